@@ -4,6 +4,7 @@
 
 mod code;
 mod instr;
+pub mod intrinsics;
 mod operand;
 
 pub use code::*;
