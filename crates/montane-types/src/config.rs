@@ -1,0 +1,175 @@
+//! How a session is set up, and what it is fed.
+
+use crate::Packed;
+use serde::{Deserialize, Serialize};
+use std::time::Duration;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct SessionConfig {
+    pub script_name: String,
+    pub limits: ResourceLimits,
+    pub os_policy: OsPolicy,
+    /// A failed `assert` that reaches the host shows its operands, each cut to this many characters.
+    pub assert_repr_limit: Option<u32>,
+    /// Each turn ends with `Progress::Preempted` after this many steps.
+    pub slice_steps: Option<u64>,
+}
+
+impl Default for SessionConfig {
+    fn default() -> Self {
+        Self {
+            script_name: "main.py".to_owned(),
+            limits: ResourceLimits::default(),
+            os_policy: OsPolicy::default(),
+            assert_repr_limit: Some(120),
+            slice_steps: None,
+        }
+    }
+}
+
+/// One piece of source to run in a session's globals.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Feed {
+    pub code: String,
+    /// A dict of globals to set first, or `None`.
+    pub inputs: Packed,
+    /// Moves the working directory.
+    pub cwd: Option<String>,
+    /// Where the working directory starts, in place of `/`, if this is the session's first feed.
+    pub initial_cwd: Option<String>,
+}
+
+impl Feed {
+    pub fn new(code: impl Into<String>) -> Self {
+        Self { code: code.into(), ..Self::default() }
+    }
+}
+
+/// `None` lifts a limit. The feed driver enforces the last three, and the interpreter the rest.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct ResourceLimits {
+    /// Running time of one feed, without the time spent on the host.
+    pub max_feed_duration: Option<Duration>,
+    /// Running time between two pauses.
+    pub max_turn_duration: Option<Duration>,
+    /// In bytes.
+    pub max_memory: Option<u64>,
+    pub max_feed_steps: Option<u64>,
+    pub max_recursion_depth: u32,
+    /// Allocations between two collections of cycles; by default the collector paces itself.
+    pub gc_interval: Option<u64>,
+    /// Time that one feed spends in mounts.
+    pub max_feed_mount_duration: Option<Duration>,
+    /// Pauses in one session, apart from those that a mount answers.
+    pub max_suspensions: Option<u64>,
+    /// Sleep in one session.
+    pub max_total_sleep: Option<Duration>,
+}
+
+impl Default for ResourceLimits {
+    fn default() -> Self {
+        Self {
+            max_feed_duration: Some(Duration::from_secs(60)),
+            max_memory: Some(1 << 30),
+            max_feed_mount_duration: Some(Duration::from_secs(300)),
+            max_suspensions: Some(1000),
+            ..Self::UNLIMITED
+        }
+    }
+}
+
+impl ResourceLimits {
+    /// Only the default recursion limit.
+    pub const UNLIMITED: Self = Self {
+        max_feed_duration: None,
+        max_turn_duration: None,
+        max_memory: None,
+        max_feed_steps: None,
+        max_recursion_depth: 1000,
+        gc_interval: None,
+        max_feed_mount_duration: None,
+        max_suspensions: None,
+        max_total_sleep: None,
+    };
+
+    /// The lower of each limit: what holds after a dump is loaded.
+    #[must_use]
+    pub fn stricter(self, other: Self) -> Self {
+        fn lower<T: Ord>(a: Option<T>, b: Option<T>) -> Option<T> {
+            a.into_iter().chain(b).min()
+        }
+        Self {
+            max_feed_duration: lower(self.max_feed_duration, other.max_feed_duration),
+            max_turn_duration: lower(self.max_turn_duration, other.max_turn_duration),
+            max_memory: lower(self.max_memory, other.max_memory),
+            max_feed_steps: lower(self.max_feed_steps, other.max_feed_steps),
+            max_recursion_depth: self.max_recursion_depth.min(other.max_recursion_depth),
+            gc_interval: lower(self.gc_interval, other.gc_interval),
+            max_feed_mount_duration: lower(self.max_feed_mount_duration, other.max_feed_mount_duration),
+            max_suspensions: lower(self.max_suspensions, other.max_suspensions),
+            max_total_sleep: lower(self.max_total_sleep, other.max_total_sleep),
+        }
+    }
+}
+
+/// The clock, time zone, sleep and randomness that a program sees.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct OsPolicy {
+    pub clock: ClockPolicy,
+    pub timezone: TimeZonePolicy,
+    pub sleep: SleepPolicy,
+    /// `time.process_time` tells the session's running time, and not 0.
+    pub process_time_elapsed: bool,
+    pub random_start: RandomStart,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum ClockPolicy {
+    /// The clocks of the [`Host`](crate::Host).
+    #[default]
+    System,
+    /// The OS calls `time.time`, `date.today` and `datetime.now`.
+    CallHost,
+    /// Every clock stands still.
+    Frozen { unix_micros: i64 },
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum TimeZonePolicy {
+    #[default]
+    Utc,
+    /// An IANA name.
+    Named(String),
+    Fixed {
+        offset_seconds: i32,
+        name: Option<String>,
+    },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum SleepPolicy {
+    /// The OS calls `system.sleep` and `system.async_sleep`, whose seconds the interpreter cuts to `max`.
+    System { max: Option<Duration> },
+    /// The OS calls `time.sleep` and `asyncio.sleep`.
+    CallHost,
+    /// Sleeps end at once.
+    Zero,
+}
+
+impl Default for SleepPolicy {
+    fn default() -> Self {
+        Self::System { max: Some(Duration::from_secs(10)) }
+    }
+}
+
+/// Where an unseeded random generator starts.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub enum RandomStart {
+    /// From [`Host::entropy`](crate::Host::entropy).
+    #[default]
+    System,
+    /// From the OS call `os.urandom(2496)`.
+    CallHost,
+    /// As after `random.seed(value)`, for an int, float, str or bytes.
+    Seed(Packed),
+}

@@ -1,0 +1,76 @@
+//! What a running interpreter calls without pausing.
+
+use crate::{Answer, MontyException, Request};
+use serde::{Deserialize, Serialize};
+use std::time::Duration;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Stream {
+    Stdout,
+    Stderr,
+}
+
+impl Stream {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Stdout => "stdout",
+            Self::Stderr => "stderr",
+        }
+    }
+}
+
+/// The interpreter's only link to the world while it runs.
+pub trait Host {
+    /// An error ends the feed, and the program cannot catch it.
+    fn print(&mut self, stream: Stream, text: &str) -> Result<(), MontyException>;
+
+    /// Answers a request made where the program cannot pause, inside a hook such as `__hash__`. With `None`, the
+    /// call raises a `RuntimeError` that names the hook.
+    fn answer_in_place(&mut self, _request: &Request) -> Option<Answer> {
+        None
+    }
+
+    /// Time since any fixed moment.
+    fn monotonic(&mut self) -> Duration;
+
+    /// The clock that duration limits run on.
+    fn execution_time(&mut self) -> Duration {
+        self.monotonic()
+    }
+
+    /// Time since the Unix epoch.
+    fn wall_clock(&mut self) -> Duration;
+
+    fn entropy(&mut self, buffer: &mut [u8]);
+
+    /// Called at each budget check, about once a millisecond or more often. An error ends the feed, and the program
+    /// cannot catch it.
+    fn check_interrupt(&mut self) -> Result<(), MontyException> {
+        Ok(())
+    }
+}
+
+/// What a session has used.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Usage {
+    pub feed_steps: u64,
+    pub feed_duration: Duration,
+    /// In bytes.
+    pub memory: u64,
+}
+
+/// A limit of the host's own, consulted at each budget check.
+pub trait ResourceTracker: Send {
+    /// An error ends the feed, and the program cannot catch it.
+    fn check(&mut self, usage: &Usage) -> Result<(), MontyException>;
+
+    /// The state that travels in a dump.
+    fn save(&self) -> Vec<u8> {
+        Vec::new()
+    }
+
+    /// Takes over the state from a dump, which is untrusted.
+    fn restore(&mut self, _state: &[u8]) -> Result<(), MontyException> {
+        Ok(())
+    }
+}

@@ -1,0 +1,17 @@
+//! What crosses the boundary of a sandbox: values, requests, errors and limits.
+
+mod config;
+mod exception;
+mod host;
+mod object;
+pub mod packed;
+mod request;
+
+pub use config::{
+    ClockPolicy, Feed, OsPolicy, RandomStart, ResourceLimits, SessionConfig, SleepPolicy, TimeZonePolicy,
+};
+pub use exception::{ExceptionInfo, Frame, MontyException, OsErrorInfo};
+pub use host::{Host, ResourceTracker, Stream, Usage};
+pub use object::MontyObject;
+pub use packed::{Item, Kind, Packed, PackedError, Reader, Writer};
+pub use request::{Answer, Call, CallId, ObjectId, Progress, Request, RequestKind, Settled, SourceRange};

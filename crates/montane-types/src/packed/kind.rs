@@ -1,0 +1,63 @@
+macro_rules! kinds {
+    ($($(#[$doc:meta])* $name:ident = $code:literal [$($field:ident),*],)*) => {
+        /// A type that crosses as a fixed list of fields, each of them a value. Codes are part of the dump format.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        #[repr(u8)]
+        pub enum Kind {
+            $($(#[$doc])* #[doc = concat!("\n\nFields:" $(, " `", stringify!($field), "`")*)] $name = $code,)*
+        }
+
+        impl Kind {
+            pub(super) fn from_code(code: u8) -> Option<Self> {
+                match code {
+                    $($code => Some(Self::$name),)*
+                    _ => None,
+                }
+            }
+
+            /// The names of the values that follow the record's header.
+            pub fn fields(self) -> &'static [&'static str] {
+                match self {
+                    $(Self::$name => &[$(stringify!($field)),*],)*
+                }
+            }
+        }
+    };
+}
+
+kinds! {
+    Decimal = 0 [text],
+    Date = 1 [year, month, day],
+    Time = 2 [hour, minute, second, microsecond, tzinfo, fold],
+    DateTime = 3 [year, month, day, hour, minute, second, microsecond, tzinfo, fold],
+    TimeDelta = 4 [days, seconds, microseconds],
+    /// `offset` is a `TimeDelta`, `name` a str or `None`.
+    TimeZone = 5 [offset, name],
+    ZoneInfo = 6 [key],
+    /// A POSIX path.
+    Path = 7 [text],
+    Uuid = 8 [int],
+    Fraction = 9 [numerator, denominator],
+    Range = 10 [start, stop, step],
+    /// `base` names the nearest builtin class.
+    Exception = 11 [type_name, base, args],
+    /// `names` and `values` are tuples of one length.
+    NamedTuple = 12 [type_name, names, values],
+    /// A function of the host. `object` is `None`, or the id of the host object that has it as a member.
+    HostFunction = 13 [name, object],
+    /// An object of the host. An `id` is 16 bytes; `class` is a `HostClass`, and `attributes` a dict of copies.
+    HostInstance = 14 [id, class, attributes],
+    HostClass = 15 [id, name, is_dataclass, attributes],
+    HostModule = 16 [id, attributes],
+    /// An instance of a class of the sandbox, which resolves to the original when it comes back.
+    Instance = 17 [id, name, is_dataclass, attributes],
+    /// A class of the sandbox.
+    Class = 18 [id, name, is_dataclass, attributes],
+    /// A function or type of the interpreter: `kind` is `function` or `type`; `name` is dotted outside `builtins`.
+    Builtin = 19 [kind, name],
+    FileHandle = 20 [path, mode, position],
+    /// Anything else, as the text of its `repr`. It only leaves the sandbox.
+    Opaque = 21 [repr],
+    /// A type with parameters, such as `list[int]`. `origin` is `None` for a union.
+    GenericAlias = 22 [origin, args],
+}

@@ -1,0 +1,98 @@
+//! What a paused program asks, and what the host answers.
+
+use crate::{MontyException, Packed};
+use serde::{Deserialize, Serialize};
+use std::sync::Arc;
+use std::time::Duration;
+
+/// Unique within a session, across its dumps too.
+pub type CallId = u64;
+
+/// The UUID of a host object, class or module.
+pub type ObjectId = [u8; 16];
+
+/// A span of source, in UTF-8 bytes.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct SourceRange {
+    pub filename: Arc<str>,
+    pub start: u32,
+    pub end: u32,
+}
+
+/// Where a feed stands when the interpreter returns.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Progress {
+    Complete(Packed),
+    Failed(MontyException),
+    Paused(Request),
+    /// The slice of steps ran out. [`Answer::Continue`] goes on.
+    Preempted,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Request {
+    pub call_id: CallId,
+    pub position: SourceRange,
+    pub kind: RequestKind,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum RequestKind {
+    /// A call of a host function or of an undefined name, or, with an `object`, of a member of a host object.
+    /// A host class is constructed by the member `__call__`.
+    Function(Call),
+    /// A call from the table of OS calls.
+    Os(Call),
+    /// An undefined name, or, with an `object`, an attribute of a host object.
+    Lookup { name: String, object: Option<ObjectId> },
+    /// Every task waits. The host answers [`Answer::Settled`] once it has a result for one of `pending`, or with no
+    /// results when `timeout` has passed.
+    Futures { pending: Vec<CallId>, timeout: Option<Duration> },
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Call {
+    pub name: String,
+    pub object: Option<ObjectId>,
+    /// A tuple, or `None` for no arguments.
+    pub args: Packed,
+    /// A dict, or `None` for no keywords.
+    pub kwargs: Packed,
+    /// The result is awaited at once and no other task can run, so the host may wait for a coroutine itself and
+    /// answer [`Answer::Awaited`].
+    pub eager_await: bool,
+}
+
+impl Call {
+    /// A call with positional arguments only.
+    pub fn new(name: impl Into<String>, args: Packed) -> Self {
+        Self { name: name.into(), args, ..Self::default() }
+    }
+}
+
+/// The outcome of a call that was answered with a future.
+pub type Settled = (CallId, Result<Packed, MontyException>);
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Answer {
+    Return(Packed),
+    Raise(MontyException),
+    /// The call evaluates to an awaitable, which the host settles later under the request's call id.
+    Future,
+    /// The call evaluates to an awaitable that already has this outcome.
+    Awaited(Result<Packed, MontyException>),
+    /// The host has no such name, member or OS call, and the interpreter raises its own error for that.
+    NotFound,
+    /// Answers [`RequestKind::Futures`], for any subset of the pending calls.
+    Settled(Vec<Settled>),
+    /// Answers [`Progress::Preempted`].
+    Continue,
+    /// Ends the feed with an exception that the program cannot catch.
+    Abort(MontyException),
+}
+
+impl From<Result<Packed, MontyException>> for Answer {
+    fn from(result: Result<Packed, MontyException>) -> Self {
+        result.map_or_else(Self::Raise, Self::Return)
+    }
+}
