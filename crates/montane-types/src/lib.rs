@@ -4,6 +4,7 @@ mod config;
 mod exception;
 mod host;
 mod object;
+mod os;
 pub mod packed;
 mod request;
 
@@ -13,5 +14,6 @@ pub use config::{
 pub use exception::{ExceptionInfo, Frame, MontyException, OsErrorInfo};
 pub use host::{Host, ResourceTracker, Stream, Usage};
 pub use object::MontyObject;
+pub use os::{Errno, OsFunction, OsService, collapse_path};
 pub use packed::{Item, Kind, Packed, PackedError, Reader, Writer};
 pub use request::{Answer, Call, CallId, ObjectId, Progress, Request, RequestKind, Settled, SourceRange};

@@ -1,0 +1,88 @@
+//! What a host grants: an open directory, where it appears, and what may be done to it.
+
+use std::path::{Path, PathBuf};
+use std::str::FromStr;
+use std::sync::Arc;
+
+use cap_std::fs::Dir;
+use montane_types::collapse_path;
+
+use crate::MountError;
+
+/// What each new directory costs against `write_bytes_limit`.
+pub const DIRECTORY_WRITE_BYTES: u64 = 4096;
+pub const DEFAULT_MEMORY_USAGE_LIMIT: u64 = 50_000_000;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum MountMode {
+    ReadOnly,
+    /// Writes reach the host.
+    ReadWrite,
+    /// Writes stay in memory until the feed ends.
+    #[default]
+    Overlay,
+}
+
+impl MountMode {
+    pub const fn as_str(self) -> &'static str {
+        match self {
+            Self::ReadOnly => "read-only",
+            Self::ReadWrite => "read-write",
+            Self::Overlay => "overlay",
+        }
+    }
+}
+
+impl FromStr for MountMode {
+    type Err = MountError;
+
+    fn from_str(name: &str) -> Result<Self, MountError> {
+        let modes = [Self::ReadOnly, Self::ReadWrite, Self::Overlay];
+        modes.into_iter().find(|mode| mode.as_str() == name).ok_or_else(|| MountError::UnknownMode(name.to_owned()))
+    }
+}
+
+/// A host directory, held open until the last clone is dropped. Any number of feeds can use it at once.
+#[derive(Clone, Debug)]
+pub struct MountSpec {
+    pub(crate) directory: Arc<Dir>,
+    host_path: Arc<Path>,
+    virtual_path: Arc<str>,
+    mode: MountMode,
+    /// The bytes that one feed may write.
+    pub write_bytes_limit: Option<u64>,
+    /// The bytes that the overlay and one reply may take together.
+    pub memory_usage_limit: u64,
+}
+
+impl MountSpec {
+    pub fn new(host_path: impl AsRef<Path>, virtual_path: &str, mode: MountMode) -> Result<Self, MountError> {
+        if !virtual_path.starts_with('/') || virtual_path.contains('\0') {
+            return Err(MountError::RelativeVirtualPath(virtual_path.to_owned()));
+        }
+        let failed = |source| MountError::HostPath { path: PathBuf::from(host_path.as_ref()), source };
+        let canonical = host_path.as_ref().canonicalize().map_err(failed)?;
+        let directory = Dir::open_ambient_dir(&canonical, cap_std::ambient_authority()).map_err(failed)?;
+        Ok(Self {
+            directory: Arc::new(directory),
+            host_path: canonical.into(),
+            virtual_path: String::from_utf8_lossy(&collapse_path(virtual_path.as_bytes())).into(),
+            mode,
+            write_bytes_limit: None,
+            memory_usage_limit: DEFAULT_MEMORY_USAGE_LIMIT,
+        })
+    }
+
+    /// The canonical path that the directory had when it was opened.
+    pub fn host_path(&self) -> &Path {
+        &self.host_path
+    }
+
+    pub fn virtual_path(&self) -> &str {
+        &self.virtual_path
+    }
+
+    pub fn mode(&self) -> MountMode {
+        self.mode
+    }
+}
