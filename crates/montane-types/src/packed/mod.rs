@@ -67,6 +67,27 @@ impl Packed {
         &self.0
     }
 
+    pub fn bytes_mut(&mut self) -> &mut Vec<u8> {
+        &mut self.0
+    }
+
+    /// A copy of a tuple in which the first `count` items, which must be paths, have been through `map`.
+    pub fn map_leading_paths(&self, count: usize, map: impl Fn(&[u8]) -> Vec<u8>) -> Option<Self> {
+        let (mut reader, mut writer) = (self.reader(), Writer::new());
+        let Ok(Item::Tuple(len)) = reader.item() else { return None };
+        writer.tuple(len);
+        for _ in 0..count {
+            let (Ok(Item::Record(Kind::Path)), Ok(Item::Str(path))) = (reader.item(), reader.item()) else {
+                return None;
+            };
+            writer.record(Kind::Path);
+            writer.text(&map(path.as_bytes()));
+        }
+        let mut mapped = writer.finish();
+        mapped.0.extend_from_slice(reader.unread());
+        Some(mapped)
+    }
+
     pub fn is_none(&self) -> bool {
         matches!(self.0[..], [] | [tag::NONE])
     }

@@ -97,6 +97,10 @@ impl<'a> Reader<'a> {
         self.depth = self.depth.saturating_sub(1);
     }
 
+    pub(super) fn unread(&self) -> &'a [u8] {
+        self.rest
+    }
+
     pub(crate) fn at_depth_of(&self, other: &Self) -> Self {
         Self { depth: other.depth, ..self.clone() }
     }

@@ -1,0 +1,275 @@
+use crate::import::ImportSearch;
+use crate::timers::Timers;
+use crate::{HostState, Mounts};
+use montane_types::{
+    Answer, Call, CallId, Feed, MontyException, ObjectId, OsFunction, OsService, Packed, Request, RequestKind,
+    ResourceLimits, Settled, Writer, collapse_path,
+};
+use std::time::{Duration, Instant};
+
+/// What to do next about a request.
+#[derive(Debug)]
+pub enum Action {
+    /// Resume the program with this.
+    Answer(Answer),
+    /// Put the question to the host's code, and give its answer to [`Driver::reply`].
+    Ask(Question),
+    /// Wait this long, then give [`Answer::Continue`] to [`Driver::reply`].
+    Sleep(Duration),
+}
+
+/// Something that only the host's own code knows. [`Answer::NotFound`] declines any of these.
+#[derive(Debug)]
+pub enum Question {
+    /// Call a host function, or a member of a host object.
+    Function { call_id: CallId, call: Call },
+    /// The value of an undefined name, or of a host object's attribute.
+    Lookup { name: String, object: Option<ObjectId> },
+    /// The host module of this dotted name.
+    Module(String),
+    /// Call the `os` handler. Paths are collapsed.
+    Handler(Call),
+    /// As `Handler`, for `asyncio.sleep`, which may be answered with a future.
+    AsyncHandler { call_id: CallId, call: Call },
+    /// The annotations of a host function or class: `(kind, name)`.
+    TypeHints(Call),
+    /// Answer [`Answer::Settled`] once one of these calls has a result, or with none when `timeout` has passed.
+    Futures { pending: Vec<CallId>, timeout: Option<Duration> },
+}
+
+/// Answers the requests of one session.
+///
+/// Each request goes to [`admit`](Self::admit), then to [`route`](Self::route), then to [`reply`](Self::reply) until
+/// the action is an answer. `now` is read from any one monotonic clock.
+pub struct Driver {
+    limits: ResourceLimits,
+    suspensions: u64,
+    slept: Duration,
+    timers: Timers,
+    mounts: Mounts,
+    import: Option<ImportSearch>,
+    epoch: Option<Instant>,
+}
+
+fn os_function(request: &Request) -> Option<(OsFunction, &Call)> {
+    let RequestKind::Os(call) = &request.kind else { return None };
+    Some((OsFunction::from_name(&call.name)?, call))
+}
+
+fn abort(type_name: &str, message: String) -> Answer {
+    Answer::Abort(MontyException::new(type_name, message))
+}
+
+/// An OS call as handlers and snapshots see it, with its paths collapsed.
+pub fn handler_view(call: &Call) -> Call {
+    let paths = OsFunction::from_name(&call.name).map_or(0, OsFunction::path_count);
+    let args = call.args.map_leading_paths(paths, collapse_path).unwrap_or_else(|| call.args.clone());
+    Call { name: call.name.clone(), args, kwargs: call.kwargs.clone(), ..*call }
+}
+
+impl Driver {
+    pub fn new(limits: ResourceLimits) -> Self {
+        let (timers, mounts) = Default::default();
+        Self { limits, suspensions: 0, slept: Duration::ZERO, timers, mounts, import: None, epoch: None }
+    }
+
+    pub fn limits(&self) -> &ResourceLimits {
+        &self.limits
+    }
+
+    /// Checks a feed, and gives it its mounts and its first working directory.
+    pub fn begin_feed(&mut self, feed: &mut Feed, mounts: Mounts) -> Result<(), MontyException> {
+        if let Some(cwd) = &mut feed.cwd {
+            if !cwd.starts_with('/') || cwd.contains('\0') {
+                return Err(MontyException::new(
+                    "ValueError",
+                    format!("cwd must be an absolute POSIX path, not {cwd:?}"),
+                ));
+            }
+            *cwd = String::from_utf8_lossy(&collapse_path(cwd.as_bytes())).into_owned();
+        }
+        feed.initial_cwd = mounts.0.as_ref().and_then(|table| table.first_path()).map(str::to_owned);
+        self.mounts = mounts;
+        Ok(())
+    }
+
+    /// Lets go of the feed's mounts and their overlays.
+    pub fn end_feed(&mut self) {
+        self.mounts = Mounts::default();
+        self.import = None;
+    }
+
+    /// What a dump needs besides the interpreter's own state.
+    pub fn save(&self, now: Duration) -> HostState {
+        let overlays = self.mounts.0.as_ref().map(|table| table.save()).unwrap_or_default();
+        HostState { sleeps: self.timers.remaining(now), overlays }
+    }
+
+    /// Carries on from a loaded dump, under the limits that now hold.
+    pub fn restore(
+        &mut self,
+        state: &HostState,
+        limits: ResourceLimits,
+        mut mounts: Mounts,
+        now: Duration,
+    ) -> Result<(), MontyException> {
+        if let Some(table) = mounts.0.as_mut().filter(|_| !state.overlays.is_empty()) {
+            table.restore(&state.overlays)?;
+        }
+        state.sleeps.iter().for_each(|&(call, left)| self.timers.start(call, now.saturating_add(left)));
+        self.limits = self.limits.stricter(limits);
+        self.mounts = mounts;
+        Ok(())
+    }
+
+    fn count_suspension(&mut self) -> Option<Answer> {
+        self.suspensions += 1;
+        let limit = self.limits.max_suspensions.filter(|&limit| self.suspensions > limit)?;
+        Some(abort("RuntimeError", format!("suspension limit {limit} exceeded")))
+    }
+
+    fn mount_covers(&self, call: &Call) -> bool {
+        self.mounts.0.as_ref().is_some_and(|table| table.covers(call))
+    }
+
+    /// Counts a new request against the limits. An answer means that the host must not be shown the request.
+    pub fn admit(&mut self, request: &Request) -> Option<Answer> {
+        if let RequestKind::Futures { .. } = request.kind {
+            // A wait that settles a call was paid for by that call; `settle` counts the others.
+            return None;
+        }
+        match os_function(request) {
+            Some((_, call)) if self.mount_covers(call) => None,
+            Some((function, _)) if function.service() == OsService::MountExtra => {
+                Some(Answer::Return(Packed::build(Writer::ellipsis)))
+            }
+            _ => self.count_suspension(),
+        }
+    }
+
+    /// Whether the next [`route`](Self::route) or [`reply`](Self::reply) for this request may wait for a disk.
+    pub fn may_block(&self, request: &Request) -> bool {
+        match (&self.import, &request.kind) {
+            (Some(search), _) => search.is_at_a_file() && self.mounts.0.is_some(),
+            (None, RequestKind::Os(call)) => self.mount_covers(call),
+            (None, _) => false,
+        }
+    }
+
+    fn check_mount_time(&self) -> Option<Answer> {
+        let (limit, spent) = self.limits.max_feed_mount_duration.zip(self.mounts.0.as_ref().map(|t| t.time_spent()))?;
+        (spent > limit).then(|| abort("TimeoutError", format!("mount time limit exceeded: {spent:.3?} > {limit:?}")))
+    }
+
+    pub fn route(&mut self, request: &Request, now: Duration) -> Action {
+        match &request.kind {
+            RequestKind::Function(call) => {
+                Action::Ask(Question::Function { call_id: request.call_id, call: call.clone() })
+            }
+            RequestKind::Lookup { name, object } => {
+                Action::Ask(Question::Lookup { name: name.clone(), object: *object })
+            }
+            RequestKind::Futures { pending, timeout } => self.wait_for_futures(pending, *timeout, now),
+            RequestKind::Os(call) => match self.check_mount_time() {
+                Some(exceeded) => Action::Answer(exceeded),
+                None => self.route_os_call(request.call_id, call, now),
+            },
+        }
+    }
+
+    fn route_os_call(&mut self, call_id: CallId, call: &Call, now: Duration) -> Action {
+        let Some(function) = OsFunction::from_name(&call.name) else { return Action::Answer(Answer::NotFound) };
+        match function {
+            OsFunction::SystemSleep => self.charge_sleep(call).map_or_else(Action::Answer, Action::Sleep),
+            OsFunction::SystemAsyncSleep => Action::Answer(self.charge_sleep(call).map_or_else(
+                |refusal| refusal,
+                |length| {
+                    self.timers.start(call_id, now.saturating_add(length));
+                    Answer::Future
+                },
+            )),
+            OsFunction::Import => {
+                ImportSearch::start(call).map_or(Action::Answer(Answer::NotFound), |(search, first)| {
+                    self.import = Some(search);
+                    Action::Ask(first)
+                })
+            }
+            OsFunction::TypeHints => Action::Ask(Question::TypeHints(call.clone())),
+            OsFunction::AsyncSleep => Action::Ask(Question::AsyncHandler { call_id, call: call.clone() }),
+            _ => match (function.service(), self.mounts.0.as_mut().and_then(|table| table.handle(call))) {
+                (_, Some(answer)) => Action::Answer(answer),
+                (OsService::Files | OsService::Handler, None) => Action::Ask(Question::Handler(handler_view(call))),
+                (OsService::MountExtra | OsService::Driver, None) => Action::Answer(Answer::NotFound),
+            },
+        }
+    }
+
+    fn charge_sleep(&mut self, call: &Call) -> Result<Duration, Answer> {
+        let seconds = call.args.to_object().ok().and_then(|args| args.as_items()?.first()?.as_float());
+        let length = Duration::try_from_secs_f64(seconds.unwrap_or(0.0).max(0.0)).unwrap_or(Duration::MAX);
+        let total = self.slept.saturating_add(length);
+        if let Some(limit) = self.limits.max_total_sleep.filter(|&limit| total > limit) {
+            return Err(abort("TimeoutError", format!("sleep limit exceeded: {total:?} > {limit:?}")));
+        }
+        self.slept = total;
+        Ok(length)
+    }
+
+    fn wait_for_futures(&mut self, pending: &[CallId], timeout: Option<Duration>, now: Duration) -> Action {
+        self.timers.keep(pending);
+        let timeout = timeout.into_iter().chain(self.timers.next_end().map(|end| end.saturating_sub(now))).min();
+        let pending: Vec<_> = pending.iter().copied().filter(|&call| !self.timers.contains(call)).collect();
+        match timeout {
+            _ if !pending.is_empty() => Action::Ask(Question::Futures { pending, timeout }),
+            Some(timeout) => Action::Sleep(timeout),
+            None => Action::Answer(abort("RuntimeError", "every task is waiting, and nothing can wake one".to_owned())),
+        }
+    }
+
+    /// Takes the outcome of an [`Action::Ask`] or an [`Action::Sleep`].
+    pub fn reply(&mut self, request: &Request, answer: Answer, now: Duration) -> Action {
+        if let Some(mut search) = self.import.take() {
+            let action = search.advance(answer, &mut self.mounts);
+            if let Action::Ask(_) = action {
+                self.import = Some(search);
+            } else if search.found_in_mount {
+                self.suspensions = self.suspensions.saturating_sub(1);
+            }
+            return action;
+        }
+        Action::Answer(match (&request.kind, answer) {
+            (RequestKind::Futures { .. }, Answer::Settled(results)) => self.settle(results, now),
+            (RequestKind::Futures { .. }, Answer::Continue) => self.settle(Vec::new(), now),
+            (RequestKind::Futures { .. }, Answer::NotFound) => {
+                abort("RuntimeError", "the program awaits a host call that the host does not know".to_owned())
+            }
+            (_, Answer::Continue) => Answer::Return(Packed::NONE),
+            (_, answer) => answer,
+        })
+    }
+
+    fn settle(&mut self, mut results: Vec<Settled>, now: Duration) -> Answer {
+        results.append(&mut self.timers.take_due(now));
+        results.is_empty().then(|| self.count_suspension()).flatten().unwrap_or(Answer::Settled(results))
+    }
+
+    /// Answers a new request on the calling thread, for a host that runs the interpreter in its own process.
+    pub fn answer(&mut self, request: &Request, ask: &mut dyn FnMut(Question) -> Answer) -> Answer {
+        if let Some(answer) = self.admit(request) {
+            return answer;
+        }
+        let epoch = *self.epoch.get_or_insert_with(Instant::now);
+        let mut action = self.route(request, epoch.elapsed());
+        loop {
+            let outcome = match action {
+                Action::Answer(answer) => return answer,
+                Action::Ask(question) => ask(question),
+                Action::Sleep(length) => {
+                    std::thread::sleep(length);
+                    Answer::Continue
+                }
+            };
+            action = self.reply(request, outcome, epoch.elapsed());
+        }
+    }
+}

@@ -1,0 +1,81 @@
+//! The search for a module that is not bundled: the host's modules, then each candidate file.
+
+use crate::mounts::Mounts;
+use crate::{Action, Question};
+use montane_types::{Answer, Call, MontyException, MontyObject, OsFunction, Packed, collapse_path};
+
+/// The errors with which a handler says that a candidate is not there.
+const SKIPPING: [&str; 4] = ["FileNotFoundError", "NotADirectoryError", "IsADirectoryError", "PermissionError"];
+
+/// More directories than this in one search are ignored, so that one pause cannot hold the host for long.
+const MAX_DIRECTORIES: usize = 256;
+
+struct Candidate {
+    path: String,
+    is_package: bool,
+}
+
+pub(crate) struct ImportSearch {
+    remaining: std::vec::IntoIter<Candidate>,
+    /// What the handler is being asked for; `None` while the host's modules are.
+    current: Option<Candidate>,
+    pub found_in_mount: bool,
+}
+
+impl ImportSearch {
+    /// The search for the call `import(name, [directories])`, and its first question.
+    pub fn start(call: &Call) -> Option<(Self, Question)> {
+        let args = call.args.to_object().ok()?;
+        let [name, directories] = args.as_items()? else { return None };
+        let name = name.as_str()?;
+        let stem = name.rsplit('.').next().filter(|stem| !stem.is_empty() && !stem.contains(['/', '\0']));
+        let mut candidates = Vec::new();
+        for directory in directories.as_items()?.iter().take(MAX_DIRECTORIES).filter_map(MontyObject::as_str) {
+            let Some(stem) = stem else { break };
+            for (suffix, is_package) in [("/__init__.py", true), (".py", false)] {
+                let path = String::from_utf8(collapse_path(format!("{directory}/{stem}{suffix}").as_bytes())).ok()?;
+                candidates.push(Candidate { path, is_package });
+            }
+        }
+        let search = Self { remaining: candidates.into_iter(), current: None, found_in_mount: false };
+        Some((search, Question::Module(name.to_owned())))
+    }
+
+    pub fn is_at_a_file(&self) -> bool {
+        self.current.is_some()
+    }
+
+    /// Takes the host's answer to the last question.
+    pub fn advance(&mut self, answer: Answer, mounts: &mut Mounts) -> Action {
+        match (self.current.take(), answer) {
+            (None, Answer::NotFound) => {}
+            (Some(candidate), Answer::NotFound) => {
+                if let Some(read) = mounts.0.as_mut().and_then(|table| table.read_source(&candidate.path)) {
+                    self.found_in_mount = true;
+                    return Action::Answer(read.map_or_else(|error| error, |s| candidate.found(MontyObject::Bytes(s))));
+                }
+            }
+            (Some(_), Answer::Raise(error)) if SKIPPING.contains(&error.base.as_str()) => {}
+            (Some(candidate), Answer::Return(source)) => {
+                return Action::Answer(match source.to_object() {
+                    Ok(source @ (MontyObject::String(_) | MontyObject::Bytes(_))) => candidate.found(source),
+                    _ => Answer::Raise(MontyException::new("TypeError", "the reply to Path.read_text must be a str")),
+                });
+            }
+            (_, answer) => return Action::Answer(answer),
+        }
+        self.current = self.remaining.next();
+        let Some(candidate) = &self.current else { return Action::Answer(Answer::NotFound) };
+        let args = Packed::build(|writer| {
+            writer.tuple(1);
+            writer.path(&candidate.path);
+        });
+        Action::Ask(Question::Handler(Call::new(OsFunction::ReadText.name(), args)))
+    }
+}
+
+impl Candidate {
+    fn found(self, source: MontyObject) -> Answer {
+        Answer::Return(MontyObject::Tuple(vec![self.path.into(), self.is_package.into(), source]).pack())
+    }
+}

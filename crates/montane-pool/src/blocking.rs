@@ -1,0 +1,39 @@
+//! Running a feed to its end on the calling thread.
+
+use crate::{Checkout, Event, MountSpec, Patience, Pauses, PoolError, Question};
+use montane_types::{Answer, Feed, MontyException, Packed, Stream};
+use std::io::Write;
+
+/// The host's code for one feed. `()` prints to the host's streams and declines every question.
+pub trait Callbacks {
+    /// An error ends the feed.
+    fn print(&mut self, stream: Stream, text: &str) -> Result<(), MontyException> {
+        let written = match stream {
+            Stream::Stdout => std::io::stdout().write_all(text.as_bytes()),
+            Stream::Stderr => std::io::stderr().write_all(text.as_bytes()),
+        };
+        written.map_err(|error| MontyException::new("OSError", error.to_string()))
+    }
+
+    fn answer(&mut self, _question: Question) -> Answer {
+        Answer::NotFound
+    }
+}
+
+impl Callbacks for () {}
+
+impl Checkout {
+    /// Runs a feed, and returns the value of its last expression.
+    pub fn feed(&mut self, feed: Feed, mounts: Vec<MountSpec>, host: &mut dyn Callbacks) -> Result<Packed, PoolError> {
+        self.start(feed, mounts, Pauses::Automatic)?;
+        loop {
+            match self.next(Patience::Endless)? {
+                Event::Complete(value) => return Ok(value),
+                Event::Print(stream, text) => host.print(stream, &text).unwrap_or_else(|error| self.fail_print(error)),
+                Event::Ask(question) => self.reply(host.answer(question))?,
+                Event::Paused(_) => self.resume_auto()?,
+                Event::Pending => {}
+            }
+        }
+    }
+}

@@ -1,0 +1,119 @@
+//! A session in a worker.
+
+mod connection;
+mod feed;
+mod inspect;
+
+pub use inspect::DumpKind;
+
+use crate::pool::Lease;
+use crate::process::Worker;
+use crate::{CheckoutOptions, Interrupter, PoolError, Question};
+use connection::Connection;
+use montane_driver::Driver;
+use montane_driver::protocol::Command;
+use montane_types::{Answer, MontyException, Packed, Request, Stream};
+use std::time::{Duration, Instant};
+
+/// Who answers the program's requests.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Pauses {
+    /// The driver, which asks the host only what it cannot answer itself.
+    Automatic,
+    /// The host, which gets each request as [`Event::Paused`].
+    Shown,
+}
+
+/// How long [`Checkout::next`] may keep its caller.
+#[derive(Clone, Copy, Debug)]
+pub enum Patience {
+    /// Some microseconds, and never for a disk or a full pipe: for the thread of an event loop.
+    Brief,
+    /// Until about then. A mount operation or a large message is finished even so.
+    Until(Instant),
+    Endless,
+}
+
+#[derive(Debug)]
+pub enum Event {
+    Print(Stream, String),
+    /// Give the answer to [`Checkout::reply`].
+    Ask(Question),
+    /// Go on with [`Checkout::resume`] or [`Checkout::resume_auto`].
+    Paused(Request),
+    Complete(Packed),
+    /// The patience ran out.
+    Pending,
+}
+
+/// Where a feed stands. Every state from `Announcing` on belongs to a paused worker.
+enum State {
+    Idle,
+    Sending(Command),
+    Running,
+    /// A request that the host has yet to see.
+    Announcing(Request),
+    Shown(Request),
+    Routing(Request),
+    Asking(Request),
+    Replying(Request, Answer),
+    /// With no end, only an interrupt wakes it.
+    Sleeping(Request, Option<Instant>),
+}
+
+/// One session, which owns a worker until it is dropped.
+///
+/// [`feed`](Self::feed) runs code to its end. A binding calls [`start`](Self::start) and then
+/// [`next`](Self::next) in a loop of its own, so that it can wait and call back in its own way.
+pub struct Checkout {
+    connection: Connection,
+    options: CheckoutOptions,
+    driver: Driver,
+    state: State,
+    pauses: Pauses,
+    /// Nothing has been fed or loaded.
+    fresh: bool,
+    /// Running time that the worker has reported for this feed.
+    feed_time: Duration,
+    /// Why the host could not take the feed's output. It is the feed's outcome, whatever the program does next.
+    print_failure: Option<MontyException>,
+    epoch: Instant,
+}
+
+impl Checkout {
+    pub(crate) fn open(lease: Lease, worker: Worker, options: CheckoutOptions) -> Result<Self, PoolError> {
+        Ok(Self {
+            connection: Connection::open(lease, worker, &options)?,
+            driver: Driver::new(options.session.limits),
+            options,
+            state: State::Idle,
+            pauses: Pauses::Automatic,
+            fresh: true,
+            feed_time: Duration::ZERO,
+            print_failure: None,
+            epoch: Instant::now(),
+        })
+    }
+
+    /// `None` once the worker has crashed.
+    pub fn worker_pid(&self) -> Option<u32> {
+        self.connection.pid()
+    }
+
+    pub fn script_name(&self) -> &str {
+        &self.options.session.script_name
+    }
+
+    pub fn interrupter(&self) -> Interrupter {
+        self.connection.interrupter.clone()
+    }
+}
+
+impl Drop for Checkout {
+    fn drop(&mut self) {
+        // A worker in the middle of a turn is killed, since waiting for it could take any time.
+        if !matches!(self.state, State::Running) {
+            self.connection.give_back();
+        }
+    }
+}

@@ -1,0 +1,44 @@
+use montane_types::MontyException;
+use std::fmt;
+
+#[derive(Debug)]
+pub enum PoolError {
+    /// The feed failed or a dump was refused, and the session lives on.
+    Exception(MontyException),
+    /// The worker is gone, and the session with it.
+    Crashed(Crash),
+    /// The options contradict each other, or the worker's binary cannot be started.
+    Configuration(String),
+    /// Every worker stayed busy for the whole checkout timeout.
+    Exhausted,
+    /// The call does not fit the state of the session or the pool.
+    Misuse(&'static str),
+}
+
+#[derive(Clone, Debug)]
+pub struct Crash {
+    pub reason: String,
+    /// The host killed the worker for missing a deadline.
+    pub timed_out: bool,
+    /// `None` if a signal ended it.
+    pub exit_status: Option<i32>,
+}
+
+impl From<MontyException> for PoolError {
+    fn from(exception: MontyException) -> Self {
+        Self::Exception(exception)
+    }
+}
+
+impl fmt::Display for PoolError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Exception(exception) => exception.fmt(f),
+            Self::Crashed(Crash { reason, .. }) | Self::Configuration(reason) => f.write_str(reason),
+            Self::Exhausted => f.write_str("no worker became free within the checkout timeout"),
+            Self::Misuse(reason) => f.write_str(reason),
+        }
+    }
+}
+
+impl std::error::Error for PoolError {}

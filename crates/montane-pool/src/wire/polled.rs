@@ -1,0 +1,76 @@
+//! Non-blocking pipes, for Unix.
+
+use super::{SPIN, Wait};
+use rustix::buffer::spare_capacity;
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
+use rustix::io::{Errno, ioctl_fionbio};
+use std::io::{self, ErrorKind, PipeReader, PipeWriter};
+use std::os::fd::AsFd;
+use std::time::Instant;
+
+/// Repeats `attempt` until it would no longer block, or `wait` is over.
+fn retry(
+    pipe: &impl AsFd,
+    ready: PollFlags,
+    wait: Wait,
+    mut attempt: impl FnMut() -> rustix::io::Result<usize>,
+) -> io::Result<Option<usize>> {
+    let mut spin_end = None;
+    loop {
+        match attempt() {
+            Err(Errno::AGAIN | Errno::INTR) if matches!(wait, Wait::Not) => return Ok(None),
+            Err(Errno::AGAIN | Errno::INTR) => {}
+            done => return Ok(Some(done?)),
+        }
+        let now = Instant::now();
+        if now < *spin_end.get_or_insert(now + SPIN) {
+            // Yielding lets the other side run when both share one core.
+            std::thread::yield_now();
+            continue;
+        }
+        let timeout = match wait {
+            Wait::Forever => None,
+            Wait::Until(deadline) if now < deadline => Timespec::try_from(deadline - now).ok(),
+            _ => return Ok(None),
+        };
+        match poll(&mut [PollFd::new(pipe, ready)], timeout.as_ref()) {
+            Ok(_) | Err(Errno::INTR) => {}
+            Err(error) => return Err(error.into()),
+        }
+    }
+}
+
+pub struct Source(PipeReader);
+
+impl Source {
+    pub fn new(pipe: PipeReader) -> io::Result<Self> {
+        ioctl_fionbio(&pipe, true)?;
+        Ok(Self(pipe))
+    }
+
+    /// Reads into the spare capacity, and says whether anything came.
+    pub fn read(&mut self, into: &mut Vec<u8>, wait: Wait) -> io::Result<bool> {
+        match retry(&self.0, PollFlags::IN, wait, || rustix::io::read(&self.0, spare_capacity(into)))? {
+            Some(0) => Err(ErrorKind::UnexpectedEof.into()),
+            size => Ok(size.is_some()),
+        }
+    }
+}
+
+pub struct Sink(PipeWriter);
+
+impl Sink {
+    pub fn new(pipe: PipeWriter) -> io::Result<Self> {
+        ioctl_fionbio(&pipe, true)?;
+        Ok(Self(pipe))
+    }
+
+    pub fn write_all(&mut self, mut bytes: &[u8], deadline: Option<Instant>) -> io::Result<()> {
+        let wait = deadline.map_or(Wait::Forever, Wait::Until);
+        while !bytes.is_empty() {
+            let written = retry(&self.0, PollFlags::OUT, wait, || rustix::io::write(&self.0, bytes))?;
+            bytes = &bytes[written.ok_or(ErrorKind::TimedOut)?..];
+        }
+        Ok(())
+    }
+}
