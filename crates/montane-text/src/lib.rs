@@ -1,0 +1,7 @@
+//! Python's text algorithms, on byte slices and free of any interpreter.
+//!
+//! A `str` is held in the form that [`utf8`] describes. Functions append to a buffer of the caller's. Their output is
+//! at most a small multiple of their input, or else its size can be asked for first, so a caller can charge for it.
+
+pub mod unicode;
+pub mod utf8;
