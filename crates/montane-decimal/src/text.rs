@@ -1,0 +1,146 @@
+//! Reading and writing numbers.
+
+use crate::{Calculator, Context, Decimal, Kind, Signals};
+use montane_num::{Budget, Result, UBig, int};
+use std::fmt::Write;
+
+fn split_sign(text: &[u8]) -> (bool, &[u8]) {
+    match text {
+        [b'-', rest @ ..] => (true, rest),
+        [b'+', rest @ ..] => (false, rest),
+        _ => (false, text),
+    }
+}
+
+fn split_digits(text: &[u8]) -> (&[u8], &[u8]) {
+    text.split_at(text.iter().take_while(|c| c.is_ascii_digit()).count())
+}
+
+fn strip_word<'a>(text: &'a [u8], word: &str) -> Option<&'a [u8]> {
+    text.split_at_checked(word.len())
+        .filter(|(start, _)| start.eq_ignore_ascii_case(word.as_bytes()))
+        .map(|parts| parts.1)
+}
+
+impl Calculator<'_> {
+    /// Reads ASCII text with no spaces or underscores, and rounds it to the context.
+    pub fn parse(&mut self, text: &[u8]) -> Result<Decimal> {
+        let (negative, body) = split_sign(text);
+        let parsed = if body.first().is_some_and(u8::is_ascii_alphabetic) {
+            self.parse_special(body)?
+        } else {
+            self.parse_finite(body)?
+        };
+        match parsed {
+            Some(size) => self.round(size.with_sign(negative)),
+            None => self.fail(Signals::CONVERSION_SYNTAX),
+        }
+    }
+
+    /// Reads text without rounding: a number that no context could hold is invalid.
+    pub fn parse_exact(&mut self, text: &[u8]) -> Result<Decimal> {
+        let mut exact = self.scratch(Context::WIDEST);
+        let number = exact.parse(text)?;
+        let signals = exact.signals;
+        if signals.intersects(Signals::ROUNDED | Signals::CLAMPED) {
+            return self.invalid();
+        }
+        self.signals |= signals & Signals::ANY_INVALID;
+        Ok(number)
+    }
+
+    fn read_digits(&mut self, whole: &[u8], fraction: &[u8]) -> Result<UBig> {
+        if whole.len() + fraction.len() <= 19 {
+            return Ok(whole.iter().chain(fraction).fold(0u64, |n, digit| n * 10 + u64::from(digit - b'0')).into());
+        }
+        self.budget.reserve((whole.len() + fraction.len()) as u64)?;
+        int::from_digits(&[whole, fraction].concat(), 10, self.budget)
+    }
+
+    fn parse_finite(&mut self, text: &[u8]) -> Result<Option<Decimal>> {
+        let (whole, rest) = split_digits(text);
+        let (fraction, rest) = rest.strip_prefix(b".").map_or((&[][..], rest), split_digits);
+        let exponent = match rest {
+            [] => 0,
+            [b'e' | b'E', exponent @ ..] => {
+                let (negative, size) = split_sign(exponent);
+                let (digits @ [_, ..], []) = split_digits(size) else { return Ok(None) };
+                let size =
+                    digits.iter().fold(0i64, |n, digit| n.saturating_mul(10).saturating_add((digit - b'0').into()));
+                size.min(i64::MAX / 2) * if negative { -1 } else { 1 }
+            }
+            _ => return Ok(None),
+        };
+        if whole.is_empty() && fraction.is_empty() {
+            return Ok(None);
+        }
+        let coefficient = self.read_digits(whole, fraction)?;
+        self.make(false, coefficient, exponent - fraction.len() as i64).map(Some)
+    }
+
+    fn parse_special(&mut self, text: &[u8]) -> Result<Option<Decimal>> {
+        if text.eq_ignore_ascii_case(b"inf") || text.eq_ignore_ascii_case(b"infinity") {
+            return Ok(Some(Decimal::infinity(false)));
+        }
+        let (kind, rest) = strip_word(text, "s").map_or((Kind::QuietNan, text), |rest| (Kind::SignallingNan, rest));
+        let Some((digits, [])) = strip_word(rest, "nan").map(split_digits) else { return Ok(None) };
+        let payload = self.read_digits(digits, &[])?;
+        let nan = Decimal { kind, ..self.make(false, payload, 0)? };
+        Ok(self.payload_fits(&nan).then_some(nan))
+    }
+
+    /// False for a NaN whose payload is too long to be converted to this context.
+    pub fn payload_fits(&self, x: &Decimal) -> bool {
+        !x.is_nan() || x.coefficient.is_zero() || x.digits <= self.context.precision - i64::from(self.context.clamp)
+    }
+}
+
+impl Decimal {
+    pub fn coefficient_text(&self, budget: &mut dyn Budget) -> Result<String> {
+        let Ok(small) = u64::try_from(&self.coefficient) else { return int::digits(&self.coefficient, 10, budget) };
+        // With room for the sign, point and zeros that are added in place.
+        let mut text = String::with_capacity(32);
+        let _ = write!(text, "{small}");
+        Ok(text)
+    }
+
+    /// The scientific string, which is `str(x)`, or the engineering one, whose exponent is a multiple of three.
+    pub fn to_text(&self, engineering: bool, capitals: bool, budget: &mut dyn Budget) -> Result<String> {
+        let mut text = self.coefficient_text(budget)?;
+        let payload = if self.coefficient.is_zero() { "" } else { &text };
+        match self.kind {
+            Kind::Infinite => text = "Infinity".to_owned(),
+            Kind::QuietNan => text = format!("NaN{payload}"),
+            Kind::SignallingNan => text = format!("sNaN{payload}"),
+            Kind::Finite => {
+                let before_point = self.exponent + self.digits;
+                let point = if self.exponent <= 0 && before_point > -6 {
+                    before_point
+                } else if !engineering {
+                    1
+                } else if self.is_zero() {
+                    (before_point + 1).rem_euclid(3) - 1
+                } else {
+                    (before_point - 1).rem_euclid(3) + 1
+                };
+                Self::place_point(&mut text, point);
+                if point != before_point {
+                    let _ = write!(text, "{}{:+}", if capitals { 'E' } else { 'e' }, before_point - point);
+                }
+            }
+        }
+        if self.negative {
+            text.insert(0, '-');
+        }
+        Ok(text)
+    }
+
+    /// Puts the point after this many of the digits, adding zeros at either end if it lies outside them.
+    pub fn place_point(digits: &mut String, point: i64) {
+        match usize::try_from(point) {
+            Ok(point) if point >= digits.len() => digits.extend(std::iter::repeat_n('0', point - digits.len())),
+            Ok(point @ 1..) => digits.insert(point, '.'),
+            _ => digits.insert_str(0, &format!("0.{}", "0".repeat(point.unsigned_abs() as usize))),
+        }
+    }
+}
