@@ -3,7 +3,7 @@
 //! Each is approximated in binary fixed point, to more and more bits until the error cannot change the digits that
 //! rounding looks at. That ends because the exact cases are taken out first, and all other results are irrational.
 
-use crate::{Calculator, Context, Decimal, Rounding};
+use crate::{Calculator, Decimal};
 use dashu_int::ops::{BitTest, UnsignedAbs};
 use montane_num::{Budget, IBig, Result, UBig, int};
 use std::f64::consts::{LOG2_10, LOG10_2};
@@ -165,12 +165,5 @@ impl Calculator<'_> {
             let natural = fixed.ln(mantissa)? + &ln10 * tens;
             Ok((if base_ten { fixed.div(natural, &ln10)? } else { natural }, 0))
         })
-    }
-
-    /// `exponent * ln |base|` to this many digits.
-    pub(crate) fn log_of_power(&mut self, base: &Decimal, exponent: &Decimal, precision: i64) -> Result<Decimal> {
-        let mut wide = self.scratch(Context { precision, rounding: Rounding::HalfEven, ..Context::WIDEST });
-        let logarithm = wide.ln(&base.clone().with_sign(false))?;
-        wide.multiply(&logarithm, exponent)
     }
 }

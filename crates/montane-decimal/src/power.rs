@@ -34,14 +34,9 @@ impl Calculator<'_> {
         if base.is_zero() || base.is_infinite() || exponent.is_infinite() {
             return Ok(if grows { Decimal::infinity(negative) } else { Decimal::zero(negative, 0) });
         }
-        let context = self.context;
-        if exponent.adjusted() > 5 || !whole {
-            let tens = self.log_of_power(base, exponent, 5)?.to_f64(self.budget)? / std::f64::consts::LN_10;
-            if tens > 1.01 * (context.emax + 2) as f64 {
-                return self.overflow(negative);
-            } else if tens < 1.01 * (context.etiny() - 2) as f64 {
-                return self.round(Decimal::unit(negative, context.etiny() - 1));
-            }
+        let limit = if grows { self.context.emax } else { self.context.etiny() };
+        if self.log_magnitude(base)? + exponent.adjusted() > Decimal::from_i64(limit).digits {
+            return self.round(Decimal::unit(negative, if grows { limit + 1 } else { limit - 1 }));
         }
         let result = if whole {
             self.whole_power(base, exponent)?.with_sign(negative)
@@ -49,6 +44,15 @@ impl Calculator<'_> {
             self.fractional_power(base, exponent)?
         };
         if result.is_infinite() { self.overflow(negative) } else { self.round(result) }
+    }
+
+    /// A lower bound for `log10 |log10 |x||`, which tells cheaply that a power is far out of range.
+    fn log_magnitude(&mut self, x: &Decimal) -> Result<i64> {
+        Ok(match x.adjusted() {
+            tens @ 1.. => Decimal::from_i64(tens).adjusted(),
+            tens @ ..-1 => Decimal::from_i64(tens + 1).adjusted(),
+            tens => self.scratch(Context::WIDEST).subtract(x, &Decimal::unit(x.negative, 0))?.adjusted() - 2 - tens,
+        })
     }
 
     fn power_of_one(&mut self, base: &Decimal, exponent: &Decimal, whole: bool, negative: bool) -> Result<Decimal> {
@@ -92,8 +96,10 @@ impl Calculator<'_> {
 
     fn fractional_power(&mut self, base: &Decimal, exponent: &Decimal) -> Result<Decimal> {
         let precision = self.context.precision.max(base.digits) + 23;
-        let logarithm = self.log_of_power(base, exponent, precision)?;
-        let result = self.scratch(Context { precision, ..Context::WIDEST }).exp(&logarithm)?;
+        let mut wide = self.scratch(Context { precision, ..Context::WIDEST });
+        let logarithm = wide.ln(base)?;
+        let scaled = wide.multiply(&logarithm, exponent)?;
+        let result = wide.exp(&scaled)?;
         self.signals |= Signals::INEXACT | Signals::ROUNDED;
         if result.is_zero() {
             return Ok(Decimal::unit(false, self.context.etiny() - 2));
