@@ -1,0 +1,119 @@
+//! Finding, stripping and replacing. Positions are byte offsets, and every search takes linear time.
+//!
+//! A `str` can only match another at a character boundary, so only empty needles care about the alphabet.
+
+use std::ops::Range;
+
+use memchr::memmem;
+
+use crate::Alphabet;
+
+/// Below this length, comparing at each candidate beats preparing a searcher.
+const SHORT: usize = 128;
+
+#[inline]
+pub fn find(text: &[u8], needle: &[u8]) -> Option<usize> {
+    let [first, rest @ ..] = needle else { return Some(0) };
+    if rest.is_empty() {
+        return memchr::memchr(*first, text);
+    }
+    // Matches are often near, so the start of even a long text is searched without preparation.
+    let candidates = text.len().checked_sub(rest.len())?;
+    let near = candidates.min(SHORT);
+    let found = memchr::memchr_iter(*first, &text[..near]).find(|&at| text[at + 1..].starts_with(rest));
+    if found.is_some() || near == candidates {
+        return found;
+    }
+    memmem::find(&text[near..], needle).map(|at| near + at)
+}
+
+#[inline]
+pub fn rfind(text: &[u8], needle: &[u8]) -> Option<usize> {
+    if let [byte] = needle { memchr::memrchr(*byte, text) } else { memmem::rfind(text, needle) }
+}
+
+/// The starts of the matches that do not overlap, from the left.
+#[inline]
+pub fn matches<'a>(text: &'a [u8], needle: &'a [u8], alphabet: Alphabet) -> impl Iterator<Item = usize> + 'a {
+    let mut from = 0;
+    std::iter::from_fn(move || {
+        let rest = text.get(from..)?;
+        let at = from + find(rest, needle)?;
+        from = at + if needle.is_empty() { alphabet.first(rest).map_or(1, |(_, len)| len) } else { needle.len() };
+        Some(at)
+    })
+}
+
+pub fn count(text: &[u8], needle: &[u8], alphabet: Alphabet) -> usize {
+    match needle {
+        [] => alphabet.count(text) + 1,
+        [byte] => memchr::memchr_iter(*byte, text).count(),
+        _ if text.len() > 8 * SHORT => memmem::find_iter(text, needle).count(),
+        _ => matches(text, needle, alphabet).count(),
+    }
+}
+
+/// Appends `text` with its first `limit` matches of `old` replaced.
+pub fn replace(out: &mut Vec<u8>, text: &[u8], old: &[u8], new: &[u8], limit: usize, alphabet: Alphabet) {
+    let mut copied = 0;
+    for at in matches(text, old, alphabet).take(limit) {
+        out.extend_from_slice(&text[copied..at]);
+        out.extend_from_slice(new);
+        copied = at + old.len();
+    }
+    out.extend_from_slice(&text[copied..]);
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Ends {
+    Left,
+    Right,
+    Both,
+}
+
+#[inline]
+fn strip_where(text: &[u8], alphabet: Alphabet, ends: Ends, strips: impl Fn(u32) -> bool) -> Range<usize> {
+    let (mut start, mut end) = (0, text.len());
+    while ends != Ends::Right
+        && let Some((point, len)) = alphabet.first(&text[start..])
+        && strips(point)
+    {
+        start += len;
+    }
+    while ends != Ends::Left
+        && let Some((point, len)) = alphabet.last(&text[start..end])
+        && strips(point)
+    {
+        end -= len;
+    }
+    start..end
+}
+
+#[inline]
+pub fn strip_whitespace(text: &[u8], alphabet: Alphabet, ends: Ends) -> Range<usize> {
+    strip_where(text, alphabet, ends, |point| alphabet.is_space(point))
+}
+
+/// What remains of `text` without the characters of `set` at its ends.
+pub fn strip_set(text: &[u8], set: &[u8], alphabet: Alphabet, ends: Ends) -> Range<usize> {
+    if set.len() <= 32 {
+        return strip_where(text, alphabet, ends, |point| alphabet.chars(set).any(|member| member == point));
+    }
+    let mut bits = vec![0u64; alphabet.chars(set).max().unwrap_or(0) as usize / 64 + 1];
+    alphabet.chars(set).for_each(|member| bits[member as usize / 64] |= 1 << (member % 64));
+    strip_where(text, alphabet, ends, |point| {
+        bits.get(point as usize / 64).is_some_and(|word| word >> (point % 64) & 1 == 1)
+    })
+}
+
+/// Gives `emit` each stretch of `text` with the number of spaces that replace the tab after it.
+pub fn expand_tabs(text: &[u8], tab_size: usize, alphabet: Alphabet, mut emit: impl FnMut(&[u8], usize)) {
+    let mut copied = 0;
+    for tab in memchr::memchr_iter(b'\t', text) {
+        let stretch = &text[copied..tab];
+        let line = memchr::memrchr2(b'\n', b'\r', stretch).map_or(0, |at| at + 1);
+        emit(stretch, alphabet.count(&stretch[line..]).checked_rem(tab_size).map_or(0, |column| tab_size - column));
+        copied = tab + 1;
+    }
+    emit(&text[copied..], 0);
+}
