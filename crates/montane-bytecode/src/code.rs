@@ -42,6 +42,7 @@ pub struct Code {
     pub free_names: Box<[Box<str>]>,
     pub names: Box<[Box<str>]>,
     pub consts: Box<[Const]>,
+    #[serde(deserialize_with = "crate::verify::nested_children")]
     pub children: Box<[Arc<Code>]>,
     pub instrs: Box<[Instr]>,
     /// One for each instruction.

@@ -6,7 +6,9 @@ mod code;
 mod instr;
 pub mod intrinsics;
 mod operand;
+mod verify;
 
 pub use code::*;
 pub use instr::*;
 pub use operand::*;
+pub use verify::*;
