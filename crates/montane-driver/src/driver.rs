@@ -31,8 +31,6 @@ pub enum Question {
     Handler(Call),
     /// As `Handler`, for `asyncio.sleep`, which may be answered with a future.
     AsyncHandler { call_id: CallId, call: Call },
-    /// The annotations of a host function or class: `(kind, name)`.
-    TypeHints(Call),
     /// Answer [`Answer::Settled`] once one of these calls has a result, or with none when `timeout` has passed.
     Futures { pending: Vec<CallId>, timeout: Option<Duration> },
 }
@@ -194,7 +192,6 @@ impl Driver {
                     Action::Ask(first)
                 })
             }
-            OsFunction::TypeHints => Action::Ask(Question::TypeHints(call.clone())),
             OsFunction::AsyncSleep => Action::Ask(Question::AsyncHandler { call_id, call: call.clone() }),
             _ => match (function.service(), self.mounts.0.as_mut().and_then(|table| table.handle(call))) {
                 (_, Some(answer)) => Action::Answer(answer),

@@ -32,7 +32,11 @@ mod directories {
     impl Mounts {
         /// Fails with a `ValueError` if two of the mounts overlap.
         pub fn new(specs: Vec<MountSpec>) -> Result<Self, MontyException> {
-            if specs.is_empty() { Ok(Self::default()) } else { MountTable::new(specs).map(Self::from).map_err(Into::into) }
+            if specs.is_empty() {
+                Ok(Self::default())
+            } else {
+                MountTable::new(specs).map(Self::from).map_err(Into::into)
+            }
         }
     }
 

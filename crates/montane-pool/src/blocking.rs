@@ -2,17 +2,12 @@
 
 use crate::{Checkout, Event, MountSpec, Patience, Pauses, PoolError, Question};
 use montane_types::{Answer, Feed, MontyException, Packed, Stream};
-use std::io::Write;
 
 /// The host's code for one feed. `()` prints to the host's streams and declines every question.
 pub trait Callbacks {
     /// An error ends the feed.
     fn print(&mut self, stream: Stream, text: &str) -> Result<(), MontyException> {
-        let written = match stream {
-            Stream::Stdout => std::io::stdout().write_all(text.as_bytes()),
-            Stream::Stderr => std::io::stderr().write_all(text.as_bytes()),
-        };
-        written.map_err(|error| MontyException::new("OSError", error.to_string()))
+        stream.write_to_process(text)
     }
 
     fn answer(&mut self, _question: Question) -> Answer {

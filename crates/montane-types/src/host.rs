@@ -2,6 +2,7 @@
 
 use crate::{Answer, MontyException, Request};
 use serde::{Deserialize, Serialize};
+use std::io::Write;
 use std::time::Duration;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -16,6 +17,15 @@ impl Stream {
             Self::Stdout => "stdout",
             Self::Stderr => "stderr",
         }
+    }
+
+    /// Writes to the stream of this name in the current process.
+    pub fn write_to_process(self, text: &str) -> Result<(), MontyException> {
+        let written = match self {
+            Self::Stdout => std::io::stdout().write_all(text.as_bytes()),
+            Self::Stderr => std::io::stderr().write_all(text.as_bytes()),
+        };
+        written.map_err(|error| MontyException::new("OSError", error.to_string()))
     }
 }
 

@@ -15,6 +15,20 @@ macro_rules! kinds {
                 }
             }
 
+            /// The name of the variant, for bindings that take records apart in their own language.
+            pub fn name(self) -> &'static str {
+                match self {
+                    $(Self::$name => stringify!($name),)*
+                }
+            }
+
+            pub fn from_name(name: &str) -> Option<Self> {
+                match name {
+                    $(stringify!($name) => Some(Self::$name),)*
+                    _ => None,
+                }
+            }
+
             /// The names of the values that follow the record's header.
             pub fn fields(self) -> &'static [&'static str] {
                 match self {
@@ -45,19 +59,16 @@ kinds! {
     NamedTuple = 12 [type_name, names, values],
     /// A function of the host. `object` is `None`, or the id of the host object that has it as a member.
     HostFunction = 13 [name, object],
-    /// An object of the host. An `id` is 16 bytes; `class` is a `HostClass`, and `attributes` a dict of copies.
-    HostInstance = 14 [id, class, attributes],
-    HostClass = 15 [id, name, is_dataclass, attributes],
+    /// An object of the host. An `id` is 16 bytes; `class` is a `HostClass`, `attributes` a dict of copies, and
+    /// `methods` a tuple of the names that are called without being looked up first.
+    HostInstance = 14 [id, class, attributes, methods],
+    HostClass = 15 [id, name, is_dataclass, attributes, methods],
     HostModule = 16 [id, attributes],
     /// An instance of a class of the sandbox, which resolves to the original when it comes back.
     Instance = 17 [id, name, is_dataclass, attributes],
-    /// A class of the sandbox.
-    Class = 18 [id, name, is_dataclass, attributes],
     /// A function or type of the interpreter: `kind` is `function` or `type`; `name` is dotted outside `builtins`.
-    Builtin = 19 [kind, name],
-    FileHandle = 20 [path, mode, position],
+    Builtin = 18 [kind, name],
+    FileHandle = 19 [path, mode, position],
     /// Anything else, as the text of its `repr`. It only leaves the sandbox.
-    Opaque = 21 [repr],
-    /// A type with parameters, such as `list[int]`. `origin` is `None` for a union.
-    GenericAlias = 22 [origin, args],
+    Opaque = 20 [repr],
 }

@@ -1,0 +1,91 @@
+"""The native module. Only this package uses it."""
+
+from os import PathLike
+from typing import Any, Final, Literal, TypeAlias, final
+
+from ._values import Values
+
+VERSION: Final[str]
+DEFAULT_MEMORY_USAGE_LIMIT: Final[int]
+
+Step: TypeAlias = tuple[Any, ...]
+"""What a feed needs next. The first item says which of these it is:
+
+    ('complete', value)
+    ('paused', question, script name, (filename, start, end))
+    ('pending',)
+    ('print', stream, text)
+
+or one of the questions, which `reply` answers:
+
+    ('function' | 'os' | 'async_os', name, object id, args, kwargs, call id, eager await)
+    ('lookup', name, object id)
+    ('module', dotted name)
+    ('futures', pending call ids, timeout)
+"""
+
+AnswerKind: TypeAlias = Literal["return", "raise", "future", "not_found", "awaited", "settled"]
+"""'awaited' comes with an outcome, `(failed, value or exception)`; 'settled' with outcomes by call id."""
+
+@final
+class Options:
+    def __new__(
+        cls,
+        script_name: str,
+        limits: object,
+        os_policy: object,
+        assert_message_annotations: bool | int,
+        print_flush_interval: float | None,
+    ) -> Options: ...
+
+@final
+class Mount:
+    def __new__(
+        cls,
+        host_path: str | PathLike[str],
+        virtual_path: str,
+        mode: str,
+        write_bytes_limit: int | None,
+        memory_usage_limit: int,
+    ) -> Mount: ...
+    @property
+    def host_path(self) -> str: ...
+    @property
+    def virtual_path(self) -> str: ...
+
+@final
+class Pool:
+    def __new__(cls, binary_path: str | PathLike[str], options: dict[str, object]) -> Pool: ...
+    @property
+    def max_processes(self) -> int: ...
+    def start(self) -> None: ...
+    def checkout(self, options: Options, values: Values) -> Session: ...
+    def close(self) -> None: ...
+
+@final
+class Session:
+    @property
+    def worker_pid(self) -> int | None: ...
+    def start(
+        self, code: str, inputs: dict[str, Any] | None, mounts: list[Mount], cwd: str | None, shown: bool
+    ) -> None:
+        """Begin a feed. With `shown`, each request comes back as a 'paused' step."""
+    def next(self, wait: bool) -> Step:
+        """Run the feed until the host is needed. Without `wait`, give 'pending' rather than block."""
+    def reply(self, kind: AnswerKind, value: object) -> None:
+        """Answer a question. If the value cannot cross, the question stays open."""
+    def resume(self, kind: AnswerKind, value: object) -> None:
+        """Answer a 'paused' step."""
+    def resume_auto(self) -> None:
+        """Leave a 'paused' step to the feed driver."""
+    def pause_again(self) -> None:
+        """Take back a `resume_auto` that led to a question without an answer."""
+    def fail_print(self, error: BaseException) -> None: ...
+    def interrupt(self) -> None: ...
+    def abandon(self) -> None:
+        """End the feed, if there is one, and wait until the session is idle."""
+    def dump(self) -> bytes: ...
+    def load(self, state: bytes, paused: bool, mounts: list[Mount]) -> None: ...
+    def variables(self) -> list[tuple[str, str]]: ...
+    def pending_calls(self) -> dict[int, tuple[str, tuple[Any, ...], dict[str, Any]]]: ...
+    def close(self) -> None: ...

@@ -1,0 +1,108 @@
+"""The shapes of options, answers and callbacks."""
+
+import datetime as dt
+from collections.abc import Callable, Mapping, Sequence
+from types import EllipsisType
+from typing import TYPE_CHECKING, Any, Literal, NotRequired, Protocol, TypeAlias, TypedDict
+
+from ._mount import MountDir
+from ._output import CollectStreams, CollectString
+
+if TYPE_CHECKING:
+    from ._host_objects import ExternalModule
+    from ._os import OsFunction
+
+
+class ResourceLimits(TypedDict, total=False):
+    """What a session may use. `None` lifts a limit on time, steps or memory."""
+
+    max_feed_duration_secs: float | None
+    """Running time of one feed, without time on the host. The default is 60."""
+    max_turn_duration_secs: float | None
+    """Running time between two host calls."""
+    max_feed_mount_secs: float | None
+    """Time that one feed spends in mounts. The default is 300."""
+    max_total_sleep_secs: float | None
+    """Sleep over the whole session."""
+    max_memory: int | None
+    """Bytes of heap. The default is 1 GiB."""
+    max_feed_steps: int | None
+    """Steps of one feed, which stops at the same place on every run."""
+    max_recursion_depth: int | None
+    """The default is 1000."""
+    max_suspensions: int | None
+    """Host calls over the whole session, apart from those that a mount answers. The default is 1000."""
+    gc_interval: int | None
+    """Allocations between two collections of cycles."""
+
+
+class TimeZone(TypedDict):
+    """A zone with a fixed offset."""
+
+    offset_seconds: int
+    name: NotRequired[str | None]
+
+
+class RandomSeed(TypedDict):
+    """Start `random` as `random.seed(seed)` would."""
+
+    seed: int | float | str | bytes
+
+
+class OSPolicy(TypedDict, total=False):
+    """The clock, zone, sleep and randomness that a session sees. The first value of each is its default."""
+
+    datetime: Literal["system", "call_host"] | dt.datetime
+    timezone: str | TimeZone
+    """'utc', an IANA name or a fixed offset."""
+    sleep: Literal["system", "call_host", "zero"]
+    sleep_system_max: float | None
+    """The longest single sleep, by default 10 seconds."""
+    process_time: Literal["zero", "elapsed"]
+    random_start: Literal["system", "call_host"] | RandomSeed
+
+
+TimeCaller: TypeAlias = Literal[
+    "time.time", "time.time_ns", "time.monotonic", "time.monotonic_ns", "time.perf_counter", "time.perf_counter_ns",
+    "time.gmtime", "time.localtime", "time.asctime", "time.ctime", "time.strftime",
+]  # fmt: skip
+
+TypeCheckFormat: TypeAlias = Literal[
+    "full", "concise", "azure", "json", "jsonlines", "rdjson", "pylint", "gitlab", "github"
+]
+
+ExcType: TypeAlias = str
+"""The name of a builtin exception class, such as 'ValueError'."""
+
+
+class ExternalReturnValue(TypedDict):
+    return_value: Any
+
+
+class ExternalException(TypedDict):
+    exception: BaseException
+
+
+class ExternalExceptionData(TypedDict):
+    exc_type: ExcType
+    message: NotRequired[str]
+
+
+class ExternalFuture(TypedDict):
+    """The call gives an awaitable, which a `FutureSnapshot` settles later."""
+
+    future: EllipsisType
+
+
+ExternalSettledResult: TypeAlias = ExternalReturnValue | ExternalException | ExternalExceptionData
+ExternalResult: TypeAlias = ExternalSettledResult | ExternalFuture
+
+PrintCallback: TypeAlias = Callable[[Literal["stdout", "stderr"], str], object] | CollectString | CollectStreams
+Mounts: TypeAlias = MountDir | Sequence[MountDir]
+ExternalModules: TypeAlias = Mapping[str, "ExternalModule | Callable[[], Any]"]
+
+
+class OsHandler(Protocol):
+    """Answers an OS call, or declines it by returning `NOT_HANDLED`."""
+
+    def __call__(self, *, name: "OsFunction", args: tuple[Any, ...], kwargs: dict[str, Any], is_async: bool) -> Any: ...

@@ -1,0 +1,23 @@
+//! `montane._core`: the pool, and the conversion of Python's core types.
+//!
+//! The package's Python code is the public API. It runs the loop around [`session::Session::next`], since that loop
+//! calls and awaits Python code, and it converts every type that is not built into the language.
+
+mod errors;
+mod mount;
+mod options;
+mod pack;
+mod pool;
+mod session;
+mod unpack;
+
+#[pyo3::pymodule(name = "_core", gil_used = true)]
+mod core {
+    #[pymodule_export]
+    use super::{mount::Mount, options::Options, pool::Pool, session::Session};
+
+    #[pymodule_export]
+    const VERSION: &str = env!("CARGO_PKG_VERSION");
+    #[pymodule_export]
+    const DEFAULT_MEMORY_USAGE_LIMIT: u64 = montane_fs::DEFAULT_MEMORY_USAGE_LIMIT;
+}
