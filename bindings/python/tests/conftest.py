@@ -1,0 +1,15 @@
+import pytest
+
+import montane
+
+
+@pytest.fixture(scope="session")
+def pool():
+    with montane.Monty(max_processes=3, checkout_timeout=10, request_timeout=30) as shared:
+        yield shared
+
+
+@pytest.fixture
+def session(pool):
+    with pool.checkout() as opened:
+        yield opened
