@@ -88,7 +88,8 @@ fn patched(name: &str, mut text: String) -> Result<String> {
     let Ok(patch) = fs::read_to_string(format!("patches/{name}.txt")) else { return Ok(text) };
     for block in patch.split("<<<<\n").skip(1) {
         let (old, new) =
-            block.split(">>>>").next().and_then(|it| it.split_once("====\n")).ok_or("a patch has no ====")?;
+            block.split(">>>>").next().and_then(|it| it.split_once("\n====\n")).ok_or("a patch has no ====")?;
+        let old = &format!("{old}\n");
         if text.matches(old).count() != 1 {
             return Err(format!("patches/{name}.txt: not found exactly once: {old}").into());
         }

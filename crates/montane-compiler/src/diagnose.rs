@@ -6,9 +6,9 @@ use ruff_python_ast::{Expr, Mod, Stmt};
 use ruff_python_parser::{InterpolatedStringErrorType, LexicalErrorType, ParseError, ParseErrorType, Parsed};
 use ruff_text_size::{Ranged, TextRange, TextSize};
 
-use crate::deeper;
 use crate::error::{ErrorKind, Failure, failure};
 use crate::source::Lines;
+use crate::{deeper, hints};
 
 const INVALID: &str = "invalid syntax";
 
@@ -29,7 +29,13 @@ pub fn explain(parsed: &Parsed<Mod>, text: &str) -> Box<Failure> {
     let context = Context { text, lines: Lines::new(text), tree: parsed.syntax(), tokens, at, range: first.location };
     // CPython's tokenizer speaks first, even about a later line.
     let lexical = parsed.errors().iter().find_map(|error| context.lexical(error));
-    lexical.or_else(|| context.unbalanced()).unwrap_or_else(|| context.grammatical(&first.error))
+    let hinted = || hints::find(&context.tokens, context.at, text).map(|(message, at)| plain(message, at));
+    hints::in_field(&context.tokens, context.at, text)
+        .map(|message| plain(message, context.range))
+        .or(lexical)
+        .or_else(|| context.unbalanced())
+        .or_else(hinted)
+        .unwrap_or_else(|| context.grammatical(&first.error))
 }
 
 fn plain(message: impl Into<String>, at: impl Ranged) -> Box<Failure> {
@@ -170,7 +176,20 @@ impl Context<'_> {
             InvalidAssignmentTarget => {
                 let (what, next) = (target(), self.tokens.partition_point(|it| it.start() < self.range.end()));
                 let alone = self.statement_start(self.at) == self.at && self.kind(next) == TokenKind::Equal;
-                if alone && !matches!(what, "True" | "False" | "None" | "comparison" | "generator expression") {
+                if what == "yield expression" && self.kind(next) == TokenKind::Equal {
+                    "assignment to yield expression not possible".into()
+                } else if alone
+                    && !matches!(
+                        what,
+                        "lambda"
+                            | "conditional expression"
+                            | "True"
+                            | "False"
+                            | "None"
+                            | "comparison"
+                            | "generator expression"
+                    )
+                {
                     format!("cannot assign to {what} here. Maybe you meant '==' instead of '='?")
                 } else {
                     format!("cannot assign to {what}")
@@ -185,7 +204,7 @@ impl Context<'_> {
             EmptyImportNames => "Expected one or more names after 'import'".into(),
             EmptyTypeParams => "Type parameter list cannot be empty".into(),
             UnparenthesizedGeneratorExpression => "Generator expression must be parenthesized".into(),
-            InvalidStarredExpressionUsage => "can't use starred expression here".into(),
+            InvalidStarredExpressionUsage => "cannot use starred expression here".into(),
             InvalidMatchPatternTarget => "cannot use '_' as a target".into(),
             ParamAfterVarKeywordParam => "arguments cannot follow var-keyword argument".into(),
             NonDefaultParamAfterDefaultParam => "parameter without a default follows parameter with a default".into(),
@@ -271,7 +290,6 @@ const REWORDED: &[(&str, &str)] = &[
     ("Bytes literal cannot be mixed", "cannot mix bytes and nonbytes literals"),
     ("Cannot have both 'except'", "cannot have both 'except' and 'except*' on the same 'try'"),
     ("Cannot mix t-string", "cannot mix t-string literals with string or bytes literals"),
-    ("Exception missing in `raise`", "did you forget an expression between 'raise' and 'from'?"),
     ("Expected `except` or `finally` after", "expected 'except' or 'finally' block"),
     ("Expected a parameter name", "expression cannot contain assignment, perhaps you meant \"==\"?"),
     ("Expected one or more exception types", "expected one or more exception types"),
@@ -306,6 +324,7 @@ fn interpolation(prefix: char, error: &InterpolatedStringErrorType, line: u32) -
         NewlineInFormatSpec => {
             format!("{prefix}-string: newlines are not allowed in format specifiers for single quoted {prefix}-strings")
         }
+        LambdaWithoutParentheses => format!("{prefix}-string: lambda expressions are not allowed without parentheses"),
         other => format!("{prefix}-string: {other}").replace('`', "'"),
     }
 }

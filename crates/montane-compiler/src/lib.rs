@@ -12,10 +12,13 @@ mod codegen;
 mod diagnose;
 mod error;
 mod fold;
-pub mod literal;
+mod hints;
+mod literal;
 mod parse;
 mod scopes;
 mod source;
+pub mod tokens;
+pub mod tree;
 mod unparse;
 
 use std::sync::Arc;
@@ -23,9 +26,8 @@ use std::sync::Arc;
 use montane_bytecode::{Source, Unit};
 
 pub use error::{CompileError, ErrorKind};
-pub use parse::{MAX_SOURCE_LEN, with_syntax_tree};
-pub use ruff_python_ast as ast;
-pub use source::{Lines, declared_encoding, decode_source};
+pub use parse::MAX_SOURCE_LEN;
+pub use source::{declared_encoding, decode_source};
 
 /// What kind of source is compiled.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -77,7 +79,7 @@ pub fn compile(text: &str, filename: &str, options: Options) -> Result<Unit, Com
 
 /// Runs one level of a recursion over the tree, on a new stack segment if this one is nearly full.
 #[inline]
-pub fn deeper<T>(level: impl FnOnce() -> T) -> T {
+fn deeper<T>(level: impl FnOnce() -> T) -> T {
     stacker::maybe_grow(96 << 10, 1 << 20, level)
 }
 

@@ -1,9 +1,11 @@
 //! The values of literals, where the parser's are not Python's.
 
 use dashu_int::UBig;
-use montane_bytecode::Const;
-use ruff_python_ast::{self as ast, Expr, Number, Stmt};
+use montane_bytecode::{Const, Conversion};
+use ruff_python_ast::{self as ast, ConversionFlag, Expr, Number, Stmt};
 use ruff_text_size::{Ranged, TextRange};
+
+use crate::error::{Res, syntax_error};
 
 const REPLACEMENT: char = char::REPLACEMENT_CHARACTER;
 const MAX_DECIMAL_DIGITS: usize = 4300;
@@ -116,4 +118,47 @@ pub fn field_expression<'a>(field: &ast::InterpolatedElement, text: &'a str) -> 
     let end = usize::from(field.expression.end());
     let closing = text[end..].find(['!', ':', '=', '}']).unwrap_or(0);
     text[usize::from(field.start()) + 1..end + closing].trim_end()
+}
+
+/// The conversion of a field, where `{x=}` implies `!r`.
+pub fn conversion(field: &ast::InterpolatedElement) -> Option<Conversion> {
+    match field.conversion {
+        ConversionFlag::Str => Some(Conversion::Str),
+        ConversionFlag::Repr => Some(Conversion::Repr),
+        ConversionFlag::Ascii => Some(Conversion::Ascii),
+        ConversionFlag::None => (field.debug_text.is_some() && field.format_spec.is_none()).then_some(Conversion::Repr),
+    }
+}
+
+/// Appends what an element of an f-string or t-string shows literally, and gives the field if it is one.
+pub fn push_element<'a>(
+    out: &mut Vec<u8>,
+    element: &'a ast::InterpolatedStringElement,
+    raw: bool,
+    text: &str,
+) -> Option<&'a ast::InterpolatedElement> {
+    match element {
+        ast::InterpolatedStringElement::Literal(it) => push_text(out, &it.value, it.range, raw, text),
+        ast::InterpolatedStringElement::Interpolation(field) => {
+            out.extend(field.debug_text.iter().flat_map(|debug| debug.as_str().bytes()));
+        }
+    }
+    element.as_interpolation()
+}
+
+/// The value of an expression that is one literal.
+pub fn constant(expr: &Expr, text: &str) -> Res<Option<Const>> {
+    Ok(Some(match expr {
+        Expr::NumberLiteral(it) => number(&it.value).or_else(|message| syntax_error(message, it))?,
+        Expr::StringLiteral(it) => Const::Str(string(it, text).into()),
+        Expr::BytesLiteral(it) => Const::Bytes(it.value.bytes().collect()),
+        Expr::BooleanLiteral(it) => Const::Bool(it.value),
+        Expr::NoneLiteral(_) => Const::None,
+        Expr::EllipsisLiteral(_) => Const::Ellipsis,
+        _ => return Ok(None),
+    }))
+}
+
+pub fn singleton(value: ast::Singleton) -> Const {
+    if value == ast::Singleton::None { Const::None } else { Const::Bool(value == ast::Singleton::True) }
 }

@@ -2,11 +2,11 @@
 
 use ruff_python_ast::token::TokenKind;
 use ruff_python_ast::{Mod, PythonVersion, Stmt};
-use ruff_python_parser::{ParseOptions, lexer};
+use ruff_python_parser::{ParseOptions, Parsed, lexer};
 use ruff_text_size::{Ranged, TextRange};
 
-use crate::error::{CompileError, ErrorKind, Res, failure, syntax_error, too_deep};
-use crate::{Mode, diagnose, source};
+use crate::error::{ErrorKind, Res, failure, syntax_error, too_deep};
+use crate::{Mode, diagnose};
 
 /// The longest source that compiles, in bytes.
 pub const MAX_SOURCE_LEN: usize = 8 << 20;
@@ -25,18 +25,20 @@ fn stack_for(text: &str) -> usize {
     (text.len().saturating_mul(per_byte)).min(most) + (128 << 10)
 }
 
-/// Parses the source, and lends the tree and the text that its ranges index to `inspect`.
-pub fn with_syntax_tree<T>(
-    text: &str,
-    filename: &str,
-    mode: Mode,
-    inspect: impl FnOnce(&Mod, &str) -> T,
-) -> Result<T, CompileError> {
-    let text = source::normalize(text);
-    parse(&text, mode, |tree| Ok(inspect(tree, &text))).map_err(|failure| failure.locate(&text, filename))
+pub(crate) fn parse<T>(text: &str, mode: Mode, then: impl FnOnce(&Mod) -> Res<T>) -> Res<T> {
+    parse_leniently(text, mode, |parsed| {
+        if parsed.has_syntax_errors() {
+            return Err(diagnose::explain(parsed, text));
+        }
+        if let (Mode::Single, Mod::Module(module)) = (mode, parsed.syntax()) {
+            require_single_statement(&module.body, text)?;
+        }
+        then(parsed.syntax())
+    })
 }
 
-pub(crate) fn parse<T>(text: &str, mode: Mode, then: impl FnOnce(&Mod) -> Res<T>) -> Res<T> {
+/// Lends the result of parsing to `then`, even if it has errors.
+pub(crate) fn parse_leniently<T>(text: &str, mode: Mode, then: impl FnOnce(&Parsed<Mod>) -> Res<T>) -> Res<T> {
     if text.len() > MAX_SOURCE_LEN {
         return syntax_error(format!("source is longer than {MAX_SOURCE_LEN} bytes"), TextRange::default());
     }
@@ -51,14 +53,7 @@ pub(crate) fn parse<T>(text: &str, mode: Mode, then: impl FnOnce(&Mod) -> Res<T>
     let stack = stack_for(text);
     stacker::maybe_grow(stack, stack, || {
         let options = ParseOptions::from(grammar).with_target_version(PythonVersion::PY314);
-        let parsed = ruff_python_parser::parse_unchecked(text, options);
-        if parsed.has_syntax_errors() {
-            return Err(diagnose::explain(&parsed, text));
-        }
-        if let (Mode::Single, Mod::Module(module)) = (mode, parsed.syntax()) {
-            require_single_statement(&module.body, text)?;
-        }
-        then(parsed.syntax())
+        then(&ruff_python_parser::parse_unchecked(text, options))
     })
 }
 

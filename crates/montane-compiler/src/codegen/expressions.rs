@@ -70,13 +70,10 @@ impl<'a> Generator<'a> {
         let constant = match expr {
             Expr::Name(name) if name.id == "__debug__" => Const::Bool(self.program.options.optimize == 0),
             Expr::Name(name) => return Ok(self.load(&name.id, name.range, hint, false)),
-            Expr::NumberLiteral(it) => literal::number(&it.value).or_else(|message| syntax_error(message, it))?,
-            Expr::StringLiteral(it) => Const::Str(literal::string(it, self.program.text).into()),
-            Expr::BytesLiteral(it) => Const::Bytes(it.value.bytes().collect()),
-            Expr::BooleanLiteral(it) => Const::Bool(it.value),
-            Expr::NoneLiteral(_) => Const::None,
-            Expr::EllipsisLiteral(_) => Const::Ellipsis,
-            _ => return self.nested(expr, |this| this.compound(expr, hint)),
+            _ => match literal::constant(expr, self.program.text)? {
+                Some(constant) => constant,
+                None => return self.nested(expr, |this| this.compound(expr, hint)),
+            },
         };
         Ok(self.constant(constant))
     }

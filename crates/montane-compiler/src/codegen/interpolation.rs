@@ -1,9 +1,10 @@
 //! f-strings and t-strings.
 
-use ruff_python_ast::{ConversionFlag, InterpolatedElement, InterpolatedStringElement, InterpolatedStringElements};
+use ruff_python_ast::{InterpolatedElement, InterpolatedStringElements};
 
 use super::displays::CHUNK;
 use super::*;
+use crate::literal::conversion;
 
 /// A string being put together.
 #[derive(Default)]
@@ -29,7 +30,7 @@ impl<'a> Generator<'a> {
 
     fn elements(&mut self, parts: &mut Parts, elements: &'a InterpolatedStringElements, raw: bool) -> Res {
         for element in elements {
-            let Some(field) = self.literal_text(&mut parts.text, element, raw) else { continue };
+            let Some(field) = literal::push_element(&mut parts.text, element, raw, self.program.text) else { continue };
             self.end_text(parts);
             if parts.operands.len() >= CHUNK {
                 let so_far =
@@ -45,24 +46,6 @@ impl<'a> Generator<'a> {
             parts.operands.push(self.produce(mark, None, field, |dst| Instr::Format { dst, value, spec }));
         }
         Ok(())
-    }
-
-    /// Appends what an element shows literally, and gives the field if it is one.
-    fn literal_text(
-        &self,
-        text: &mut Vec<u8>,
-        element: &'a InterpolatedStringElement,
-        raw: bool,
-    ) -> Option<&'a InterpolatedElement> {
-        match element {
-            InterpolatedStringElement::Literal(it) => {
-                literal::push_text(text, &it.value, it.range, raw, self.program.text)
-            }
-            InterpolatedStringElement::Interpolation(field) => {
-                text.extend(field.debug_text.iter().flat_map(|debug| debug.as_str().bytes()));
-            }
-        }
-        element.as_interpolation()
     }
 
     fn format_spec(&mut self, field: &'a InterpolatedElement, raw: bool) -> Res<Option<Src>> {
@@ -93,7 +76,7 @@ impl<'a> Generator<'a> {
         for part in expr.value.iter() {
             let raw = part.flags.prefix().is_raw();
             for element in &part.elements {
-                let Some(field) = self.literal_text(&mut text, element, raw) else { continue };
+                let Some(field) = literal::push_element(&mut text, element, raw, self.program.text) else { continue };
                 strings.push(self.constant(Const::Str(std::mem::take(&mut text).into())));
                 fields.push(self.template_field(field, raw)?);
             }
@@ -118,14 +101,5 @@ impl<'a> Generator<'a> {
         };
         self.top = value.0 + 1;
         Ok(self.intrinsic(value, intrinsics::BUILD_INTERPOLATION, &[Src::Take(value), written, conversion, spec]))
-    }
-}
-
-fn conversion(field: &InterpolatedElement) -> Option<Conversion> {
-    match field.conversion {
-        ConversionFlag::Str => Some(Conversion::Str),
-        ConversionFlag::Repr => Some(Conversion::Repr),
-        ConversionFlag::Ascii => Some(Conversion::Ascii),
-        ConversionFlag::None => (field.debug_text.is_some() && field.format_spec.is_none()).then_some(Conversion::Repr),
     }
 }

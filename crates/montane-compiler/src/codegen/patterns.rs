@@ -1,6 +1,6 @@
 //! `match`.
 
-use ruff_python_ast::{CmpOp, Pattern, Singleton};
+use ruff_python_ast::{CmpOp, Pattern};
 
 use super::calls::first_repeated;
 use super::pools::Pooled;
@@ -95,9 +95,7 @@ impl<'a> Generator<'a> {
                 Ok(())
             }
             Pattern::MatchSingleton(it) => {
-                let value =
-                    if it.value == Singleton::None { Const::None } else { Const::Bool(it.value == Singleton::True) };
-                let (value, failed) = (self.constant(value), self.failure(attempt));
+                let (value, failed) = (self.constant(literal::singleton(it.value)), self.failure(attempt));
                 self.jump_on(Src::Keep(subject), CmpOp::Is, value, false, failed);
                 Ok(())
             }

@@ -1,0 +1,33 @@
+"""The import system, for programs that choose a module at run time."""
+
+import sys
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from types import ModuleType
+
+__all__ = ['__import__', 'import_module', 'invalidate_caches', 'reload']
+__import__ = __import__
+
+
+def import_module(name: str, package: str | None = None) -> ModuleType:
+    """Imports a module. A relative `name` starts from `package`."""
+    if name.startswith('.'):
+        if not package:
+            raise TypeError(f"the 'package' argument is required to perform a relative import for {name!r}")
+        from importlib.util import resolve_name
+
+        name = resolve_name(name, package)
+    __import__(name)
+    return sys.modules[name]
+
+
+def invalidate_caches() -> None:
+    """Nothing is cached about modules that were not found."""
+
+
+def reload(module: ModuleType) -> ModuleType:
+    """Runs the module's source again, in the same namespace."""
+    from _import import reload
+
+    return reload(module)

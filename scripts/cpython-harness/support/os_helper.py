@@ -1,0 +1,72 @@
+"""Files and environment variables for tests."""
+
+import contextlib
+import os
+import unittest
+from collections import UserDict
+from collections.abc import Iterator
+from typing import Any
+
+from . import _never, _unchanged
+
+TESTFN = TESTFN_ASCII = '@test_tmp'
+FS_NONASCII = '\xe6'
+can_symlink = _never
+skip_if_dac_override = skip_unless_working_chmod = _longpath = _unchanged
+skip_unless_symlink = skip_unless_hardlink = skip_unless_xattr = unittest.skip('CPython runs it only where the file system can')
+
+
+def unlink(path: str) -> None:
+    with contextlib.suppress(FileNotFoundError, NotADirectoryError):
+        os.unlink(path)
+
+
+def rmtree(path: str) -> None:
+    import shutil
+
+    with contextlib.suppress(FileNotFoundError):
+        shutil.rmtree(path)
+
+
+@contextlib.contextmanager
+def change_cwd(path: str, quiet: bool = False) -> Iterator[str]:
+    with contextlib.chdir(path):
+        yield os.getcwd()
+
+
+@contextlib.contextmanager
+def temp_cwd(name: str = 'tempcwd', quiet: bool = False) -> Iterator[str]:
+    os.mkdir(path := os.path.abspath(name))
+    try:
+        with change_cwd(path):
+            yield path
+    finally:
+        rmtree(path)
+
+
+class FakePath:
+    def __init__(self, path: Any) -> None:
+        self.path = path
+
+    def __fspath__(self) -> Any:
+        if isinstance(self.path, BaseException) or (isinstance(self.path, type) and issubclass(self.path, BaseException)):
+            raise self.path
+        return self.path
+
+
+class EnvironmentVarGuard(UserDict[str, str]):
+    def __enter__(self) -> 'EnvironmentVarGuard':
+        self.before = dict(os.environ)
+        self.data = os.environ  # type: ignore[assignment]
+        return self
+
+    def set(self, name: str, value: str) -> None:
+        self[name] = value
+
+    def unset(self, *names: str) -> None:
+        for name in names:
+            self.pop(name, None)
+
+    def __exit__(self, *exc_info: object) -> None:
+        os.environ.clear()
+        os.environ.update(self.before)
