@@ -1,0 +1,4 @@
+//! The native modules of the standard library, one file or folder each.
+//!
+//! They register themselves: a crate gets them by naming this one, with `use montane_stdlib as _;`.
+

@@ -1,0 +1,260 @@
+//! The limits on steps, time, memory and the native stack.
+//!
+//! Work is charged in steps against the heap's fuel. When that runs out, a checkpoint reads the clock,
+//! collects, and asks the host whether to go on. Steps depend on the program alone, never on caches.
+
+use std::time::Duration;
+
+use montane_types::{MontyException, ResourceTracker, Usage};
+
+use crate::heap::{MAX_HEAP_BYTES, heap};
+use crate::prelude::*;
+
+const STEPS_BETWEEN_CHECKPOINTS: u64 = 4096;
+const ITEMS_PER_STEP: usize = 8;
+const BYTES_PER_STEP: usize = 64;
+/// What a session may use before its memory limit starts to count.
+const BASELINE_BYTES: usize = 256 << 10;
+
+/// Unoptimised frames are many times larger.
+const STACK_SCALE: usize = if cfg!(debug_assertions) { 8 } else { 1 };
+/// The most stack that native code uses between two checks.
+const RED_ZONE_BYTES: usize = STACK_SCALE * (64 << 10);
+/// What the host's thread is trusted to have left beyond the red zone, so that most runs never ask.
+const ASSUMED_STACK_BYTES: usize = 24 << 10;
+const SEGMENT_BYTES: usize = STACK_SCALE << 20;
+const MAX_SEGMENTS: u32 = if cfg!(target_family = "wasm") { 1 } else { 8 };
+
+/// What the running feed has used. It travels in dumps.
+#[derive(Clone, Copy, Default, State)]
+pub(crate) struct Spent {
+    steps: u64,
+    time: Duration,
+    /// Of all feeds before this one.
+    earlier_time: Duration,
+}
+
+#[derive(Default)]
+pub(crate) struct Budget {
+    /// The native stack may grow down to here without a closer look.
+    stack_floor: usize,
+    pub preemption_due: bool,
+    measured_stack: bool,
+    segments: u32,
+    /// Its steps include the fuel that is not burnt yet; its time stops at the start of this turn.
+    pub spent: Spent,
+    slice_end: u64,
+    turn_start: Duration,
+    /// What is ending the feed. No handler runs while this is set.
+    pub fatal: Option<MontyException>,
+    pub finalizing: bool,
+    pub tracker: Option<Box<dyn ResourceTracker>>,
+}
+
+#[inline(always)]
+fn stack_position() -> usize {
+    let marker = std::mem::MaybeUninit::<u8>::uninit();
+    marker.as_ptr().addr()
+}
+
+fn timeout(message: String) -> MontyException {
+    MontyException::new("TimeoutError", message)
+}
+
+impl Vm {
+    /// Pays for work. Every loop whose length a program chooses does, about a step for each 10 ns.
+    #[inline(always)]
+    pub fn charge(&mut self, steps: usize) -> PyResult<()> {
+        let fuel = &heap().fuel;
+        fuel.set(fuel.get() - (steps as u64).min(1 << 40) as i64);
+        if fuel.get() < 0 { self.checkpoint() } else { Ok(()) }
+    }
+
+    /// Pays for copying or scanning this many values.
+    #[inline(always)]
+    pub fn charge_items(&mut self, items: usize) -> PyResult<()> {
+        self.charge(items / ITEMS_PER_STEP)
+    }
+
+    /// Pays for copying or scanning this many bytes.
+    #[inline(always)]
+    pub fn charge_bytes(&mut self, bytes: usize) -> PyResult<()> {
+        self.charge(bytes / BYTES_PER_STEP)
+    }
+
+    /// Pays for an operation that cannot be interrupted, and ends the feed now if it would overrun the time limit.
+    pub fn charge_ahead(&mut self, steps: usize, takes: Duration) -> PyResult<()> {
+        self.charge(steps)?;
+        self.check_time(takes).map_err(|exception| self.abort(exception))
+    }
+
+    /// Ends the feed with an exception that the program cannot catch. Return the result as the error.
+    #[cold]
+    pub fn abort(&mut self, exception: MontyException) -> PyErr {
+        heap().request_checkpoint();
+        // Of this class, so that no builtin takes it for an error of its own.
+        PyErr::new(&exc::BASE_EXCEPTION, self.budget.fatal.get_or_insert(exception).summary())
+    }
+
+    /// Whether the feed is ending, whatever the program does. Code that keeps errors for later passes this one on.
+    #[inline]
+    pub fn is_aborting(&self) -> bool {
+        self.budget.fatal.is_some()
+    }
+
+    #[inline(always)]
+    pub(crate) fn preemption_is_due(&self) -> bool {
+        self.budget.preemption_due
+    }
+
+    #[cold]
+    pub(crate) fn checkpoint(&mut self) -> PyResult<()> {
+        let heap = heap();
+        heap.fuel.set(heap.fuel.get() + heap.banked_fuel.take());
+        let mut verdict = self.budget.fatal.clone().map_or(Ok(()), Err);
+        if heap.fuel.get() < 0 && verdict.is_ok() {
+            verdict = self.refuel();
+        }
+        let fits = heap.settle();
+        // What only the interpreter can do brings it here again.
+        if self.budget.preemption_due || (!self.budget.finalizing && !heap.deferred.borrow().is_empty()) {
+            heap.request_checkpoint();
+        }
+        verdict.map_err(|exception| self.abort(exception))?;
+        if fits { Ok(()) } else { Err(heap.out_of_memory(0)) }
+    }
+
+    fn return_fuel(&mut self) {
+        let unburnt = heap().fuel.take() + heap().banked_fuel.take();
+        self.budget.spent.steps = self.budget.spent.steps.saturating_add_signed(-unburnt);
+    }
+
+    fn issue_fuel(&mut self) {
+        let steps = self.budget.spent.steps;
+        let until = |end: u64| end.checked_sub(steps).unwrap_or(u64::MAX);
+        let fuel = until(self.budget.slice_end).min(STEPS_BETWEEN_CHECKPOINTS);
+        let fuel = fuel.min(self.config.limits.max_feed_steps.map_or(u64::MAX, |most| most.saturating_sub(steps)));
+        self.budget.spent.steps = steps.saturating_add(fuel);
+        heap().fuel.set(fuel as i64);
+    }
+
+    fn refuel(&mut self) -> Result<(), MontyException> {
+        self.return_fuel();
+        let steps = self.budget.spent.steps;
+        if let Some(most) = self.config.limits.max_feed_steps.filter(|&most| steps > most) {
+            return Err(timeout(format!("step limit exceeded: more than {most} steps")));
+        }
+        self.budget.preemption_due |= steps > self.budget.slice_end;
+        self.issue_fuel();
+        self.check_time(Duration::ZERO)?;
+        self.host().check_interrupt()?;
+        if self.budget.tracker.is_some() {
+            let usage = Usage { feed_steps: steps, feed_duration: self.feed_time(), memory: heap().used() as u64 };
+            self.budget.tracker.iter_mut().try_for_each(|tracker| tracker.check(&usage))?;
+        }
+        Ok(())
+    }
+
+    fn turn_time(&mut self) -> Duration {
+        self.host().execution_time().saturating_sub(self.budget.turn_start)
+    }
+
+    fn feed_time(&mut self) -> Duration {
+        self.budget.spent.time.saturating_add(self.turn_time())
+    }
+
+    /// How long the session has run, without the time spent on the host.
+    pub fn running_time(&mut self) -> Duration {
+        self.budget.spent.earlier_time.saturating_add(self.feed_time())
+    }
+
+    fn check_time(&mut self, ahead: Duration) -> Result<(), MontyException> {
+        let limits = self.config.limits;
+        let turn = self.turn_time().saturating_add(ahead);
+        let feed = self.budget.spent.time.saturating_add(turn);
+        match [(feed, limits.max_feed_duration), (turn, limits.max_turn_duration)]
+            .into_iter()
+            .find_map(|(used, most)| Some((used, most.filter(|&most| used > most)?)))
+        {
+            Some((used, most)) => Err(timeout(format!("time limit exceeded: {used:?} > {most:?}"))),
+            None => Ok(()),
+        }
+    }
+
+    pub(crate) fn begin_feed(&mut self) {
+        let Spent { time, earlier_time, .. } = self.budget.spent;
+        self.budget.spent = Spent { earlier_time: earlier_time.saturating_add(time), ..Spent::default() };
+        self.apply_memory_limits();
+    }
+
+    /// A session that is over its limit gets a little room, so that a feed can release what it holds.
+    pub(crate) fn apply_memory_limits(&mut self) {
+        let (heap, limits) = (heap(), self.config.limits);
+        let limit = limits.max_memory.and_then(|bytes| usize::try_from(bytes).ok()).unwrap_or(usize::MAX);
+        let limit = limit.clamp(BASELINE_BYTES, MAX_HEAP_BYTES);
+        heap.limit.set((heap.used() + BASELINE_BYTES).clamp(limit, limit + limit / 4 + BASELINE_BYTES));
+        heap.set_gc_interval(limits.gc_interval);
+    }
+
+    /// Starts the clock and the fuel of a turn: a stretch of running between two pauses.
+    pub(crate) fn begin_turn(&mut self) {
+        self.budget.turn_start = self.host().execution_time();
+        self.budget.slice_end =
+            self.config.slice_steps.map_or(u64::MAX, |steps| self.budget.spent.steps.saturating_add(steps));
+        self.budget.preemption_due = false;
+        self.issue_fuel();
+        if !heap().deferred.borrow().is_empty() {
+            heap().request_checkpoint();
+        }
+    }
+
+    pub(crate) fn end_turn(&mut self) {
+        self.return_fuel();
+        self.budget.spent.time = self.feed_time();
+    }
+
+    /// Lets a preemption that fell inside a hook wait for a later step.
+    pub(crate) fn postpone_preemption(&mut self) {
+        self.budget.preemption_due = false;
+        self.budget.slice_end =
+            self.budget.spent.steps.saturating_add(self.config.slice_steps.unwrap_or(u64::MAX).min(64));
+    }
+
+    #[inline(always)]
+    pub(crate) fn reset_stack_floor(&mut self) {
+        self.budget.stack_floor = stack_position().saturating_sub(ASSUMED_STACK_BYTES);
+        self.budget.measured_stack = false;
+    }
+
+    /// Runs native code that may recurse, on more stack if need be, or raises `RecursionError`.
+    #[inline(always)]
+    pub fn guard_stack<T>(&mut self, action: impl FnOnce(&mut Self) -> PyResult<T>) -> PyResult<T> {
+        if stack_position() > self.budget.stack_floor {
+            return action(self);
+        }
+        let (mut action, mut result) = (Some(action), None);
+        self.with_more_stack(&mut |vm| result = action.take().map(|action| action(vm)));
+        result.unwrap_or_else(|| Err(error!(exc::RECURSION_ERROR, "maximum recursion depth exceeded")))
+    }
+
+    #[cold]
+    fn with_more_stack(&mut self, action: &mut dyn FnMut(&mut Self)) {
+        let floor_for = |remaining: usize| stack_position().saturating_sub(remaining).saturating_add(RED_ZONE_BYTES);
+        if !std::mem::replace(&mut self.budget.measured_stack, true)
+            && let Some(remaining) = stacker::remaining_stack().filter(|&remaining| remaining > 2 * RED_ZONE_BYTES)
+        {
+            self.budget.stack_floor = floor_for(remaining.min(SEGMENT_BYTES));
+            return action(self);
+        }
+        if self.budget.segments < MAX_SEGMENTS {
+            let floor = self.budget.stack_floor;
+            self.budget.segments += 1;
+            stacker::grow(SEGMENT_BYTES, || {
+                self.budget.stack_floor = floor_for(SEGMENT_BYTES);
+                action(self);
+            });
+            self.budget.segments -= 1;
+            self.budget.stack_floor = floor;
+        }
+    }
+}

@@ -1,0 +1,140 @@
+//! `dict`
+
+mod table;
+
+use std::cell::{self, RefCell, RefMut};
+
+pub use table::{Entry, Probe, Table};
+
+use crate::object::Kind;
+use crate::ops::quick_eq;
+use crate::prelude::*;
+
+#[derive(Default, State)]
+#[repr(transparent)]
+pub struct Dict {
+    pub(crate) table: RefCell<Table>,
+}
+
+class!(pub DICT: Dict = ClassDef::new("dict").kind(Kind::Dict).subclassable().mapping().matches_self());
+
+impl Dict {
+    #[inline]
+    pub fn empty() -> Ref<Self> {
+        Ref::new(Self::default())
+    }
+
+    #[inline]
+    pub fn from_table(table: Table) -> Ref<Self> {
+        Ref::new(Self { table: RefCell::new(table) })
+    }
+
+    /// The entries. Let go of them before any Python code can run.
+    #[inline]
+    pub fn table(&self) -> cell::Ref<'_, Table> {
+        self.table.borrow()
+    }
+
+    /// The entries. Let go of them before any Python code can run.
+    #[inline]
+    pub fn table_mut(&self) -> RefMut<'_, Table> {
+        self.table.borrow_mut()
+    }
+
+    #[inline]
+    pub fn len(&self) -> usize {
+        self.table().len()
+    }
+
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    /// The position of `key` among the entries, good until Python code next runs.
+    #[inline]
+    pub fn find(&self, vm: &mut Vm, key: &Value, hash: i64) -> PyResult<Option<usize>> {
+        let known = self.table().quick_find(key, hash);
+        known.map_or_else(|| self.find_by_calling(vm, key, hash), Ok)
+    }
+
+    /// Starts over whenever an `__eq__` changes the table.
+    #[inline(never)]
+    fn find_by_calling(&self, vm: &mut Vm, key: &Value, hash: i64) -> PyResult<Option<usize>> {
+        let mut probe = self.table().probe(hash);
+        loop {
+            let (position, stored, version) = {
+                let table = self.table();
+                let Some((position, entry)) = table.next_match(&mut probe) else { return Ok(None) };
+                (position, entry.key.clone(), table.version())
+            };
+            let equal = quick_eq(&stored, key).map_or_else(|| vm.eq(&stored, key), Ok)?;
+            vm.charge(1)?;
+            if self.table().version() != version {
+                probe = self.table().probe(hash);
+            } else if equal {
+                return Ok(Some(position));
+            }
+        }
+    }
+
+    /// Ignores `__missing__` and whatever a subclass overrides, as all of these do.
+    #[inline]
+    pub fn get(&self, vm: &mut Vm, key: &Value) -> PyResult<Option<Value>> {
+        let hash = vm.hash_key(key, "dict key")?;
+        Ok(self.find(vm, key, hash)?.and_then(|position| self.table().value_at(position).cloned()))
+    }
+
+    #[inline]
+    pub fn contains(&self, vm: &mut Vm, key: &Value) -> PyResult<bool> {
+        let hash = vm.hash_key(key, "dict key")?;
+        Ok(self.find(vm, key, hash)?.is_some())
+    }
+
+    #[inline]
+    pub fn set(&self, vm: &mut Vm, key: &Value, value: Value) -> PyResult<()> {
+        let hash = vm.hash_key(key, "dict key")?;
+        self.set_hashed(vm, key, hash, value)
+    }
+
+    #[inline]
+    pub fn set_hashed(&self, vm: &mut Vm, key: &Value, hash: i64, value: Value) -> PyResult<()> {
+        let position = self.find(vm, key, hash)?;
+        self.table_mut().put(position, key, hash, value)
+    }
+
+    pub fn remove(&self, vm: &mut Vm, key: &Value) -> PyResult<Option<Value>> {
+        let hash = vm.hash_key(key, "dict key")?;
+        Ok(self.find(vm, key, hash)?.and_then(|position| self.table_mut().remove_at(position)).map(|entry| entry.value))
+    }
+
+    #[inline]
+    pub fn get_name(&self, name: &Ref<Str>) -> Option<Value> {
+        self.table().get_name(name).cloned()
+    }
+
+    #[inline]
+    pub fn set_name(&self, name: &Ref<Str>, value: impl Into<Value>) -> PyResult<()> {
+        let value = value.into();
+        self.table_mut().set_name(name, value)
+    }
+
+    /// Copies in the entries of another dict.
+    pub fn merge(&self, vm: &mut Vm, other: &Self) -> PyResult<()> {
+        vm.charge_items(other.len())?;
+        if std::ptr::eq(self, other) {
+            return Ok(());
+        }
+        if self.is_empty() {
+            return self.table_mut().copy_from(&other.table());
+        }
+        let (mut position, version) = (0, other.table().version());
+        while let Some(entry) = { other.table().next_entry(&mut position).cloned() } {
+            self.set_hashed(vm, &entry.key, entry.hash, entry.value)?;
+            if other.table().version() != version {
+                return Err(runtime_error!("dict mutated during update"));
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,438 @@
+//! The hash table of dicts and namespaces: entries in insertion order, and an index once there are many.
+
+use crate::dump::{LoadResult, Loader, Saver};
+use crate::heap::{Tracer, heap};
+use crate::object::Kind;
+use crate::ops::{hash_int, quick_eq};
+use crate::prelude::*;
+
+/// Tables this small are scanned.
+const UNINDEXED: usize = 8;
+const VACANT: u32 = u32::MAX;
+
+#[derive(Clone)]
+pub struct Entry {
+    pub hash: i64,
+    /// Unbound once the entry is removed.
+    pub key: Value,
+    pub value: Value,
+}
+
+impl Entry {
+    fn removed() -> Self {
+        Self { hash: 0, key: Value::empty(), value: Value::empty() }
+    }
+}
+
+#[derive(Default)]
+pub struct Table {
+    /// The last one is never a removed one.
+    entries: HeapVec<Entry>,
+    /// Linear probing, without tombstones. A slot has a position in its low bits and some of the hash above.
+    index: Index,
+    live: u32,
+    /// No live entry precedes this one.
+    first: u32,
+    version: u32,
+    /// Inline caches point into the entries.
+    watched: bool,
+}
+
+struct Index(allocator_api2::boxed::Box<[u32], Metered>);
+
+impl Default for Index {
+    #[inline]
+    fn default() -> Self {
+        Self(HeapVec::new().0.into_boxed_slice())
+    }
+}
+
+/// Where a search stands.
+pub struct Probe {
+    hash: i64,
+    at: usize,
+}
+
+#[inline(always)]
+fn scatter(hash: i64) -> u32 {
+    let product = u128::from(hash as u64) * 0x9e37_79b9_7f4a_7c15;
+    ((product >> 64) as u64 ^ (product >> 32) as u64) as u32
+}
+
+impl Table {
+    pub fn with_capacity(capacity: usize) -> PyResult<Self> {
+        let mut table = Self::default();
+        if capacity <= UNINDEXED {
+            table.entries = HeapVec::with_capacity(capacity);
+        } else {
+            table.rebuild(capacity, 0)?;
+        }
+        Ok(table)
+    }
+
+    #[inline]
+    pub fn len(&self) -> usize {
+        self.live as usize
+    }
+
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.live == 0
+    }
+
+    /// Changes whenever a key is added, removed or moved.
+    #[inline]
+    pub fn version(&self) -> u32 {
+        self.version
+    }
+
+    /// One past the last position.
+    #[inline]
+    pub fn end(&self) -> usize {
+        self.entries.len()
+    }
+
+    #[inline]
+    pub fn entry_at(&self, position: usize) -> Option<&Entry> {
+        self.entries.get(position).filter(|entry| !entry.key.is_empty())
+    }
+
+    #[inline]
+    pub fn value_at(&self, position: usize) -> Option<&Value> {
+        self.entry_at(position).map(|entry| &entry.value)
+    }
+
+    #[inline]
+    pub fn value_at_mut(&mut self, position: usize) -> Option<&mut Value> {
+        self.entries.get_mut(position).filter(|entry| !entry.key.is_empty()).map(|entry| &mut entry.value)
+    }
+
+    /// The first entry at or after `position`, which is moved past it.
+    #[inline]
+    pub fn next_entry(&self, position: &mut usize) -> Option<&Entry> {
+        *position = (*position).max(self.first as usize);
+        loop {
+            let entry = self.entries.get(*position)?;
+            *position += 1;
+            if !entry.key.is_empty() {
+                return Some(entry);
+            }
+        }
+    }
+
+    #[inline]
+    pub fn entries(&self) -> impl DoubleEndedIterator<Item = &Entry> + Clone {
+        self.entries[self.first as usize..].iter().filter(|entry| !entry.key.is_empty())
+    }
+
+    #[inline]
+    pub fn iter(&self) -> impl DoubleEndedIterator<Item = (&Value, &Value)> + Clone {
+        self.entries().map(|entry| (&entry.key, &entry.value))
+    }
+
+    #[inline(always)]
+    pub fn probe(&self, hash: i64) -> Probe {
+        Probe { hash, at: if self.index.0.is_empty() { 0 } else { scatter(hash) as usize } }
+    }
+
+    /// The next entry that has the probe's hash.
+    #[inline(always)]
+    pub fn next_match(&self, probe: &mut Probe) -> Option<(usize, &Entry)> {
+        let index = &*self.index.0;
+        if index.is_empty() {
+            loop {
+                let entry = self.entries.get(probe.at)?;
+                probe.at += 1;
+                if entry.hash == probe.hash && !entry.key.is_empty() {
+                    return Some((probe.at - 1, entry));
+                }
+            }
+        }
+        let (mask, scattered) = (index.len() - 1, scatter(probe.hash));
+        loop {
+            let slot = index[probe.at & mask];
+            if slot == VACANT {
+                return None;
+            }
+            probe.at = probe.at.wrapping_add(1);
+            let position = slot as usize & mask;
+            if (slot ^ scattered) as usize <= mask && self.entries[position].hash == probe.hash {
+                return Some((position, &self.entries[position]));
+            }
+        }
+    }
+
+    /// The position of `key`, if that can be told without running Python code.
+    #[inline(always)]
+    pub fn quick_find(&self, key: &Value, hash: i64) -> Option<Option<usize>> {
+        let mut probe = self.probe(hash);
+        while let Some((position, entry)) = self.next_match(&mut probe) {
+            if entry.key.is(key) || quick_eq(&entry.key, key)? {
+                return Some(Some(position));
+            }
+        }
+        Some(None)
+    }
+
+    /// The position of a string key, compared by its text alone.
+    #[inline]
+    pub fn find_name(&self, name: &Ref<Str>) -> Option<usize> {
+        let mut probe = self.probe(name.hash());
+        loop {
+            let (position, entry) = self.next_match(&mut probe)?;
+            if entry.key.is(name.as_value()) || entry.key.downcast::<Str>().is_some_and(|key| key.equals(name)) {
+                return Some(position);
+            }
+        }
+    }
+
+    #[inline]
+    pub fn get_name(&self, name: &Ref<Str>) -> Option<&Value> {
+        self.find_name(name).map(|position| &self.entries[position].value)
+    }
+
+    #[inline]
+    pub fn set_name(&mut self, name: &Ref<Str>, value: Value) -> PyResult<()> {
+        self.put(self.find_name(name), name.as_value(), name.hash(), value)
+    }
+
+    pub fn remove_name(&mut self, name: &Ref<Str>) -> Option<Value> {
+        self.remove_at(self.find_name(name)?).map(|entry| entry.value)
+    }
+
+    /// Stores a value under a key that was just searched for, and found at `position` or not at all.
+    #[inline]
+    pub fn put(&mut self, position: Option<usize>, key: &Value, hash: i64, value: Value) -> PyResult<()> {
+        match position.and_then(|position| self.value_at_mut(position)) {
+            Some(stored) => *stored = value,
+            None => self.push(Entry { hash, key: key.clone(), value })?,
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn changed(&mut self) {
+        self.version = self.version.wrapping_add(1);
+        if self.watched {
+            heap().invalidate_globals();
+        }
+    }
+
+    /// Appends an entry whose key is not in the table.
+    #[inline]
+    pub fn push(&mut self, entry: Entry) -> PyResult<()> {
+        if self.entries.len() == self.entries.capacity() {
+            let live = self.len();
+            self.rebuild(
+                if live < 4 {
+                    4
+                } else if live < UNINDEXED {
+                    UNINDEXED
+                } else {
+                    live + live / 2
+                },
+                0,
+            )?;
+        }
+        self.changed();
+        if !entry.key.is_empty() {
+            self.link(entry.hash, self.entries.len());
+            self.entries.push(entry);
+            self.live += 1;
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn link(&mut self, hash: i64, position: usize) {
+        let index = &mut *self.index.0;
+        let Some(mask) = index.len().checked_sub(1) else { return };
+        let scattered = scatter(hash);
+        let mut at = scattered as usize & mask;
+        while index[at] != VACANT {
+            at = (at + 1) & mask;
+        }
+        index[at] = scattered & !(mask as u32) | position as u32;
+    }
+
+    /// Closes the gap in the index by moving back the slots that probed past it.
+    fn unlink(&mut self, position: usize) {
+        let index = &mut *self.index.0;
+        let Some(mask) = index.len().checked_sub(1) else { return };
+        let home = |position: usize| scatter(self.entries[position].hash) as usize & mask;
+        let mut gap = home(position);
+        while index[gap] as usize & mask != position {
+            gap = (gap + 1) & mask;
+        }
+        let mut at = (gap + 1) & mask;
+        while index[at] != VACANT {
+            if at.wrapping_sub(home(index[at] as usize & mask)) & mask >= at.wrapping_sub(gap) & mask {
+                (index[gap], gap) = (index[at], at);
+            }
+            at = (at + 1) & mask;
+        }
+        index[gap] = VACANT;
+    }
+
+    /// Drops the removed entries, and makes room for `capacity`, the first `gap` of them left unused.
+    #[inline(never)]
+    fn rebuild(&mut self, capacity: usize, gap: usize) -> PyResult<()> {
+        // At most five eighths of the index is used.
+        let slots = if capacity > UNINDEXED { capacity.saturating_mul(8).div_ceil(5).next_power_of_two() } else { 0 };
+        let capacity = capacity.max(slots / 8 * 5);
+        let more = capacity.saturating_sub(self.entries.capacity()).saturating_mul(size_of::<Entry>());
+        reserve(more.saturating_add(slots.saturating_sub(self.index.0.len()).saturating_mul(4)))?;
+        self.changed();
+        if self.entries.len() > self.len() {
+            self.entries.retain(|entry| !entry.key.is_empty());
+        }
+        self.entries.shrink_to(capacity);
+        self.entries.0.reserve_exact(capacity - self.entries.0.len());
+        if gap > 0 {
+            self.entries.splice(..0, std::iter::repeat_n(Entry::removed(), gap));
+        }
+        self.first = gap as u32;
+        self.index = Index::default();
+        if slots > 0 {
+            let mut index = HeapVec::with_capacity(slots);
+            index.resize(slots, VACANT);
+            self.index = Index(index.0.into_boxed_slice());
+            (gap..self.entries.len()).for_each(|position| self.link(self.entries[position].hash, position));
+        }
+        Ok(())
+    }
+
+    pub fn remove_at(&mut self, position: usize) -> Option<Entry> {
+        self.entry_at(position)?;
+        self.changed();
+        self.unlink(position);
+        self.live -= 1;
+        let entry = std::mem::replace(&mut self.entries[position], Entry::removed());
+        while self.entries.last().is_some_and(|last| last.key.is_empty()) {
+            self.entries.pop();
+        }
+        let first = (self.first as usize..).find(|&first| self.entries.get(first).is_none_or(|it| !it.key.is_empty()));
+        self.first = first.unwrap_or_default().min(self.entries.len()) as u32;
+        Some(entry)
+    }
+
+    pub fn pop_first(&mut self) -> Option<Entry> {
+        self.remove_at(self.first as usize)
+    }
+
+    pub fn pop_last(&mut self) -> Option<Entry> {
+        self.remove_at(self.entries.len().checked_sub(1)?)
+    }
+
+    /// Puts before all others an entry whose key is not in the table.
+    pub fn push_front(&mut self, entry: Entry) -> PyResult<()> {
+        if self.is_empty() || entry.key.is_empty() {
+            return self.push(entry);
+        }
+        if self.first == 0 {
+            let gap = self.len() / 2 + 1;
+            self.rebuild(self.len() + 2 * gap, gap)?;
+        }
+        self.changed();
+        self.first -= 1;
+        self.live += 1;
+        self.link(entry.hash, self.first as usize);
+        self.entries[self.first as usize] = entry;
+        Ok(())
+    }
+
+    pub fn clear(&mut self) {
+        self.changed();
+        *self = Self { version: self.version, watched: self.watched, ..Self::default() };
+    }
+
+    /// Replaces the entries with copies of another table's.
+    pub fn copy_from(&mut self, other: &Self) -> PyResult<()> {
+        self.clear();
+        if other.len() < other.entries.len() || other.len() < other.index.0.len() / 4 || other.index.0.is_empty() {
+            self.rebuild(other.len().max(other.entries.capacity().min(UNINDEXED)), 0)?;
+            return other.entries().try_for_each(|entry| self.push(entry.clone()));
+        }
+        reserve(other.entries.capacity() * size_of::<Entry>() + 4 * other.index.0.len())?;
+        self.entries.reserve_exact(other.entries.capacity());
+        self.entries.add_all(&other.entries)?;
+        (self.index, self.live) = (Index(other.index.0.clone()), other.live);
+        Ok(())
+    }
+
+    pub fn try_clone(&self) -> PyResult<Self> {
+        let mut copy = Self::default();
+        copy.copy_from(self).map(|()| copy)
+    }
+
+    /// The place of a value, which stays valid until the heap's `globals_epoch` changes.
+    pub(crate) fn watch(&mut self, position: usize) -> *mut Value {
+        self.watched = true;
+        self.entries.get_mut(position).map_or(std::ptr::null_mut(), |entry| &raw mut entry.value)
+    }
+
+    pub(crate) fn unwatched(mut self) -> Self {
+        self.changed();
+        self.watched = false;
+        self
+    }
+}
+
+/// The hash of a key that a dump restores whole, and so need not store.
+fn implied_hash(key: &Value) -> Option<i64> {
+    match key.kind() {
+        Kind::Str => key.exact::<Str>().map(|text| text.hash()),
+        _ => key.as_small_int().map(hash_int),
+    }
+}
+
+// SAFETY: each entry owns its key and value. Exact strings are loaded whole, so they can be hashed in `load`.
+#[allow(unsafe_code)]
+unsafe impl State for Table {
+    const TRACED: bool = true;
+
+    #[inline]
+    fn trace(&self, tracer: &mut Tracer) {
+        for entry in &self.entries {
+            tracer.visit(&entry.key);
+            tracer.visit(&entry.value);
+        }
+    }
+
+    /// Iterators hold positions, so a table with removed entries is saved with its gaps and its capacity.
+    fn save(&self, out: &mut Saver) {
+        let has_gaps = self.entries.len() > self.len();
+        (self.entries.len() << 1 | usize::from(has_gaps)).save(out);
+        if has_gaps {
+            (self.entries.capacity() - self.entries.len()).min(self.entries.len()).save(out);
+        }
+        for entry in &self.entries {
+            out.value(&entry.key);
+            if !entry.key.is_empty() {
+                if implied_hash(&entry.key).is_none() {
+                    entry.hash.save(out);
+                }
+                out.value(&entry.value);
+            }
+        }
+    }
+
+    fn load(input: &mut Loader) -> LoadResult<Self> {
+        let size = usize::load(input)?;
+        let spare = if size & 1 == 1 { usize::load(input)?.min(size >> 1) } else { 0 };
+        let count = input.bounded(size >> 1, size_of::<Entry>())?;
+        let mut table = Self::with_capacity(count + spare).map_err(|_| input.too_large())?;
+        for position in 0..count {
+            let key = input.value()?;
+            if key.is_empty() {
+                input.require(position + 1 < count, "a dict ends in a gap")?;
+                table.first += u32::from(table.live == 0);
+                table.entries.push(Entry::removed());
+                continue;
+            }
+            let hash = implied_hash(&key).map_or_else(|| i64::load(input), Ok)?;
+            table.push(Entry { hash, key, value: input.value()? }).map_err(|_| input.too_large())?;
+        }
+        Ok(table)
+    }
+}

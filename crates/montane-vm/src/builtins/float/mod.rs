@@ -1,0 +1,17 @@
+//! `float`
+
+use crate::object::Kind;
+use crate::prelude::*;
+
+/// A float too big or too small to be inline, or an instance of a subclass.
+#[derive(State)]
+pub struct Float(pub f64);
+
+class!(pub FLOAT: Float = ClassDef::new("float").kind(Kind::Float).subclassable().matches_self());
+
+impl Float {
+    #[cold]
+    pub(crate) fn boxed(number: f64) -> Value {
+        Ref::new(Self(number)).into()
+    }
+}

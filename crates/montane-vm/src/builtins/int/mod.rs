@@ -1,0 +1,74 @@
+//! `int` and `bool`
+
+use dashu_int::IBig;
+use dashu_int::ops::BitTest;
+
+use crate::dump::{LoadResult, Loader, Saver};
+use crate::object::Kind;
+use crate::prelude::*;
+
+/// An int too big to be inline, or an instance of a subclass. Up to 128 bits need no further allocation.
+pub struct Int {
+    value: IBig,
+    _digits: Charge,
+}
+
+class!(pub INT: Int = ClassDef::new("int").kind(Kind::Int).subclassable().matches_self());
+class!(pub BOOL(INT): Int = ClassDef::new("bool").matches_self());
+
+impl Int {
+    /// The payload for an instance of a subclass.
+    pub fn new(value: IBig) -> Self {
+        let bytes = value.bit_len() / 8;
+        Self { value, _digits: Charge::new(if bytes > 16 { bytes } else { 0 }) }
+    }
+
+    #[cold]
+    pub(crate) fn boxed(number: i64) -> Value {
+        Ref::new(Self::new(number.into())).into()
+    }
+
+    /// An exact int, inline if it fits.
+    pub fn value_of(number: IBig) -> Value {
+        i64::try_from(&number).map_or_else(|_| Ref::new(Self::new(number)).into(), Value::int)
+    }
+
+    #[inline]
+    pub fn big(&self) -> &IBig {
+        &self.value
+    }
+}
+
+impl Value {
+    /// Whether this is an `int`, a `bool` or an instance of another subclass.
+    #[inline]
+    pub fn is_int(&self) -> bool {
+        self.as_small_int().is_some() || self.as_bool().is_some() || self.downcast::<Int>().is_some()
+    }
+
+    /// `Some` for any kind of int that fits.
+    #[inline]
+    pub fn as_i64(&self) -> Option<i64> {
+        let boxed = || self.downcast::<Int>().and_then(|int| i64::try_from(int.big()).ok());
+        self.as_small_int().or_else(|| self.as_bool().map(i64::from)).or_else(boxed)
+    }
+
+    /// `Some` for any kind of int.
+    pub fn to_big_int(&self) -> Option<IBig> {
+        self.downcast::<Int>().map(|int| int.big().clone()).or_else(|| self.as_i64().map(IBig::from))
+    }
+}
+
+// SAFETY: it holds no value.
+#[allow(unsafe_code)]
+unsafe impl State for Int {
+    const TRACED: bool = false;
+
+    fn save(&self, out: &mut Saver) {
+        out.bytes(&self.value.to_le_bytes());
+    }
+
+    fn load(input: &mut Loader) -> LoadResult<Self> {
+        Ok(Self::new(IBig::from_le_bytes(input.bytes()?)))
+    }
+}

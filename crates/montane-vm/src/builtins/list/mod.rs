@@ -1,0 +1,66 @@
+//! `list`
+
+use std::cell::{self, RefCell, RefMut};
+
+use crate::object::Kind;
+use crate::prelude::*;
+
+#[derive(Default, State)]
+#[repr(transparent)]
+pub struct List {
+    pub(crate) items: RefCell<HeapVec<Value>>,
+}
+
+class!(pub LIST: List = ClassDef::new("list").kind(Kind::List).subclassable().sequence().matches_self());
+
+impl List {
+    #[inline]
+    pub fn empty() -> Ref<Self> {
+        Self::from_vec(HeapVec::new())
+    }
+
+    #[inline]
+    pub fn from_vec(items: HeapVec<Value>) -> Ref<Self> {
+        Ref::new(Self { items: RefCell::new(items) })
+    }
+
+    #[inline]
+    pub fn from_slice(items: &[Value]) -> PyResult<Ref<Self>> {
+        reserve(size_of_val(items))?;
+        let mut copy = HeapVec::with_capacity(items.len());
+        copy.add_all(items)?;
+        Ok(Self::from_vec(copy))
+    }
+
+    /// The items. Let go of them before any Python code can run.
+    #[inline]
+    pub fn items(&self) -> cell::Ref<'_, HeapVec<Value>> {
+        self.items.borrow()
+    }
+
+    /// The items. Let go of them before any Python code can run.
+    #[inline]
+    pub fn items_mut(&self) -> RefMut<'_, HeapVec<Value>> {
+        self.items.borrow_mut()
+    }
+
+    #[inline]
+    pub fn len(&self) -> usize {
+        self.items().len()
+    }
+
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    #[inline]
+    pub fn get(&self, index: usize) -> Option<Value> {
+        self.items().get(index).cloned()
+    }
+
+    #[inline]
+    pub fn push(&self, item: Value) -> PyResult<()> {
+        self.items_mut().add(item)
+    }
+}

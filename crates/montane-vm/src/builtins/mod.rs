@@ -1,0 +1,24 @@
+//! The builtin types and functions. In each type's folder, `mod.rs` has the payload and the class.
+
+pub mod class;
+pub mod descriptor;
+pub mod dict;
+pub mod exception;
+pub mod float;
+pub mod function;
+pub mod generator;
+pub mod int;
+pub mod list;
+pub mod module;
+pub mod object;
+pub mod singletons;
+pub mod str;
+pub mod tuple;
+
+use crate::prelude::*;
+
+module!(pub BUILTINS = ModuleDef::new("builtins"));
+module!(
+    /// What the `Intrinsic` instruction calls.
+    pub INTRINSICS = ModuleDef::new("_intrinsics")
+);

@@ -1,0 +1,178 @@
+//! Modules. A native one starts empty, and takes each attribute from its declaration on first use.
+
+use std::cell::Cell;
+use std::sync::OnceLock;
+
+use crate::native::{MemberIndex, Owner, Role};
+use crate::object::{ClassEntry, Kind};
+use crate::prelude::*;
+
+/// A native module, as [`module!`](crate::module) declares it.
+pub struct ModuleDef {
+    pub name: &'static str,
+    pub doc: &'static str,
+    pub is_package: bool,
+    lazy: &'static [(&'static str, &'static [&'static str])],
+    index: OnceLock<ModuleIndex>,
+}
+
+struct ModuleIndex {
+    members: MemberIndex,
+    /// Sorted by name.
+    classes: Vec<(&'static str, &'static Class)>,
+}
+
+#[doc(hidden)]
+pub struct ModuleEntry(pub &'static ModuleDef);
+
+inventory::collect!(ModuleEntry);
+
+/// Declares a native module: `module!(pub MATH = ModuleDef::new("math"));`
+#[macro_export]
+macro_rules! module {
+    ($(#[$doc:meta])* $vis:vis $name:ident = $def:expr) => {
+        $(#[$doc])*
+        $vis static $name: $crate::ModuleDef = $def;
+        $crate::inventory::submit!($crate::builtins::module::ModuleEntry(&$name));
+    };
+}
+
+impl ModuleDef {
+    pub const fn new(name: &'static str) -> Self {
+        Self { name, doc: "", is_package: false, lazy: &[], index: OnceLock::new() }
+    }
+
+    pub const fn doc(mut self, doc: &'static str) -> Self {
+        self.doc = doc;
+        self
+    }
+
+    /// The module has submodules.
+    pub const fn package(mut self) -> Self {
+        self.is_package = true;
+        self
+    }
+
+    /// Attributes that come from other modules, which are imported when one is first used.
+    pub const fn lazy(mut self, sources: &'static [(&'static str, &'static [&'static str])]) -> Self {
+        self.lazy = sources;
+        self
+    }
+
+    #[doc(hidden)]
+    pub const fn owner(&'static self) -> Owner {
+        Owner::Module(self)
+    }
+
+    pub fn all() -> impl Iterator<Item = &'static Self> {
+        inventory::iter::<ModuleEntry>().map(|entry| entry.0)
+    }
+
+    pub fn find(name: &str) -> Option<&'static Self> {
+        Self::all().find(|def| def.name == name)
+    }
+
+    fn index(&'static self) -> &'static ModuleIndex {
+        self.index.get_or_init(|| {
+            let exported = |&ClassEntry(class): &ClassEntry| {
+                let def = class.def().filter(|def| def.exported)?;
+                let (module, name) = def.name.rsplit_once('.').unwrap_or(("builtins", def.name));
+                (module == self.name).then_some((name, class))
+            };
+            let mut classes: Vec<_> = inventory::iter::<ClassEntry>().filter_map(exported).collect();
+            classes.sort_unstable_by_key(|&(name, _)| name);
+            ModuleIndex { members: MemberIndex::of(std::iter::once(self.owner())), classes }
+        })
+    }
+
+    pub(crate) fn member(&'static self, name: &Str) -> Option<&'static crate::native::Member> {
+        self.index().members.member(name)
+    }
+
+    /// The name of every attribute that the declaration provides.
+    pub fn names(&'static self) -> impl Iterator<Item = &'static str> {
+        let index = self.index();
+        let members = index.members.own_members().iter().map(|member| member.def.name);
+        let lazy = self.lazy.iter().flat_map(|(_, names)| *names).copied();
+        members.chain(index.classes.iter().map(|&(name, _)| name)).chain(lazy)
+    }
+
+    /// What the declaration says an attribute is, whatever the program has since assigned.
+    pub fn resolve(&'static self, vm: &mut Vm, name: &Ref<Str>) -> PyResult<Option<Value>> {
+        if let Some(member) = self.member(name) {
+            return Ok(Some(if member.def.role == Role::Constant { vm.constant(member)? } else { member.to_value() }));
+        }
+        let classes = &self.index().classes;
+        if let Ok(position) = classes.binary_search_by(|(class, _)| class.as_bytes().cmp(name.as_bytes())) {
+            return Ok(Some(classes[position].1.into()));
+        }
+        match self.lazy.iter().find(|(_, names)| names.iter().any(|lazy| **name == **lazy)) {
+            Some((source, _)) => vm.import_attr(source, name).map(Some),
+            None if **name == *"__doc__" => Ok(Some(Some(self.doc).filter(|doc| !doc.is_empty()).into())),
+            None => Ok(None),
+        }
+    }
+}
+
+#[derive(State)]
+pub struct Module {
+    /// The attributes so far: see [`Module::full_dict`].
+    pub dict: Ref<Dict>,
+    /// The name of the native module that provides attributes which `dict` lacks.
+    native: Slot<Option<Ref<Str>>>,
+    #[state(skip)]
+    def: Cell<Option<&'static ModuleDef>>,
+}
+
+class!(pub MODULE: Module = ClassDef::new("module").kind(Kind::Module).hidden().subclassable().weak());
+
+impl Module {
+    /// The payload of a module whose attributes are `dict`.
+    pub fn with_dict(dict: Ref<Dict>) -> Self {
+        Self { dict, native: Slot::default(), def: Cell::new(None) }
+    }
+
+    /// A module with nothing but a `__name__`.
+    pub fn named(name: &Ref<Str>) -> PyResult<Ref<Self>> {
+        let dict = Dict::empty();
+        dict.set_name(s!("__name__"), name)?;
+        Ok(Ref::new(Self::with_dict(dict)))
+    }
+
+    pub fn native(def: &'static ModuleDef) -> PyResult<Ref<Self>> {
+        let name = Str::new(def.name);
+        let module = Self::named(&name)?;
+        module.native.set(Some(name));
+        module.def.set(Some(def));
+        Ok(module)
+    }
+
+    /// The declaration that still provides attributes.
+    pub fn def(&self) -> Option<&'static ModuleDef> {
+        let name = self.native.get()?;
+        self.def.set(self.def.get().or_else(|| ModuleDef::find(name.as_str()?)));
+        self.def.get()
+    }
+
+    /// An attribute of the module itself. Its `__getattr__` is not asked.
+    #[inline]
+    pub fn get(&self, vm: &mut Vm, name: &Ref<Str>) -> PyResult<Option<Value>> {
+        self.dict.get_name(name).map_or_else(|| self.provide(vm, name), |value| Ok(Some(value)))
+    }
+
+    fn provide(&self, vm: &mut Vm, name: &Ref<Str>) -> PyResult<Option<Value>> {
+        let Some(def) = self.def() else { return Ok(None) };
+        let value = def.resolve(vm, name)?;
+        value.iter().try_for_each(|value| self.dict.set_name(name, value))?;
+        Ok(value)
+    }
+
+    /// `__dict__`: every attribute, even those that have to be imported.
+    pub fn full_dict(&self, vm: &mut Vm) -> PyResult<Ref<Dict>> {
+        if let Some(def) = self.def() {
+            def.names().chain(["__doc__"]).try_for_each(|name| self.get(vm, &Str::new(name)).map(drop))?;
+            self.native.set(None);
+        }
+        Ok(self.dict.clone())
+    }
+}

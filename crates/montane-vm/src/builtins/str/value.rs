@@ -1,0 +1,468 @@
+//! How a `str` is stored: UTF-8 that admits surrogates, in the object's trailer.
+#![allow(unsafe_code)]
+
+use std::borrow::Cow;
+use std::cell::Cell;
+use std::ops::Range;
+use std::ptr::{self, NonNull};
+
+use montane_text::utf8;
+
+use crate::dump::{LoadResult, Loader, Saver};
+use crate::heap::heap;
+use crate::object::{Header, Kind, Static, flag};
+use crate::prelude::*;
+
+/// Text that is not ASCII is followed by a word for its lazy [`CharIndex`].
+#[repr(C)]
+pub struct Str {
+    /// Zero until it is computed.
+    hash: Cell<i64>,
+    bytes: u32,
+    chars: u32,
+}
+
+class!(pub STR: Str = ClassDef::new("str").kind(Kind::Str).subclassable().matches_self());
+
+const TEXT_OFFSET: usize = size_of::<Header>() + size_of::<Str>();
+const CHARS_PER_BLOCK: usize = 64;
+/// Shorter text is scanned rather than indexed.
+const INDEXED_FROM: usize = 24;
+
+/// Byte offsets by character: of each block, and within its block.
+struct CharIndex {
+    blocks: HeapVec<u32>,
+    within: HeapVec<u8>,
+}
+
+/// The hash of text and of bytes. Dumps depend on it, so it never changes. It is never 0 or -1.
+#[inline]
+pub const fn hash_text(text: &[u8]) -> i64 {
+    const fn mix(a: u64, b: u64) -> u64 {
+        let product = (a ^ 0x9e37_79b9_7f4a_7c15) as u128 * (b ^ 0xd6e8_feb8_6659_fd93) as u128;
+        product as u64 ^ (product >> 64) as u64
+    }
+    /// Two words that between them cover up to 16 bytes.
+    const fn ends(text: &[u8]) -> (u64, u64) {
+        match (text.first_chunk(), text.last_chunk(), text.first_chunk(), text.last_chunk(), text) {
+            (Some(&first), Some(&last), ..) => (u64::from_le_bytes(first), u64::from_le_bytes(last)),
+            (_, _, Some(&first), Some(&last), _) => (u32::from_le_bytes(first) as u64, u32::from_le_bytes(last) as u64),
+            (.., []) => (0, 0),
+            _ => (text[0] as u64 | (text[text.len() / 2] as u64) << 8, text[text.len() - 1] as u64),
+        }
+    }
+    let (mut state, mut rest) = ((text.len() as u64).wrapping_mul(0xa076_1d64_78bd_642f), text);
+    while rest.len() > 16 {
+        let (block, tail) = rest.split_at(16);
+        let (low, high) = ends(block);
+        (state, rest) = (mix(low, high ^ state).wrapping_add(state), tail);
+    }
+    let (low, high) = ends(rest);
+    match mix(low, high ^ state) as i64 {
+        -1 | 0 => 2,
+        hash => hash,
+    }
+}
+
+/// What [`s!`](crate::s) declares.
+#[doc(hidden)]
+#[repr(C)]
+pub struct StaticStr<const N: usize> {
+    pub object: Static<Str>,
+    text: [u8; N],
+}
+
+impl<const N: usize> StaticStr<N> {
+    /// # Safety
+    /// The result initialises the static at `this`.
+    pub const unsafe fn new(this: *const Self, text: &[u8]) -> Self {
+        assert!(text.is_ascii() && text.len() == N);
+        let payload = Str { hash: Cell::new(hash_text(text)), bytes: N as u32, chars: N as u32 };
+        // SAFETY: the text follows the object, as a trailer does.
+        Self {
+            object: unsafe { Static::new(this.cast(), &STR, Kind::Str, payload) },
+            text: *text.first_chunk().unwrap(),
+        }
+    }
+}
+
+/// A static `&Ref<Str>` of ASCII text, with its hash computed at compile time.
+#[macro_export]
+macro_rules! s {
+    ($text:expr) => {{
+        use $crate::builtins::str::StaticStr;
+        // SAFETY: the string is told its own address.
+        #[allow(unsafe_code)]
+        static TEXT: StaticStr<{ $text.len() }> = unsafe { StaticStr::new(&raw const TEXT, $text.as_bytes()) };
+        &*TEXT.object
+    }};
+}
+
+static ASCII: [StaticStr<1>; 128] = {
+    let mut table = [const { std::mem::MaybeUninit::<StaticStr<1>>::uninit() }; 128];
+    let mut byte = 0;
+    // SAFETY: each string is told its own address, and all are written.
+    unsafe {
+        while byte < 128 {
+            table[byte].write(StaticStr::new((&raw const ASCII).cast::<StaticStr<1>>().add(byte), &[byte as u8]));
+            byte += 1;
+        }
+        std::mem::transmute(table)
+    }
+};
+
+fn trailer_bytes(bytes: usize, chars: usize) -> usize {
+    if bytes == chars { bytes } else { bytes.next_multiple_of(8) + 8 }
+}
+
+impl Str {
+    #[inline]
+    pub fn empty() -> Ref<Self> {
+        s!("").clone()
+    }
+
+    /// For text whose size a program does not choose, or that is in memory already.
+    #[inline]
+    pub fn new(text: &str) -> Ref<Self> {
+        Self::from_text(text.as_bytes())
+    }
+
+    /// As [`Self::new`], for text in the form of [`montane_text::utf8`].
+    #[inline]
+    pub fn from_text(text: &[u8]) -> Ref<Self> {
+        Self::from_counted(text, if text.is_ascii() { text.len() } else { utf8::count(text) })
+    }
+
+    /// As [`Self::from_text`], when the count of characters is known.
+    #[inline]
+    pub fn from_counted(text: &[u8], chars: usize) -> Ref<Self> {
+        debug_assert!(text.len() > 4096 || (utf8::is_valid(text) && utf8::count(text) == chars));
+        match text {
+            [] => Self::empty(),
+            &[byte] => Self::from_ascii(byte),
+            // SAFETY: the whole text is copied in.
+            _ => unsafe {
+                let this = Self::blank(text.len(), chars, 0);
+                ptr::copy_nonoverlapping(text.as_ptr(), this.text(), text.len());
+                this
+            },
+        }
+    }
+
+    /// The string of one ASCII character.
+    #[inline(always)]
+    pub fn from_ascii(byte: u8) -> Ref<Self> {
+        ASCII[usize::from(byte & 0x7f)].object.clone()
+    }
+
+    /// The string of one code point.
+    #[inline]
+    pub fn from_char(point: u32) -> Ref<Self> {
+        Self::from_counted(utf8::encode(point, &mut [0; 4]), 1)
+    }
+
+    /// A string of `bytes` bytes and `chars` characters, which `fill` writes in place. Checks the memory limit.
+    #[inline]
+    pub fn build(bytes: usize, chars: usize, fill: impl FnOnce(&mut [u8])) -> PyResult<Ref<Self>> {
+        reserve(bytes)?;
+        // SAFETY: the text is zeroed before it is lent, and nothing else refers to the string.
+        unsafe {
+            let this = Self::blank(bytes, chars, 0);
+            this.text().write_bytes(0, bytes);
+            fill(std::slice::from_raw_parts_mut(this.text(), bytes));
+            Ok(if bytes <= 1 { Self::from_text(this.as_bytes()) } else { this })
+        }
+    }
+
+    /// The strings joined, with `spare` bytes of room to append to.
+    #[inline]
+    pub fn concat<'a>(parts: impl Iterator<Item = &'a Self> + Clone, spare: usize) -> PyResult<Ref<Self>> {
+        let sizes = |(bytes, chars): (usize, usize), part: &Self| {
+            (bytes.saturating_add(part.byte_len()), chars.saturating_add(part.len()))
+        };
+        let (bytes, chars) = parts.clone().fold((0, 0), sizes);
+        if bytes <= 1 {
+            return Ok(Self::from_text(parts.map(Self::as_bytes).find(|part| !part.is_empty()).unwrap_or_default()));
+        }
+        reserve(bytes.saturating_add(spare))?;
+        // SAFETY: the assertion keeps each copy inside the text, and the copies fill it.
+        unsafe {
+            let (this, mut at) = (Self::blank(bytes, chars, spare), 0);
+            for part in parts.map(Self::as_bytes) {
+                assert!(part.len() <= bytes - at);
+                ptr::copy_nonoverlapping(part.as_ptr(), this.text().add(at), part.len());
+                at += part.len();
+            }
+            assert_eq!(at, bytes);
+            Ok(this)
+        }
+    }
+
+    /// An instance of a subclass of `str`, or of `str` itself.
+    pub fn with_class(class: &Ref<Type>, text: &Self) -> PyResult<Ref<Self>> {
+        Ref::<Self>::check_class(class)?;
+        reserve(text.byte_len())?;
+        if class.is(&STR) {
+            return Ok(Self::from_counted(text.as_bytes(), text.len()));
+        }
+        // SAFETY: the class was checked, and the trailer is filled at once.
+        unsafe {
+            let payload = Self { hash: Cell::new(0), bytes: text.bytes, chars: text.chars };
+            let this = Ref::with_trailer(class, payload, trailer_bytes(text.byte_len(), text.len()));
+            this.fill(text.as_bytes());
+            Ok(this)
+        }
+    }
+
+    unsafe fn fill(&self, text: &[u8]) {
+        // SAFETY: the caller allocated a trailer for this text.
+        unsafe { ptr::copy_nonoverlapping(text.as_ptr(), self.text(), text.len()) };
+        self.reset_index();
+    }
+
+    /// # Safety
+    /// The caller writes the text before it is read.
+    #[inline(always)]
+    unsafe fn blank(bytes: usize, chars: usize, spare: usize) -> Ref<Self> {
+        let length = u32::try_from(bytes).expect("`reserve` refuses text this long");
+        let payload = Self { hash: Cell::new(0), bytes: length, chars: chars.min(bytes) as u32 };
+        let trailer = trailer_bytes(bytes, payload.len()) + spare;
+        // SAFETY: as the caller promises.
+        let this = unsafe { Ref::exact_with_trailer(payload, trailer) };
+        this.reset_index();
+        this
+    }
+
+    /// Appends in place, if nothing else refers to the string and it has room.
+    #[inline]
+    pub(crate) fn try_append(this: &mut Value, more: &Self) -> bool {
+        let Some(header) = this.counted_header().filter(|header| header.kind == Kind::Str) else { return false };
+        let object = NonNull::from(header);
+        let text = Header::payload::<Self>(object);
+        // SAFETY: the string is ours alone, so nothing sees it change, and the capacity is checked.
+        unsafe {
+            let (start, chars) = ((*text).byte_len(), (*text).len() + more.len());
+            let bytes = start + more.byte_len();
+            let fits =
+                TEXT_OFFSET + trailer_bytes(bytes, chars) <= heap().capacity_of(object) && bytes < u32::MAX as usize;
+            if !fits || !this.is_unique() || header.has(flag::INTERNED) || ptr::eq(text, more) {
+                return false;
+            }
+            text.drop_in_place();
+            text.write(Self { hash: Cell::new(0), bytes: bytes as u32, chars: chars as u32 });
+            ptr::copy_nonoverlapping(more.text(), (*text).text().add(start), more.byte_len());
+            (*text).reset_index();
+        }
+        true
+    }
+
+    #[inline(always)]
+    fn text(&self) -> *mut u8 {
+        // SAFETY: a `Str` exists only as the payload of an object.
+        let header = unsafe { Header::of(self) };
+        header.at(TEXT_OFFSET + 8 * usize::from(header.fields))
+    }
+
+    #[inline(always)]
+    fn index_slot(&self) -> Option<&Cell<*mut CharIndex>> {
+        // SAFETY: the trailer of text that is not ASCII ends with this word.
+        (!self.is_ascii()).then(|| unsafe { &*self.text().add(self.byte_len().next_multiple_of(8)).cast() })
+    }
+
+    #[inline(always)]
+    fn reset_index(&self) {
+        if let Some(slot) = self.index_slot() {
+            slot.set(ptr::null_mut());
+        }
+    }
+
+    #[inline(always)]
+    pub fn as_bytes(&self) -> &[u8] {
+        // SAFETY: the trailer holds that many bytes.
+        unsafe { std::slice::from_raw_parts(self.text(), self.byte_len()) }
+    }
+
+    /// The text, unless it holds a surrogate.
+    #[inline]
+    pub fn as_str(&self) -> Option<&str> {
+        std::str::from_utf8(self.as_bytes()).ok()
+    }
+
+    /// The text, or the `UnicodeEncodeError` of a surrogate.
+    #[inline]
+    pub fn to_str(&self) -> PyResult<&str> {
+        std::str::from_utf8(self.as_bytes()).map_err(|error| {
+            let at = self.char_index(error.valid_up_to());
+            let args = tuple!["utf-8", Self::from_text(self.as_bytes()), at, at + 1, "surrogates not allowed"];
+            PyErr::with_args(&exc::UNICODE_ENCODE_ERROR, args)
+        })
+    }
+
+    pub fn to_str_lossy(&self) -> Cow<'_, str> {
+        utf8::to_str_lossy(self.as_bytes())
+    }
+
+    /// The count of characters.
+    #[inline(always)]
+    pub fn len(&self) -> usize {
+        self.chars as usize
+    }
+
+    #[inline(always)]
+    pub fn byte_len(&self) -> usize {
+        self.bytes as usize
+    }
+
+    #[inline(always)]
+    pub fn is_empty(&self) -> bool {
+        self.bytes == 0
+    }
+
+    #[inline(always)]
+    pub fn is_ascii(&self) -> bool {
+        self.bytes == self.chars
+    }
+
+    #[inline(always)]
+    pub fn hash(&self) -> i64 {
+        if self.hash.get() == 0 { self.compute_hash() } else { self.hash.get() }
+    }
+
+    #[inline(never)]
+    fn compute_hash(&self) -> i64 {
+        self.hash.set(hash_text(self.as_bytes()));
+        self.hash.get()
+    }
+
+    #[inline(always)]
+    pub fn equals(&self, other: &Self) -> bool {
+        ptr::eq(self, other) || self.as_bytes() == other.as_bytes()
+    }
+
+    #[inline]
+    fn index(&self) -> Option<&CharIndex> {
+        let slot = self.index_slot().filter(|_| self.len() >= INDEXED_FROM)?;
+        if slot.get().is_null() {
+            slot.set(self.build_index()?);
+        }
+        // SAFETY: the index lives until the string is dropped.
+        Some(unsafe { &*slot.get() })
+    }
+
+    #[cold]
+    fn build_index(&self) -> Option<*mut CharIndex> {
+        let mut index = CharIndex { blocks: HeapVec::new(), within: HeapVec::new() };
+        index.blocks.grow(self.len() / CHARS_PER_BLOCK + 1).and_then(|()| index.within.grow(self.len())).ok()?;
+        let mut block = 0;
+        for (at, _) in self.as_bytes().iter().enumerate().filter(|&(_, &byte)| !utf8::is_continuation(byte)) {
+            if index.within.len() % CHARS_PER_BLOCK == 0 {
+                block = at;
+                index.blocks.push(at as u32);
+            }
+            index.within.push((at - block) as u8);
+        }
+        Some(allocator_api2::boxed::Box::into_raw(allocator_api2::boxed::Box::new_in(index, Metered)))
+    }
+
+    /// Where the character `index` starts, or the end of the text. Takes constant time.
+    #[inline]
+    pub fn byte_offset(&self, index: usize) -> usize {
+        match index {
+            _ if index >= self.len() => self.byte_len(),
+            _ if self.is_ascii() || index == 0 => index,
+            _ => match self.index() {
+                Some(table) => table.blocks[index / CHARS_PER_BLOCK] as usize + usize::from(table.within[index]),
+                None => utf8::offset(self.as_bytes(), index),
+            },
+        }
+    }
+
+    /// How many characters precede the byte `offset`.
+    #[inline]
+    pub fn char_index(&self, offset: usize) -> usize {
+        if self.is_ascii() {
+            return offset;
+        }
+        let offset = offset.min(self.byte_len());
+        let (before, start) = (offset >= 4 * CHARS_PER_BLOCK).then(|| self.index()).flatten().map_or((0, 0), |table| {
+            let block = table.blocks.partition_point(|&start| start as usize <= offset) - 1;
+            (block * CHARS_PER_BLOCK, table.blocks[block] as usize)
+        });
+        before + utf8::count(&self.as_bytes()[start..offset])
+    }
+
+    /// The code point at `index`.
+    #[inline]
+    pub fn char_at(&self, index: usize) -> Option<u32> {
+        utf8::first(&self.as_bytes()[self.byte_offset(index)..]).map(|(point, _)| point)
+    }
+
+    /// The characters in `range`, which is cut to fit.
+    #[inline]
+    pub fn slice(&self, range: Range<usize>) -> Ref<Self> {
+        let end = range.end.min(self.len());
+        let start = range.start.min(end);
+        Self::from_counted(&self.as_bytes()[self.byte_offset(start)..self.byte_offset(end)], end - start)
+    }
+
+    /// A new string of `part`, which is a piece of this text.
+    #[inline]
+    pub fn piece(&self, part: &[u8]) -> Ref<Self> {
+        if self.is_ascii() { Self::from_counted(part, part.len()) } else { Self::from_text(part) }
+    }
+}
+
+impl Drop for Str {
+    #[inline(always)]
+    fn drop(&mut self) {
+        if let Some(index) = self.index_slot().map(Cell::get).filter(|index| !index.is_null()) {
+            drop_index(index);
+        }
+    }
+}
+
+#[cold]
+fn drop_index(index: *mut CharIndex) {
+    // SAFETY: it came from `build_index`, and its string is done with it.
+    drop(unsafe { allocator_api2::boxed::Box::from_raw_in(index, Metered) });
+}
+
+impl PartialEq<str> for Str {
+    #[inline]
+    fn eq(&self, other: &str) -> bool {
+        self.as_bytes() == other.as_bytes()
+    }
+}
+
+impl std::fmt::Display for Str {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        out.pad(&self.to_str_lossy())
+    }
+}
+
+// SAFETY: it holds no value. Only instances of subclasses pass through here.
+unsafe impl State for Str {
+    const TRACED: bool = false;
+
+    fn save(&self, out: &mut Saver) {
+        out.bytes(self.as_bytes());
+    }
+
+    fn load(input: &mut Loader) -> LoadResult<Self> {
+        let text = input.text()?;
+        let chars = utf8::count(text);
+        let trailer = input.trailer::<Self>(trailer_bytes(text.len(), chars))?;
+        // SAFETY: the trailer has the size that was asked for.
+        unsafe {
+            trailer.write_bytes(0, trailer_bytes(text.len(), chars));
+            ptr::copy_nonoverlapping(text.as_ptr(), trailer, text.len());
+        }
+        Ok(Self { hash: Cell::new(0), bytes: text.len() as u32, chars: chars as u32 })
+    }
+}
+
+impl Str {
+    pub(crate) fn trailer_bytes(&self) -> usize {
+        trailer_bytes(self.byte_len(), self.len())
+    }
+}

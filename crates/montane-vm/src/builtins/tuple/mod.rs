@@ -1,0 +1,5 @@
+//! `tuple`
+
+mod value;
+
+pub use value::{TUPLE, Tuple};

@@ -1,0 +1,149 @@
+//! How a `tuple` is stored: its items are the object's trailer.
+#![allow(unsafe_code)]
+
+use std::ops::Deref;
+
+use crate::dump::{LoadResult, Loader, Saver};
+use crate::heap::Tracer;
+use crate::object::{Header, Kind, Static, fields_offset};
+use crate::prelude::*;
+
+/// It dereferences to `[Value]`.
+pub struct Tuple {
+    len: usize,
+}
+
+class!(pub TUPLE: Tuple = ClassDef::new("tuple").kind(Kind::Tuple).subclassable().sequence().matches_self());
+
+// SAFETY: the tuple is told its own address.
+static EMPTY: Static<Tuple> = unsafe { Static::new(&raw const EMPTY, &TUPLE, Kind::Tuple, Tuple { len: 0 }) };
+
+/// `tuple![a, b]`: a `Ref<Tuple>` of anything that converts to values.
+#[macro_export]
+macro_rules! tuple {
+    ($($item:expr),* $(,)?) => { $crate::Tuple::from_array([$(::std::convert::Into::<$crate::Value>::into($item)),*]) };
+}
+
+impl Tuple {
+    #[inline]
+    pub fn empty() -> Ref<Self> {
+        EMPTY.clone()
+    }
+
+    #[inline(always)]
+    pub fn from_array<const N: usize>(items: [Value; N]) -> Ref<Self> {
+        if N == 0 {
+            return Self::empty();
+        }
+        // SAFETY: the trailer is filled at once.
+        unsafe {
+            let this = Ref::exact_with_trailer(Self { len: N }, 8 * N);
+            this.header().at::<[Value; N]>(fields_offset::<Self>()).write(items);
+            this
+        }
+    }
+
+    /// A tuple of `len` items, which `item` gives by index. Checks the memory limit.
+    #[inline]
+    pub fn from_fn(len: usize, item: impl FnMut(usize) -> Value) -> PyResult<Ref<Self>> {
+        if len == 0 {
+            return Ok(Self::empty());
+        }
+        reserve(len.saturating_mul(8))?;
+        // SAFETY: the tuple is empty until `fill` has written each item.
+        Ok(unsafe { Self::fill(Ref::exact_with_trailer(Self { len: 0 }, 8 * len), len, item) })
+    }
+
+    /// `item` may start a collection, so the length covers only what is written.
+    #[inline(always)]
+    unsafe fn fill(this: Ref<Self>, len: usize, mut item: impl FnMut(usize) -> Value) -> Ref<Self> {
+        let (items, length) = (this.items(), this.header().at::<usize>(size_of::<Header>()));
+        // SAFETY: the trailer has room, and nothing else refers to the tuple.
+        unsafe {
+            (0..len).for_each(|index| items.add(index).write(item(index)));
+            length.write(len);
+        }
+        this
+    }
+
+    #[inline]
+    pub fn from_slice(items: &[Value]) -> PyResult<Ref<Self>> {
+        Self::from_fn(items.len(), |index| items[index].clone())
+    }
+
+    /// A tuple of the items of an iterator that knows its length, such as a vector's.
+    #[inline]
+    pub fn from_items(items: impl IntoIterator<Item: Into<Value>, IntoIter: ExactSizeIterator>) -> PyResult<Ref<Self>> {
+        let mut items = items.into_iter();
+        Self::from_fn(items.len(), |_| items.next().map_or_else(Value::none, Into::into))
+    }
+
+    /// An instance of a subclass of `tuple`, or of `tuple` itself.
+    pub fn with_class(class: &Ref<Type>, items: &[Value]) -> PyResult<Ref<Self>> {
+        if class.is(&TUPLE) {
+            return Self::from_slice(items);
+        }
+        Ref::<Self>::check_class(class)?;
+        reserve(size_of_val(items))?;
+        // SAFETY: the class was checked, and the tuple is empty until `fill` has written each item.
+        unsafe {
+            let this = Ref::with_trailer(class, Self { len: 0 }, size_of_val(items));
+            Ok(Self::fill(this, items.len(), |index| items[index].clone()))
+        }
+    }
+
+    #[inline(always)]
+    fn items(&self) -> *mut Value {
+        // SAFETY: a `Tuple` exists only as the payload of an object.
+        let header = unsafe { Header::of(self) };
+        header.at(fields_offset::<Self>() + 8 * usize::from(header.fields))
+    }
+}
+
+impl Deref for Tuple {
+    type Target = [Value];
+
+    #[inline(always)]
+    fn deref(&self) -> &[Value] {
+        // SAFETY: the trailer holds that many items.
+        unsafe { std::slice::from_raw_parts(self.items(), self.len) }
+    }
+}
+
+impl Drop for Tuple {
+    #[inline(always)]
+    fn drop(&mut self) {
+        // SAFETY: the items are owned, and payloads are dropped in place.
+        unsafe { std::ptr::slice_from_raw_parts_mut(self.items(), self.len).drop_in_place() };
+    }
+}
+
+// SAFETY: each item is owned, and traced once.
+unsafe impl State for Tuple {
+    const TRACED: bool = true;
+
+    #[inline]
+    fn trace(&self, tracer: &mut Tracer) {
+        self.iter().for_each(|item| tracer.visit(item));
+    }
+
+    fn save(&self, out: &mut Saver) {
+        self.iter().for_each(|item| out.value(item));
+    }
+
+    fn load(input: &mut Loader) -> LoadResult<Self> {
+        let len = input.trailer_bytes() / 8;
+        let items = input.trailer::<Self>(8 * len)?.cast::<Value>();
+        for index in 0..len {
+            // SAFETY: the trailer has room; on failure the items that were written are dropped here.
+            match input.value() {
+                Ok(item) => unsafe { items.add(index).write(item) },
+                Err(error) => {
+                    unsafe { std::ptr::slice_from_raw_parts_mut(items, index).drop_in_place() };
+                    return Err(error);
+                }
+            }
+        }
+        Ok(Self { len })
+    }
+}

@@ -1,0 +1,236 @@
+//! How native code pauses.
+//!
+//! A pausable operation, named `start_…`, simply runs. If the program pauses beneath it, the Python
+//! frames stay on the VM's stack and the operation returns a paused [`Flow`]. Each native caller that
+//! has work left then slips its state, as plain data, in beneath those frames. So a run that does not
+//! pause pays nothing, and a paused one has nothing on the Rust stack.
+//!
+//! A caller does one of four things with a [`Step`]: returns it, hands it to a [`Sequel`], waits for it
+//! in a [`Routine`], or blocks on it with [`Vm::finish`], which no dump can interrupt.
+
+use crate::object::Payload;
+use crate::prelude::*;
+use crate::value::bits;
+
+/// The result of a pausable operation: a value, the end of an iterator, or a pause.
+#[must_use = "a paused operation must be returned, waited for or finished"]
+#[repr(transparent)]
+pub struct Flow(Value);
+
+pub type Step = PyResult<Flow>;
+
+impl Flow {
+    #[inline(always)]
+    pub fn ready(value: impl Into<Value>) -> Self {
+        Self(value.into())
+    }
+
+    /// The end of an iterator.
+    #[inline(always)]
+    pub const fn exhausted() -> Self {
+        Self(Value::special(bits::EXHAUSTED))
+    }
+
+    #[inline(always)]
+    pub(crate) const fn paused() -> Self {
+        Self(Value::special(bits::PAUSED))
+    }
+
+    /// An iterator's next item, or its end.
+    #[inline(always)]
+    pub fn next(item: Option<Value>) -> Self {
+        item.map_or_else(Self::exhausted, Self)
+    }
+
+    #[inline(always)]
+    pub fn is_paused(&self) -> bool {
+        self.0.bits() == bits::PAUSED
+    }
+
+    #[inline(always)]
+    pub fn is_exhausted(&self) -> bool {
+        self.0.bits() == bits::EXHAUSTED
+    }
+
+    /// The value, for a flow that is known not to be paused.
+    #[inline(always)]
+    pub fn value(self) -> Value {
+        self.item().unwrap_or_default()
+    }
+
+    /// The item, or `None` at the end, for a flow that is known not to be paused.
+    #[inline(always)]
+    pub fn item(self) -> Option<Value> {
+        (self.0.bits() | 8 != bits::PAUSED).then_some(self.0)
+    }
+}
+
+const _: () = assert!(bits::EXHAUSTED | 8 == bits::PAUSED);
+
+#[inline(always)]
+pub(crate) fn is_paused(step: &Step) -> bool {
+    step.as_ref().is_ok_and(Flow::is_paused)
+}
+
+/// What to do with the outcome of one pausable operation. Declare it with [`resumable!`](crate::resumable).
+pub trait Sequel: Payload {
+    fn resume(self, vm: &mut Vm, outcome: Step) -> Step;
+}
+
+/// A native loop that can pause. Declare it with [`resumable!`](crate::resumable).
+///
+/// After a pause `run` starts again from the top, and the first wait that it reaches gives the outcome
+/// instead of starting anything. So all progress lives in `self`, and is recorded before each wait.
+pub trait Routine: Payload {
+    /// `Value`, or `Option<Value>` for the `__next__` of an iterator.
+    type Output: RoutineOutput;
+
+    fn run(&mut self, vm: &mut Vm, cx: &mut Cx) -> Poll<Self::Output>;
+}
+
+pub trait RoutineOutput {
+    fn into_flow(self) -> Flow;
+}
+
+impl RoutineOutput for Value {
+    #[inline(always)]
+    fn into_flow(self) -> Flow {
+        Flow(self)
+    }
+}
+
+impl RoutineOutput for Option<Value> {
+    #[inline(always)]
+    fn into_flow(self) -> Flow {
+        Flow::next(self)
+    }
+}
+
+impl<R: Routine> Sequel for R {
+    fn resume(self, vm: &mut Vm, outcome: Step) -> Step {
+        // A routine that was preempted between two waits is owed nothing.
+        vm.run_from(self, Cx((!is_paused(&outcome)).then_some(outcome)))
+    }
+}
+
+/// Why a routine stops early. `?` passes on both.
+pub enum Stop {
+    Error(PyErr),
+    Paused(Pausing),
+}
+
+/// Only a [`Cx`] can report a pause.
+pub struct Pausing(());
+
+impl From<PyErr> for Stop {
+    #[inline]
+    fn from(error: PyErr) -> Self {
+        Self::Error(error)
+    }
+}
+
+pub type Poll<T> = Result<T, Stop>;
+
+/// A routine's means to wait.
+pub struct Cx(Option<Step>);
+
+impl Cx {
+    /// Waits for an operation, and gives its error as a value, to be handled.
+    #[inline(always)]
+    pub fn attempt(&mut self, vm: &mut Vm, start: impl FnOnce(&mut Vm) -> Step) -> Poll<Step> {
+        if let Some(outcome) = self.0.take() {
+            return Ok(outcome);
+        }
+        if let Err(error) = vm.charge(1) {
+            return Ok(Err(error));
+        }
+        let step = if vm.preemption_is_due() { vm.preempt() } else { start(vm) };
+        if is_paused(&step) { Err(Stop::Paused(Pausing(()))) } else { Ok(step) }
+    }
+
+    #[inline(always)]
+    pub fn wait(&mut self, vm: &mut Vm, start: impl FnOnce(&mut Vm) -> Step) -> Poll<Value> {
+        Ok(self.attempt(vm, start)??.value())
+    }
+
+    /// Waits for an operation that can report the end of an iterator.
+    #[inline(always)]
+    pub fn wait_item(&mut self, vm: &mut Vm, start: impl FnOnce(&mut Vm) -> Step) -> Poll<Option<Value>> {
+        Ok(self.attempt(vm, start)??.item())
+    }
+
+    #[inline]
+    pub fn call(&mut self, vm: &mut Vm, callee: &Value, args: &[Value]) -> Poll<Value> {
+        self.wait(vm, |vm| vm.start_call(callee, args))
+    }
+
+    #[inline]
+    pub fn call_method(&mut self, vm: &mut Vm, object: &Value, name: &Ref<Str>, args: &[Value]) -> Poll<Value> {
+        self.wait(vm, |vm| vm.start_call_method(object, name, args))
+    }
+
+    #[inline]
+    pub fn next(&mut self, vm: &mut Vm, iterator: &Value) -> Poll<Option<Value>> {
+        self.wait_item(vm, |vm| vm.start_next(iterator))
+    }
+}
+
+impl Vm {
+    /// Starts a routine.
+    #[inline(always)]
+    pub fn run<R: Routine>(&mut self, routine: R) -> Step {
+        self.run_from(routine, Cx(None))
+    }
+
+    #[inline(always)]
+    fn run_from<R: Routine>(&mut self, mut routine: R, mut cx: Cx) -> Step {
+        match routine.run(self, &mut cx) {
+            Ok(output) => Ok(output.into_flow()),
+            Err(Stop::Error(error)) => Err(error),
+            Err(Stop::Paused(_)) => self.suspend(routine),
+        }
+    }
+
+    /// Gives the outcome of `step` to `sequel`: now, or after the pause.
+    #[inline(always)]
+    pub fn then<S: Sequel>(&mut self, step: Step, sequel: S) -> Step {
+        if is_paused(&step) { self.suspend(sequel) } else { sequel.resume(self, step) }
+    }
+
+    /// Makes `sequel` the receiver of the operation that has just paused.
+    #[cold]
+    pub fn suspend<S: Sequel>(&mut self, sequel: S) -> Step {
+        self.insert_native_frame(Ref::new(sequel).into());
+        Ok(Flow::paused())
+    }
+
+    /// Blocks until the operation ends. The host answers its calls in place, and it cannot be dumped meanwhile.
+    #[inline(always)]
+    pub fn finish(&mut self, step: Step) -> PyResult<Value> {
+        self.finish_flow(step).map(Flow::value)
+    }
+
+    #[inline(always)]
+    pub fn finish_flow(&mut self, step: Step) -> Step {
+        if is_paused(&step) { self.block() } else { step }
+    }
+}
+
+pub(crate) fn resume_saved<S: Sequel>(saved: Value, vm: &mut Vm, outcome: Step) -> Step {
+    match saved.into_ref::<S>().ok().and_then(Ref::into_payload) {
+        Some(sequel) => sequel.resume(vm, outcome),
+        None => Err(system_error!("a paused operation is shared")),
+    }
+}
+
+/// Registers a [`Routine`] or a [`Sequel`] under the name that dumps know it by.
+#[macro_export]
+macro_rules! resumable {
+    ($state:ty, $name:literal) => {
+        const _: () = {
+            const SAVED_DEF: $crate::ClassDef = $crate::ClassDef::new(concat!("@", $name)).hidden();
+    $crate::class!(@class SAVED, Some(&$crate::builtins::object::OBJECT), $state, SAVED_DEF);
+    $crate::class!(@payload SAVED, $state, SAVED_DEF, resumable);
+        };
+    };
+}

@@ -1,0 +1,248 @@
+//! Memory that counts against the session's limit without being an object.
+
+use std::alloc::Layout;
+use std::ops::{Deref, DerefMut};
+use std::ptr::{self, NonNull};
+
+use allocator_api2::alloc::{AllocError, Allocator, Global};
+
+use super::pages::MAX_CELL_BYTES;
+use super::{Heap, heap};
+use crate::{PyErr, PyResult, exc};
+
+/// The allocator of the entered session. It never refuses: growth past the limit raises at the next
+/// charge, so call [`reserve`] before anything whose size a program chooses.
+#[derive(Clone, Copy, Default)]
+pub struct Metered;
+
+type MeteredVec<T> = allocator_api2::vec::Vec<T, Metered>;
+
+/// A vector that counts against the memory limit. It dereferences to one with all of `Vec`'s methods.
+#[derive(Clone, PartialEq, Eq)]
+#[repr(transparent)]
+pub struct HeapVec<T>(pub MeteredVec<T>);
+
+impl<T> HeapVec<T> {
+    #[inline]
+    pub const fn new() -> Self {
+        Self(MeteredVec::new_in(Metered))
+    }
+
+    /// For a capacity that is small, or reserved.
+    #[inline]
+    pub fn with_capacity(capacity: usize) -> Self {
+        Self(MeteredVec::with_capacity_in(capacity, Metered))
+    }
+}
+
+impl<T> Default for HeapVec<T> {
+    #[inline]
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl<T> Deref for HeapVec<T> {
+    type Target = MeteredVec<T>;
+
+    #[inline(always)]
+    fn deref(&self) -> &Self::Target {
+        &self.0
+    }
+}
+
+impl<T> DerefMut for HeapVec<T> {
+    #[inline(always)]
+    fn deref_mut(&mut self) -> &mut Self::Target {
+        &mut self.0
+    }
+}
+
+impl<T> FromIterator<T> for HeapVec<T> {
+    #[inline]
+    fn from_iter<I: IntoIterator<Item = T>>(items: I) -> Self {
+        let items = items.into_iter();
+        let mut all = Self::with_capacity(items.size_hint().0);
+        all.extend(items);
+        all
+    }
+}
+
+impl<T> IntoIterator for HeapVec<T> {
+    type Item = T;
+    type IntoIter = allocator_api2::vec::IntoIter<T, Metered>;
+
+    #[inline]
+    fn into_iter(self) -> Self::IntoIter {
+        self.0.into_iter()
+    }
+}
+
+impl<'a, T> IntoIterator for &'a HeapVec<T> {
+    type Item = &'a T;
+    type IntoIter = std::slice::Iter<'a, T>;
+
+    #[inline]
+    fn into_iter(self) -> Self::IntoIter {
+        self.iter()
+    }
+}
+
+#[inline(always)]
+fn fits_cell(layout: Layout) -> bool {
+    layout.size() <= MAX_CELL_BYTES && layout.align() <= 8
+}
+
+// SAFETY: a block's layout decides, the same way each time, whether it is a cell or `Global`'s.
+unsafe impl Allocator for Metered {
+    #[inline]
+    fn allocate(&self, layout: Layout) -> Result<NonNull<[u8]>, AllocError> {
+        if fits_cell(layout) {
+            return Ok(NonNull::slice_from_raw_parts(heap().alloc_cell(layout.size(), false), layout.size()));
+        }
+        Global.allocate(layout).inspect(|_| heap().add_outside(layout.size()))
+    }
+
+    #[inline]
+    unsafe fn deallocate(&self, block: NonNull<u8>, layout: Layout) {
+        // SAFETY: `allocate` made the same choice for this layout.
+        unsafe {
+            if fits_cell(layout) {
+                heap().free_cell(block);
+            } else {
+                heap().remove_outside(layout.size());
+                Global.deallocate(block, layout);
+            }
+        }
+    }
+
+    unsafe fn grow(&self, block: NonNull<u8>, old: Layout, new: Layout) -> Result<NonNull<[u8]>, AllocError> {
+        // SAFETY: the caller passes a block of layout `old`, and `new` is no smaller.
+        unsafe {
+            if !fits_cell(old) {
+                return Global.grow(block, old, new).inspect(|_| heap().add_outside(new.size() - old.size()));
+            }
+            let grown = self.allocate(new)?;
+            ptr::copy_nonoverlapping(block.as_ptr(), grown.as_ptr().cast(), old.size());
+            self.deallocate(block, old);
+            Ok(grown)
+        }
+    }
+}
+
+impl Heap {
+    pub(super) fn add_outside(&self, bytes: usize) {
+        self.outside.set(self.outside.get() + bytes);
+        self.note_growth();
+    }
+
+    pub(super) fn remove_outside(&self, bytes: usize) {
+        self.outside.set(self.outside.get() - bytes);
+    }
+
+    pub(crate) fn out_of_memory(&self, wanted: usize) -> PyErr {
+        let (needed, limit) = (self.used().saturating_add(wanted), self.limit.get());
+        PyErr::new(&exc::MEMORY_ERROR, format!("memory limit exceeded: {needed} bytes > {limit} bytes"))
+    }
+
+    fn make_room(&self, bytes: usize) -> PyResult<()> {
+        // Strings and tables count in 32 bits.
+        let fits = || bytes < u32::MAX as usize && self.used().saturating_add(bytes) <= self.limit.get();
+        if !fits() && bytes <= self.limit.get() {
+            self.collect();
+        }
+        if fits() { Ok(()) } else { Err(self.out_of_memory(bytes)) }
+    }
+}
+
+/// Raises `MemoryError` unless `bytes` more would fit the limit, collecting cycles first if need be.
+#[inline]
+pub fn reserve(bytes: usize) -> PyResult<()> {
+    const NEGLIGIBLE: usize = 4096;
+    if bytes <= NEGLIGIBLE { Ok(()) } else { heap().make_room(bytes) }
+}
+
+/// Growth that checks the memory limit first.
+pub trait Grow<T> {
+    /// Makes room for `additional` more items.
+    fn grow(&mut self, additional: usize) -> PyResult<()>;
+    /// Appends an item.
+    fn add(&mut self, item: T) -> PyResult<()>;
+    /// Appends copies of `items`.
+    fn add_all(&mut self, items: &[T]) -> PyResult<()>
+    where
+        T: Clone;
+}
+
+/// The capacity that holds `additional` more items: double while that is cheap, then by a half.
+#[cold]
+fn next_capacity<T>(len: usize, capacity: usize, additional: usize, counted: usize) -> PyResult<usize> {
+    let step = if capacity < 1 << 16 { capacity.max(4) } else { capacity / 2 };
+    let wanted = len.saturating_add(additional).max(capacity + step);
+    reserve((wanted - counted).saturating_mul(size_of::<T>()))?;
+    Ok(wanted)
+}
+
+macro_rules! grow {
+    ($vec:ty, $counted:expr) => {
+        impl<T> Grow<T> for $vec {
+            #[inline]
+            fn grow(&mut self, additional: usize) -> PyResult<()> {
+                if additional > self.capacity() - self.len() {
+                    let counted = if $counted { self.capacity() } else { 0 };
+                    let more = next_capacity::<T>(self.len(), self.capacity(), additional, counted)? - self.len();
+                    self.reserve_exact(more);
+                }
+                Ok(())
+            }
+
+            #[inline]
+            fn add(&mut self, item: T) -> PyResult<()> {
+                self.grow(1)?;
+                self.push(item);
+                Ok(())
+            }
+
+            #[inline]
+            fn add_all(&mut self, items: &[T]) -> PyResult<()>
+            where
+                T: Clone,
+            {
+                self.grow(items.len())?;
+                for (slot, item) in self.spare_capacity_mut().iter_mut().zip(items) {
+                    slot.write(item.clone());
+                }
+                let len = self.len() + items.len();
+                // SAFETY: `grow` made room, and the loop filled it.
+                unsafe { self.set_len(len) };
+                Ok(())
+            }
+        }
+    };
+}
+
+grow!(HeapVec<T>, true);
+// A scratch `Vec` is not counted, so all of it must fit beside the heap.
+grow!(Vec<T>, false);
+
+/// Counts memory that a library allocated, such as a big int's digits, for as long as this lives.
+#[derive(Default)]
+pub struct Charge(usize);
+
+impl Charge {
+    pub fn new(bytes: usize) -> Self {
+        if bytes > 0 {
+            heap().add_outside(bytes);
+        }
+        Self(bytes)
+    }
+}
+
+impl Drop for Charge {
+    #[inline]
+    fn drop(&mut self) {
+        if self.0 > 0 {
+            heap().remove_outside(self.0);
+        }
+    }
+}

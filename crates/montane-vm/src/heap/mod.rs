@@ -1,0 +1,168 @@
+//! A session's memory and step counter.
+//!
+//! `Drop` has no arguments, so the heap of the running session is reached through a thread-local that
+//! [`Heap::enter`] sets. Values never leave their session, and a session touches them only while entered.
+#![allow(unsafe_code)]
+
+mod collect;
+mod metered;
+mod pages;
+mod release;
+mod weak;
+
+use std::cell::{Cell, RefCell};
+use std::collections::VecDeque;
+use std::ptr::{self, NonNull};
+
+pub use collect::Tracer;
+pub use metered::{Charge, Grow, HeapVec, Metered, reserve};
+pub(crate) use release::release;
+pub use weak::{WEAK_REFERENCE, Weak};
+
+use crate::Value;
+use crate::object::Header;
+
+/// No heap outgrows this, so that a 32-bit reference count cannot overflow.
+pub(crate) const MAX_HEAP_BYTES: usize = if usize::BITS > 32 { (16u64 << 30) as usize } else { 3 << 29 };
+const FIRST_COLLECTION_BYTES: usize = 2 << 20;
+
+thread_local! {
+    static CURRENT: Cell<*const Heap> = const { Cell::new(ptr::null()) };
+}
+
+/// The heap of the session that this thread has entered.
+#[inline(always)]
+pub(crate) fn heap<'a>() -> &'a Heap {
+    let current = CURRENT.get();
+    debug_assert!(!current.is_null(), "no session is entered");
+    // SAFETY: `enter` keeps the pointer valid for as long as code that handles values can run.
+    unsafe { &*current }
+}
+
+/// Python code that `Drop` could not run, waiting for the next safe point.
+#[derive(crate::State)]
+pub(crate) enum Deferred {
+    Finalize(Value),
+    WeakCallback { callback: Value, reference: Value },
+}
+
+#[repr(C)]
+pub(crate) struct Heap {
+    /// Steps until the next checkpoint, which is due once this is negative.
+    pub fuel: Cell<i64>,
+    /// Changes whenever a dict of globals gains, loses or moves an entry. Caching stops at the maximum.
+    pub globals_epoch: Cell<u32>,
+    release_depth: Cell<u32>,
+    /// Containers that may still be allocated before `gc_interval` asks for a collection.
+    until_collection: Cell<u64>,
+    pages: pages::Pages,
+    /// Fuel that was set aside to bring a checkpoint forward, and has not been spent.
+    pub banked_fuel: Cell<i64>,
+    /// Bytes held outside pages.
+    outside: Cell<usize>,
+    pub limit: Cell<usize>,
+    /// The heap grew past its limit or its collection threshold since the last checkpoint.
+    grew: Cell<bool>,
+    next_collection: Cell<usize>,
+    gc_interval: Cell<u64>,
+    pub gc_enabled: Cell<bool>,
+    /// Set while some object is half built or half destroyed.
+    pub collection_barred: Cell<bool>,
+    too_deep_to_release: RefCell<Vec<NonNull<Header>>>,
+    pub deferred: RefCell<VecDeque<Deferred>>,
+    pub side: weak::SideTable,
+    next_class_tag: Cell<u64>,
+}
+
+/// Restores the previous session, if sessions nest, when dropped.
+pub(crate) struct Entered(*const Heap);
+
+impl Drop for Entered {
+    fn drop(&mut self) {
+        CURRENT.set(self.0);
+    }
+}
+
+impl Heap {
+    pub fn new() -> Self {
+        Self {
+            fuel: Cell::new(0),
+            globals_epoch: Cell::new(1),
+            release_depth: Cell::new(0),
+            until_collection: Cell::new(u64::MAX),
+            pages: pages::Pages::new(),
+            banked_fuel: Cell::new(0),
+            outside: Cell::new(0),
+            limit: Cell::new(MAX_HEAP_BYTES),
+            grew: Cell::new(false),
+            next_collection: Cell::new(FIRST_COLLECTION_BYTES),
+            gc_interval: Cell::new(u64::MAX),
+            gc_enabled: Cell::new(true),
+            collection_barred: Cell::new(false),
+            too_deep_to_release: RefCell::default(),
+            deferred: RefCell::default(),
+            side: weak::SideTable::default(),
+            next_class_tag: Cell::new(1),
+        }
+    }
+
+    /// # Safety
+    /// The heap must neither move nor be dropped before the result is.
+    pub unsafe fn enter(&self) -> Entered {
+        Entered(CURRENT.replace(self))
+    }
+
+    /// The bytes that count against the memory limit.
+    pub fn used(&self) -> usize {
+        self.pages.reserved() + self.outside.get()
+    }
+
+    fn occupied(&self) -> usize {
+        self.pages.occupied() + self.outside.get()
+    }
+
+    pub fn set_gc_interval(&self, allocations: Option<u64>) {
+        self.gc_interval.set(allocations.unwrap_or(u64::MAX).max(1));
+        self.until_collection.set(self.gc_interval.get());
+    }
+
+    /// Makes the next charge reach a checkpoint, without changing the count of steps.
+    #[cold]
+    pub fn request_checkpoint(&self) {
+        let fuel = self.fuel.get();
+        if fuel >= 0 {
+            self.banked_fuel.set(self.banked_fuel.get() + fuel + 1);
+            self.fuel.set(-1);
+        }
+    }
+
+    pub fn defer(&self, work: Deferred) {
+        self.deferred.borrow_mut().push_back(work);
+        self.request_checkpoint();
+    }
+
+    fn note_growth(&self) {
+        if self.used() > self.limit.get() || (self.gc_enabled.get() && self.occupied() > self.next_collection.get()) {
+            self.grew.set(true);
+            self.request_checkpoint();
+        }
+    }
+
+    /// Collects if that is due. False if the heap has grown past its limit even so.
+    pub fn settle(&self) -> bool {
+        if !self.grew.replace(false) {
+            return true;
+        }
+        self.collect();
+        self.used() <= self.limit.get()
+    }
+
+    pub fn invalidate_globals(&self) {
+        self.globals_epoch.set(self.globals_epoch.get().saturating_add(1));
+    }
+
+    /// A tag that no class of this session has had. Those of static classes have the top bit set.
+    pub fn fresh_class_tag(&self) -> u64 {
+        self.next_class_tag.replace(self.next_class_tag.get() + 1)
+    }
+}

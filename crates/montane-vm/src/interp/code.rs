@@ -1,0 +1,205 @@
+//! Code objects: portable bytecode, bound to the globals that it runs in.
+#![allow(unsafe_code)]
+
+use std::cell::OnceCell;
+use std::ptr::NonNull;
+use std::sync::Arc;
+
+use dashu_int::{IBig, UBig};
+use montane_bytecode::{self as bytecode, CodeKind, Const, Source, Span, Unit};
+
+use super::cache::Specialised;
+use crate::dump::{LoadResult, Loader, Saver};
+use crate::heap::Tracer;
+use crate::prelude::*;
+
+/// Longer string constants are not worth sharing.
+const MAX_INTERNED_BYTES: usize = 64;
+
+pub struct Code {
+    pub bytecode: Arc<bytecode::Code>,
+    pub source: Arc<Source>,
+    /// Inline caches point into the globals, so code that runs in others is another object.
+    globals: Option<Ref<Dict>>,
+    pub(super) body: OnceCell<Box<Body>>,
+    /// Counts the bytecode, once for its whole tree.
+    _memory: Charge,
+}
+
+class!(pub CODE: Code = ClassDef::new("code").hidden().weak());
+
+/// What running needs, made when the code first runs.
+#[repr(C)]
+pub(crate) struct Body {
+    pub registers: usize,
+    /// The count of parameters if all are positional and a call runs the body at once; else `usize::MAX`.
+    pub plain_params: usize,
+    pub consts: Box<[Value]>,
+    pub specialised: Specialised,
+    pub names: Box<[Ref<Str>]>,
+    /// Of the parameters that can be passed by name.
+    pub param_names: Box<[Ref<Str>]>,
+    pub children: Box<[Ref<Code>]>,
+    pub bytecode: Arc<bytecode::Code>,
+    code: NonNull<Code>,
+    _memory: Charge,
+}
+
+fn footprint(code: &bytecode::Code) -> usize {
+    let text = |constant: &Const| match constant {
+        Const::Str(bytes) | Const::Bytes(bytes) => bytes.len(),
+        _ => 0,
+    };
+    let own = 256 + 80 * code.instrs.len() + 32 * (code.names.len() + code.consts.len());
+    own + code.consts.iter().map(text).sum::<usize>()
+        + code.children.iter().map(|child| footprint(child)).sum::<usize>()
+}
+
+impl Code {
+    /// The code of a compiled unit, bound to no globals yet. The unit must have passed the compiler or the verifier.
+    pub fn new(unit: &Unit) -> Ref<Self> {
+        let memory = Charge::new(footprint(&unit.code) + unit.source.text.len());
+        Ref::new(Self { _memory: memory, ..Self::of(&unit.code, &unit.source, None) })
+    }
+
+    fn of(bytecode: &Arc<bytecode::Code>, source: &Arc<Source>, globals: Option<Ref<Dict>>) -> Self {
+        Self {
+            bytecode: bytecode.clone(),
+            source: source.clone(),
+            globals,
+            body: OnceCell::new(),
+            _memory: Charge::default(),
+        }
+    }
+
+    /// The same code, to run in `globals`.
+    pub fn bind(this: &Ref<Self>, globals: &Ref<Dict>) -> Ref<Self> {
+        if this.globals.as_ref().is_some_and(|own| own.is(globals)) {
+            return this.clone();
+        }
+        let memory = Charge::new(footprint(&this.bytecode));
+        Ref::new(Self { _memory: memory, ..Self::of(&this.bytecode, &this.source, Some(globals.clone())) })
+    }
+
+    /// The globals; empty ones for code that is not bound.
+    pub fn globals(&self) -> Ref<Dict> {
+        self.globals.clone().unwrap_or_else(Dict::empty)
+    }
+
+    #[inline]
+    pub(crate) fn bound_globals(&self) -> Option<&Ref<Dict>> {
+        self.globals.as_ref()
+    }
+
+    /// The source of the instruction at `position`.
+    pub fn span(&self, position: u32) -> Span {
+        let spans = &self.bytecode.spans;
+        spans.get(position as usize).copied().unwrap_or(Span { line: self.bytecode.first_line, ..Span::default() })
+    }
+
+    /// The constants, then the code of the functions and classes inside.
+    pub fn constants(&self, vm: &mut Vm) -> PyResult<Vec<Value>> {
+        let body = self.body(vm)?;
+        Ok(body.consts.iter().chain(Ref::as_values(&body.children)).cloned().collect())
+    }
+
+    #[inline]
+    pub(crate) fn body(&self, vm: &mut Vm) -> PyResult<&Body> {
+        match self.body.get() {
+            Some(body) => Ok(body),
+            None => self.prepare(vm).map(|body| &**self.body.get_or_init(|| body)),
+        }
+    }
+
+    #[cold]
+    fn prepare(&self, vm: &mut Vm) -> PyResult<Box<Body>> {
+        let code = &*self.bytecode;
+        let mut consts = Vec::with_capacity(code.consts.len());
+        for constant in &code.consts {
+            consts.push(vm.constant_value(constant, &consts)?);
+        }
+        let params = code.params;
+        let named = params.positional as usize + params.keyword_only as usize;
+        let is_plain = params.count() == params.positional as usize && code.kind == CodeKind::Plain;
+        let child = |child| Ref::new(Self::of(child, &self.source, self.globals.clone()));
+        let mut body = Box::new(Body {
+            registers: code.registers as usize,
+            plain_params: if is_plain { params.count() } else { usize::MAX },
+            consts: consts.into(),
+            specialised: Specialised::default(),
+            names: code.names.iter().map(|name| vm.intern(Str::new(name))).collect(),
+            param_names: code.locals.iter().take(named).map(|local| vm.intern(Str::new(&local.name))).collect(),
+            children: code.children.iter().map(child).collect(),
+            bytecode: self.bytecode.clone(),
+            code: self.into(),
+            _memory: Charge::new(
+                size_of::<Body>() + 32 * code.instrs.len() + 8 * (code.names.len() + code.consts.len()),
+            ),
+        });
+        body.specialised = Specialised::new(&body, vm.fast_paths);
+        Ok(body)
+    }
+}
+
+impl Body {
+    #[inline]
+    pub fn code(&self) -> &Code {
+        // SAFETY: the code owns this body, and objects never move.
+        unsafe { self.code.as_ref() }
+    }
+
+    pub fn code_ref(&self) -> Ref<Code> {
+        // SAFETY: a `Code` that has a body is the payload of an object.
+        unsafe { Ref::of(self.code()) }
+    }
+}
+
+impl Vm {
+    fn constant_value(&mut self, constant: &Const, earlier: &[Value]) -> PyResult<Value> {
+        let tuple = |items: &[u32]| Tuple::from_fn(items.len(), |at| earlier[items[at] as usize].clone());
+        Ok(match constant {
+            Const::None => Value::none(),
+            Const::Ellipsis => Value::ellipsis(),
+            &Const::Bool(truth) => truth.into(),
+            &Const::Int(number) => number.into(),
+            &Const::Float(number) => number.into(),
+            Const::BigInt { negative, magnitude } => {
+                let magnitude = IBig::from(UBig::from_le_bytes(magnitude));
+                if *negative { -magnitude } else { magnitude }.into()
+            }
+            Const::Str(text) if !montane_text::utf8::is_valid(text) => {
+                return Err(system_error!("a constant is not text"));
+            }
+            Const::Str(text) if text.len() <= MAX_INTERNED_BYTES => self.intern(Str::from_text(text)).into(),
+            Const::Str(text) => Str::from_text(text).into(),
+            Const::Tuple(items) => tuple(items)?.into(),
+            Const::Complex(..) | Const::Bytes(_) | Const::FrozenSet(_) => {
+                return Err(system_error!("no such constant"));
+            }
+        })
+    }
+}
+
+// SAFETY: the globals and the body's values are owned, and traced once.
+unsafe impl State for Code {
+    const TRACED: bool = true;
+
+    fn trace(&self, tracer: &mut Tracer) {
+        self.globals.trace(tracer);
+        if let Some(body) = self.body.get() {
+            body.consts.trace(tracer);
+            body.children.trace(tracer);
+        }
+    }
+
+    fn save(&self, out: &mut Saver) {
+        out.code(&self.bytecode, &self.source);
+        self.globals.save(out);
+    }
+
+    fn load(input: &mut Loader) -> LoadResult<Self> {
+        let (unit, is_new) = input.code()?;
+        let memory = Charge::new(if is_new { footprint(&unit.code) } else { 0 });
+        Ok(Self { _memory: memory, ..Self::of(&unit.code, &unit.source, State::load(input)?) })
+    }
+}

@@ -1,0 +1,262 @@
+//! Passing outcomes from frame to frame: returning, unwinding and pausing.
+
+use montane_bytecode::Label;
+use montane_types::{Answer, CallId, Request, RequestKind, SourceRange};
+
+use crate::builtins::exception::{Exception, Traceback};
+use crate::flow::is_paused;
+use crate::heap::{Deferred, heap};
+use crate::ops::ReturnInstance;
+use crate::prelude::*;
+
+/// Why the program stopped, or what it goes on with.
+pub(crate) enum Pause {
+    /// The top frame waits for the answer.
+    Host(Request),
+    /// The top frame waits for nothing.
+    Preempted,
+}
+
+/// The entry of a sorted table of ranges that covers `position`.
+fn covering<T>(table: &[T], position: usize, range: impl Fn(&T) -> (Label, Label)) -> Option<&T> {
+    let entry = table.get(table.partition_point(|entry| range(entry).1.0 as usize <= position))?;
+    (range(entry).0.0 as usize <= position).then_some(entry)
+}
+
+impl Vm {
+    /// The outcome that just lets the top frame run: paused, with no reason to pause.
+    #[inline(always)]
+    pub(crate) fn go_on() -> Step {
+        Ok(Flow::paused())
+    }
+
+    /// Gives `outcome` to the top frame, and runs until only `base` frames are left, or the program pauses.
+    #[inline]
+    pub(crate) fn drive(&mut self, base: usize, mut outcome: Step) -> Step {
+        loop {
+            if self.pause.is_some() {
+                self.stack.paused_at = base;
+                return outcome;
+            }
+            if self.stack.frames.len() == base {
+                return outcome;
+            }
+            outcome = match outcome {
+                _ if self.stack.frame().body.is_null() => self.resume_native(outcome),
+                Ok(flow) if flow.is_paused() => self.dispatch(),
+                Ok(flow) => self.complete(flow),
+                Err(error) => self.unwind(error),
+            };
+        }
+    }
+
+    #[cold]
+    fn resume_native(&mut self, outcome: Step) -> Step {
+        let state = self.stack.pop();
+        match state.header().and_then(|header| header.layout().resume) {
+            Some(resume) => resume(state, self, outcome),
+            None => Err(system_error!("a frame holds no operation")),
+        }
+    }
+
+    /// Pops the top frame, and makes its result the outcome for the one beneath.
+    pub(crate) fn leave_frame(&mut self, result: PyResult<Value>) -> Step {
+        let frame = self.stack.frame_mut();
+        let (held, generator) = (frame.held.vacate(), frame.generator().cloned());
+        self.stack.pop();
+        match generator {
+            Some(generator) => self.end_generator(&generator, result),
+            None if held.is_empty() => result.map(Flow::ready),
+            None => ReturnInstance(held).resume(self, result.map(Flow::ready)),
+        }
+    }
+
+    /// Raises in the top frame: jumps to its handler, or pops it.
+    fn unwind(&mut self, error: PyErr) -> Step {
+        let exception = error.exception();
+        let is_new_here = !std::mem::take(&mut self.reraising);
+        if is_new_here && exception.traceback.get().is_none() && exception.context.get().is_none() {
+            self.chain_context(exception);
+        }
+        let (catchable, frame) = (!self.is_aborting(), self.stack.frame_mut());
+        let (position, Some(body)) = (frame.position(), frame.body()) else { return Err(error) };
+        if is_new_here && !body.code().source.hidden {
+            let entry = Traceback {
+                next: Slot::new(exception.traceback.take()),
+                code: body.code_ref(),
+                position: position as u32,
+            };
+            exception.traceback.set(Some(Ref::new(entry)));
+        }
+        match covering(&body.bytecode.handlers, position, |it| (it.start, it.end)).filter(|_| catchable).copied() {
+            Some(handler) => {
+                let released = &frame.registers()[handler.exception.0 as usize..];
+                released.iter().for_each(|register| register.set(Value::empty()));
+                released[0].set(error.into_exception().into());
+                frame.jump(handler.target.0 as usize);
+                // A handler can be a loop by itself.
+                heap().fuel.set(heap().fuel.get() - 1);
+                if heap().fuel.get() < 0 { self.safe_point() } else { Self::go_on() }
+            }
+            None => self.leave_frame(Err(error)),
+        }
+    }
+
+    /// `sys.exception()`
+    pub fn handled_exception(&mut self) -> Option<Ref<Exception>> {
+        let found = self.stack.frames.iter().rev().find_map(|frame| {
+            let handling = covering(&frame.body()?.bytecode.handling, frame.position(), |it| (it.start, it.end));
+            match handling.and_then(|handling| frame.read(handling.exception.0 as usize)?.into_ref().ok()) {
+                None if frame.nothing_handled_beneath => Some(None),
+                None => None,
+                exception => Some(exception),
+            }
+        });
+        if !matches!(found, Some(Some(_))) {
+            let unmarked = self.stack.frames.iter_mut().rev().take_while(|frame| !frame.nothing_handled_beneath);
+            unmarked.for_each(|frame| frame.nothing_handled_beneath = true);
+        }
+        found.flatten()
+    }
+
+    /// Makes the exception being handled the `__context__` of one that is raised, without closing a cycle.
+    pub fn chain_context(&mut self, exception: &Ref<Exception>) {
+        /// A chain is searched this far: a program can make it endless.
+        const MAX_CHAIN: usize = 1000;
+        let Some(handled) = self.handled_exception().filter(|handled| !handled.is(exception)) else { return };
+        let mut chain = std::iter::successors(Some(handled.clone()), |link| link.context.get()).take(MAX_CHAIN);
+        if let Some(link) = chain.find(|link| link.context.get().is_some_and(|context| context.is(exception))) {
+            link.context.set(None);
+        }
+        exception.context.set(Some(handled));
+    }
+
+    /// Where the fuel has run out and the top frame is between two instructions.
+    #[cold]
+    pub(crate) fn safe_point(&mut self) -> Step {
+        self.run_deferred();
+        self.checkpoint()?;
+        if self.preemption_is_due() { self.preempt() } else { Self::go_on() }
+    }
+
+    /// Runs the finalizers and weak reference callbacks that are waiting.
+    pub fn run_deferred(&mut self) {
+        if std::mem::replace(&mut self.budget.finalizing, true) {
+            return;
+        }
+        let returned = self.take_returned();
+        while !self.is_aborting()
+            && let Some(work) = { heap().deferred.borrow_mut().pop_front() }
+        {
+            let (culprit, result) = match work {
+                Deferred::Finalize(object) => {
+                    (object.class().lookup(s!("__del__")), self.call_special(&object, s!("__del__"), &[]).map(drop))
+                }
+                Deferred::WeakCallback { callback, reference } => {
+                    (Some(callback.clone()), self.call(&callback, &[reference]).map(drop))
+                }
+            };
+            if let (Err(error), false) = (result, self.is_aborting()) {
+                let step = self.start_intrinsic(s!("unraisable"), &[error.into(), culprit.into()]);
+                // There is nobody left to tell if reporting fails too.
+                drop(self.finish(step));
+            }
+        }
+        self.returned = returned;
+        self.budget.finalizing = false;
+    }
+
+    /// `gc.collect()`: frees unreachable cycles, running their finalizers, and returns how many objects they held.
+    pub fn collect_garbage(&mut self) -> PyResult<usize> {
+        self.charge_bytes(heap().used())?;
+        self.run_deferred();
+        let mut freed = heap().collect();
+        if !heap().deferred.borrow().is_empty() {
+            self.run_deferred();
+            freed += heap().collect();
+            self.run_deferred();
+        }
+        Ok(freed)
+    }
+
+    /// `gc.isenabled()`. Cycles are still collected before the memory limit is declared.
+    pub fn gc_enabled(&self) -> &std::cell::Cell<bool> {
+        &heap().gc_enabled
+    }
+
+    #[cold]
+    pub(crate) fn preempt(&mut self) -> Step {
+        self.pause_for(Pause::Preempted)
+    }
+
+    fn pause_for(&mut self, pause: Pause) -> Step {
+        self.pause = Some(pause);
+        self.stack.paused_at = self.stack.frames.len();
+        Ok(Flow::paused())
+    }
+
+    /// Pauses for the host. Whatever waits for this step must call [`Self::take_answer`] at once.
+    pub fn ask_host(&mut self, kind: RequestKind) -> Step {
+        self.roots.calls_made = self.roots.calls_made.wrapping_add(1);
+        let position = self.frames().find(|frame| !frame.code().source.text.is_empty()).map(|frame| {
+            let (code, span) = (frame.code(), frame.code().span(frame.position()));
+            SourceRange {
+                filename: (*code.source.filename).into(),
+                start: span.start,
+                end: span.start.saturating_add(span.len),
+            }
+        });
+        self.pause_for(Pause::Host(Request {
+            call_id: self.roots.calls_made,
+            position: position.unwrap_or_default(),
+            kind,
+        }))
+    }
+
+    /// The host's answer, never `Abort`, and the id of the request that it answers.
+    pub fn take_answer(&mut self) -> (CallId, Answer) {
+        self.answer.take().unwrap_or((0, Answer::NotFound))
+    }
+
+    /// The outcome of the step that `ask_host` returned.
+    pub(crate) fn answered(&mut self, call_id: CallId, answer: Answer) -> Step {
+        if let Answer::Abort(exception) = answer {
+            return Err(self.abort(exception));
+        }
+        self.answer = Some((call_id, answer));
+        Ok(Flow::ready(()))
+    }
+
+    pub(crate) fn insert_native_frame(&mut self, state: Value) {
+        self.stack.insert_native(self.stack.paused_at, state);
+    }
+
+    /// Finishes the operation that has just paused, for a caller whose state is on the Rust stack.
+    #[cold]
+    pub(crate) fn block(&mut self) -> Step {
+        let base = self.stack.paused_at;
+        loop {
+            let outcome = match self.pause.take() {
+                Some(Pause::Host(request)) => self.answer_in_place(&request, base),
+                Some(Pause::Preempted) | None => {
+                    self.postpone_preemption();
+                    Self::go_on()
+                }
+            };
+            let outcome = self.drive(base, outcome);
+            if !is_paused(&outcome) {
+                return outcome;
+            }
+        }
+    }
+
+    fn answer_in_place(&mut self, request: &Request, base: usize) -> Step {
+        let outermost = self.stack.frames[base..].iter().find_map(|frame| frame.body());
+        let hook = outermost.map_or("a builtin", |body| &body.bytecode.name).to_owned();
+        self.end_turn();
+        let answer = self.host().answer_in_place(request);
+        self.begin_turn();
+        let refusal = || runtime_error!("cannot call the host inside {hook}: this host does not answer in place");
+        self.answered(request.call_id, answer.ok_or_else(refusal)?)
+    }
+}

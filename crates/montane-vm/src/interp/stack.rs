@@ -1,0 +1,334 @@
+//! The frames of a session, and their registers. Neither lives on the Rust stack.
+#![allow(unsafe_code)]
+
+use std::cell::Cell;
+use std::mem::{ManuallyDrop, MaybeUninit};
+use std::ptr;
+
+use super::cache::Op;
+use super::code::Body;
+use crate::builtins::generator::Generator;
+use crate::prelude::*;
+
+const FIRST_CHUNK_REGISTERS: usize = 128;
+const MAX_CHUNK_REGISTERS: usize = 8192;
+
+/// How a frame hands over its result. Each shortcut does what `Driver` would, so dumps keep none.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[repr(u8)]
+pub(crate) enum Link {
+    /// Through `Vm::drive`.
+    Driver,
+    /// Into the destination of the caller's operation.
+    Store,
+    /// As `Store`, but the instance that the frame holds takes the place of `None`.
+    Init,
+    /// A generator, to the caller's `ForIter`.
+    Iterate,
+    /// A generator, through the generator beneath, which delegates to it.
+    Delegate,
+}
+
+#[repr(C)]
+pub(crate) struct Frame {
+    pub registers: *mut Value,
+    /// The operation that is running or, if the frame was preempted, about to.
+    pub ip: *const Op,
+    /// Kept alive by the owner. Null for a native frame.
+    pub body: *const Body,
+    /// The function, the generator, or the state of a paused native operation.
+    pub owner: Value,
+    /// The instance that `__init__` was called for, or unbound.
+    pub held: Value,
+    pub link: Link,
+    /// The registers belong to the owner.
+    pub is_generator: bool,
+    /// The registers are the first of their chunk.
+    pub starts_chunk: bool,
+    /// No frame beneath this one is handling an exception.
+    pub nothing_handled_beneath: bool,
+}
+
+impl Frame {
+    #[inline(always)]
+    pub fn body(&self) -> Option<&Body> {
+        // SAFETY: the owner keeps the body alive.
+        unsafe { self.body.as_ref() }
+    }
+
+    /// The index of the current instruction.
+    #[inline(always)]
+    pub fn position(&self) -> usize {
+        self.body().map_or(0, |body| (self.ip.addr() - body.specialised.ops.as_ptr().addr()) / size_of::<Op>())
+    }
+
+    #[inline(always)]
+    pub fn jump(&mut self, position: usize) {
+        self.ip = self.body().map_or(ptr::null(), |body| body.specialised.ops[position].as_ptr());
+    }
+
+    #[inline(always)]
+    pub fn registers(&self) -> &[Cell<Value>] {
+        // SAFETY: the frame has that many, which nothing else refers to.
+        self.body().map_or(&[], |body| unsafe { std::slice::from_raw_parts(self.registers.cast(), body.registers) })
+    }
+
+    /// A new reference to what a register holds, unless it is unbound.
+    #[inline]
+    pub fn read(&self, register: usize) -> Option<Value> {
+        // SAFETY: cloning a value runs no other code.
+        unsafe { &*self.registers().get(register)?.as_ptr() }.bound()
+    }
+
+    #[inline]
+    pub fn generator(&self) -> Option<&Ref<Generator>> {
+        // SAFETY: the flag is set for this owner alone.
+        self.is_generator.then(|| unsafe { Ref::cast(&self.owner) })
+    }
+
+    #[inline(always)]
+    pub fn function(&self) -> Option<&Ref<Function>> {
+        self.generator().map_or_else(|| self.owner.exact(), |generator| Some(&generator.function))
+    }
+}
+
+struct Chunk {
+    registers: HeapVec<Value>,
+    /// Where the previous chunk's top was.
+    previous_top: *mut Value,
+}
+
+/// Every register at or above `top` is unbound, so a new frame has nothing to initialise.
+#[repr(C)]
+pub(crate) struct Stack {
+    pub top: *mut Value,
+    pub end: *mut Value,
+    /// Fewer frames than this leave room for another, within the recursion limit.
+    pub quick_depth: usize,
+    pub frames: HeapVec<Frame>,
+    chunks: Vec<Chunk>,
+    chunks_in_use: usize,
+    recursion_limit: usize,
+    native_frames: usize,
+    /// Where the frames of the operation that has just paused begin.
+    pub paused_at: usize,
+}
+
+impl Stack {
+    pub fn new(recursion_limit: u32) -> Self {
+        Self {
+            top: ptr::dangling_mut(),
+            end: ptr::dangling_mut(),
+            quick_depth: 0,
+            frames: HeapVec::new(),
+            chunks: Vec::new(),
+            chunks_in_use: 0,
+            recursion_limit: recursion_limit as usize,
+            native_frames: 0,
+            paused_at: 0,
+        }
+    }
+
+    pub fn set_recursion_limit(&mut self, limit: u32) {
+        self.recursion_limit = limit as usize;
+        self.quick_depth = 0;
+    }
+
+    /// How many Python frames there are.
+    pub fn depth(&self) -> usize {
+        self.frames.len() - self.native_frames
+    }
+
+    /// Makes room for one more frame, or raises `RecursionError`.
+    #[inline(always)]
+    fn make_room(&mut self) -> PyResult<()> {
+        if self.frames.len() < self.quick_depth { Ok(()) } else { self.grow() }
+    }
+
+    #[cold]
+    fn grow(&mut self) -> PyResult<()> {
+        if self.depth() >= self.recursion_limit {
+            return Err(error!(exc::RECURSION_ERROR, "maximum recursion depth exceeded"));
+        }
+        self.frames.grow(1)?;
+        self.quick_depth = self.frames.capacity().min(self.recursion_limit.saturating_add(self.native_frames));
+        Ok(())
+    }
+
+    #[cold]
+    fn next_chunk(&mut self, registers: usize) -> PyResult<()> {
+        if self.chunks.get(self.chunks_in_use).is_none_or(|spare| spare.registers.len() < registers) {
+            self.chunks.truncate(self.chunks_in_use);
+            let size =
+                registers.max((FIRST_CHUNK_REGISTERS << (2 * self.chunks_in_use).min(16)).min(MAX_CHUNK_REGISTERS));
+            let mut chunk = Chunk { registers: HeapVec::new(), previous_top: self.top };
+            chunk.registers.grow(size)?;
+            chunk.registers.extend(std::iter::repeat_with(Value::empty).take(size));
+            self.chunks.push(chunk);
+        }
+        let chunk = &mut self.chunks[self.chunks_in_use];
+        chunk.previous_top = self.top;
+        (self.top, self.end) = (chunk.registers.as_mut_ptr(), chunk.registers.as_mut_ptr_range().end);
+        self.chunks_in_use += 1;
+        Ok(())
+    }
+
+    #[cold]
+    fn previous_chunk(&mut self) {
+        self.chunks.truncate(self.chunks_in_use);
+        self.chunks_in_use -= 1;
+        self.top = self.chunks[self.chunks_in_use].previous_top;
+        let previous = self.chunks_in_use.checked_sub(1);
+        self.end = previous.map_or(self.top, |index| self.chunks[index].registers.as_mut_ptr_range().end);
+    }
+
+    /// Pushes a frame whose registers are unbound. `function` must keep `body` alive.
+    #[inline(always)]
+    pub fn push_function(&mut self, function: Ref<Function>, body: &Body, link: Link) -> PyResult<&mut [Value]> {
+        self.make_room()?;
+        let starts_chunk = (self.end.addr() - self.top.addr()) / size_of::<Value>() < body.registers;
+        if starts_chunk {
+            self.next_chunk(body.registers)?;
+        }
+        let registers = self.top;
+        // SAFETY: there is room for the frame and for its registers.
+        unsafe {
+            self.top = registers.add(body.registers);
+            self.push_unchecked(Frame { starts_chunk, ..Frame::new(function.into(), body, registers, link) });
+            Ok(std::slice::from_raw_parts_mut(registers, body.registers))
+        }
+    }
+
+    /// Pushes the frame of a generator that is not running, at the place where it stopped.
+    #[inline(always)]
+    pub fn push_generator(&mut self, generator: &Ref<Generator>, body: &Body, link: Link) -> PyResult<&mut Frame> {
+        self.make_room()?;
+        let mut frame = Frame { is_generator: true, ..Frame::new(generator.into(), body, generator.registers(), link) };
+        frame.jump(generator.position() as usize);
+        // SAFETY: there is room for the frame.
+        unsafe { self.push_unchecked(frame) };
+        Ok(self.frame_mut())
+    }
+
+    /// # Safety
+    /// There are fewer frames than `quick_depth`.
+    #[inline(always)]
+    pub unsafe fn push_unchecked(&mut self, frame: Frame) {
+        let len = self.frames.len();
+        debug_assert!(len < self.frames.capacity());
+        // SAFETY: `quick_depth` is within the capacity.
+        unsafe {
+            self.frames.as_mut_ptr().add(len).write(frame);
+            self.frames.set_len(len + 1);
+        }
+    }
+
+    /// Puts the state of a paused native operation beneath the frames that it waits for.
+    pub fn insert_native(&mut self, position: usize, state: Value) {
+        self.frames.insert(position, Frame { body: ptr::null(), ip: ptr::null(), ..Frame::blank(state) });
+        self.native_frames += 1;
+    }
+
+    /// Pops the top frame, releases its registers unless a generator owns them, and returns its owner.
+    #[inline(always)]
+    pub fn pop(&mut self) -> Value {
+        let frame = self.frames.pop().expect("a frame is running");
+        if frame.body.is_null() {
+            self.native_frames -= 1;
+            self.quick_depth = 0;
+        } else if !frame.is_generator {
+            frame.registers().iter().for_each(|register| register.set(Value::empty()));
+            self.top = frame.registers;
+            if frame.starts_chunk {
+                self.previous_chunk();
+            }
+        }
+        frame.owner
+    }
+
+    #[inline(always)]
+    pub fn frame(&self) -> &Frame {
+        self.frames.last().expect("a frame is running")
+    }
+
+    #[inline(always)]
+    pub fn frame_mut(&mut self) -> &mut Frame {
+        self.frames.last_mut().expect("a frame is running")
+    }
+}
+
+impl Frame {
+    #[inline(always)]
+    fn blank(owner: Value) -> Self {
+        Self {
+            registers: ptr::null_mut(),
+            ip: ptr::null(),
+            body: ptr::null(),
+            owner,
+            held: Value::empty(),
+            link: Link::Driver,
+            is_generator: false,
+            starts_chunk: false,
+            nothing_handled_beneath: false,
+        }
+    }
+
+    #[inline(always)]
+    pub fn new(owner: Value, body: &Body, registers: *mut Value, link: Link) -> Self {
+        Self { registers, ip: body.specialised.ops.as_ptr().cast(), body, link, ..Self::blank(owner) }
+    }
+}
+
+const BORROWED_INLINE: usize = 8;
+
+/// Copies of values that are owned elsewhere, laid side by side to be passed as arguments.
+pub(crate) struct Borrowed<'a> {
+    len: usize,
+    inline: [MaybeUninit<Value>; BORROWED_INLINE],
+    spilled: Vec<ManuallyDrop<Value>>,
+    owners: std::marker::PhantomData<&'a Value>,
+}
+
+impl<'a> Borrowed<'a> {
+    #[inline(always)]
+    pub fn new() -> Self {
+        Self {
+            len: 0,
+            inline: [const { MaybeUninit::uninit() }; BORROWED_INLINE],
+            spilled: Vec::new(),
+            owners: std::marker::PhantomData,
+        }
+    }
+
+    #[inline(always)]
+    pub fn push(&mut self, value: &'a Value) {
+        // SAFETY: the copy is never dropped, and does not outlive the original.
+        let copy = unsafe { ptr::read(value) };
+        match self.inline.get_mut(self.len) {
+            Some(slot) => _ = slot.write(copy),
+            None => self.spill(ManuallyDrop::new(copy)),
+        }
+        self.len += 1;
+    }
+
+    #[cold]
+    fn spill(&mut self, copy: ManuallyDrop<Value>) {
+        if self.spilled.is_empty() {
+            // SAFETY: all of them are written, and the copies are never dropped.
+            self.spilled.extend(self.inline.iter().map(|value| ManuallyDrop::new(unsafe { value.assume_init_read() })));
+        }
+        self.spilled.push(copy);
+    }
+}
+
+impl std::ops::Deref for Borrowed<'_> {
+    type Target = [Value];
+
+    #[inline(always)]
+    fn deref(&self) -> &[Value] {
+        let first =
+            if self.len <= BORROWED_INLINE { self.inline.as_ptr().cast() } else { self.spilled.as_ptr().cast() };
+        // SAFETY: that many are written there.
+        unsafe { std::slice::from_raw_parts(first, self.len) }
+    }
+}

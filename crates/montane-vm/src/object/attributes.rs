@@ -1,0 +1,111 @@
+//! Where an instance keeps its members and attributes.
+
+use std::cell::Cell;
+
+use super::IN_DICT;
+use crate::prelude::*;
+
+fn read(field: &Cell<Value>) -> Option<Value> {
+    // SAFETY: cloning a value runs no other code.
+    unsafe { &*field.as_ptr() }.bound()
+}
+
+impl Value {
+    #[inline]
+    pub(crate) fn field(&self, index: usize) -> Option<Self> {
+        read(self.header()?.field_cells().get(index)?)
+    }
+
+    /// A member: a `__slots__` entry, or one that `ClassDef::members` made room for. `None` while unset.
+    #[inline]
+    pub fn member(&self, index: usize) -> Option<Self> {
+        self.field(index.checked_add(1)?)
+    }
+
+    /// Sets or unsets a member, and returns what it held. Does nothing if there is no such member.
+    #[inline]
+    pub fn set_member(&self, index: usize, value: Option<Self>) -> Option<Self> {
+        let field = self.header()?.field_cells().get(index.checked_add(1)?)?;
+        field.replace(value.unwrap_or_else(Self::empty)).bound()
+    }
+
+    #[inline]
+    pub(crate) fn existing_dict(&self) -> Option<Ref<Dict>> {
+        self.header().filter(|header| header.filled.get() == IN_DICT)?;
+        self.field(0)?.into_ref().ok()
+    }
+
+    /// Visits the instance's own attributes in order, without making it a `__dict__`.
+    pub fn instance_attrs(&self) -> Vec<(Self, Self)> {
+        if let Some(dict) = self.existing_dict() {
+            return dict.table().iter().map(|(key, value)| (key.clone(), value.clone())).collect();
+        }
+        let class = self.class();
+        let Some(heap_class) = class.heap() else { return Vec::new() };
+        let fields = (class.first_inline_field()..).map(|index| self.field(index));
+        heap_class.keys.borrow().iter().zip(fields).filter_map(|(key, value)| Some((key.into(), value?))).collect()
+    }
+
+    /// The `__dict__`, if the class gives its instances one. Attributes live in it from then on, which is slower.
+    pub fn instance_dict(&self) -> Option<Ref<Dict>> {
+        if let Some(dict) = self.existing_dict() {
+            return Some(dict);
+        }
+        let mut table = Table::default();
+        for (key, value) in self.instance_attrs() {
+            table.set_name(key.downcast()?, value).ok()?;
+        }
+        let dict = Dict::from_table(table);
+        self.set_instance_dict(dict.clone()).then_some(dict)
+    }
+
+    /// Assigns `__dict__`. False if the instance has none.
+    pub fn set_instance_dict(&self, dict: Ref<Dict>) -> bool {
+        let class = self.class();
+        let Some(header) = self.counted_header().filter(|header| class.has_dict() && header.fields > 0) else {
+            return false;
+        };
+        let fields = header.field_cells();
+        header.filled.set(IN_DICT);
+        fields[0].set(dict.into());
+        fields.iter().skip(class.first_inline_field()).for_each(|field| field.set(Self::empty()));
+        true
+    }
+
+    /// An attribute of the instance itself, without a look at its class.
+    #[inline]
+    pub fn instance_attr(&self, name: &Ref<Str>) -> Option<Self> {
+        let header = self.header().filter(|header| header.fields > 0)?;
+        if header.filled.get() == IN_DICT {
+            return self.existing_dict()?.get_name(name);
+        }
+        // SAFETY: no Python code runs.
+        self.field(unsafe { header.class_ref() }.inline_field(name)?)
+    }
+
+    /// Stores an attribute in the instance itself. False if it has nowhere to keep one.
+    pub fn set_instance_attr(&self, name: &Ref<Str>, value: Self) -> PyResult<bool> {
+        let class = self.class();
+        let Some(header) = self.counted_header().filter(|_| class.has_dict()) else { return Ok(false) };
+        let filled = usize::from(header.filled.get());
+        if header.filled.get() != IN_DICT
+            && let Some(index) = class.inline_field(name).or_else(|| class.add_inline_field(name))
+            && let Some(field) = header.field_cells().get(index)
+            && (index >= filled || read(field).is_some())
+        {
+            header.filled.set(filled.max(index + 1) as u8);
+            field.set(value);
+            return Ok(true);
+        }
+        let Some(dict) = self.instance_dict() else { return Ok(false) };
+        dict.set_name(name, value).map(|()| true)
+    }
+
+    /// Removes an attribute of the instance itself.
+    pub fn remove_instance_attr(&self, name: &Ref<Str>) -> Option<Self> {
+        if let Some(dict) = self.existing_dict() {
+            return dict.table_mut().remove_name(name);
+        }
+        self.header()?.field_cells().get(self.class().inline_field(name)?)?.replace(Self::empty()).bound()
+    }
+}

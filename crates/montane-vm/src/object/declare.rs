@@ -1,0 +1,206 @@
+//! Declaring builtin classes, which are static: a new session constructs none of them.
+
+use std::cell::{Cell, UnsafeCell};
+use std::ops::Deref;
+use std::ptr;
+
+use super::{Header, Kind, Layout, Ref, StaticBits, Traits, Type, flag};
+use crate::builtins::class::TYPE;
+use crate::native::Owner;
+
+/// An object in static memory, shared by every session and never written.
+#[repr(C)]
+pub struct Static<T> {
+    this: StaticBits,
+    header: Header,
+    pub(crate) payload: T,
+}
+
+// SAFETY: the `STATIC` tag and flag keep every write away, and static payloads hold no counted value.
+unsafe impl<T> Sync for Static<T> {}
+
+impl<T> Static<T> {
+    /// # Safety
+    /// The result initialises the static at `this`, and `class` has the layout of `T`.
+    pub(crate) const unsafe fn new(this: *const Self, class: *const Class, kind: Kind, payload: T) -> Self {
+        let header = Header {
+            count: Cell::new(u32::MAX),
+            kind,
+            flags: Cell::new(flag::STATIC),
+            fields: 0,
+            filled: Cell::new(0),
+            class: UnsafeCell::new(StaticBits::to(class)),
+        };
+        Self { this: StaticBits::to(this), header, payload }
+    }
+}
+
+impl<T> Deref for Static<T> {
+    type Target = Ref<T>;
+
+    #[inline(always)]
+    fn deref(&self) -> &Ref<T> {
+        // SAFETY: `this` has the bits of a reference to this object.
+        unsafe { &*ptr::from_ref(&self.this).cast() }
+    }
+}
+
+/// A builtin class. It dereferences to `Ref<Type>`.
+pub type Class = Static<Type>;
+
+impl Class {
+    /// # Safety
+    /// The result initialises the static at `this`.
+    #[doc(hidden)]
+    pub const unsafe fn declare(
+        this: *const Self,
+        def: ClassDef,
+        base: Option<&'static Self>,
+        layout: &'static Layout,
+    ) -> Self {
+        // SAFETY: as the caller promises.
+        unsafe { Self::new(this, &raw const TYPE, Kind::Type, Type::declared(def, base, layout)) }
+    }
+
+    #[doc(hidden)]
+    pub const fn owner(&'static self) -> Owner {
+        Owner::Class(self)
+    }
+}
+
+#[doc(hidden)]
+pub struct ClassEntry(pub &'static Class);
+
+inventory::collect!(ClassEntry);
+
+/// What [`class!`](crate::class) is told about a builtin class. Nothing is inherited from the base.
+#[derive(Clone, Copy)]
+pub struct ClassDef {
+    pub(crate) name: &'static str,
+    pub(crate) doc: &'static str,
+    pub(crate) kind: Kind,
+    pub(crate) members: u8,
+    pub(crate) traits: Traits,
+    pub(crate) exported: bool,
+}
+
+impl ClassDef {
+    /// `name` is `module.Class`, or a bare name for `builtins`. It identifies the class in dumps, and
+    /// the class is an attribute of that module unless it is [`hidden`](Self::hidden).
+    pub const fn new(name: &'static str) -> Self {
+        Self { name, doc: "", kind: Kind::Other, members: 0, traits: Traits::NONE, exported: true }
+    }
+
+    pub const fn doc(self, doc: &'static str) -> Self {
+        Self { doc, ..self }
+    }
+
+    /// Leaves the class out of its module's attributes.
+    pub const fn hidden(self) -> Self {
+        Self { exported: false, ..self }
+    }
+
+    pub const fn subclassable(self) -> Self {
+        self.with(Traits::SUBCLASSABLE)
+    }
+
+    /// Instances have a `__dict__`.
+    pub const fn dict(self) -> Self {
+        self.with(Traits::DICT)
+    }
+
+    /// Instances can be weakly referenced.
+    pub const fn weak(self) -> Self {
+        self.with(Traits::WEAK)
+    }
+
+    /// Instances match sequence patterns.
+    pub const fn sequence(self) -> Self {
+        self.with(Traits::SEQUENCE)
+    }
+
+    /// Instances match mapping patterns.
+    pub const fn mapping(self) -> Self {
+        self.with(Traits::MAPPING)
+    }
+
+    /// A class pattern's one positional subpattern gets the subject itself.
+    pub const fn matches_self(self) -> Self {
+        self.with(Traits::MATCHES_SELF)
+    }
+
+    /// Instances have this many members, those of the bases included: see [`Value::member`](crate::Value::member).
+    pub const fn members(self, members: u8) -> Self {
+        Self { members, ..self }
+    }
+
+    pub(crate) const fn kind(self, kind: Kind) -> Self {
+        Self { kind, ..self }
+    }
+
+    const fn with(self, traits: Traits) -> Self {
+        Self { traits: self.traits.or(traits), ..self }
+    }
+
+    #[doc(hidden)]
+    pub const fn instance_shape(&self) -> (Kind, u8) {
+        (self.kind, if self.members > 0 || self.traits.has(Traits::DICT) { 1 + self.members } else { 0 })
+    }
+}
+
+/// Declares a builtin class.
+///
+/// `class!(pub DEQUE: Deque = def)` introduces the payload `Deque`, on the base `object`.
+/// `class!(pub DEFAULT_DICT(DICT): Dict = def)` names a base, and reuses a payload that another class introduced.
+#[macro_export]
+macro_rules! class {
+    ($(#[$doc:meta])* $vis:vis $name:ident: $payload:ty = $def:expr) => {
+        $crate::class!($(#[$doc])* $vis $name($crate::builtins::object::OBJECT): new $payload = $def);
+    };
+    ($(#[$doc:meta])* $vis:vis $name:ident($base:path): new $payload:ty = $def:expr) => {
+        $crate::class!(@class $(#[$doc])* $vis $name, Some(&$base), $payload, $def);
+        $crate::class!(@payload $name, $payload, $def, of);
+    };
+    ($(#[$doc:meta])* $vis:vis $name:ident($base:path): $payload:ty = $def:expr) => {
+        $crate::class!(@class $(#[$doc])* $vis $name, Some(&$base), $payload, $def);
+    };
+    (@class $(#[$doc:meta])* $vis:vis $name:ident, $base:expr, $payload:ty, $def:expr) => {
+        $(#[$doc])*
+        #[allow(unsafe_code)]
+        $vis static $name: $crate::Class = {
+            const DEF: $crate::ClassDef = $def;
+            // SAFETY: the class is told its own address.
+            unsafe { $crate::Class::declare(&raw const $name, DEF, $base, <$payload>::static_layout()) }
+        };
+        $crate::inventory::submit!($crate::object::ClassEntry(&$name));
+    };
+    (@payload $name:ident, $payload:ty, $def:expr, $layout:ident) => {
+        const _: () = {
+            static LAYOUT: $crate::object::Layout = $crate::object::Layout::$layout::<$payload>(&$name);
+
+            impl $payload {
+                #[doc(hidden)]
+                pub const fn static_layout() -> &'static $crate::object::Layout {
+                    &LAYOUT
+                }
+            }
+
+            // SAFETY: the layout and the class are made from this type and this definition.
+            #[allow(unsafe_code)]
+            unsafe impl $crate::object::Payload for $payload {
+                const KIND: $crate::object::Kind = $def.instance_shape().0;
+                const FIELDS: u8 = $def.instance_shape().1;
+
+                #[inline(always)]
+                fn layout() -> &'static $crate::object::Layout {
+                    &LAYOUT
+                }
+
+                #[inline(always)]
+                fn class() -> &'static $crate::Ref<$crate::Type> {
+                    &$name
+                }
+            }
+        };
+    };
+}

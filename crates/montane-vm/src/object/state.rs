@@ -1,0 +1,219 @@
+//! What the collector and dumps need from each piece of data, from one definition: `#[derive(State)]`.
+
+use std::cell::{Cell, OnceCell, RefCell, UnsafeCell};
+use std::collections::{BTreeMap, VecDeque};
+use std::time::Duration;
+
+use super::Payload;
+use crate::dump::{LoadResult, Loader, Saver};
+use crate::heap::Tracer;
+use crate::prelude::*;
+
+/// Data that can be part of an object.
+///
+/// # Safety
+/// `trace` shows a value only if `self` owns that reference, at most once, and runs no other code.
+/// `load` does not read the payload of a value that it loads, which may not exist yet.
+pub unsafe trait State: Sized {
+    /// Whether it can hold values.
+    const TRACED: bool;
+
+    fn trace(&self, _tracer: &mut Tracer) {}
+    fn save(&self, out: &mut Saver);
+    fn load(input: &mut Loader) -> LoadResult<Self>;
+
+    /// Called on a payload once a whole dump is loaded. False refuses the dump.
+    fn link(&self) -> bool {
+        true
+    }
+}
+
+/// A mutable place for a reference, which is never borrowed and so never in the way of Python code.
+#[derive(Default)]
+#[repr(transparent)]
+pub struct Slot<T = Value>(UnsafeCell<T>);
+
+/// Types whose `clone` runs no other code.
+pub trait Shared: Clone {}
+impl Shared for Value {}
+impl<T> Shared for Ref<T> {}
+impl<T: Shared> Shared for Option<T> {}
+
+impl<T: Shared> Slot<T> {
+    #[inline]
+    pub const fn new(value: T) -> Self {
+        Self(UnsafeCell::new(value))
+    }
+
+    /// # Safety
+    /// The slot is not written while the result is used.
+    #[inline(always)]
+    pub(crate) unsafe fn peek(&self) -> &T {
+        // SAFETY: as the caller promises.
+        unsafe { &*self.0.get() }
+    }
+
+    #[inline]
+    pub fn get(&self) -> T {
+        // SAFETY: cloning runs no other code.
+        unsafe { self.peek() }.clone()
+    }
+
+    #[inline]
+    pub fn replace(&self, value: T) -> T {
+        // SAFETY: no borrow of the contents outlives a method.
+        unsafe { self.0.get().replace(value) }
+    }
+
+    #[inline]
+    pub fn set(&self, value: T) {
+        drop(self.replace(value));
+    }
+
+    #[inline]
+    pub fn take(&self) -> T
+    where
+        T: Default,
+    {
+        self.replace(T::default())
+    }
+}
+
+impl Slot {
+    pub(crate) fn wrap_all(values: HeapVec<Value>) -> HeapVec<Self> {
+        let (first, len, capacity, allocator) = values.0.into_raw_parts_with_alloc();
+        // SAFETY: a slot has the representation of its value.
+        HeapVec(unsafe { allocator_api2::vec::Vec::from_raw_parts_in(first.cast(), len, capacity, allocator) })
+    }
+}
+
+/// Implements `State` for a wrapper. Each `trace` passes on what the wrapper owns, once.
+macro_rules! state {
+    ([$($generics:tt)*] $ty:ty, $traced:expr, |$this:ident, $tracer:tt, $out:ident, $input:ident|
+     $trace:expr, $save:expr, $load:expr) => {
+        // SAFETY: see above.
+        unsafe impl<$($generics)*> State for $ty {
+            const TRACED: bool = $traced;
+
+            #[inline]
+            fn trace(&self, $tracer: &mut Tracer) {
+                let $this = self;
+                if Self::TRACED {
+                    $trace
+                }
+            }
+
+            #[inline]
+            fn save(&self, $out: &mut Saver) {
+                let $this = self;
+                $save
+            }
+
+            #[inline]
+            fn load($input: &mut Loader) -> LoadResult<Self> {
+                $load
+            }
+        }
+    };
+}
+
+macro_rules! plain {
+    ($($ty:ty),*) => {$(
+        // SAFETY: it holds no value.
+        unsafe impl State for $ty {
+            const TRACED: bool = false;
+
+            #[inline]
+            fn save(&self, out: &mut Saver) {
+                out.serde(self);
+            }
+
+            #[inline]
+            fn load(input: &mut Loader) -> LoadResult<Self> {
+                input.serde()
+            }
+        }
+    )*};
+}
+
+plain!((), bool, char, u8, u16, u32, u64, u128, usize, i8, i16, i32, i64, i128, isize, f32, f64);
+plain!(String, Box<str>, Duration);
+
+state!([] Value, true, |this, tracer, out, input| tracer.visit(this), out.value(this), input.value());
+state!([T: Payload] Ref<T>, true, |this, tracer, out, input|
+    tracer.visit(this.as_value()),
+    out.value(this.as_value()),
+    input.value()?.into_ref().map_err(|_| input.invalid("a reference has the wrong type")));
+state!([] PyErr, true, |this, tracer, out, input|
+    this.exception().trace(tracer), this.exception().save(out), Ref::load(input).map(Self::from));
+state!([T: State + Shared] Slot<T>, T::TRACED, |this, tracer, out, input|
+    // SAFETY: tracing writes to no slot.
+    unsafe { this.peek() }.trace(tracer), this.get().save(out), T::load(input).map(Self::new));
+state!([T: State + Copy] Cell<T>, false, |_this, _, out, input| {}, _this.get().save(out), T::load(input).map(Self::new));
+// While a `RefCell` is being written, what it holds counts as held from outside.
+state!([T: State] RefCell<T>, T::TRACED, |this, tracer, out, input|
+    if let Ok(inner) = this.try_borrow() { inner.trace(tracer) },
+    this.borrow().save(out),
+    T::load(input).map(Self::new));
+state!([T: State] OnceCell<T>, T::TRACED, |this, tracer, out, input|
+    if let Some(inner) = this.get() { inner.trace(tracer) },
+    save_option(this.get(), out),
+    Ok(Option::<T>::load(input)?.map_or_else(Self::new, Self::from)));
+state!([T: State] Box<T>, T::TRACED, |this, tracer, out, input|
+    T::trace(this, tracer), T::save(this, out), input.nested(T::load).map(Self::new));
+state!([T: State] Option<T>, T::TRACED, |this, tracer, out, input|
+    if let Some(inner) = this { inner.trace(tracer) },
+    save_option(this.as_ref(), out),
+    if bool::load(input)? { T::load(input).map(Some) } else { Ok(None) });
+state!([T: State, E: State] Result<T, E>, T::TRACED || E::TRACED, |this, tracer, out, input|
+    match this { Ok(ok) => ok.trace(tracer), Err(error) => error.trace(tracer) },
+    { this.is_ok().save(out); match this { Ok(ok) => ok.save(out), Err(error) => error.save(out) } },
+    if bool::load(input)? { T::load(input).map(Ok) } else { E::load(input).map(Err) });
+state!([T: State] HeapVec<T>, T::TRACED, |this, tracer, out, input|
+this.iter().for_each(|item| item.trace(tracer)),
+save_all(this.iter(), out),
+{
+    let len = input.count(size_of::<T>())?;
+    let mut items = HeapVec::with_capacity(len);
+    (0..len).try_for_each(|_| T::load(input).map(|item| items.push(item))).map(|()| items)
+});
+state!([T: State, const N: usize] [T; N], T::TRACED, |this, tracer, out, input|
+    this.iter().for_each(|item| item.trace(tracer)),
+    save_all(this.iter(), out),
+    load_all::<T, Vec<T>>(input)?.try_into().map_err(|_| input.invalid("an array has the wrong length")));
+state!([K: State + Ord, V: State] BTreeMap<K, V>, V::TRACED, |this, tracer, out, input|
+    this.values().for_each(|value| value.trace(tracer)),
+    { this.len().save(out); this.iter().for_each(|(key, value)| { key.save(out); value.save(out) }) },
+    load_all::<(K, V), _>(input));
+
+macro_rules! sequences {
+    ($($ty:ty),*) => {$(
+        state!([T: State] $ty, T::TRACED, |this, tracer, out, input|
+            this.iter().for_each(|item| item.trace(tracer)), save_all(this.iter(), out), load_all::<T, _>(input));
+    )*};
+}
+
+sequences!(Vec<T>, VecDeque<T>, Box<[T]>);
+
+macro_rules! tuples {
+    ($(($($item:ident $index:tt),*)),*) => {$(
+        state!([$($item: State),*] ($($item,)*), false $(|| $item::TRACED)*, |this, tracer, out, input|
+            { $(this.$index.trace(tracer);)* }, { $(this.$index.save(out);)* }, Ok(($($item::load(input)?,)*)));
+    )*};
+}
+
+tuples!((A 0, B 1), (A 0, B 1, C 2), (A 0, B 1, C 2, D 3));
+
+fn save_option<T: State>(item: Option<&T>, out: &mut Saver) {
+    item.is_some().save(out);
+    item.into_iter().for_each(|item| item.save(out));
+}
+
+fn save_all<'a, T: State + 'a>(items: impl ExactSizeIterator<Item = &'a T>, out: &mut Saver) {
+    items.len().save(out);
+    items.for_each(|item| item.save(out));
+}
+
+fn load_all<T: State, C: FromIterator<T>>(input: &mut Loader) -> LoadResult<C> {
+    (0..input.count(size_of::<T>())?).map(|_| input.nested(T::load)).collect()
+}

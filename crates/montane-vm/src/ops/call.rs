@@ -1,0 +1,184 @@
+//! Calling anything.
+
+use super::is_plain_method;
+use crate::builtins::INTRINSICS;
+use crate::builtins::class::TYPE;
+use crate::builtins::function::Method;
+use crate::builtins::object::OBJECT;
+use crate::flow::is_paused;
+use crate::native::{Native, OwnedArgs};
+use crate::object::Kind;
+use crate::prelude::*;
+
+impl Vm {
+    /// `callee(*args)`
+    #[inline]
+    pub fn call(&mut self, callee: &Value, args: &[Value]) -> PyResult<Value> {
+        self.call_with(callee, Args::new(args))
+    }
+
+    pub fn call_with(&mut self, callee: &Value, args: Args<'_>) -> PyResult<Value> {
+        let step = self.start_call_with(callee, args);
+        self.finish(step)
+    }
+
+    /// `object.name(*args)`
+    pub fn call_method(&mut self, object: &Value, name: &Ref<Str>, args: &[Value]) -> PyResult<Value> {
+        let step = self.start_call_method(object, name, args);
+        self.finish(step)
+    }
+
+    #[inline]
+    pub fn start_call(&mut self, callee: &Value, args: &[Value]) -> Step {
+        self.start_call_with(callee, Args::new(args))
+    }
+
+    pub fn start_call_with(&mut self, callee: &Value, args: Args<'_>) -> Step {
+        self.guard_stack(|vm| {
+            if let Some(function) = callee.exact::<Function>() {
+                return vm.start_function(function, args);
+            }
+            if let Some(native) = callee.exact::<Native>() {
+                return vm.start_native(native, args);
+            }
+            if let Some(method) = callee.exact::<Method>() {
+                return vm.start_call_bound(&method.function, &method.receiver, args);
+            }
+            if let Some(class) = callee.exact::<Type>() {
+                return vm.start_construct(class, args);
+            }
+            let step = vm.start_special_with(callee, s!("__call__"), args);
+            step.unwrap_or_else(|| Err(type_error!("'{}' object is not callable", callee.type_name())))
+        })
+    }
+
+    #[inline]
+    pub(crate) fn start_native(&mut self, native: &Native, args: Args<'_>) -> Step {
+        let def = native.def;
+        match &native.receiver {
+            None => (def.call)(self, def, args),
+            Some(receiver) => args.with_first(receiver, |args| (def.call)(self, def, args)),
+        }
+    }
+
+    /// `callee(first, *args)`
+    #[inline]
+    pub fn start_call_bound(&mut self, callee: &Value, first: &Value, args: Args<'_>) -> Step {
+        args.with_first(first, |args| self.start_call_with(callee, args))
+    }
+
+    /// `object.name(*args)`. A descriptor that provides the method cannot pause.
+    pub fn start_call_method(&mut self, object: &Value, name: &Ref<Str>, args: &[Value]) -> Step {
+        if let Some(method) = Self::plain_method(object, name) {
+            return self.start_call_bound(&method, object, Args::new(args));
+        }
+        let method = self.get_attr(object, name)?;
+        self.start_call(&method, args)
+    }
+
+    /// Calls a special method, which is looked up on the type. `None` if the type has none.
+    #[inline]
+    pub fn start_special(&mut self, object: &Value, name: &Ref<Str>, args: &[Value]) -> Option<Step> {
+        self.start_special_with(object, name, Args::new(args))
+    }
+
+    pub fn start_special_with(&mut self, object: &Value, name: &Ref<Str>, args: Args<'_>) -> Option<Step> {
+        Some(self.start_class_function(object.class().lookup(name)?, object, args))
+    }
+
+    /// As [`Self::start_special`], blocking.
+    pub fn call_special(&mut self, object: &Value, name: &Ref<Str>, args: &[Value]) -> PyResult<Option<Value>> {
+        self.start_special(object, name, args).map(|step| self.finish(step)).transpose()
+    }
+
+    /// Binds an attribute of `object`'s class to it, and calls the result.
+    pub fn start_class_function(&mut self, attr: Value, object: &Value, args: Args<'_>) -> Step {
+        if is_plain_method(&attr) {
+            return self.start_call_bound(&attr, object, args);
+        }
+        let bound = self.guard_stack(|vm| vm.start_descriptor_get(attr, Some(object), &object.class()));
+        let bound = self.finish(bound)?;
+        self.start_call_with(&bound, args)
+    }
+
+    pub fn is_callable(&self, value: &Value) -> bool {
+        matches!(value.kind(), Kind::Function | Kind::Native | Kind::Method | Kind::Type)
+            || value.class().lookup(s!("__call__")).is_some()
+    }
+
+    /// Calls a member of [`INTRINSICS`].
+    pub fn start_intrinsic(&mut self, name: &Str, args: &[Value]) -> Step {
+        let member = INTRINSICS.member(name).ok_or_else(|| system_error!("there is no intrinsic '{name}'"))?;
+        self.start_call(member.as_value(), args)
+    }
+
+    /// `type.__call__`
+    pub fn start_construct(&mut self, class: &Ref<Type>, args: Args<'_>) -> Step {
+        if let ([object], true) = (args.values(), class.is(&TYPE) && !args.has_keywords()) {
+            return Ok(Flow::ready(object.class()));
+        }
+        let new = class.lookup(s!("__new__"));
+        let inherits_from_object = |new: &Value| Native::is_member(new, &OBJECT, "__new__");
+        let Some(new) = new.filter(|new| class.heap().is_some() || class.is(&OBJECT) || !inherits_from_object(new))
+        else {
+            return Err(type_error!("cannot create '{}' instances", class.message_name()));
+        };
+        let new =
+            if new.kind() == Kind::Native { Ok(Flow::ready(new)) } else { self.start_descriptor_get(new, None, class) };
+        let new = self.finish(new)?;
+        let step = self.start_call_bound(&new, class.as_value(), args);
+        if is_paused(&step) {
+            let args = OwnedArgs::new(args);
+            return self.suspend(Initialize { class: class.clone(), args });
+        }
+        self.start_init(class, step?.value(), args)
+    }
+
+    fn start_init(&mut self, class: &Ref<Type>, instance: Value, args: Args<'_>) -> Step {
+        let init = instance.is_instance(class).then(|| instance.class().lookup(s!("__init__"))).flatten();
+        // With `__init__` left to `object`, it is for `__new__` to refuse arguments.
+        let Some(init) = init.filter(|init| !Native::is_member(init, &OBJECT, "__init__")) else {
+            return Ok(Flow::ready(instance));
+        };
+        let step = self.start_class_function(init, &instance, args);
+        self.then(step, ReturnInstance(instance))
+    }
+}
+
+#[derive(State)]
+struct Initialize {
+    class: Ref<Type>,
+    /// A pause cannot be abandoned, so a failure to keep the arguments waits for its end.
+    args: PyResult<OwnedArgs>,
+}
+
+resumable!(Initialize, "initialize");
+
+impl Sequel for Initialize {
+    fn resume(self, vm: &mut Vm, instance: Step) -> Step {
+        vm.start_init(&self.class, instance?.value(), self.args?.args())
+    }
+}
+
+/// Follows `__init__`.
+#[derive(State)]
+pub(crate) struct ReturnInstance(pub Value);
+
+resumable!(ReturnInstance, "return_instance");
+
+impl Sequel for ReturnInstance {
+    #[inline]
+    fn resume(self, _: &mut Vm, outcome: Step) -> Step {
+        match outcome?.value() {
+            result if result.is_none() => Ok(Flow::ready(self.0)),
+            result => Err(type_error!("__init__() should return None, not '{}'", result.type_name())),
+        }
+    }
+}
+
+#[members(TYPE)]
+impl ClassCall {
+    fn __call__(vm: &mut Vm, this: &Ref<Type>, args: Args<'_>) -> Step {
+        vm.start_construct(this, args)
+    }
+}

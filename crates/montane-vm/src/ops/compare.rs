@@ -1,0 +1,185 @@
+//! Rich comparison.
+
+use std::cmp::Ordering;
+
+use super::CompareOp;
+use crate::object::Kind;
+use crate::prelude::*;
+
+/// What a comparison operator makes of an ordering.
+pub trait Ordered {
+    /// `None` stands for unordered operands, such as a NaN.
+    fn holds(self, ordering: Option<Ordering>) -> bool;
+}
+
+impl Ordered for CompareOp {
+    #[inline(always)]
+    fn holds(self, ordering: Option<Ordering>) -> bool {
+        match self {
+            Self::Lt => ordering.is_some_and(Ordering::is_lt),
+            Self::Le => ordering.is_some_and(Ordering::is_le),
+            Self::Eq => ordering.is_some_and(Ordering::is_eq),
+            Self::Ne => ordering.is_none_or(Ordering::is_ne),
+            Self::Gt => ordering.is_some_and(Ordering::is_gt),
+            Self::Ge => ordering.is_some_and(Ordering::is_ge),
+        }
+    }
+}
+
+/// Text or a tuple longer than this is compared by its own method, which charges for it.
+const QUICK_BYTES: usize = 4096;
+const QUICK_ITEMS: usize = 16;
+
+#[inline(always)]
+fn relate<T: PartialOrd>(op: CompareOp, a: T, b: T) -> bool {
+    match op {
+        CompareOp::Lt => a < b,
+        CompareOp::Le => a <= b,
+        CompareOp::Eq => a == b,
+        CompareOp::Ne => a != b,
+        CompareOp::Gt => a > b,
+        CompareOp::Ge => a >= b,
+    }
+}
+
+/// Compares inline ints and floats.
+#[inline(always)]
+pub(crate) fn compare_numbers(op: CompareOp, left: &Value, right: &Value) -> Option<bool> {
+    if left.bits() & right.bits() & 1 == 1 {
+        return Some(relate(op, left.bits() as i64, right.bits() as i64));
+    }
+    let exactly = |value: &Value| value.as_small_int().filter(|int| int.abs() <= 1 << 53).map(|int| int as f64);
+    let as_float = |value: &Value| value.as_inline_float().or_else(|| exactly(value));
+    Some(relate(op, as_float(left)?, as_float(right)?))
+}
+
+/// `left op right`, when that runs no Python code and takes little time.
+#[inline]
+pub fn quick_compare(op: CompareOp, left: &Value, right: &Value) -> Option<bool> {
+    if let (Some(a), Some(b)) = (left.exact::<Str>(), right.exact::<Str>()) {
+        return (a.byte_len().min(b.byte_len()) <= QUICK_BYTES).then(|| relate(op, a.as_bytes(), b.as_bytes()));
+    }
+    compare_numbers(op, left, right).or_else(|| {
+        let equal = matches!(op, CompareOp::Eq | CompareOp::Ne).then(|| differently_built_eq(left, right))??;
+        Some(equal == (op == CompareOp::Eq))
+    })
+}
+
+/// Equality of what is neither two inline numbers nor two strings.
+fn differently_built_eq(left: &Value, right: &Value) -> Option<bool> {
+    if let (Some(a), Some(b)) = (left.exact::<Tuple>(), right.exact::<Tuple>()) {
+        if a.len().min(b.len()) > QUICK_ITEMS {
+            return None;
+        }
+        for (x, y) in a.iter().zip(b.iter()) {
+            if !x.is(y) && (x.kind() == Kind::Tuple || !quick_eq(x, y)?) {
+                return (x.kind() != Kind::Tuple).then_some(false);
+            }
+        }
+        return Some(a.len() == b.len());
+    }
+    // Builtin types of different families are never equal.
+    let family = |value: &Value| match value.kind() {
+        Kind::Str | Kind::Tuple | Kind::List | Kind::Dict => Some(value.kind()),
+        _ if value.is_none() => Some(Kind::Free),
+        _ => (value.header().is_none() && !value.is_empty()).then_some(Kind::Int),
+    };
+    match (family(left)?, family(right)?) {
+        (Kind::Free, Kind::Free) => Some(true),
+        (a, b) if a != b => Some(false),
+        _ => Some(left.as_bool()? == right.as_bool()?),
+    }
+}
+
+/// `left is right or left == right`, when that runs no Python code and takes little time.
+#[inline]
+pub fn quick_eq(left: &Value, right: &Value) -> Option<bool> {
+    if left.is(right) { Some(true) } else { quick_compare(CompareOp::Eq, left, right) }
+}
+
+fn spelling(op: CompareOp) -> (&'static str, &'static Ref<Str>, CompareOp) {
+    match op {
+        CompareOp::Lt => ("<", s!("__lt__"), CompareOp::Gt),
+        CompareOp::Le => ("<=", s!("__le__"), CompareOp::Ge),
+        CompareOp::Eq => ("==", s!("__eq__"), CompareOp::Eq),
+        CompareOp::Ne => ("!=", s!("__ne__"), CompareOp::Ne),
+        CompareOp::Gt => (">", s!("__gt__"), CompareOp::Lt),
+        CompareOp::Ge => (">=", s!("__ge__"), CompareOp::Le),
+    }
+}
+
+#[derive(State)]
+struct Comparison {
+    #[state(serde)]
+    op: CompareOp,
+    left: Value,
+    right: Value,
+    attempt: u8,
+}
+
+resumable!(Comparison, "comparison");
+
+impl Sequel for Comparison {
+    fn resume(self, vm: &mut Vm, outcome: Step) -> Step {
+        match outcome?.value() {
+            result if result.is_not_implemented() => {
+                vm.try_compare(self.op, &self.left, &self.right, self.attempt.saturating_add(1))
+            }
+            result => Ok(Flow::ready(result)),
+        }
+    }
+}
+
+impl Vm {
+    /// `left is right or left == right`, as containers compare their items.
+    #[inline]
+    pub fn eq(&mut self, left: &Value, right: &Value) -> PyResult<bool> {
+        if left.is(right) { Ok(true) } else { self.compare(CompareOp::Eq, left, right) }
+    }
+
+    /// `bool(left op right)`
+    #[inline]
+    pub fn compare(&mut self, op: CompareOp, left: &Value, right: &Value) -> PyResult<bool> {
+        if let Some(result) = quick_compare(op, left, right) {
+            return Ok(result);
+        }
+        let step = self.try_compare(op, left, right, 0);
+        let result = self.finish(step)?;
+        self.truth(&result)
+    }
+
+    /// `left op right`, which can be any object.
+    pub fn start_compare(&mut self, op: CompareOp, left: &Value, right: &Value) -> Step {
+        quick_compare(op, left, right).map_or_else(|| self.try_compare(op, left, right, 0), |it| Ok(Flow::ready(it)))
+    }
+
+    fn try_compare(&mut self, op: CompareOp, left: &Value, right: &Value, first_attempt: u8) -> Step {
+        self.charge(1)?;
+        let ((symbol, forward, mirrored), a, b) = (spelling(op), left.class(), right.class());
+        let reflected_first = !a.is(&b) && b.is_subclass(&a);
+        for attempt in first_attempt..2 {
+            let (method, this, other) = if (attempt == 0) != reflected_first {
+                (a.lookup(forward), left, right)
+            } else {
+                (b.lookup(spelling(mirrored).1), right, left)
+            };
+            let Some(method) = method else { continue };
+            let flow = self.start_class_function(method, this, Args::new(std::slice::from_ref(other)))?;
+            if flow.is_paused() {
+                return self.suspend(Comparison { op, left: left.clone(), right: right.clone(), attempt });
+            }
+            let result = flow.value();
+            if !result.is_not_implemented() {
+                return Ok(Flow::ready(result));
+            }
+        }
+        match op {
+            CompareOp::Eq | CompareOp::Ne => Ok(Flow::ready(left.is(right) == (op == CompareOp::Eq))),
+            _ => Err(type_error!(
+                "'{symbol}' not supported between instances of '{}' and '{}'",
+                a.message_name(),
+                b.message_name()
+            )),
+        }
+    }
+}

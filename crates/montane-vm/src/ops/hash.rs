@@ -1,0 +1,121 @@
+//! Hashing. Numbers and tuples hash as in CPython, so sets of them iterate in the same order.
+
+use crate::builtins::object::OBJECT;
+use crate::builtins::tuple::TUPLE;
+use crate::object::Kind;
+use crate::prelude::*;
+
+pub const HASH_MODULUS: u64 = (1 << 61) - 1;
+const NONE_HASH: i64 = 0xfca8_6420;
+const QUICK_ITEMS: usize = 16;
+
+fn not_minus_one(hash: i64) -> i64 {
+    if hash == -1 { -2 } else { hash }
+}
+
+#[inline(always)]
+pub fn hash_int(number: i64) -> i64 {
+    if (number as u64) < HASH_MODULUS {
+        return number;
+    }
+    not_minus_one((number.unsigned_abs() % HASH_MODULUS) as i64 * number.signum())
+}
+
+/// The xxHash rounds that CPython runs over the hashes of a tuple's items.
+#[inline(always)]
+fn hash_items<E>(items: &[Value], mut hash: impl FnMut(&Value) -> Result<i64, E>) -> Result<i64, E> {
+    const PRIMES: [u64; 3] = [11400714785074694791, 14029467366897019727, 2870177450012600261];
+    let mut state = PRIMES[2];
+    for item in items {
+        let lane = (hash(item)? as u64).wrapping_mul(PRIMES[1]);
+        state = state.wrapping_add(lane).rotate_left(31).wrapping_mul(PRIMES[0]);
+    }
+    let hash = state.wrapping_add(items.len() as u64 ^ (PRIMES[2] ^ 3527539)) as i64;
+    Ok(if hash == -1 { 1546275796 } else { hash })
+}
+
+#[inline(always)]
+fn hash_atom(value: &Value) -> Option<i64> {
+    match (value.as_small_int(), value.exact::<Str>()) {
+        (Some(int), _) => Some(hash_int(int)),
+        (_, Some(text)) => Some(text.hash()),
+        _ if value.is_none() => Some(NONE_HASH),
+        _ => value.as_bool().map(i64::from),
+    }
+}
+
+/// The hash, when that runs no Python code and takes little time.
+#[inline(always)]
+pub fn quick_hash(value: &Value) -> Option<i64> {
+    hash_atom(value).or_else(|| {
+        let tuple = value.exact::<Tuple>().filter(|tuple| tuple.len() <= QUICK_ITEMS)?;
+        hash_items(tuple, |item| hash_atom(item).ok_or(())).ok()
+    })
+}
+
+fn hash_identity(value: &Value) -> i64 {
+    if value.is_none() { NONE_HASH } else { not_minus_one(value.id().rotate_right(4) as i64) }
+}
+
+impl Vm {
+    /// `hash(value)`
+    #[inline]
+    pub fn hash(&mut self, value: &Value) -> PyResult<i64> {
+        quick_hash(value).map_or_else(|| self.hash_by_calling(value), Ok)
+    }
+
+    fn hash_by_calling(&mut self, value: &Value) -> PyResult<i64> {
+        if matches!(value.kind(), Kind::Function | Kind::Type) {
+            return Ok(hash_identity(value));
+        }
+        let Some(method) =
+            value.class().lookup(s!("__hash__")).filter(|method| !method.is_none() && !is_none_constant(method))
+        else {
+            return Err(type_error!("unhashable type: '{}'", value.type_name()));
+        };
+        let step = self.start_class_function(method, value, Args::default());
+        let hash = self.finish(step)?;
+        match hash.as_i64() {
+            Some(hash) => Ok(not_minus_one(hash)),
+            None if hash.is_int() => self.hash(&Value::from(hash.to_big_int())),
+            None => Err(type_error!("__hash__ method should return an integer")),
+        }
+    }
+
+    /// The hash of a `"dict key"` or a `"set element"`, whose error says which.
+    #[inline]
+    pub fn hash_key(&mut self, key: &Value, role: &str) -> PyResult<i64> {
+        self.hash(key).map_err(|error| self.unhashable(error, key, role))
+    }
+
+    #[cold]
+    fn unhashable(&mut self, error: PyErr, key: &Value, role: &str) -> PyErr {
+        if !error.exception().as_value().has_class(&exc::TYPE_ERROR) {
+            return error;
+        }
+        match self.str(error.exception().as_value()) {
+            Ok(reason) => type_error!("cannot use '{}' as a {role} ({reason})", key.class().full_name()),
+            Err(error) => error,
+        }
+    }
+}
+
+/// A builtin class is unhashable if it declares `#[constant] fn __hash__() {}`.
+fn is_none_constant(method: &Value) -> bool {
+    method.exact::<crate::native::Native>().is_some_and(|native| native.def.role == crate::native::Role::Constant)
+}
+
+#[members(OBJECT)]
+impl ObjectHash {
+    fn __hash__(this: &Value) -> i64 {
+        hash_identity(this)
+    }
+}
+
+#[members(TUPLE)]
+impl TupleHash {
+    fn __hash__(vm: &mut Vm, this: &Ref<Tuple>) -> PyResult<i64> {
+        vm.charge(1 + this.len())?;
+        hash_items(this, |item| vm.hash(item))
+    }
+}

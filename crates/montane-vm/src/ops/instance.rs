@@ -1,0 +1,122 @@
+//! `isinstance` and `issubclass`.
+
+use crate::builtins::BUILTINS;
+use crate::builtins::class::TYPE;
+use crate::prelude::*;
+
+impl Vm {
+    /// `isinstance(object, class)`
+    #[inline]
+    pub fn is_instance(&mut self, object: &Value, class: &Value) -> PyResult<bool> {
+        if class.downcast::<Type>().is_some_and(|class| object.has_class(class)) {
+            return Ok(true);
+        }
+        if class.exact::<Type>().is_some() {
+            return self.is_real_instance(object, class);
+        }
+        self.check_by_hook(object, class, s!("__instancecheck__"), Self::is_instance, Self::is_real_instance)
+    }
+
+    /// `issubclass(derived, class)`
+    pub fn is_subclass(&mut self, derived: &Value, class: &Value) -> PyResult<bool> {
+        if class.exact::<Type>().is_some() {
+            return self.is_real_subclass(derived, class);
+        }
+        self.check_by_hook(derived, class, s!("__subclasscheck__"), Self::is_subclass, Self::is_real_subclass)
+    }
+
+    fn check_by_hook(
+        &mut self,
+        subject: &Value,
+        class: &Value,
+        hook: &Ref<Str>,
+        again: Check,
+        plainly: Check,
+    ) -> PyResult<bool> {
+        if let Some(classes) = class.downcast::<Tuple>() {
+            return self.any_of(classes, |vm, class| again(vm, subject, class));
+        }
+        match self.call_special(class, hook, std::slice::from_ref(subject))? {
+            Some(result) => self.truth(&result),
+            None => plainly(self, subject, class),
+        }
+    }
+
+    fn any_of(
+        &mut self,
+        classes: &[Value],
+        mut test: impl FnMut(&mut Self, &Value) -> PyResult<bool>,
+    ) -> PyResult<bool> {
+        self.charge(classes.len())?;
+        self.guard_stack(|vm| {
+            classes.iter().map(|class| test(vm, class)).find(|found| !matches!(found, Ok(false))).unwrap_or(Ok(false))
+        })
+    }
+
+    /// `type.__instancecheck__`, which believes an object's `__class__`.
+    pub fn is_real_instance(&mut self, object: &Value, class: &Value) -> PyResult<bool> {
+        match class.downcast::<Type>() {
+            Some(class) if object.is_instance(class) => return Ok(true),
+            Some(_) if !object.class().hooks().can_disguise => return Ok(false),
+            Some(_) => {}
+            None => drop(self.bases_of(class, "isinstance() arg 2 must be a type, a tuple of types, or a union")?),
+        }
+        match self.find_attr(object, s!("__class__"))? {
+            Some(claimed) => self.derives(&claimed, class),
+            None => Ok(false),
+        }
+    }
+
+    /// `type.__subclasscheck__`
+    pub fn is_real_subclass(&mut self, derived: &Value, class: &Value) -> PyResult<bool> {
+        if derived.downcast::<Type>().is_none() || class.downcast::<Type>().is_none() {
+            self.bases_of(derived, "issubclass() arg 1 must be a class")?;
+            self.bases_of(class, "issubclass() arg 2 must be a class, a tuple of classes, or a union")?;
+        }
+        self.derives(derived, class)
+    }
+
+    /// Anything with a tuple of `__bases__` can stand for a class.
+    fn bases_of(&mut self, class: &Value, problem: &str) -> PyResult<Ref<Tuple>> {
+        self.find_attr(class, s!("__bases__"))?
+            .and_then(|bases| bases.into_ref().ok())
+            .ok_or_else(|| type_error!("{problem}"))
+    }
+
+    fn derives(&mut self, derived: &Value, class: &Value) -> PyResult<bool> {
+        if let (Some(derived), Some(class)) = (derived.downcast::<Type>(), class.downcast::<Type>()) {
+            return Ok(derived.is_subclass(class));
+        }
+        if derived.is(class) {
+            return Ok(true);
+        }
+        let bases = self.find_attr(derived, s!("__bases__"))?.and_then(|bases| bases.into_ref::<Tuple>().ok());
+        bases.map_or(Ok(false), |bases| self.any_of(&bases, |vm, base| vm.derives(base, class)))
+    }
+}
+
+type Check = fn(&mut Vm, &Value, &Value) -> PyResult<bool>;
+
+#[members(BUILTINS)]
+impl Checks {
+    /// Return whether an object is an instance of a class or of a subclass thereof.
+    fn isinstance(vm: &mut Vm, obj: &Value, class_or_tuple: &Value) -> PyResult<bool> {
+        vm.is_instance(obj, class_or_tuple)
+    }
+
+    /// Return whether 'cls' is derived from another class or is the same class.
+    fn issubclass(vm: &mut Vm, class: &Value, class_or_tuple: &Value) -> PyResult<bool> {
+        vm.is_subclass(class, class_or_tuple)
+    }
+}
+
+#[members(TYPE)]
+impl ClassChecks {
+    fn __instancecheck__(vm: &mut Vm, this: &Value, instance: &Value) -> PyResult<bool> {
+        vm.is_real_instance(instance, this)
+    }
+
+    fn __subclasscheck__(vm: &mut Vm, this: &Value, subclass: &Value) -> PyResult<bool> {
+        vm.is_real_subclass(subclass, this)
+    }
+}

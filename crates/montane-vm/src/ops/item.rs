@@ -1,0 +1,171 @@
+//! Subscripts and `in`.
+
+use super::{quick_eq, quick_hash};
+use crate::builtins::class::TYPE;
+use crate::object::Kind;
+use crate::prelude::*;
+
+/// Longer sequences are searched by their own method, which charges for it.
+const QUICK_ITEMS: usize = 32;
+
+/// A Python index as a position, which is out of range if the index is.
+#[inline(always)]
+pub(crate) fn position(index: i64, len: usize) -> usize {
+    usize::try_from(if index < 0 { index + len as i64 } else { index }).unwrap_or(usize::MAX)
+}
+
+#[inline(always)]
+fn quick_position(dict: &Dict, key: &Value) -> Option<Option<usize>> {
+    dict.table().quick_find(key, quick_hash(key)?)
+}
+
+/// `object[key]` of an exact builtin, when it is there and no Python code is needed to find it.
+#[inline(always)]
+pub(crate) fn quick_item(object: &Value, key: &Value) -> Option<Value> {
+    match object.kind() {
+        Kind::List => {
+            let items = object.exact::<List>()?.items();
+            items.get(position(key.as_small_int()?, items.len())).cloned()
+        }
+        Kind::Tuple => {
+            let items = object.exact::<Tuple>()?;
+            items.get(position(key.as_small_int()?, items.len())).cloned()
+        }
+        _ => quick_entry(object, key),
+    }
+}
+
+#[inline(never)]
+fn quick_entry(object: &Value, key: &Value) -> Option<Value> {
+    if let Some(text) = object.exact::<Str>() {
+        let index = position(key.as_small_int()?, text.len());
+        return Some(
+            if text.is_ascii() {
+                Str::from_ascii(*text.as_bytes().get(index)?)
+            } else {
+                Str::from_char(text.char_at(index)?)
+            }
+            .into(),
+        );
+    }
+    let dict = object.exact::<Dict>().or_else(|| object.downcast().filter(|_| inherits(object, s!("__getitem__"))))?;
+    let table = dict.table();
+    table.value_at(table.quick_find(key, quick_hash(key)?)??).cloned()
+}
+
+/// Whether an instance of a subclass of `dict` leaves this method to `dict`.
+fn inherits(object: &Value, name: &Ref<Str>) -> bool {
+    let method = object.class().lookup(name);
+    method.zip(crate::builtins::dict::DICT.lookup(name)).is_some_and(|(own, base)| own.is(&base))
+}
+
+#[inline]
+pub(crate) fn quick_contains(container: &Value, item: &Value) -> Option<bool> {
+    let search = |items: &[Value]| {
+        (items.len() <= QUICK_ITEMS).then_some(())?;
+        items.iter().map(|other| quick_eq(other, item)).find(|found| *found != Some(false)).unwrap_or(Some(false))
+    };
+    match container.kind() {
+        Kind::Dict => quick_position(container.exact::<Dict>()?, item).map(|position| position.is_some()),
+        Kind::Tuple => search(container.exact::<Tuple>()?),
+        Kind::List => search(&container.exact::<List>()?.items()),
+        _ => None,
+    }
+}
+
+#[derive(State)]
+struct Search {
+    iterator: Value,
+    item: Value,
+}
+
+resumable!(Search, "search");
+
+impl Routine for Search {
+    type Output = Value;
+
+    fn run(&mut self, vm: &mut Vm, cx: &mut Cx) -> Poll<Value> {
+        while let Some(other) = cx.next(vm, &self.iterator)? {
+            if vm.eq(&other, &self.item)? {
+                return Ok(true.into());
+            }
+        }
+        Ok(false.into())
+    }
+}
+
+impl Vm {
+    /// `object[key]`
+    pub fn get_item(&mut self, object: &Value, key: &Value) -> PyResult<Value> {
+        let step = self.start_get_item(object, key);
+        self.finish(step)
+    }
+
+    pub fn start_get_item(&mut self, object: &Value, key: &Value) -> Step {
+        if let Some(item) = quick_item(object, key) {
+            return Ok(Flow::ready(item));
+        }
+        let args = std::slice::from_ref(key);
+        if let Some(step) = self.start_special(object, s!("__getitem__"), args) {
+            return step;
+        }
+        let Some(class) = object.downcast::<Type>() else {
+            return Err(type_error!("'{}' object is not subscriptable", object.type_name()));
+        };
+        if class.is(&TYPE) {
+            return self.start_intrinsic(s!("generic_alias"), &[object.clone(), key.clone()]);
+        }
+        match self.find_attr(object, s!("__class_getitem__"))?.filter(|method| !method.is_none()) {
+            Some(method) => self.start_call(&method, args),
+            None => Err(type_error!("type '{}' is not subscriptable", class.message_name())),
+        }
+    }
+
+    /// `object[key] = value`
+    pub fn set_item(&mut self, object: &Value, key: &Value, value: Value) -> PyResult<()> {
+        let step = self.start_set_item(object, key, value);
+        self.finish(step).map(drop)
+    }
+
+    pub fn start_set_item(&mut self, object: &Value, key: &Value, value: Value) -> Step {
+        if let Some(dict) = object.exact::<Dict>() {
+            return dict.set(self, key, value).map(Flow::ready);
+        }
+        let step = self.start_special(object, s!("__setitem__"), &[key.clone(), value]);
+        step.unwrap_or_else(|| Err(type_error!("'{}' object does not support item assignment", object.type_name())))
+    }
+
+    pub fn start_delete_item(&mut self, object: &Value, key: &Value) -> Step {
+        self.start_special(object, s!("__delitem__"), std::slice::from_ref(key)).unwrap_or_else(|| {
+            let is_sequence = key.is_int() && object.class().lookup(s!("__len__")).is_some();
+            let verb = if is_sequence { "doesn't" } else { "does not" };
+            Err(type_error!("'{}' object {verb} support item deletion", object.type_name()))
+        })
+    }
+
+    /// `item in container`
+    pub fn contains(&mut self, container: &Value, item: &Value) -> PyResult<bool> {
+        let step = self.start_contains(container, item);
+        Ok(self.finish(step)?.as_bool() == Some(true))
+    }
+
+    pub fn start_contains(&mut self, container: &Value, item: &Value) -> Step {
+        if let Some(found) = quick_contains(container, item) {
+            return Ok(Flow::ready(found));
+        }
+        match container.class().lookup(s!("__contains__")) {
+            Some(method) if method.is_none() => {
+                Err(type_error!("'{}' object is not a container", container.type_name()))
+            }
+            Some(method) => {
+                let step = self.start_class_function(method, container, Args::new(std::slice::from_ref(item)));
+                self.then_truth(step, false)
+            }
+            None if self.is_iterable(container) => {
+                let iterator = self.iter(container)?;
+                self.run(Search { iterator, item: item.clone() })
+            }
+            None => Err(type_error!("argument of type '{}' is not a container or iterable", container.type_name())),
+        }
+    }
+}

@@ -1,0 +1,265 @@
+//! The iterator protocol.
+
+use std::cell::Cell;
+
+use crate::builtins::BUILTINS;
+use crate::builtins::generator::{Generator, Resume};
+use crate::prelude::*;
+
+/// The `value` of a `StopIteration`.
+pub fn stop_value(error: &PyErr) -> Value {
+    let exception = error.exception();
+    exception.as_value().member(exc::VALUE).or_else(|| exception.args.get().first().cloned()).unwrap_or_default()
+}
+
+/// Converts between the two ways in which an iterator can end.
+#[derive(State)]
+enum Ending {
+    FromException,
+    ToException,
+}
+
+resumable!(Ending, "iterator_ending");
+
+impl Sequel for Ending {
+    #[inline]
+    fn resume(self, vm: &mut Vm, outcome: Step) -> Step {
+        match (self, outcome) {
+            (Self::FromException, Err(error)) if error.is(&exc::STOP_ITERATION) => {
+                vm.returned = stop_value(&error);
+                Ok(Flow::exhausted())
+            }
+            (Self::ToException, Ok(flow)) if flow.is_exhausted() => {
+                let value = vm.take_returned();
+                Err(PyErr::with_args(&exc::STOP_ITERATION, if value.is_none() { tuple![] } else { tuple![value] }))
+            }
+            (_, outcome) => outcome,
+        }
+    }
+}
+
+#[derive(State)]
+struct ExpectIterator;
+
+resumable!(ExpectIterator, "expect_iterator");
+
+impl Sequel for ExpectIterator {
+    #[inline]
+    fn resume(self, vm: &mut Vm, outcome: Step) -> Step {
+        match outcome?.value() {
+            iterator if vm.is_iterator(&iterator) => Ok(Flow::ready(iterator)),
+            other => Err(type_error!("iter() returned non-iterator of type '{}'", other.type_name())),
+        }
+    }
+}
+
+#[derive(State)]
+struct Collect {
+    iterator: Value,
+    list: Ref<List>,
+}
+
+resumable!(Collect, "collect");
+
+impl Routine for Collect {
+    type Output = Value;
+
+    fn run(&mut self, vm: &mut Vm, cx: &mut Cx) -> Poll<Value> {
+        while let Some(item) = cx.next(vm, &self.iterator)? {
+            self.list.push(item)?;
+        }
+        Ok(self.list.to_value())
+    }
+}
+
+impl Vm {
+    pub fn is_iterable(&self, value: &Value) -> bool {
+        let class = value.class();
+        class.lookup(s!("__iter__")).is_some() || class.lookup(s!("__getitem__")).is_some()
+    }
+
+    #[inline]
+    pub fn is_iterator(&self, value: &Value) -> bool {
+        let class = value.class();
+        class.native_next().is_some() || class.lookup(s!("__next__")).is_some()
+    }
+
+    /// `iter(value)`
+    pub fn iter(&mut self, value: &Value) -> PyResult<Value> {
+        let step = self.start_iter(value);
+        self.finish(step)
+    }
+
+    pub fn start_iter(&mut self, value: &Value) -> Step {
+        if value.exact::<Generator>().is_some() {
+            return Ok(Flow::ready(value));
+        }
+        match value.class().lookup(s!("__iter__")) {
+            Some(method) if !method.is_none() => {
+                let step = self.start_class_function(method, value, Args::default());
+                self.then(step, ExpectIterator)
+            }
+            None if self.is_iterable(value) => {
+                Ok(Flow::ready(Ref::new(ByIndex { sequence: Slot::new(Some(value.clone())), index: Cell::new(0) })))
+            }
+            _ => Err(type_error!("'{}' object is not iterable", value.type_name())),
+        }
+    }
+
+    /// The next item, or `None` at the end. It charges a step.
+    #[inline]
+    pub fn next(&mut self, iterator: &Value) -> PyResult<Option<Value>> {
+        self.charge(1)?;
+        let step = self.start_next(iterator);
+        self.finish_flow(step).map(Flow::item)
+    }
+
+    /// The next item, or an exhausted flow.
+    #[inline]
+    pub fn start_next(&mut self, iterator: &Value) -> Step {
+        let step = match iterator.class().native_next() {
+            Some(next) => self.guard_stack(|vm| next(vm, iterator)),
+            None => self
+                .start_special(iterator, s!("__next__"), &[])
+                .unwrap_or_else(|| Err(type_error!("'{}' object is not an iterator", iterator.type_name()))),
+        };
+        match &step {
+            Ok(flow) if !flow.is_paused() => step,
+            _ => self.end_on_stop(step),
+        }
+    }
+
+    /// Sends a value to what `yield from` or `await` delegates to. At the end, see [`Self::take_returned`].
+    pub fn start_send(&mut self, iterator: &Value, value: Value) -> Step {
+        self.returned = Value::none();
+        match Generator::delegate(iterator) {
+            Some(generator) => self.start_resume(generator, Resume::Send(value)),
+            None if value.is_none() && self.is_iterator(iterator) => self.start_next(iterator),
+            None => {
+                let step = self.start_call_method(iterator, s!("send"), &[value]);
+                self.end_on_stop(step)
+            }
+        }
+    }
+
+    /// Turns a `StopIteration` into an exhausted flow.
+    pub fn end_on_stop(&mut self, step: Step) -> Step {
+        self.then(step, Ending::FromException)
+    }
+
+    /// Turns an exhausted flow into a `StopIteration`.
+    pub fn raise_at_end(&mut self, step: Step) -> Step {
+        self.then(step, Ending::ToException)
+    }
+
+    /// What the iterator that has just ended returned.
+    #[inline]
+    pub fn take_returned(&mut self) -> Value {
+        std::mem::take(&mut self.returned)
+    }
+
+    /// Ends an iterator with a value, as `return` ends a generator.
+    #[inline]
+    pub fn end_with(&mut self, value: Value) -> Step {
+        self.returned = value;
+        Ok(Flow::exhausted())
+    }
+
+    /// `list(iterable)`, as a vector.
+    pub fn collect(&mut self, iterable: &Value) -> PyResult<HeapVec<Value>> {
+        let step = self.start_collect(iterable);
+        Ok(self.finish(step)?.exact::<List>().map(|list| list.items.take()).unwrap_or_default())
+    }
+
+    /// `list(iterable)`
+    pub fn start_collect(&mut self, iterable: &Value) -> Step {
+        self.start_extend(&List::empty(), iterable)
+    }
+
+    /// Appends the items of `iterable`, and gives the list.
+    pub fn start_extend(&mut self, list: &Ref<List>, iterable: &Value) -> Step {
+        if let Some(tuple) = iterable.exact::<Tuple>() {
+            self.charge_items(tuple.len())?;
+            list.items_mut().add_all(tuple)?;
+        } else if let Some(other) = iterable.downcast::<List>().filter(|other| other.is(list)).or(iterable.exact()) {
+            self.charge_items(other.len())?;
+            if other.is(list) {
+                let copy = List::from_slice(&list.items())?;
+                list.items_mut().add_all(&copy.items())?;
+            } else {
+                list.items_mut().add_all(&other.items())?;
+            }
+        } else {
+            // A builtin collection knows its size, so a huge one is refused at once.
+            let class = iterable.class();
+            if class.heap().is_none() && class.lookup(s!("__len__")).is_some() {
+                let len = self.len(iterable)?;
+                list.items_mut().grow(len)?;
+            }
+            let iterator = self.iter(iterable)?;
+            return self.run(Collect { iterator, list: list.clone() });
+        }
+        Ok(Flow::ready(list))
+    }
+}
+
+/// The iterator of an object that has `__getitem__` and no `__iter__`.
+#[derive(State)]
+struct ByIndex {
+    sequence: Slot<Option<Value>>,
+    index: Cell<i64>,
+}
+
+class!(BY_INDEX: ByIndex = ClassDef::new("iterator").hidden());
+
+#[derive(State)]
+struct Advance(Ref<ByIndex>);
+
+resumable!(Advance, "advance_by_index");
+
+impl Sequel for Advance {
+    fn resume(self, _: &mut Vm, outcome: Step) -> Step {
+        match &outcome {
+            Ok(_) => self.0.index.set(self.0.index.get().saturating_add(1)),
+            Err(error) if error.is(&exc::INDEX_ERROR) || error.is(&exc::STOP_ITERATION) => {
+                self.0.sequence.set(None);
+                return Ok(Flow::exhausted());
+            }
+            Err(_) => {}
+        }
+        outcome
+    }
+}
+
+#[members(BY_INDEX)]
+impl ByIndexMethods {
+    fn __iter__(this: Value) -> Value {
+        this
+    }
+
+    fn __next__(vm: &mut Vm, this: &Ref<ByIndex>) -> Step {
+        let Some(sequence) = this.sequence.get() else { return Ok(Flow::exhausted()) };
+        let step = vm.start_get_item(&sequence, &this.index.get().into());
+        vm.then(step, Advance(this.clone()))
+    }
+
+    fn __length_hint__(vm: &mut Vm, this: &Ref<ByIndex>) -> PyResult<Value> {
+        let Some(sequence) = this.sequence.get() else { return Ok(0.into()) };
+        if sequence.class().lookup(s!("__len__")).is_none() {
+            return Ok(Value::not_implemented());
+        }
+        Ok(vm.len(&sequence)?.saturating_sub(this.index.get() as usize).into())
+    }
+
+    fn __reduce__(vm: &mut Vm, this: &Ref<ByIndex>) -> PyResult<Value> {
+        let iter = BUILTINS.resolve(vm, s!("iter"))?;
+        Ok(match this.sequence.get() {
+            Some(sequence) => (iter, (sequence,), this.index.get()).into(),
+            None => (iter, (tuple![],)).into(),
+        })
+    }
+
+    fn __setstate__(this: &Ref<ByIndex>, index: i64) {
+        this.index.set(index.max(0));
+    }
+}

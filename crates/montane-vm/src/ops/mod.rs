@@ -1,0 +1,26 @@
+//! Python's protocols, as methods of the VM: what operators and builtins do with any object.
+//!
+//! `start_x` can pause (see [`crate::flow`]); plain `x` blocks until it is done.
+
+mod arithmetic;
+mod attr;
+mod call;
+mod compare;
+mod convert;
+mod hash;
+mod instance;
+mod item;
+mod iterate;
+mod operator;
+
+pub(crate) use arithmetic::{quick_binary, quick_unary};
+pub use attr::{attribute_name, missing_attribute};
+pub(crate) use attr::{is_plain_method, overrides_instance};
+pub(crate) use call::ReturnInstance;
+pub(crate) use compare::compare_numbers;
+pub use compare::{Ordered, quick_compare, quick_eq};
+pub(crate) use convert::quick_truth;
+pub use hash::{HASH_MODULUS, hash_int, quick_hash};
+pub(crate) use item::{position, quick_contains, quick_item};
+pub use iterate::stop_value;
+pub use montane_bytecode::{BinaryOp, CompareOp, UnaryOp};

@@ -1,0 +1,142 @@
+//! Unary and binary operators on any objects.
+
+use super::{BinaryOp, UnaryOp, quick_binary, quick_unary};
+use crate::prelude::*;
+
+struct Spelling {
+    symbol: &'static str,
+    forward: &'static Ref<Str>,
+    reflected: &'static Ref<Str>,
+    in_place: &'static Ref<Str>,
+}
+
+fn spelling(op: BinaryOp) -> Spelling {
+    macro_rules! spellings {
+        ($($op:ident $symbol:literal $name:literal),*) => {
+            match op {$(
+                BinaryOp::$op => Spelling {
+                    symbol: $symbol,
+                    forward: s!(concat!("__", $name, "__")),
+                    reflected: s!(concat!("__r", $name, "__")),
+                    in_place: s!(concat!("__i", $name, "__")),
+                },
+            )*}
+        };
+    }
+    spellings!(
+        Add "+" "add", Sub "-" "sub", Mul "*" "mul", TrueDiv "/" "truediv", FloorDiv "//" "floordiv", Mod "%" "mod",
+        Pow "**" "pow", LShift "<<" "lshift", RShift ">>" "rshift", And "&" "and", Or "|" "or", Xor "^" "xor",
+        MatMul "@" "matmul"
+    )
+}
+
+/// The builtin sequence that a value is. Their `+` and `*` return `NotImplemented`, and leave the message to us.
+fn sequence_name(value: &Value) -> Option<&'static str> {
+    let name = value.class().payload_class().def()?.name;
+    matches!(name, "str" | "list" | "tuple" | "bytes" | "bytearray" | "collections.deque")
+        .then(|| name.trim_start_matches("collections."))
+}
+
+#[cold]
+fn unsupported(op: BinaryOp, in_place: bool, left: &Value, right: &Value) -> PyErr {
+    let (a, b) = (left.type_name(), right.type_name());
+    match (op, sequence_name(left), sequence_name(right)) {
+        (BinaryOp::Add, Some("bytes" | "bytearray"), _) => type_error!("can't concat {b} to {a}"),
+        (BinaryOp::Add, Some(name), _) => type_error!("can only concatenate {name} (not \"{b}\") to {name}"),
+        (BinaryOp::Mul, Some(_), _) => type_error!("can't multiply sequence by non-int of type '{b}'"),
+        (BinaryOp::Mul, _, Some(_)) => type_error!("can't multiply sequence by non-int of type '{a}'"),
+        (BinaryOp::Pow, ..) if !in_place => type_error!("unsupported operand type(s) for ** or pow(): '{a}' and '{b}'"),
+        _ => {
+            let (symbol, assign) = (spelling(op).symbol, if in_place { "=" } else { "" });
+            type_error!("unsupported operand type(s) for {symbol}{assign}: '{a}' and '{b}'")
+        }
+    }
+}
+
+/// Tries the in-place method, then the forward and the reflected one in their order.
+#[derive(State)]
+struct Binary {
+    #[state(serde)]
+    op: BinaryOp,
+    in_place: bool,
+    left: Value,
+    right: Value,
+    attempt: u8,
+}
+
+resumable!(Binary, "binary_operator");
+
+impl Sequel for Binary {
+    fn resume(self, vm: &mut Vm, outcome: Step) -> Step {
+        match outcome?.value() {
+            result if result.is_not_implemented() => {
+                vm.try_binary(self.op, self.in_place, &self.left, &self.right, self.attempt.saturating_add(1))
+            }
+            result => Ok(Flow::ready(result)),
+        }
+    }
+}
+
+impl Vm {
+    #[inline]
+    pub fn binary(&mut self, op: BinaryOp, left: &Value, right: &Value) -> PyResult<Value> {
+        let step = self.start_binary(op, left, right);
+        self.finish(step)
+    }
+
+    #[inline]
+    pub fn start_binary(&mut self, op: BinaryOp, left: &Value, right: &Value) -> Step {
+        quick_binary(op, left, right)
+            .map_or_else(|| self.try_binary(op, false, left, right, 1), |it| Ok(Flow::ready(it)))
+    }
+
+    /// `left op= right`
+    pub fn start_in_place(&mut self, op: BinaryOp, left: &Value, right: &Value) -> Step {
+        quick_binary(op, left, right)
+            .map_or_else(|| self.try_binary(op, true, left, right, 0), |it| Ok(Flow::ready(it)))
+    }
+
+    fn try_binary(&mut self, op: BinaryOp, in_place: bool, left: &Value, right: &Value, first_attempt: u8) -> Step {
+        let (names, a, b) = (spelling(op), left.class(), right.class());
+        let overrides = || {
+            let (inherited, own) = (a.lookup(names.reflected), b.lookup(names.reflected));
+            own.is_some_and(|own| inherited.is_none_or(|inherited| !inherited.is(&own)))
+        };
+        let reflected_first = !a.is(&b) && b.is_subclass(&a) && overrides();
+        for attempt in first_attempt..3 {
+            let (method, this, other) = match attempt {
+                0 => (a.lookup(names.in_place), left, right),
+                _ if (attempt == 1) != reflected_first => (a.lookup(names.forward), left, right),
+                _ if a.is(&b) => continue,
+                _ => (b.lookup(names.reflected), right, left),
+            };
+            let Some(method) = method else { continue };
+            let flow = self.start_class_function(method, this, Args::new(std::slice::from_ref(other)))?;
+            if flow.is_paused() {
+                return self.suspend(Binary { op, in_place, left: left.clone(), right: right.clone(), attempt });
+            }
+            let result = flow.value();
+            if !result.is_not_implemented() {
+                return Ok(Flow::ready(result));
+            }
+        }
+        Err(unsupported(op, in_place, left, right))
+    }
+
+    pub fn start_unary(&mut self, op: UnaryOp, operand: &Value) -> Step {
+        if let Some(result) = quick_unary(op, operand) {
+            return Ok(Flow::ready(result));
+        }
+        let (symbol, name) = match op {
+            UnaryOp::Neg => ('-', s!("__neg__")),
+            UnaryOp::Pos => ('+', s!("__pos__")),
+            UnaryOp::Invert => ('~', s!("__invert__")),
+            UnaryOp::Not => {
+                let step = self.start_truth(operand);
+                return self.then_truth(step, true);
+            }
+        };
+        let step = self.start_special(operand, name, &[]);
+        step.unwrap_or_else(|| Err(type_error!("bad operand type for unary {symbol}: '{}'", operand.type_name())))
+    }
+}

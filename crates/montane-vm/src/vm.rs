@@ -1,0 +1,161 @@
+//! The state of one session.
+
+use std::ptr::NonNull;
+
+use montane_types::{Answer, CallId, Host, SessionConfig};
+use rustc_hash::FxHashSet;
+
+use crate::budget::Budget;
+use crate::builtins::BUILTINS;
+use crate::interp::{AttrCache, Pause, Stack};
+use crate::native::Native;
+use crate::object::{Payload, flag};
+use crate::prelude::*;
+
+/// What a dump starts from.
+#[derive(State)]
+pub(crate) struct Roots {
+    pub main: Ref<Module>,
+    pub builtins: Ref<Module>,
+    pub modules: Ref<Dict>,
+    /// One object for each type that [`Vm::state`] was asked for.
+    states: HeapVec<Value>,
+    /// Each `#[constant]` that is an object, with its value.
+    constants: HeapVec<(Value, Value)>,
+    pub calls_made: u64,
+    pub recursion_limit: u32,
+}
+
+impl Roots {
+    pub fn new(recursion_limit: u32) -> PyResult<Self> {
+        let (main, builtins, modules) = (Module::named(s!("__main__"))?, Module::native(&BUILTINS)?, Dict::empty());
+        modules.set_name(s!("builtins"), &builtins)?;
+        modules.set_name(s!("__main__"), &main)?;
+        Ok(Self {
+            main,
+            builtins,
+            modules,
+            states: HeapVec::new(),
+            constants: HeapVec::new(),
+            calls_made: 0,
+            recursion_limit,
+        })
+    }
+}
+
+/// The interpreter, as builtins see it. Its protocols are in [`crate::ops`].
+pub struct Vm {
+    pub(crate) stack: Stack,
+    pub(crate) attr_cache: AttrCache,
+    pub(crate) budget: Budget,
+    pub(crate) roots: Roots,
+    pub(crate) config: SessionConfig,
+    /// Set for as long as a call into the session lasts.
+    pub(crate) host: Option<NonNull<dyn Host>>,
+    /// Why the flow that is on its way out is paused.
+    pub(crate) pause: Option<Pause>,
+    /// What the iterator that has just ended returned.
+    pub(crate) returned: Value,
+    pub(crate) answer: Option<(CallId, Answer)>,
+    /// The exception on its way has an entry for the running frame already.
+    pub(crate) reraising: bool,
+    pub(crate) fast_paths: bool,
+    pub(crate) being_shown: FxHashSet<u64>,
+    names: Table,
+    names_after_purge: usize,
+}
+
+impl Vm {
+    pub(crate) fn new(config: SessionConfig, roots: Roots) -> Self {
+        Self {
+            stack: Stack::new(roots.recursion_limit),
+            attr_cache: AttrCache::default(),
+            budget: Budget::default(),
+            roots,
+            config,
+            host: None,
+            pause: None,
+            returned: Value::none(),
+            answer: None,
+            reraising: false,
+            fast_paths: true,
+            being_shown: FxHashSet::default(),
+            names: Table::default(),
+            names_after_purge: 0,
+        }
+    }
+
+    pub fn config(&self) -> &SessionConfig {
+        &self.config
+    }
+
+    /// The host of the running feed: its clocks, its entropy and its output.
+    #[allow(unsafe_code)]
+    pub fn host(&mut self) -> &mut dyn Host {
+        // SAFETY: `Session` sets the pointer from a borrow that outlasts all code that it runs.
+        unsafe { self.host.expect("code runs only while there is a host").as_mut() }
+    }
+
+    /// `sys.modules`
+    pub fn modules(&self) -> Ref<Dict> {
+        self.roots.modules.clone()
+    }
+
+    pub fn main_module(&self) -> Ref<Module> {
+        self.roots.main.clone()
+    }
+
+    pub fn builtins_module(&self) -> Ref<Module> {
+        self.roots.builtins.clone()
+    }
+
+    /// The session's one `T`, made on first use and kept in dumps: where a native module keeps its state.
+    pub fn state<T: Payload + Default>(&mut self) -> Ref<T> {
+        self.existing_state().unwrap_or_else(|| {
+            let state = Ref::new(T::default());
+            self.roots.states.push(state.to_value());
+            state
+        })
+    }
+
+    /// The session's one `T`, if it has been made.
+    #[inline]
+    pub fn existing_state<T: Payload>(&self) -> Option<Ref<T>> {
+        self.roots.states.iter().find_map(Value::exact).cloned()
+    }
+
+    /// The value of a `#[constant]`, which is the same object throughout a session.
+    pub fn constant(&mut self, member: &Ref<Native>) -> PyResult<Value> {
+        if let Some((_, value)) = self.roots.constants.iter().find(|(known, _)| known.is(member.as_value())) {
+            return Ok(value.clone());
+        }
+        let value = self.call(member.as_value(), &[])?;
+        if value.is_counted() {
+            self.roots.constants.push((member.into(), value.clone()));
+        }
+        Ok(value)
+    }
+
+    /// The session's one string with this text, so that comparing names is comparing pointers.
+    pub fn intern(&mut self, text: Ref<Str>) -> Ref<Str> {
+        if text.header().has(flag::INTERNED | flag::STATIC) || text.as_value().exact::<Str>().is_none() {
+            return text;
+        }
+        let known = self.names.find_name(&text).and_then(|position| self.names.entry_at(position)?.key.exact::<Str>());
+        if let Some(known) = known {
+            return known.clone();
+        }
+        if self.names.len() > 2 * self.names_after_purge.max(4096) {
+            for position in 0..self.names.end() {
+                if self.names.entry_at(position).is_some_and(|entry| entry.key.is_unique()) {
+                    self.names.remove_at(position);
+                }
+            }
+            self.names_after_purge = self.names.len();
+        }
+        if self.names.put(None, text.as_value(), text.hash(), Value::none()).is_ok() {
+            text.header().set(flag::INTERNED);
+        }
+        text
+    }
+}
