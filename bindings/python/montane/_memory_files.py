@@ -61,6 +61,10 @@ class _File:
 class MemoryFile(_File):
     """A file whose content is held in memory, as `str` or as `bytes`."""
 
+    # A bytearray from the first partial write until the next read, so that n appends cost O(n).
+    _stored: str | bytes | bytearray
+    _is_text: bool
+
     def __init__(self, path: str | PurePosixPath, content: str | bytes, *, permissions: int = 0o644) -> None:
         super().__init__(path, permissions)
         self._totals: list[ByteTotal] = []
@@ -77,8 +81,7 @@ class MemoryFile(_File):
     def content(self, content: str | bytes) -> None:
         if not isinstance(content, (str, bytes)):
             raise TypeError(f"content must be str or bytes, not {type(content).__name__}")
-        # A bytearray from the first partial write until the next read, so that n appends cost O(n).
-        self._stored: str | bytes | bytearray = content
+        self._stored = content
         self._is_text = isinstance(content, str)
         self._resize(byte_length(content))
 
@@ -127,4 +130,6 @@ class CallbackFile(_File):
         self.write(self.path, content)
 
     def __repr__(self) -> str:
-        return f"CallbackFile(path={self.path}, read={self.read!r}, write={self.write!r}, permissions={self.permissions})"
+        return (
+            f"CallbackFile(path={self.path}, read={self.read!r}, write={self.write!r}, permissions={self.permissions})"
+        )

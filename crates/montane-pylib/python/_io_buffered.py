@@ -1,0 +1,296 @@
+"""Buffering over a raw stream. `ReadAhead` natively serves the reads that need nothing new from it."""
+
+from __future__ import annotations
+
+from _host_os import ReadAhead
+from _io import DEFAULT_BUFFER_SIZE, UnsupportedOperation
+from _io_base import (
+    Detached,
+    Wrapper,
+    _BufferedIOBase,
+    as_bytes,
+    as_index,
+    as_size,
+    qualified_name,
+    refuse_pickle,
+)
+from _io_file import FileIO
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+
+class _Buffered(Wrapper, _BufferedIOBase):
+    """The raw position is ahead by what is queued for reading, or behind by what is unwritten; never both."""
+
+    _queued: Any
+    _take: Any
+    _clear: Any
+
+    def _attach(self, raw: Any, buffer_size: int) -> None:
+        if as_index(buffer_size) <= 0:
+            raise ValueError("buffer size must be strictly positive")
+        self._inner = raw
+        self._size = buffer_size
+        self._unwritten = bytearray()
+        self._is_file = type(raw) is FileIO
+        self._clear()
+
+    @property
+    def raw(self) -> Any:
+        return None if isinstance(self._inner, Detached) else self._inner
+
+    @property
+    def mode(self) -> Any:
+        return self._inner.mode
+
+    def readable(self) -> Any:
+        return isinstance(self, _Reading) and self._inner.readable()
+
+    def writable(self) -> Any:
+        return isinstance(self, _Writing) and self._inner.writable()
+
+    def detach(self) -> Any:
+        return self._detach("raw stream has been detached")
+
+    def _require_open(self, action: str) -> None:
+        if self._inner.closed:
+            raise ValueError(f"{action} of closed file")
+
+    def _drain(self) -> None:
+        while self._unwritten:
+            count = self._inner.write(memoryview(bytes(self._unwritten)))
+            if count is None:
+                raise BlockingIOError(11, "write could not complete without blocking", 0)
+            if not 0 <= count <= len(self._unwritten):
+                raise OSError(
+                    f"raw write() returned invalid length {count} "
+                    f"(should have been between 0 and {len(self._unwritten)})"
+                )
+            del self._unwritten[:count]
+
+    def _rewind(self) -> None:
+        if self._queued():
+            self._inner.seek(-self._queued(), 1)
+            self._clear()
+
+    def flush(self) -> None:
+        self._inner.flush()
+
+    def tell(self) -> int:
+        return max(0, int(self._inner.tell() - self._queued() + len(self._unwritten)))
+
+    def seek(self, target: int, whence: int = 0, /) -> int:
+        if as_index(whence) not in (0, 1, 2):
+            raise ValueError(f"whence value {whence} unsupported")
+        self._require_open("seek")
+        self._checkSeekable()
+        target = as_index(target)
+        self._drain()
+        if whence != 2 and self._queued():
+            here = self.tell()
+            ahead = target if whence else target - here
+            if 0 <= ahead <= self._queued():
+                self._take(ahead)
+                return here + ahead
+        position: int = self._inner.seek(target - self._queued() if whence == 1 else target, whence)
+        self._clear()
+        return position
+
+    def truncate(self, size: int | None = None, /) -> Any:
+        self._require_open("truncate")
+        if not isinstance(self, _Writing):
+            raise UnsupportedOperation("truncate")
+        self.flush()
+        return self._inner.truncate(size)
+
+    def __repr__(self) -> str:
+        try:
+            return f"<{qualified_name(self)} name={self.name!r}>"
+        except (AttributeError, ValueError):
+            return f"<{qualified_name(self)}>"
+
+
+class _Reading(ReadAhead, _Buffered):
+    def _read_raw(self, size: int) -> Any:
+        self._drain()
+        if self._is_file:
+            return self._inner.read(size)
+        buffer = bytearray(size)
+        count = self._inner.readinto(memoryview(buffer))
+        if count is not None and not 0 <= count <= size:
+            raise OSError(f"raw readinto() returned invalid length {count} (should have been between 0 and {size})")
+        return None if count is None else bytes(buffer[:count])
+
+    def _fill(self) -> bool:
+        data = self._read_raw(self._size)
+        self._load(data or b"")
+        return bool(data)
+
+    def _read(self, size: int | None = -1, /) -> bytes | None:
+        left = as_size(size)
+        if left < -1:
+            raise ValueError("read length must be non-negative or -1")
+        self._require_open("read")
+        if left < 0:
+            self._drain()
+            rest = self._inner.readall() if hasattr(self._inner, "readall") else self._inner.read()
+            queued: bytes = self._take(-1)
+            return queued + rest if rest is not None else queued or None
+        pieces = [self._take(left)]
+        while left := left - len(pieces[-1]):
+            data = self._read_raw(max(left, self._size) if self._is_file else self._size)
+            if not data:
+                return b"".join(pieces) or data
+            self._load(data)
+            pieces.append(self._take(left))
+        return b"".join(pieces)
+
+    def _readline(self, size: int | None = -1, /) -> bytes:
+        limit = as_size(size)
+        self._require_open("readline")
+        return b"".join(gather_line(self, limit))
+
+    def _next(self) -> bytes:
+        self._iterate_natively(type(self) in (BufferedReader, BufferedRandom))
+        line: bytes = self.readline()
+        return line
+
+    def read1(self, size: int = -1, /) -> bytes:
+        size = as_index(size)
+        self._require_open("read")
+        if size and not self._queued():
+            self._fill()
+        data: bytes = self._take(size)
+        return data
+
+    def peek(self, size: int = 0, /) -> bytes:
+        data = self.read1(-1)
+        self._load(data)
+        return data
+
+
+def gather_line(stream: Any, limit: int) -> list[Any]:
+    """The pieces of a line that may span any number of refills."""
+    pieces = []
+    while (end := stream._line(limit)) is None:
+        if piece := stream._take(-1):
+            pieces.append(piece)
+            limit -= len(piece)
+        if not stream._fill():
+            return pieces
+    pieces.append(end)
+    return pieces
+
+
+class _Writing(_Buffered):
+    def write(self, data: Any, /) -> int:
+        if type(data) is not bytes:
+            data = as_bytes(data)
+        if self._inner.closed:
+            raise ValueError("write to closed file")
+        if self._queued():
+            self._rewind()
+        if self._is_file:
+            # Nothing closes a file when a feed ends, and a refusal must reach the write that caused it.
+            return self._inner.write(data)  # type: ignore[no-any-return]
+        if len(self._unwritten) + len(data) > self._size:
+            self._drain()
+        self._unwritten += data
+        if len(self._unwritten) > self._size:
+            self._drain()
+        return len(data)
+
+    def flush(self) -> None:
+        self._require_open("flush")
+        self._drain()
+        self._rewind()
+
+
+def _require(able: bool, ability: str) -> None:
+    if not able:
+        raise UnsupportedOperation(f"File or stream is not {ability}.")
+
+
+class BufferedReader(_Reading):
+    """A buffer for a readable raw stream."""
+
+    __module__ = "_io"
+
+    def __init__(self, raw: Any, buffer_size: int = DEFAULT_BUFFER_SIZE) -> None:
+        _require(raw.readable(), "readable")
+        self._attach(raw, buffer_size)
+
+
+class BufferedWriter(_Writing):
+    """A buffer for a writable raw stream."""
+
+    __module__ = "_io"
+
+    def __init__(self, raw: Any, buffer_size: int = DEFAULT_BUFFER_SIZE) -> None:
+        _require(raw.writable(), "writable")
+        self._attach(raw, buffer_size)
+
+    def _queued(self) -> int:
+        return 0
+
+    def _clear(self) -> None:
+        """A writer reads nothing ahead."""
+
+
+class BufferedRandom(_Reading, _Writing):
+    """A buffer for a seekable raw stream that is read and written."""
+
+    __module__ = "_io"
+
+    def __init__(self, raw: Any, buffer_size: int = DEFAULT_BUFFER_SIZE) -> None:
+        _require(raw.seekable(), "seekable")
+        _require(raw.readable(), "readable")
+        _require(raw.writable(), "writable")
+        self._attach(raw, buffer_size)
+
+
+class BufferedRWPair(_BufferedIOBase):
+    """A buffered reader and a buffered writer as one stream."""
+
+    __module__ = "_io"
+    __getstate__ = refuse_pickle
+
+    def __init__(self, reader: Any, writer: Any, buffer_size: int = DEFAULT_BUFFER_SIZE, /) -> None:
+        self._reader = BufferedReader(reader, buffer_size)
+        self._writer = BufferedWriter(writer, buffer_size)
+
+    def read(self, size: int | None = -1, /) -> Any:
+        return self._reader.read(size)
+
+    def read1(self, size: int = -1, /) -> bytes:
+        return self._reader.read1(size)
+
+    def peek(self, size: int = 0, /) -> bytes:
+        return self._reader.peek(size)
+
+    def write(self, data: Any, /) -> int:
+        return self._writer.write(data)
+
+    def flush(self) -> None:
+        self._writer.flush()
+
+    def readable(self) -> Any:
+        return self._reader.readable()
+
+    def writable(self) -> Any:
+        return self._writer.writable()
+
+    def isatty(self) -> Any:
+        return self._writer.isatty() or self._reader.isatty()
+
+    def close(self) -> None:
+        try:
+            self._writer.close()
+        finally:
+            self._reader.close()
+
+    @property
+    def closed(self) -> Any:
+        return self._writer.closed

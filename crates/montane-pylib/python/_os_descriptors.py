@@ -1,0 +1,68 @@
+"""The functions of `os` that take the number of an open file."""
+
+from __future__ import annotations
+
+import _descriptors
+import _io
+from _descriptors import install, lookup
+from _host_os import os_error
+from _io_base import as_bytes, as_index
+from _os_files import checked, stat_result
+from errno import EINVAL
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+
+def open(path: Any, flags: int, mode: int = 0o777, *, dir_fd: int | None = None) -> int:
+    return _descriptors.open_number(checked("open", path, dir_fd), as_index(flags), as_index(mode))
+
+
+def fdopen(fd: int, mode: str = "r", *args: Any, **kwargs: Any) -> Any:
+    if not isinstance(fd, int):
+        raise TypeError(f"invalid fd type ({type(fd)}, expected integer)")
+    return _io.open(fd, mode, *args, **kwargs)
+
+
+def close(fd: int) -> None:
+    _descriptors.close(fd)
+
+
+def dup(fd: int, /) -> int:
+    return install(lookup(fd))
+
+
+def dup2(fd: int, fd2: int, inheritable: bool = True) -> int:
+    return install(lookup(fd), fd2)
+
+
+def read(fd: int, length: int, /) -> bytes:
+    if as_index(length) < 0:
+        raise os_error(EINVAL)
+    return lookup(fd).read(length)
+
+
+def write(fd: int, data: Any, /) -> int:
+    return lookup(fd).write(as_bytes(data))
+
+
+def lseek(fd: int, position: int, whence: int, /) -> int:
+    return lookup(fd).seek(as_index(position), as_index(whence))
+
+
+def ftruncate(fd: int, length: int, /) -> None:
+    lookup(fd).truncate(as_index(length))
+
+
+def fstat(fd: int) -> Any:
+    return stat_result(lookup(fd).stat())
+
+
+def fsync(fd: Any) -> None:
+    """Every write has already reached the host."""
+    lookup(fd if isinstance(fd, int) else fd.fileno())
+
+
+def isatty(fd: int, /) -> bool:
+    return False
