@@ -16,6 +16,7 @@ pub mod native;
 pub mod object;
 pub mod ops;
 pub mod suggest;
+pub mod text;
 mod value;
 mod vm;
 

@@ -1,14 +1,18 @@
 //! The builtin types and functions. In each type's folder, `mod.rs` has the payload and the class.
 
+pub mod bytearray;
+pub mod bytes;
 pub mod class;
 pub mod descriptor;
 pub mod dict;
 pub mod exception;
 pub mod float;
+pub mod format;
 pub mod function;
 pub mod generator;
 pub mod int;
 pub mod list;
+pub mod memoryview;
 pub mod module;
 pub mod object;
 pub mod singletons;

@@ -1,0 +1,156 @@
+//! `bytearray`
+
+use std::cell::{Cell, RefCell};
+use std::ops::Range;
+use std::rc::Rc;
+
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+use super::bytes::{Buffer, copy_of};
+use crate::prelude::*;
+
+#[derive(Default, State)]
+#[state(check = Self::is_valid)]
+pub struct ByteArray {
+    #[state(serde)]
+    data: Storage,
+    /// Deleting from the front only moves this, so a `bytearray` can be a queue.
+    start: Cell<usize>,
+    /// Each view holds a clone, and the size is fixed while one does.
+    #[state(skip)]
+    pins: Rc<()>,
+}
+
+class!(pub BYTEARRAY: ByteArray = ClassDef::new("bytearray").subclassable().matches_self());
+
+/// Shared with each [`Buffer`] that is reading it, and copied if it must change while one is.
+#[derive(Default)]
+struct Storage(RefCell<Rc<HeapVec<u8>>>);
+
+impl Serialize for Storage {
+    fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+        out.serialize_bytes(&self.0.borrow())
+    }
+}
+
+impl<'de> Deserialize<'de> for Storage {
+    fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
+        let data = copy_of(<&[u8]>::deserialize(input)?).map_err(|_| serde::de::Error::custom("too large"))?;
+        Ok(Self(RefCell::new(Rc::new(data))))
+    }
+}
+
+impl ByteArray {
+    pub fn new(data: &[u8]) -> PyResult<Ref<Self>> {
+        copy_of(data).map(Self::from_vec)
+    }
+
+    pub fn from_vec(data: HeapVec<u8>) -> Ref<Self> {
+        Ref::new(Self { data: Storage(RefCell::new(Rc::new(data))), ..Self::default() })
+    }
+
+    fn is_valid(&self) -> bool {
+        self.start.get() <= self.data.0.borrow().len()
+    }
+
+    #[inline]
+    pub fn len(&self) -> usize {
+        self.data.0.borrow().len().saturating_sub(self.start.get())
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    #[inline]
+    pub fn get(&self, index: usize) -> Option<u8> {
+        self.data.0.borrow().get(self.start.get().checked_add(index)?).copied()
+    }
+
+    #[inline]
+    pub fn read(&self) -> Buffer<'static> {
+        let data = self.data.0.borrow().clone();
+        let range = self.start.get().min(data.len())..data.len();
+        Buffer::shared(data, range)
+    }
+
+    /// Forbids resizing while the result lives.
+    pub(crate) fn pin(&self) -> Rc<()> {
+        self.pins.clone()
+    }
+
+    pub fn is_pinned(&self) -> bool {
+        Rc::strong_count(&self.pins) > 1
+    }
+
+    pub fn check_resizable(&self) -> PyResult<()> {
+        if self.is_pinned() {
+            return Err(error!(exc::BUFFER_ERROR, "Existing exports of data: object cannot be re-sized"));
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn with_storage<R>(&self, change: impl FnOnce(&mut HeapVec<u8>) -> R) -> PyResult<R> {
+        let mut data = self.data.0.borrow_mut();
+        if Rc::strong_count(&data) > 1 {
+            *data = Rc::new(copy_of(&data)?);
+        }
+        Ok(change(Rc::make_mut(&mut data)))
+    }
+
+    /// Changes the bytes in place. `change` runs no Python code.
+    #[inline]
+    pub fn modify<R>(&self, change: impl FnOnce(&mut [u8]) -> R) -> PyResult<R> {
+        self.with_storage(|data| change(&mut data[self.start.get()..]))
+    }
+
+    #[inline]
+    pub fn extend(&self, more: &[u8]) -> PyResult<()> {
+        if !more.is_empty() {
+            self.check_resizable()?;
+        }
+        self.with_storage(|data| data.add_all(more))?
+    }
+
+    /// Cuts to `len` bytes, or fills with zeros up to it.
+    pub fn resize(&self, vm: &mut Vm, len: usize) -> PyResult<()> {
+        let Some(more) = len.checked_sub(self.len()).filter(|&more| more > 0) else {
+            return self.splice(vm, len..usize::MAX, &[]);
+        };
+        self.check_resizable()?;
+        self.with_storage(|data| data.grow(more).map(|()| data.resize(self.start.get() + len, 0)))??;
+        vm.charge_bytes(more)
+    }
+
+    /// Replaces the bytes in `range`, which is cut to fit.
+    pub fn splice(&self, vm: &mut Vm, range: Range<usize>, new: &[u8]) -> PyResult<()> {
+        let len = self.len();
+        let from = range.start.min(len);
+        let to = range.end.clamp(from, len);
+        if to - from != new.len() {
+            self.check_resizable()?;
+        }
+        let moved = self.with_storage(|data| -> PyResult<usize> {
+            let (start, end, mut moved) = (self.start.get(), data.len(), 0);
+            if from == 0 && new.len() <= to {
+                self.start.set(start + to - new.len());
+            } else if to - from != new.len() {
+                let new_end = end - (to - from) + new.len();
+                data.grow(new_end.saturating_sub(end))?;
+                data.resize(new_end.max(end), 0);
+                data.copy_within(start + to..end, start + from + new.len());
+                data.truncate(new_end);
+                moved = len - to;
+            }
+            let start = self.start.get();
+            data[start + from..][..new.len()].copy_from_slice(new);
+            if data.len() - start < data.capacity() / 4 {
+                data.drain(..self.start.take());
+                data.shrink_to_fit();
+            }
+            Ok(moved)
+        })??;
+        vm.charge_bytes(moved + new.len())
+    }
+}

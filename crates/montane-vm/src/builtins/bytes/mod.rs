@@ -1,0 +1,46 @@
+//! `bytes`, and access to anything that is like it.
+
+mod buffer;
+
+use std::cell::Cell;
+use std::ops::Deref;
+
+pub use buffer::{Buffer, Writable};
+
+use crate::prelude::*;
+
+#[derive(State)]
+pub struct Bytes {
+    data: HeapVec<u8>,
+    /// Zero until it is computed.
+    #[state(skip)]
+    hash: Cell<i64>,
+}
+
+class!(pub BYTES: Bytes = ClassDef::new("bytes").subclassable().matches_self());
+
+/// A copy of `data` that counts against the memory limit.
+pub(crate) fn copy_of(data: &[u8]) -> PyResult<HeapVec<u8>> {
+    reserve(data.len())?;
+    let mut copy = HeapVec::with_capacity(data.len());
+    copy.add_all(data).map(|()| copy)
+}
+
+impl Bytes {
+    pub fn new(data: &[u8]) -> PyResult<Ref<Self>> {
+        copy_of(data).map(Self::from_vec)
+    }
+
+    pub fn from_vec(data: HeapVec<u8>) -> Ref<Self> {
+        Ref::new(Self { data, hash: Cell::new(0) })
+    }
+}
+
+impl Deref for Bytes {
+    type Target = [u8];
+
+    #[inline]
+    fn deref(&self) -> &[u8] {
+        &self.data
+    }
+}

@@ -1,0 +1,140 @@
+//! `memoryview`
+
+use std::cell::{Cell, RefCell};
+use std::ops::Range;
+use std::rc::Rc;
+
+use montane_binary::layout;
+
+use super::bytearray::ByteArray;
+use super::bytes::{Buffer, Bytes};
+use crate::prelude::*;
+
+/// Where a view's items lie. Only the first dimension can be sliced, so each row of it is contiguous.
+#[derive(Clone, State)]
+struct Geometry {
+    /// A native `struct` code, possibly after `@`.
+    format: Ref<Str>,
+    item_size: usize,
+    shape: Vec<usize>,
+    /// Of the first row, in bytes.
+    offset: usize,
+    /// From one row to the next, in bytes.
+    stride: i64,
+}
+
+impl Geometry {
+    fn rows(&self) -> usize {
+        self.shape.first().copied().unwrap_or(1)
+    }
+
+    fn row_size(&self) -> usize {
+        self.shape.iter().skip(1).fold(self.item_size, |size, &count| size.saturating_mul(count))
+    }
+
+    fn size(&self) -> usize {
+        self.rows().saturating_mul(self.row_size())
+    }
+
+    fn row(&self, index: usize) -> Range<usize> {
+        let start = self.offset.wrapping_add_signed(self.stride.wrapping_mul(index as i64) as isize);
+        start..start.saturating_add(self.row_size())
+    }
+
+    fn is_contiguous(&self) -> bool {
+        self.rows() <= 1 || self.stride == self.row_size() as i64
+    }
+
+    fn span(&self) -> Range<usize> {
+        self.offset..self.offset.saturating_add(self.size())
+    }
+}
+
+#[derive(State)]
+#[state(check = Self::restore)]
+pub struct MemoryView {
+    /// The `bytes` or `bytearray` that holds the memory; `None` once the view is released.
+    memory: Slot<Option<Value>>,
+    /// What `obj` shows.
+    exporter: Slot,
+    geometry: Geometry,
+    readonly: bool,
+    hash: Cell<Option<i64>>,
+    #[state(skip)]
+    pin: RefCell<Option<Rc<()>>>,
+}
+
+class!(pub MEMORYVIEW: MemoryView = ClassDef::new("memoryview").weak().sequence());
+
+fn out_of_bounds() -> PyErr {
+    error!(exc::BUFFER_ERROR, "memoryview: the view lies outside its buffer")
+}
+
+impl MemoryView {
+    fn new(memory: Value, exporter: Value, geometry: Geometry, readonly: bool) -> Ref<Self> {
+        let pin = RefCell::new(memory.downcast::<ByteArray>().map(|array| array.pin()));
+        let (memory, exporter) = (Slot::new(Some(memory)), Slot::new(exporter));
+        Ref::new(Self { memory, exporter, geometry, readonly, hash: Cell::new(None), pin })
+    }
+
+    /// A view of all of `memory`, a `bytes` or `bytearray`, for the `__buffer__` of `exporter`.
+    pub fn of_items(memory: &Value, exporter: &Value, format: u8, item_size: usize) -> Ref<Self> {
+        let (size, readonly) = match memory.downcast::<ByteArray>() {
+            Some(array) => (array.len(), false),
+            None => (memory.downcast::<Bytes>().map_or(0, |bytes| bytes.len()), true),
+        };
+        let (format, shape) = (Str::from_ascii(format), vec![size / item_size]);
+        let geometry = Geometry { format, item_size, shape, offset: 0, stride: item_size as i64 };
+        Self::new(memory.clone(), exporter.clone(), geometry, readonly)
+    }
+
+    /// The view that `value` offers of itself, if it is bytes-like.
+    pub fn exported_by(vm: &mut Vm, value: &Value) -> PyResult<Option<Ref<Self>>> {
+        /// `inspect.BufferFlags.FULL_RO`
+        const ANY_SHAPE: i64 = 0x11C;
+        if let Some(view) = value.downcast::<Self>() {
+            return Ok(Some(view.clone()));
+        }
+        let view = vm.call_special(value, s!("__buffer__"), &[ANY_SHAPE.into()])?;
+        view.map(|view| view.into_ref().map_err(|_| type_error!("__buffer__ returned non-memoryview object")))
+            .transpose()
+    }
+
+    /// Pins the memory of a view that was loaded, and says whether the view makes sense.
+    fn restore(&self) -> bool {
+        self.pin.replace(self.memory.get().and_then(|memory| Some(memory.downcast::<ByteArray>()?.pin())));
+        let Geometry { item_size, shape, .. } = &self.geometry;
+        let fits_format = self.code().is_none_or(|(_, _, size)| size == *item_size);
+        fits_format && shape.len() <= 64 && self.geometry.row_size() > 0 && self.geometry.size() < u32::MAX as usize
+    }
+
+    /// The format's code, kind and size, unless it is one that views cannot interpret.
+    fn code(&self) -> Option<(u8, layout::Kind, usize)> {
+        let ([code] | [b'@', code]) = *self.geometry.format.as_bytes() else { return None };
+        layout::describe(code, true).filter(|_| !b"spxFD".contains(&code)).map(|(kind, size)| (code, kind, size))
+    }
+
+    fn memory(&self) -> PyResult<Value> {
+        self.memory.get().ok_or_else(|| value_error!("operation forbidden on released memoryview object"))
+    }
+
+    fn read_memory(&self) -> PyResult<Buffer<'static>> {
+        match self.memory()?.into_ref::<Bytes>() {
+            Ok(bytes) => Ok(Buffer::immutable(bytes)),
+            Err(other) => other.downcast::<ByteArray>().map(|array| array.read()).ok_or_else(out_of_bounds),
+        }
+    }
+
+    pub(crate) fn contiguous(&self) -> PyResult<Buffer<'static>> {
+        let memory = self.read_memory()?;
+        if !self.geometry.is_contiguous() {
+            return Err(error!(exc::BUFFER_ERROR, "memoryview: underlying buffer is not C-contiguous"));
+        }
+        memory.narrow(self.geometry.span()).ok_or_else(out_of_bounds)
+    }
+
+    pub(crate) fn writable_range(&self) -> PyResult<Option<(Ref<ByteArray>, Range<usize>)>> {
+        let array = self.memory()?.into_ref().ok().filter(|_| !self.readonly && self.geometry.is_contiguous());
+        Ok(array.map(|array| (array, self.geometry.span())))
+    }
+}
