@@ -85,6 +85,14 @@ pub fn div_mod(a: &IBig, b: &IBig, budget: &mut dyn Budget) -> Result<(IBig, IBi
     Ok((quotient, remainder))
 }
 
+/// `a % b`, which needs no room for a quotient when the divisor is small.
+pub fn modulo(a: &IBig, b: &IBig, budget: &mut dyn Budget) -> Result<IBig> {
+    match (a.as_ubig(), u64::try_from(b)) {
+        (Some(a), Ok(b @ 1..)) => charge_linear(a.bit_len() as u64, budget).map(|()| (a % b).into()),
+        _ => div_mod(a, b, budget).map(|(_, remainder)| remainder),
+    }
+}
+
 /// `a / b` rounded to the nearest integer, with ties to even.
 pub fn div_nearest(a: &IBig, b: &IBig, budget: &mut dyn Budget) -> Result<IBig> {
     let divisor = magnitude(b);

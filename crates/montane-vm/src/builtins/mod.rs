@@ -3,6 +3,7 @@
 pub mod bytearray;
 pub mod bytes;
 pub mod class;
+pub mod complex;
 pub mod descriptor;
 pub mod dict;
 pub mod exception;
@@ -14,6 +15,7 @@ pub mod int;
 pub mod list;
 pub mod memoryview;
 pub mod module;
+mod number;
 pub mod object;
 pub mod singletons;
 pub mod str;

@@ -1,6 +1,8 @@
 //! Truth, length, and conversion to numbers and text.
 
 use crate::builtins::BUILTINS;
+use crate::builtins::float::FLOAT;
+use crate::builtins::int::INT;
 use crate::object::Kind;
 use crate::prelude::*;
 
@@ -144,7 +146,8 @@ impl Vm {
         let Some(result) = self.call_special(value, s!("__index__"), &[])? else {
             return Err(type_error!("'{}' object cannot be interpreted as an integer", value.type_name()));
         };
-        exact(&result).ok_or_else(|| type_error!("__index__ returned non-int (type {})", result.type_name()))
+        let int = exact(&result).ok_or_else(|| type_error!("__index__ returned non-int (type {})", result.type_name()))?;
+        self.warn_unless_exact(&result, &INT, || "__index__".to_owned()).map(|()| int)
     }
 
     /// `operator.index(value)`, or `OverflowError`.
@@ -176,11 +179,14 @@ impl Vm {
             .map_or_else(|| self.float_by_calling(value), Ok)
     }
 
-    fn float_by_calling(&mut self, value: &Value) -> PyResult<f64> {
+    pub(crate) fn float_by_calling(&mut self, value: &Value) -> PyResult<f64> {
         match self.call_special(value, s!("__float__"), &[])? {
-            Some(result) => result.as_float().ok_or_else(|| {
-                type_error!("{}.__float__ returned non-float (type {})", value.type_name(), result.type_name())
-            }),
+            Some(result) => {
+                let method = || format!("{}.__float__", value.type_name());
+                let float = result.as_float();
+                let float = float.ok_or_else(|| type_error!("{} returned non-float (type {})", method(), result.type_name()))?;
+                self.warn_unless_exact(&result, &FLOAT, method).map(|()| float)
+            }
             None if self.has_index(value) && !value.is_int() => self.index(value).and_then(|int| self.to_f64(&int)),
             None => Err(type_error!("must be real number, not {}", value.type_name())),
         }

@@ -53,7 +53,7 @@ pub fn quick_hash(value: &Value) -> Option<i64> {
     })
 }
 
-fn hash_identity(value: &Value) -> i64 {
+pub(crate) fn hash_identity(value: &Value) -> i64 {
     if value.is_none() { NONE_HASH } else { not_minus_one(value.id().rotate_right(4) as i64) }
 }
 

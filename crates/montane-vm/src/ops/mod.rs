@@ -20,6 +20,7 @@ pub(crate) use call::ReturnInstance;
 pub(crate) use compare::compare_numbers;
 pub use compare::{Ordered, quick_compare, quick_eq};
 pub(crate) use convert::quick_truth;
+pub(crate) use hash::hash_identity;
 pub use hash::{HASH_MODULUS, hash_int, quick_hash};
 pub(crate) use item::{position, quick_contains, quick_item};
 pub use iterate::stop_value;

@@ -1,5 +1,11 @@
 //! `float`
 
+mod methods;
+mod operators;
+
+pub(crate) use methods::hash_part;
+pub(crate) use operators::{operand, ordering, power};
+
 use crate::object::Kind;
 use crate::prelude::*;
 

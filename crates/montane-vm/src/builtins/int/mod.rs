@@ -1,5 +1,13 @@
 //! `int` and `bool`
 
+mod methods;
+mod operators;
+mod text;
+
+use std::borrow::Cow;
+
+pub use text::{DEFAULT_MAX_STR_DIGITS, LOWEST_MAX_STR_DIGITS};
+
 use dashu_int::IBig;
 use dashu_int::ops::BitTest;
 
@@ -33,6 +41,12 @@ impl Int {
         i64::try_from(&number).map_or_else(|_| Ref::new(Self::new(number)).into(), Value::int)
     }
 
+    /// `int(float)`
+    #[inline]
+    pub fn truncate(float: f64) -> PyResult<Value> {
+        Ok(if float.abs() < 9e18 { Value::int(float as i64) } else { montane_num::int::from_f64(float)?.into() })
+    }
+
     #[inline]
     pub fn big(&self) -> &IBig {
         &self.value
@@ -55,7 +69,13 @@ impl Value {
 
     /// `Some` for any kind of int.
     pub fn to_big_int(&self) -> Option<IBig> {
-        self.downcast::<Int>().map(|int| int.big().clone()).or_else(|| self.as_i64().map(IBig::from))
+        self.as_big().map(Cow::into_owned)
+    }
+
+    /// `Some` for any kind of int, without copying its digits.
+    #[inline]
+    pub fn as_big(&self) -> Option<Cow<'_, IBig>> {
+        self.downcast::<Int>().map(|int| Cow::Borrowed(int.big())).or_else(|| Some(Cow::Owned(self.as_i64()?.into())))
     }
 }
 

@@ -1,0 +1,77 @@
+//! Ints from and to decimal text, whose length is limited because converting takes more than linear time.
+
+use std::cell::Cell;
+
+use montane_num::IBig;
+use montane_num::int::{self, Parsed};
+use montane_text::float::to_ascii_number;
+
+use crate::prelude::*;
+
+pub const DEFAULT_MAX_STR_DIGITS: usize = 4300;
+/// No limit but zero, which lifts it, can be lower.
+pub const LOWEST_MAX_STR_DIGITS: usize = 640;
+
+const ADVICE: &str = "use sys.set_int_max_str_digits() to increase the limit";
+
+/// Exists only once the program has set a limit.
+#[derive(Default, State)]
+struct DigitLimit(Cell<usize>);
+
+class!(DIGIT_LIMIT: DigitLimit = ClassDef::new("@int_digit_limit").hidden());
+
+impl Vm {
+    pub fn int_max_str_digits(&self) -> usize {
+        self.existing_state::<DigitLimit>().map_or(DEFAULT_MAX_STR_DIGITS, |limit| limit.0.get())
+    }
+
+    pub fn set_int_max_str_digits(&mut self, digits: i64) -> PyResult<()> {
+        let digits = usize::try_from(digits).ok().filter(|&digits| digits == 0 || digits >= LOWEST_MAX_STR_DIGITS);
+        let digits = digits.ok_or_else(|| value_error!("maxdigits must be >= {LOWEST_MAX_STR_DIGITS} or 0"))?;
+        self.state::<DigitLimit>().0.set(digits);
+        Ok(())
+    }
+
+    /// `str(number)`
+    pub fn int_to_decimal(&mut self, number: &IBig) -> PyResult<String> {
+        let limit = self.int_max_str_digits();
+        let text = self.metered(|budget| int::to_decimal(number, limit, budget))?;
+        text.ok_or_else(|| value_error!("Exceeds the limit ({limit} digits) for integer string conversion; {ADVICE}"))
+    }
+
+    /// `int(text)`, for ASCII text.
+    pub fn int_from_text(&mut self, text: &[u8]) -> PyResult<Value> {
+        self.parse_int(text, 10)?.ok_or_else(|| self.invalid_literal(&Str::from_text(text).into(), 10))
+    }
+
+    pub(super) fn int_from_str(&mut self, text: &Ref<Str>, base: u32) -> PyResult<Value> {
+        let parsed = self.parse_int(&to_ascii_number(text.as_bytes()), base)?;
+        parsed.ok_or_else(|| self.invalid_literal(text.as_value(), base))
+    }
+
+    #[cold]
+    pub(super) fn invalid_literal(&mut self, text: &Value, base: u32) -> PyErr {
+        self.clipped_repr(text)
+            .map_or_else(|error| error, |shown| value_error!("invalid literal for int() with base {base}: {shown}"))
+    }
+
+    pub(super) fn parse_int(&mut self, text: &[u8], base: u32) -> PyResult<Option<Value>> {
+        let digits = text.strip_prefix(b"-").unwrap_or(text);
+        if base == 10 && (1..=18).contains(&digits.len()) && digits.iter().all(u8::is_ascii_digit) {
+            let size = digits.iter().fold(0, |size, digit| size * 10 + i64::from(digit - b'0'));
+            return Ok(Some(Value::int(if digits.len() < text.len() { -size } else { size })));
+        }
+        self.charge_items(text.len())?;
+        let is_content = |byte: &u8| !matches!(byte, b' ' | b'\t'..=b'\r');
+        let (start, end) = (text.iter().position(is_content), text.iter().rposition(is_content));
+        let Some((start, end)) = start.zip(end) else { return Ok(None) };
+        let limit = self.int_max_str_digits();
+        match self.metered(|budget| int::parse(&text[start..=end], base, limit, budget))? {
+            Parsed::Int(number) => Ok(Some(number.into())),
+            Parsed::Invalid => Ok(None),
+            Parsed::TooLong(count) => Err(value_error!(
+                "Exceeds the limit ({limit} digits) for integer string conversion: value has {count} digits; {ADVICE}"
+            )),
+        }
+    }
+}
