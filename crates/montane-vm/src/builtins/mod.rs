@@ -17,7 +17,10 @@ pub mod memoryview;
 pub mod module;
 mod number;
 pub mod object;
+pub mod range;
+pub mod set;
 pub mod singletons;
+pub mod slice;
 pub mod str;
 pub mod tuple;
 

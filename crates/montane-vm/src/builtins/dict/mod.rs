@@ -1,6 +1,7 @@
 //! `dict`
 
 mod table;
+mod update;
 
 use std::cell::{self, RefCell, RefMut};
 

@@ -1,6 +1,10 @@
 //! `list`
 
+mod iterator;
+
 use std::cell::{self, RefCell, RefMut};
+
+pub use iterator::ListIter;
 
 use crate::object::Kind;
 use crate::prelude::*;

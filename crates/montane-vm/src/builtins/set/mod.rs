@@ -1,0 +1,207 @@
+//! `set` and `frozenset`
+
+mod table;
+
+use std::cell::{self, Cell, RefCell, RefMut};
+
+pub use table::SetTable;
+use table::{Place, Probe};
+
+use super::object::OBJECT;
+use crate::object::Kind;
+use crate::ops::{quick_eq, quick_hash};
+use crate::prelude::*;
+
+/// The payload of both classes.
+#[derive(Default, State)]
+#[state(check = Self::is_valid)]
+pub struct Set {
+    table: RefCell<SetTable>,
+    /// Of a frozenset, once it is known.
+    #[state(skip)]
+    hash: Cell<Option<i64>>,
+}
+
+class!(pub SET: Set = ClassDef::new("set").kind(Kind::Set).subclassable().weak().matches_self());
+class!(pub FROZEN_SET(OBJECT): Set = ClassDef::new("frozenset").subclassable().weak().matches_self());
+
+impl Set {
+    fn is_valid(&self) -> bool {
+        self.table().is_valid()
+    }
+
+    #[inline]
+    pub fn empty() -> Ref<Self> {
+        Ref::new(Self::default())
+    }
+
+    /// `frozenset(items)`
+    pub fn frozen(vm: &mut Vm, items: &[Value]) -> PyResult<Ref<Self>> {
+        let set = Ref::with_class(&FROZEN_SET, Self::default())?;
+        set.add_all(vm, items).map(|()| set)
+    }
+
+    /// The keys. Let go of them before any Python code can run.
+    #[inline]
+    pub fn table(&self) -> cell::Ref<'_, SetTable> {
+        self.table.borrow()
+    }
+
+    #[inline]
+    fn table_mut(&self) -> RefMut<'_, SetTable> {
+        self.table.borrow_mut()
+    }
+
+    #[inline]
+    pub fn len(&self) -> usize {
+        self.table().len()
+    }
+
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    /// A copy of the keys, in order.
+    pub fn to_vec(&self) -> PyResult<HeapVec<Value>> {
+        let mut keys = HeapVec::new();
+        keys.grow(self.len())?;
+        keys.extend(self.table().keys().cloned());
+        Ok(keys)
+    }
+
+    /// The first key at or after `position`, with its hash.
+    #[inline]
+    fn next_entry(&self, position: &mut usize) -> Option<(Value, i64)> {
+        self.table().next_entry(position).map(|(key, hash)| (key.clone(), hash))
+    }
+
+    #[inline]
+    fn find(&self, vm: &mut Vm, key: &Value, hash: i64) -> PyResult<Place> {
+        let known = self.table().quick_find(key, hash);
+        known.map_or_else(|| self.find_by_calling(vm, key, hash), Ok)
+    }
+
+    /// Starts over whenever an `__eq__` changes the table.
+    #[inline(never)]
+    fn find_by_calling(&self, vm: &mut Vm, key: &Value, hash: i64) -> PyResult<Place> {
+        let mut probe = Probe::new(hash);
+        loop {
+            let version = self.table().version();
+            let (position, stored) = match self.table().next_match(&mut probe) {
+                Ok((position, stored)) => (position, stored.clone()),
+                Err(vacant) => return Ok(Err(vacant)),
+            };
+            let equal = quick_eq(&stored, key).map_or_else(|| vm.eq(&stored, key), Ok)?;
+            vm.charge(1)?;
+            if self.table().version() != version {
+                probe = Probe::new(hash);
+            } else if equal {
+                return Ok(Ok(position));
+            }
+        }
+    }
+
+    /// `key in self`, when that runs no Python code.
+    #[inline]
+    pub fn quick_contains(&self, key: &Value) -> Option<bool> {
+        self.table().quick_find(key, quick_hash(key)?).map(|place| place.is_ok())
+    }
+
+    #[inline]
+    pub fn contains(&self, vm: &mut Vm, key: &Value) -> PyResult<bool> {
+        let hash = vm.hash_key(key, "set element")?;
+        self.contains_hashed(vm, key, hash)
+    }
+
+    #[inline]
+    fn contains_hashed(&self, vm: &mut Vm, key: &Value, hash: i64) -> PyResult<bool> {
+        Ok(self.find(vm, key, hash)?.is_ok())
+    }
+
+    #[inline]
+    pub fn add(&self, vm: &mut Vm, key: &Value) -> PyResult<()> {
+        let hash = vm.hash_key(key, "set element")?;
+        self.add_hashed(vm, key, hash)
+    }
+
+    #[inline]
+    fn add_hashed(&self, vm: &mut Vm, key: &Value, hash: i64) -> PyResult<()> {
+        match self.find(vm, key, hash)? {
+            Ok(_) => Ok(()),
+            Err(vacant) => self.table_mut().insert(vacant, key.clone(), hash),
+        }
+    }
+
+    pub fn add_all(&self, vm: &mut Vm, keys: &[Value]) -> PyResult<()> {
+        keys.iter().try_for_each(|key| vm.charge(1).and_then(|()| self.add(vm, key)))
+    }
+
+    /// Whether the key was there.
+    pub fn discard(&self, vm: &mut Vm, key: &Value) -> PyResult<bool> {
+        let hash = vm.hash_key(key, "set element")?;
+        self.discard_hashed(vm, key, hash)
+    }
+
+    #[inline]
+    fn discard_hashed(&self, vm: &mut Vm, key: &Value, hash: i64) -> PyResult<bool> {
+        Ok(self.find(vm, key, hash)?.is_ok_and(|position| self.table_mut().remove_at(position).is_some()))
+    }
+
+    /// Adds the keys of another set.
+    pub fn merge(&self, vm: &mut Vm, other: &Self) -> PyResult<()> {
+        if std::ptr::eq(self, other) || other.is_empty() {
+            return Ok(());
+        }
+        vm.charge_items(other.table().end())?;
+        self.table_mut().expect(other.len())?;
+        if self.table_mut().fill_from(&other.table())? {
+            return Ok(());
+        }
+        let mut position = 0;
+        while let Some((key, hash)) = other.next_entry(&mut position) {
+            vm.charge(1)?;
+            self.add_hashed(vm, &key, hash)?;
+        }
+        Ok(())
+    }
+
+    /// Adds the items of an iterable, and gives the set.
+    pub fn start_update(vm: &mut Vm, this: &Ref<Self>, iterable: &Value) -> Step {
+        if let Some(other) = iterable.downcast::<Self>() {
+            this.merge(vm, other)?;
+        } else if let Some(tuple) = iterable.exact::<Tuple>() {
+            this.add_all(vm, tuple)?;
+        } else if let Some(dict) = iterable.exact::<Dict>() {
+            this.table_mut().expect(dict.len())?;
+            let mut position = 0;
+            while let Some(entry) = { dict.table().next_entry(&mut position).cloned() } {
+                vm.charge(1)?;
+                this.add_hashed(vm, &entry.key, entry.hash)?;
+            }
+        } else {
+            let iterator = vm.iter(iterable)?;
+            return vm.run(AddItems { set: this.clone(), iterator });
+        }
+        Ok(Flow::ready(this))
+    }
+}
+
+#[derive(State)]
+struct AddItems {
+    set: Ref<Set>,
+    iterator: Value,
+}
+
+resumable!(AddItems, "set.add_items");
+
+impl Routine for AddItems {
+    type Output = Value;
+
+    fn run(&mut self, vm: &mut Vm, cx: &mut Cx) -> Poll<Value> {
+        while let Some(item) = cx.next(vm, &self.iterator)? {
+            self.set.add(vm, &item)?;
+        }
+        Ok(self.set.to_value())
+    }
+}

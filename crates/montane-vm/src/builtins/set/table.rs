@@ -1,0 +1,265 @@
+//! The hash table of sets. It probes and grows as CPython's does, so numbers come out in the same order.
+
+use crate::ops::quick_eq;
+use crate::prelude::*;
+
+const MIN_SLOTS: usize = 8;
+/// How many neighbours of a slot are tried before jumping elsewhere.
+const LINEAR_PROBES: usize = 9;
+/// The hash of a slot whose key was removed. No key has it.
+const REMOVED: i64 = -1;
+
+#[derive(Clone, Default, State)]
+struct Bucket {
+    hash: i64,
+    key: Option<Value>,
+}
+
+impl Bucket {
+    #[inline(always)]
+    fn is_unused(&self) -> bool {
+        self.key.is_none() && self.hash != REMOVED
+    }
+}
+
+#[derive(Default, State)]
+pub struct SetTable {
+    /// Empty, which stands for the smallest size, or a power of two with at least one unused slot.
+    slots: HeapVec<Bucket>,
+    live: u32,
+    /// Live and removed slots.
+    filled: u32,
+    /// Where `pop` looks first.
+    finger: u32,
+    /// Changes whenever a key is added, removed or moved.
+    #[state(skip)]
+    version: u32,
+}
+
+/// Where a search stands.
+pub struct Probe {
+    hash: i64,
+    perturb: u64,
+    base: usize,
+    offset: usize,
+    /// The last removed slot on the way.
+    reusable: Option<usize>,
+}
+
+impl Probe {
+    #[inline(always)]
+    pub fn new(hash: i64) -> Self {
+        Self { hash, perturb: hash as u64, base: hash as usize, offset: 0, reusable: None }
+    }
+
+    #[inline(always)]
+    fn advance(&mut self, mask: usize) -> usize {
+        self.base &= mask;
+        let position = self.base + self.offset;
+        if self.offset < LINEAR_PROBES && self.base + LINEAR_PROBES <= mask {
+            self.offset += 1;
+        } else {
+            self.perturb >>= 5;
+            self.base = self.base.wrapping_mul(5).wrapping_add(1).wrapping_add(self.perturb as usize);
+            self.offset = 0;
+        }
+        position
+    }
+}
+
+/// The slot that has a key, or the one that the key would go in.
+pub type Place = Result<usize, usize>;
+
+impl SetTable {
+    pub(super) fn is_valid(&self) -> bool {
+        let (size, filled) = (self.slots.len(), self.slots.iter().filter(|slot| !slot.is_unused()).count());
+        (size == 0 || size >= MIN_SLOTS && size.is_power_of_two() && filled < size)
+            && (self.len(), self.filled as usize) == (self.entries().count(), filled)
+    }
+
+    #[inline]
+    pub fn len(&self) -> usize {
+        self.live as usize
+    }
+
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.live == 0
+    }
+
+    /// One past the last position.
+    #[inline]
+    pub fn end(&self) -> usize {
+        self.slots.len()
+    }
+
+    #[inline]
+    pub fn version(&self) -> u32 {
+        self.version
+    }
+
+    #[inline]
+    fn mask(&self) -> usize {
+        self.slots.len().max(MIN_SLOTS) - 1
+    }
+
+    /// Each key with its hash.
+    #[inline]
+    pub fn entries(&self) -> impl Iterator<Item = (&Value, i64)> + Clone {
+        self.slots.iter().filter_map(|slot| Some((slot.key.as_ref()?, slot.hash)))
+    }
+
+    #[inline]
+    pub fn keys(&self) -> impl Iterator<Item = &Value> + Clone {
+        self.entries().map(|(key, _)| key)
+    }
+
+    /// The first key at or after `position`, which is moved past it.
+    #[inline]
+    pub fn next_entry(&self, position: &mut usize) -> Option<(&Value, i64)> {
+        loop {
+            let slot = self.slots.get(*position)?;
+            *position += 1;
+            if let Some(key) = &slot.key {
+                return Some((key, slot.hash));
+            }
+        }
+    }
+
+    /// The next key that has the probe's hash, or the slot where the search ends.
+    #[inline(always)]
+    pub fn next_match(&self, probe: &mut Probe) -> Result<(usize, &Value), usize> {
+        let mask = self.mask();
+        loop {
+            let position = probe.advance(mask);
+            match self.slots.get(position) {
+                Some(Bucket { hash, key: Some(key) }) if *hash == probe.hash => return Ok((position, key)),
+                Some(Bucket { key: Some(_), .. }) => {}
+                Some(Bucket { hash: REMOVED, .. }) => probe.reusable = Some(position),
+                _ => return Err(probe.reusable.unwrap_or(position)),
+            }
+        }
+    }
+
+    /// The place of `key`, if that can be told without running Python code.
+    #[inline(always)]
+    pub fn quick_find(&self, key: &Value, hash: i64) -> Option<Place> {
+        let mut probe = Probe::new(hash);
+        loop {
+            match self.next_match(&mut probe) {
+                Ok((position, stored)) if stored.is(key) || quick_eq(stored, key)? => return Some(Ok(position)),
+                Ok(_) => {}
+                Err(vacant) => return Some(Err(vacant)),
+            }
+        }
+    }
+
+    /// Stores a key in the vacant slot that a search for it has just given.
+    #[inline]
+    pub fn insert(&mut self, vacant: usize, key: Value, hash: i64) -> PyResult<()> {
+        if self.slots.is_empty() {
+            self.resize(0)?;
+        }
+        let filled = self.filled as usize + usize::from(self.slots[vacant].is_unused());
+        let crowded = filled > self.filled as usize && filled * 5 >= self.mask() * 3;
+        // The larger table comes first, so that failing to get it leaves an unused slot.
+        let live = self.len() + 1;
+        let larger =
+            crowded.then(|| Self::unused_slots(if live > 50_000 { live * 2 } else { live * 4 })).transpose()?;
+        self.slots[vacant] = Bucket { hash, key: Some(key) };
+        (self.live, self.filled, self.version) = (live as u32, filled as u32, self.version.wrapping_add(1));
+        if let Some(larger) = larger {
+            self.move_to(larger);
+        }
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn unused_slots(more_than: usize) -> PyResult<HeapVec<Bucket>> {
+        reserve(more_than.saturating_mul(size_of::<Bucket>()))?;
+        let size = (more_than + 1).next_power_of_two().max(MIN_SLOTS);
+        reserve(size.saturating_mul(size_of::<Bucket>()))?;
+        let mut slots = HeapVec::with_capacity(size);
+        slots.resize_with(size, Bucket::default);
+        Ok(slots)
+    }
+
+    #[inline(never)]
+    fn move_to(&mut self, slots: HeapVec<Bucket>) {
+        let old = std::mem::replace(&mut self.slots, slots);
+        old.into_iter().filter(|slot| slot.key.is_some()).for_each(|slot| self.place(slot));
+        (self.filled, self.version) = (self.live, self.version.wrapping_add(1));
+    }
+
+    /// Puts a key in a table that has neither that key nor a removed slot.
+    #[inline]
+    fn place(&mut self, bucket: Bucket) {
+        let (mut probe, mask) = (Probe::new(bucket.hash), self.mask());
+        loop {
+            let slot = &mut self.slots[probe.advance(mask)];
+            if slot.key.is_none() {
+                return *slot = bucket;
+            }
+        }
+    }
+
+    fn resize(&mut self, more_than: usize) -> PyResult<()> {
+        self.move_to(Self::unused_slots(more_than)?);
+        Ok(())
+    }
+
+    /// Grows once for this many distinct keys, most of which are probably new.
+    pub fn expect(&mut self, count: usize) -> PyResult<()> {
+        let crowded = (self.filled as usize + count) * 5 >= self.mask() * 3;
+        if crowded { self.resize((self.len() + count) * 2) } else { Ok(()) }
+    }
+
+    /// Rebuilds the table if a quarter of it is removed slots.
+    pub fn tidy(&mut self) -> PyResult<()> {
+        let (live, untidy) = (self.len(), (self.filled - self.live) as usize > self.mask() / 4);
+        if untidy { self.resize(if live > 50_000 { live * 2 } else { live * 4 }) } else { Ok(()) }
+    }
+
+    /// Copies in the keys of `other`, provided that no slot has been used; false otherwise.
+    pub fn fill_from(&mut self, other: &Self) -> PyResult<bool> {
+        if self.filled > 0 {
+            return Ok(false);
+        }
+        if self.slots.is_empty() {
+            self.resize(0)?;
+        }
+        if self.end() == other.end() && other.filled == other.live {
+            self.slots.clone_from_slice(&other.slots);
+        } else {
+            other.slots.iter().filter(|slot| slot.key.is_some()).for_each(|slot| self.place(slot.clone()));
+        }
+        (self.live, self.filled, self.version) = (other.live, other.live, self.version.wrapping_add(1));
+        Ok(true)
+    }
+
+    #[inline]
+    pub fn remove_at(&mut self, position: usize) -> Option<Value> {
+        let slot = self.slots.get_mut(position)?;
+        let key = slot.key.take()?;
+        (slot.hash, self.live, self.version) = (REMOVED, self.live - 1, self.version.wrapping_add(1));
+        Some(key)
+    }
+
+    pub fn pop(&mut self) -> Option<Value> {
+        if self.is_empty() {
+            return None;
+        }
+        let mut position = self.finger as usize & self.mask();
+        if self.next_entry(&mut position).is_none() {
+            position = 0;
+            self.next_entry(&mut position)?;
+        }
+        self.finger = position as u32;
+        self.remove_at(position - 1)
+    }
+
+    /// Takes the keys of `other` in place of its own.
+    pub fn replace(&mut self, other: Self) {
+        *self = Self { finger: self.finger, version: self.version.wrapping_add(1), ..other };
+    }
+}

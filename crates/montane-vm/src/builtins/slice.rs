@@ -1,0 +1,133 @@
+//! `slice`, and the positions that one selects in a sequence.
+
+use std::ops::Range;
+
+use crate::prelude::*;
+
+#[derive(State)]
+pub struct Slice {
+    pub start: Value,
+    pub stop: Value,
+    pub step: Value,
+}
+
+class!(pub SLICE: Slice = ClassDef::new("slice"));
+
+/// A slice's numbers, before the length of the sequence is known.
+#[derive(Clone, Copy)]
+pub struct Bounds {
+    pub start: i64,
+    pub stop: i64,
+    pub step: i64,
+}
+
+/// The positions that a slice selects: `len` of them, `step` apart, from `start`.
+#[derive(Clone, Copy)]
+pub struct Span {
+    pub start: i64,
+    pub stop: i64,
+    pub step: i64,
+    pub len: usize,
+}
+
+impl Slice {
+    #[inline]
+    pub fn new(start: Value, stop: Value, step: Value) -> Ref<Self> {
+        Ref::new(Self { start, stop, step })
+    }
+
+    /// This can run Python code, so read the length of a mutable sequence afterwards.
+    #[inline]
+    pub fn bounds(&self, vm: &mut Vm) -> PyResult<Bounds> {
+        Bounds::new(vm, &self.start, &self.stop, &self.step)
+    }
+
+    /// The positions in an immutable sequence.
+    #[inline]
+    pub fn indices(&self, vm: &mut Vm, len: usize) -> PyResult<Span> {
+        Ok(self.bounds(vm)?.adjust(len))
+    }
+}
+
+/// One bound of a slice, or of a search such as `str.find`. It is cut to the range of an `i64`.
+#[inline]
+pub fn bound(vm: &mut Vm, value: &Value) -> PyResult<Option<i64>> {
+    match value.as_small_int() {
+        Some(int) => Ok(Some(int)),
+        None if value.is_none() => Ok(None),
+        None if vm.has_index(value) => vm.to_clamped_i64(value).map(Some),
+        None => Err(not_a_bound()),
+    }
+}
+
+pub(crate) fn not_a_bound() -> PyErr {
+    type_error!("slice indices must be integers or None or have an __index__ method")
+}
+
+impl Bounds {
+    #[inline]
+    pub fn new(vm: &mut Vm, start: &Value, stop: &Value, step: &Value) -> PyResult<Self> {
+        let step = bound(vm, step)?.unwrap_or(1).max(-i64::MAX);
+        if step == 0 {
+            return Err(value_error!("slice step cannot be zero"));
+        }
+        let (first, last) = if step < 0 { (i64::MAX, i64::MIN) } else { (0, i64::MAX) };
+        Ok(Self { start: bound(vm, start)?.unwrap_or(first), stop: bound(vm, stop)?.unwrap_or(last), step })
+    }
+
+    #[inline]
+    pub fn adjust(self, len: usize) -> Span {
+        let (lowest, step) = (-i64::from(self.step < 0), self.step);
+        let length = len as i64;
+        let clamp = |index: i64| if index < 0 { (index + length).max(lowest) } else { index.min(length + lowest) };
+        let (start, stop) = (clamp(self.start), clamp(self.stop));
+        Span { start, stop, step, len: count(start, stop, step) as usize }
+    }
+}
+
+/// `len(range(start, stop, step))`
+#[inline]
+pub fn count(start: i64, stop: i64, step: i64) -> u64 {
+    match step {
+        _ if step == 0 || if step > 0 { start >= stop } else { start <= stop } => 0,
+        1 | -1 => start.abs_diff(stop),
+        _ => (start.abs_diff(stop) - 1) / step.unsigned_abs() + 1,
+    }
+}
+
+impl Span {
+    /// The position of the `nth` item selected.
+    #[inline]
+    pub fn position(self, nth: usize) -> usize {
+        self.start.wrapping_add(self.step.wrapping_mul(nth as i64)) as usize
+    }
+
+    #[inline]
+    pub fn positions(self) -> impl ExactSizeIterator<Item = usize> + DoubleEndedIterator + Clone {
+        (0..self.len).map(move |nth| self.position(nth))
+    }
+
+    /// The positions, if the step is one.
+    #[inline]
+    pub fn contiguous(self) -> Option<Range<usize>> {
+        (self.step == 1).then(|| self.start as usize..self.start as usize + self.len)
+    }
+
+    /// Removes the selected items from a vector of the length that the span was adjusted to.
+    pub fn delete<T>(self, items: &mut HeapVec<T>) {
+        if let Some(range) = self.contiguous() {
+            items.drain(range);
+            return;
+        }
+        let Some(last) = self.len.checked_sub(1) else { return };
+        let (mut doomed, mut left, mut position) = (self.position(0).min(self.position(last)), self.len, 0);
+        items.retain(|_| {
+            let goes = left > 0 && position == doomed;
+            if goes {
+                (doomed, left) = (doomed.saturating_add(self.step.unsigned_abs() as usize), left - 1);
+            }
+            position += 1;
+            !goes
+        });
+    }
+}
