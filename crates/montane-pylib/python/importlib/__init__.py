@@ -2,6 +2,8 @@
 
 import sys
 
+from _runtime import load_again
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from types import ModuleType
@@ -28,6 +30,11 @@ def invalidate_caches() -> None:
 
 def reload(module: ModuleType) -> ModuleType:
     """Runs the module's source again, in the same namespace."""
-    from _import import reload
-
-    return reload(module)
+    if not isinstance(module, type(sys)):
+        raise TypeError('reload() argument must be a module')
+    name = module.__name__
+    if sys.modules.get(name) is not module:
+        raise ImportError(f'module {name} not in sys.modules', name=name)
+    if load_again(name, sys.modules.get(name.rpartition('.')[0]), module) is None:
+        raise ModuleNotFoundError(f'spec not found for the module {name!r}', name=name)
+    return sys.modules[name]

@@ -1,7 +1,9 @@
 """Asks about modules without running them."""
 
-from _import import absolute_name, locate
+from importlib import import_module
 from importlib.machinery import ModuleSpec
+
+from _runtime import absolute_name, locate
 
 
 def resolve_name(name: str, package: str | None) -> str:
@@ -16,5 +18,6 @@ def resolve_name(name: str, package: str | None) -> str:
 def find_spec(name: str, package: str | None = None) -> ModuleSpec | None:
     """Describes a module, or gives None if importing it would find nothing. Its parents are imported."""
     name = resolve_name(name, package)
-    found = locate(name)
-    return found and ModuleSpec(name, None, origin=found[0], is_package=found[1])
+    parent = name.rpartition('.')[0]
+    found = locate(name, import_module(parent) if parent else None)
+    return ModuleSpec(name, None, origin=found[0], is_package=found[1]) if found else None

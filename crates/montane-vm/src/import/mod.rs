@@ -1,19 +1,19 @@
-//! Importing modules.
+//! Importing modules: native ones first, then embedded ones, then whatever the host finds.
 
+mod absent;
+mod host;
+mod load;
+mod statements;
+
+pub use crate::builtins::compile::compile_error;
 use crate::prelude::*;
+use load::Search;
 
 impl Vm {
-    /// The module of this absolute name, imported if need be.
+    /// The bundled module of this absolute name, imported if need be.
     pub fn import_module(&mut self, name: &str) -> PyResult<Value> {
-        let key = Str::new(name);
-        if let Some(module) = self.modules().get_name(&key) {
-            return Ok(module);
-        }
-        let def =
-            ModuleDef::find(name).ok_or_else(|| error!(exc::MODULE_NOT_FOUND_ERROR, "No module named '{name}'"))?;
-        let module = Module::native(def)?;
-        self.modules().set_name(&key, &module)?;
-        Ok(module.into())
+        let step = self.start_import(&Str::new(name), false);
+        self.finish(step)
     }
 
     /// `from module import name`
@@ -21,4 +21,57 @@ impl Vm {
         let module = self.import_module(module)?;
         self.get_attr(&module, name)
     }
+
+    /// Imports a module and the packages above it, and gives the module.
+    pub fn start_import(&mut self, name: &Ref<Str>, may_ask_host: bool) -> Step {
+        match self.modules().get_name(name) {
+            Some(module) if !module.is_none() => Ok(Flow::ready(module)),
+            _ => self.run(Descent { name: name.clone(), done: 0, parent: None, may_ask_host }),
+        }
+    }
+}
+
+/// The top-level modules that need no host, sorted.
+pub fn bundled_names() -> Vec<&'static str> {
+    let all = ModuleDef::all().map(|def| def.name).chain(montane_pylib::modules().map(|module| module.name));
+    let mut names: Vec<_> = all.filter(|name| !name.contains('.') && (!name.starts_with('_') || *name == "__future__")).collect();
+    names.sort_unstable();
+    names.dedup();
+    names
+}
+
+/// Loads `a`, then `a.b`, then `a.b.c`.
+#[derive(State)]
+struct Descent {
+    name: Ref<Str>,
+    /// How many bytes of the name are loaded, with the dot after them.
+    done: usize,
+    parent: Option<Value>,
+    may_ask_host: bool,
+}
+
+resumable!(Descent, "import.descent");
+
+impl Routine for Descent {
+    type Output = Value;
+
+    fn run(&mut self, vm: &mut Vm, cx: &mut Cx) -> Poll<Value> {
+        let whole = self.name.as_bytes();
+        loop {
+            let rest = whole.get(self.done..).unwrap_or_default();
+            let end = memchr::memchr(b'.', rest).map_or(whole.len(), |dot| self.done + dot);
+            let search = Search { name: self.name.piece(&whole[..end]), parent: self.parent.clone() };
+            let Some(module) = cx.wait_item(vm, |vm| search.clone().start(vm, self.may_ask_host))? else {
+                return Err(absent::not_found(vm, &search).into());
+            };
+            if end == whole.len() {
+                return Ok(module);
+            }
+            (self.done, self.parent) = (end + 1, Some(module));
+        }
+    }
+}
+
+fn import_error(vm: &mut Vm, class: &Ref<Type>, message: String, name: impl Into<Value>) -> PyErr {
+    vm.instantiate_error(class, &[message.into()]).with_member(exc::NAME, name)
 }

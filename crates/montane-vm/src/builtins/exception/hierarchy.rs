@@ -30,7 +30,7 @@ exceptions! {
     FLOATING_POINT_ERROR(ARITHMETIC_ERROR) = "FloatingPointError";
     OVERFLOW_ERROR(ARITHMETIC_ERROR) = "OverflowError";
     ZERO_DIVISION_ERROR(ARITHMETIC_ERROR) = "ZeroDivisionError";
-    ASSERTION_ERROR(EXCEPTION) = "AssertionError";
+    ASSERTION_ERROR(EXCEPTION) = "AssertionError" with 1;
     ATTRIBUTE_ERROR(EXCEPTION) = "AttributeError" with 2;
     BUFFER_ERROR(EXCEPTION) = "BufferError";
     EOF_ERROR(EXCEPTION) = "EOFError";

@@ -1,0 +1,140 @@
+//! Loads one module, whose package is loaded already.
+
+use montane_bytecode::Unit;
+
+use super::import_error;
+use crate::prelude::*;
+
+/// Modules that CPython enters in `sys.modules` under a second name.
+const ALIASES: [(&str, &str); 1] = [("collections.abc", "_collections_abc")];
+
+#[derive(Clone, State)]
+pub struct Search {
+    /// The key in `sys.modules`.
+    pub name: Ref<Str>,
+    pub parent: Option<Value>,
+}
+
+pub enum Bundled {
+    Native(&'static ModuleDef),
+    Embedded(&'static montane_pylib::Module),
+}
+
+impl Bundled {
+    pub fn find(name: &Str) -> Option<Self> {
+        let name = name.as_str()?;
+        ModuleDef::find(name).map(Self::Native).or_else(|| montane_pylib::find(name).map(Self::Embedded))
+    }
+}
+
+/// The source of a module, ready to run.
+pub struct Body<'a> {
+    pub name: &'a Ref<Str>,
+    pub unit: &'a Unit,
+    /// The `__path__` of a package.
+    pub directories: Option<Vec<Value>>,
+}
+
+pub fn split_last(name: &Ref<Str>) -> (Ref<Str>, Ref<Str>) {
+    let text = name.as_bytes();
+    match memchr::memrchr(b'.', text) {
+        Some(dot) => (name.piece(&text[..dot]), name.piece(&text[dot + 1..])),
+        None => (Str::empty(), name.clone()),
+    }
+}
+
+impl Search {
+    /// Exhausted if there is no such module.
+    pub fn start(self, vm: &mut Vm, may_ask_host: bool) -> Step {
+        match vm.modules().get_name(&self.name) {
+            Some(blocked) if blocked.is_none() => {
+                let message = format!("import of {} halted; None in sys.modules", self.name);
+                Err(import_error(vm, &exc::MODULE_NOT_FOUND_ERROR, message, &self.name))
+            }
+            Some(module) => Ok(Flow::ready(module)),
+            None => self.load(vm, may_ask_host, None),
+        }
+    }
+
+    /// Runs the module's source in a new module, or in `existing`.
+    pub fn load(self, vm: &mut Vm, may_ask_host: bool, existing: Option<Ref<Module>>) -> Step {
+        match Bundled::find(&self.name) {
+            Some(Bundled::Native(def)) => {
+                let module = existing.map_or_else(|| Module::native(def), Ok)?;
+                if def.is_package {
+                    module.dict.set_name(s!("__path__"), List::empty())?;
+                }
+                self.publish(vm, module.into())
+            }
+            Some(Bundled::Embedded(module)) => {
+                let (name, directories) = (&Str::new(module.name), module.is_package.then(Vec::new));
+                self.execute(vm, Body { name, unit: module.unit(), directories }, existing)
+            }
+            None => match self.stand_in(vm)? {
+                Some(module) => self.publish(vm, module),
+                None if may_ask_host => self.ask_host(vm, existing),
+                None => Ok(Flow::exhausted()),
+            },
+        }
+    }
+
+    /// An alias, or a module that is simply an attribute of a native or host module, as `os.path` is.
+    fn stand_in(&self, vm: &mut Vm) -> PyResult<Option<Value>> {
+        if let Some((_, real)) = ALIASES.iter().find(|(alias, _)| *self.name == **alias) {
+            return vm.import_module(real).map(Some);
+        }
+        let Some(parent) = self.parent.as_ref().and_then(Value::downcast::<Module>) else { return Ok(None) };
+        if parent.dict.get_name(s!("__file__")).is_some() {
+            return Ok(None);
+        }
+        Ok(parent.get(vm, &split_last(&self.name).1)?.filter(|child| child.downcast::<Module>().is_some()))
+    }
+
+    pub fn execute(self, vm: &mut Vm, body: Body<'_>, existing: Option<Ref<Module>>) -> Step {
+        let is_new = existing.is_none();
+        let module = existing.map_or_else(|| Module::named(body.name), Ok)?;
+        let package = if body.directories.is_some() { body.name.clone() } else { split_last(body.name).0 };
+        let globals = &module.dict;
+        globals.set_name(s!("__doc__"), Value::none())?;
+        globals.set_name(s!("__package__"), package)?;
+        globals.set_name(s!("__loader__"), Value::none())?;
+        globals.set_name(s!("__spec__"), Value::none())?;
+        if let Some(directories) = body.directories {
+            globals.set_name(s!("__path__"), directories)?;
+        }
+        globals.set_name(s!("__file__"), &*body.unit.source.filename)?;
+        vm.modules().set_name(&self.name, &module)?;
+        let step = vm.start_code(&Code::new(body.unit), globals, None);
+        vm.then(step, Executed { search: self, is_new })
+    }
+
+    /// Enters a loaded module in `sys.modules` and in its package.
+    pub fn publish(self, vm: &mut Vm, module: Value) -> Step {
+        vm.modules().set_name(&self.name, &module)?;
+        if let Some(parent) = self.parent.as_ref().and_then(Value::downcast::<Module>) {
+            parent.dict.set_name(&split_last(&self.name).1, &module)?;
+        }
+        Ok(Flow::ready(module))
+    }
+}
+
+#[derive(State)]
+struct Executed {
+    search: Search,
+    is_new: bool,
+}
+
+resumable!(Executed, "import.executed");
+
+impl Sequel for Executed {
+    fn resume(self, vm: &mut Vm, outcome: Step) -> Step {
+        let (modules, name) = (vm.modules(), &self.search.name);
+        if outcome.is_err() && self.is_new {
+            modules.table_mut().remove_name(name);
+        }
+        _ = outcome?;
+        // A module may have put another object in its own place.
+        let module = modules.get_name(name).ok_or_else(|| PyErr::new(&exc::KEY_ERROR, name))?;
+        self.search.publish(vm, module)
+    }
+}
