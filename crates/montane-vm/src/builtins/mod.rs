@@ -5,7 +5,6 @@ pub mod bytes;
 pub mod class;
 pub mod complex;
 pub mod assertion;
-pub mod class;
 pub mod compile;
 pub mod descriptor;
 pub mod dict;
