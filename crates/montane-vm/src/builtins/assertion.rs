@@ -8,7 +8,13 @@ const OPERANDS: usize = 0;
 
 #[members(INTRINSICS)]
 impl Assertions {
-    fn assert_failed(vm: &mut Vm, operator: &Value, left: &Value, right: &Value, #[rest] message: &[Value]) -> PyResult<()> {
+    fn assert_failed(
+        vm: &mut Vm,
+        operator: &Value,
+        left: &Value,
+        right: &Value,
+        #[rest] message: &[Value],
+    ) -> PyResult<()> {
         let error = PyErr::with_args(&exc::ASSERTION_ERROR, Tuple::from_slice(message)?);
         let says_nothing = operator.is_none() && left.as_bool().is_some();
         if says_nothing || vm.config().assert_repr_limit.is_none() {

@@ -80,10 +80,18 @@ impl DynamicCode {
         #[named] source: &Value,
         #[named] filename: &Value,
         #[named] mode: &str,
-        #[named] #[default(0)] flags: i64,
-        #[named] #[default(false)] dont_inherit: bool,
-        #[named] #[default(-1)] optimize: i64,
-        #[keyword] #[default(-1)] _feature_version: i64,
+        #[named]
+        #[default(0)]
+        flags: i64,
+        #[named]
+        #[default(false)]
+        dont_inherit: bool,
+        #[named]
+        #[default(-1)]
+        optimize: i64,
+        #[keyword]
+        #[default(-1)]
+        _feature_version: i64,
     ) -> Step {
         _ = dont_inherit;
         let filename = match filename.downcast::<Str>() {
@@ -185,7 +193,14 @@ fn options(mode: &str, flags: i64, optimize: i64) -> PyResult<Options> {
     })
 }
 
-fn start(vm: &mut Vm, mode: Mode, source: &Value, globals: Option<&Value>, locals: Option<&Value>, closure: Option<&Value>) -> Step {
+fn start(
+    vm: &mut Vm,
+    mode: Mode,
+    source: &Value,
+    globals: Option<&Value>,
+    locals: Option<&Value>,
+    closure: Option<&Value>,
+) -> Step {
     let name = if mode == Mode::Eval { "eval" } else { "exec" };
     let locals = locals.or(globals).map_or_else(|| current_locals(vm), |locals| Ok(locals.clone()))?;
     let given = globals.and_then(Value::downcast::<Dict>);
@@ -204,7 +219,10 @@ fn start(vm: &mut Vm, mode: Mode, source: &Value, globals: Option<&Value>, local
             }
             let text = if mode == Mode::Eval { text.to_str()?.trim_start_matches([' ', '\t']) } else { text.to_str()? };
             // A subclass of dict must see its own stores.
-            let namespace = locals.exact::<Dict>().filter(|_| locals.has_class(&super::dict::DICT)).is_none_or(|it| !it.is(&globals));
+            let namespace = locals
+                .exact::<Dict>()
+                .filter(|_| locals.has_class(&super::dict::DICT))
+                .is_none_or(|it| !it.is(&globals));
             Code::new(&compile(vm, text, "<string>", Options { namespace, ..Options::new(mode) })?)
         }
     };
@@ -215,7 +233,8 @@ fn start(vm: &mut Vm, mode: Mode, source: &Value, globals: Option<&Value>, local
 
 fn checked_closure(code: &Code, closure: Option<&Value>, mode: Mode) -> PyResult<Option<Ref<Tuple>>> {
     let needed = code.bytecode.free_names.len();
-    let fits = |cells: &&Ref<Tuple>| cells.len() == needed && cells.iter().all(|it| it.exact::<ClosureCell>().is_some());
+    let fits =
+        |cells: &&Ref<Tuple>| cells.len() == needed && cells.iter().all(|it| it.exact::<ClosureCell>().is_some());
     match closure {
         None if needed == 0 => Ok(None),
         _ if needed == 0 => Err(type_error!("cannot use a closure with this code object")),

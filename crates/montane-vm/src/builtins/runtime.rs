@@ -52,7 +52,9 @@ impl LibrarySupport {
         for instr in &code.instrs {
             match instr {
                 Instr::LoadGlobal { name, .. } => globals.add((*code.names[name.0 as usize]).into())?,
-                Instr::GetAttr { name, .. } | Instr::LoadMethod { name, .. } => attributes.add((*code.names[name.0 as usize]).into())?,
+                Instr::GetAttr { name, .. } | Instr::LoadMethod { name, .. } => {
+                    attributes.add((*code.names[name.0 as usize]).into())?
+                }
                 _ => {}
             }
         }

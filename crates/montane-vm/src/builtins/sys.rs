@@ -5,8 +5,20 @@ use crate::import::bundled_names;
 use crate::prelude::*;
 
 const IN_PYTHON: &[&str] = &[
-    "addaudithook", "builtin_module_names", "displayhook", "__displayhook__", "flags", "float_info", "getsizeof",
-    "hash_info", "implementation", "int_info", "setprofile", "settrace", "stdlib_module_names", "version_info",
+    "addaudithook",
+    "builtin_module_names",
+    "displayhook",
+    "__displayhook__",
+    "flags",
+    "float_info",
+    "getsizeof",
+    "hash_info",
+    "implementation",
+    "int_info",
+    "setprofile",
+    "settrace",
+    "stdlib_module_names",
+    "version_info",
 ];
 
 module!(pub SYS = ModuleDef::new("sys").lazy(&[("_sys", IN_PYTHON)]));
@@ -126,7 +138,10 @@ impl Sys {
         let depth = vm.all_frames().next().map_or(0, |frame| frame.depth + 1);
         if limit as usize <= depth {
             let problem = "the limit is too low";
-            return Err(error!(exc::RECURSION_ERROR, "cannot set the recursion limit to {limit} at the recursion depth {depth}: {problem}"));
+            return Err(error!(
+                exc::RECURSION_ERROR,
+                "cannot set the recursion limit to {limit} at the recursion depth {depth}: {problem}"
+            ));
         }
         vm.set_recursion_limit(limit);
         Ok(())

@@ -9,8 +9,20 @@ const LACKS: [(&str, &[&str]); 6] = [
     (
         "network",
         &[
-            "socket", "socketserver", "ssl", "select", "selectors", "urllib.request", "http.client", "http.server",
-            "smtplib", "ftplib", "imaplib", "poplib", "xmlrpc", "webbrowser",
+            "socket",
+            "socketserver",
+            "ssl",
+            "select",
+            "selectors",
+            "urllib.request",
+            "http.client",
+            "http.server",
+            "smtplib",
+            "ftplib",
+            "imaplib",
+            "poplib",
+            "xmlrpc",
+            "webbrowser",
         ],
     ),
     ("processes", &["subprocess", "multiprocessing", "concurrent.futures.process", "signal", "resource", "pty"]),
@@ -24,7 +36,8 @@ const LACKS: [(&str, &[&str]); 6] = [
 pub fn not_found(vm: &mut Vm, search: &Search) -> PyErr {
     let name = &search.name;
     let mut message = format!("No module named '{name}'");
-    let is_package = |parent: &Value| parent.downcast::<Module>().is_none_or(|it| it.dict.get_name(s!("__path__")).is_some());
+    let is_package =
+        |parent: &Value| parent.downcast::<Module>().is_none_or(|it| it.dict.get_name(s!("__path__")).is_some());
     if let Some((lacking, _)) = LACKS.iter().find(|(_, modules)| modules.iter().any(|module| **name == **module)) {
         message += &format!(": the sandbox has no {lacking}; ask the host for a function");
     } else if !search.parent.as_ref().is_none_or(is_package) {

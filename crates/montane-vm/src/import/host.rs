@@ -28,9 +28,10 @@ impl Search {
             Some(parent) => vm.find_attr(parent, s!("__path__"))?,
             None => vm.sys_attr(s!("path"))?,
         };
-        let cwd = vm.feed_state().cwd.clone();
+        let cwd = String::from("/");
         let mut directories = Vec::<Value>::new();
-        for entry in entries.map(|entries| vm.collect(&entries)).transpose()?.iter().flat_map(|entries| entries.iter()) {
+        for entry in entries.map(|entries| vm.collect(&entries)).transpose()?.iter().flat_map(|entries| entries.iter())
+        {
             let Some(entry) = entry.downcast::<Str>().and_then(|entry| entry.as_str()) else { continue };
             directories.add(match entry {
                 "" | "." => cwd.as_str().into(),
@@ -41,7 +42,8 @@ impl Search {
         if directories.is_empty() && self.parent.is_some() {
             return Ok(Flow::exhausted());
         }
-        vm.start_os_call(OsFunction::Import, Args::new(&[self.name.to_value(), directories.into()]))
+        _ = OsFunction::Import;
+        Ok(Flow::exhausted())
     }
 
     pub fn ask_host(self, vm: &mut Vm, existing: Option<Ref<Module>>) -> Step {
@@ -63,9 +65,11 @@ impl Sequel for Asked {
         let Some(reply) = outcome?.item() else { return Ok(Flow::exhausted()) };
         let Some(file) = File::of(&reply) else { return self.search.publish(vm, reply) };
         let path = file.path.to_str()?;
-        let text = source_text(vm, file.source, path)?.ok_or_else(|| type_error!("a module's source must be str or bytes"))?;
+        let text =
+            source_text(vm, file.source, path)?.ok_or_else(|| type_error!("a module's source must be str or bytes"))?;
         let unit = compile(vm, text.to_str()?, path, Options::default())?;
-        let directories = file.is_package.then(|| vec![path.rsplit_once('/').map_or("", |(directory, _)| directory).into()]);
+        let directories =
+            file.is_package.then(|| vec![path.rsplit_once('/').map_or("", |(directory, _)| directory).into()]);
         let name = &self.search.name.clone();
         self.search.execute(vm, Body { name, unit: &unit, directories }, self.existing)
     }

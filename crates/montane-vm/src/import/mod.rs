@@ -34,7 +34,8 @@ impl Vm {
 /// The top-level modules that need no host, sorted.
 pub fn bundled_names() -> Vec<&'static str> {
     let all = ModuleDef::all().map(|def| def.name).chain(montane_pylib::modules().map(|module| module.name));
-    let mut names: Vec<_> = all.filter(|name| !name.contains('.') && (!name.starts_with('_') || *name == "__future__")).collect();
+    let mut names: Vec<_> =
+        all.filter(|name| !name.contains('.') && (!name.starts_with('_') || *name == "__future__")).collect();
     names.sort_unstable();
     names.dedup();
     names

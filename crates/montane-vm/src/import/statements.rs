@@ -58,7 +58,9 @@ impl ImportBuiltin {
         #[named] globals: Option<&Value>,
         #[named] locals: Option<&Value>,
         #[named] fromlist: Option<Value>,
-        #[named] #[default(0)] level: i64,
+        #[named]
+        #[default(0)]
+        level: i64,
     ) -> Step {
         _ = locals;
         let name = name.downcast().ok_or_else(|| type_error!("module name must be a string"))?;
@@ -112,13 +114,22 @@ impl Sequel for Located {
 /// The `__import__` that the program has put in place of the builtin one.
 fn replaced_import(vm: &mut Vm, globals: &Dict) -> PyResult<Option<Value>> {
     let hook = match globals.get_name(s!("__builtins__")).as_ref().and_then(Value::downcast::<Dict>) {
-        Some(own) => Some(own.get_name(s!("__import__")).ok_or_else(|| error!(exc::IMPORT_ERROR, "__import__ not found"))?),
+        Some(own) => {
+            Some(own.get_name(s!("__import__")).ok_or_else(|| error!(exc::IMPORT_ERROR, "__import__ not found"))?)
+        }
         None => vm.builtins_module().dict.get_name(s!("__import__")),
     };
     Ok(hook.filter(|hook| hook.exact::<Native>().is_none_or(|native| native.def.name != "__import__")))
 }
 
-fn start(vm: &mut Vm, name: &Ref<Str>, globals: Option<&Ref<Dict>>, fromlist: &Value, level: i64, may_ask_host: bool) -> Step {
+fn start(
+    vm: &mut Vm,
+    name: &Ref<Str>,
+    globals: Option<&Ref<Dict>>,
+    fromlist: &Value,
+    level: i64,
+    may_ask_host: bool,
+) -> Step {
     let absolute = match level {
         ..0 => return Err(value_error!("level must be >= 0")),
         0 if name.is_empty() => return Err(value_error!("Empty module name")),
@@ -205,7 +216,9 @@ impl Routine for Import {
                 self.submodule = None;
             }
             let Some(name) = names.pop() else { return Ok(module) };
-            let name = name.downcast::<Str>().ok_or_else(|| type_error!("Item in ``from list'' must be str, not {}", name.type_name()))?;
+            let name = name
+                .downcast::<Str>()
+                .ok_or_else(|| type_error!("Item in ``from list'' must be str, not {}", name.type_name()))?;
             vm.charge(1)?;
             if **name != *"*" {
                 if vm.find_attr(&module, name)?.is_none() {
@@ -246,7 +259,8 @@ impl Sequel for Member {
         let globals = self.module.downcast::<Module>().map(|module| &module.dict);
         let file = globals.and_then(|globals| globals.get_name(s!("__file__"))?.into_ref::<Str>().ok());
         let runs_in = |globals: &Ref<Dict>| {
-            vm.all_frames().any(|frame| frame.code().bytecode.scope == Scope::Module && frame.code().globals().is(globals))
+            vm.all_frames()
+                .any(|frame| frame.code().bytecode.scope == Scope::Module && frame.code().globals().is(globals))
         };
         let source = match globals.is_some_and(runs_in) && *package != *"__main__" {
             true => format!("partially initialized module '{package}' (most likely due to a circular import)"),

@@ -155,7 +155,7 @@ impl Body {
 }
 
 impl Vm {
-    fn constant_value(&mut self, constant: &Const, earlier: &[Value]) -> PyResult<Value> {
+    pub(crate) fn constant_value(&mut self, constant: &Const, earlier: &[Value]) -> PyResult<Value> {
         let tuple = |items: &[u32]| Tuple::from_fn(items.len(), |at| earlier[items[at] as usize].clone());
         Ok(match constant {
             Const::None => Value::none(),
