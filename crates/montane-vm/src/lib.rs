@@ -4,6 +4,7 @@
 
 extern crate self as montane_vm;
 
+pub mod boundary;
 mod budget;
 pub mod builtins;
 pub mod dump;

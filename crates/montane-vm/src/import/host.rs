@@ -42,8 +42,7 @@ impl Search {
         if directories.is_empty() && self.parent.is_some() {
             return Ok(Flow::exhausted());
         }
-        _ = OsFunction::Import;
-        Ok(Flow::exhausted())
+        vm.start_os_call(OsFunction::Import, Args::new(&[self.name.to_value(), directories.into()]))
     }
 
     pub fn ask_host(self, vm: &mut Vm, existing: Option<Ref<Module>>) -> Step {

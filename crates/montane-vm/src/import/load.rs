@@ -110,6 +110,7 @@ impl Search {
 
     /// Enters a loaded module in `sys.modules` and in its package.
     pub fn publish(self, vm: &mut Vm, module: Value) -> Step {
+        crate::boundary::name_host_module(&module, &self.name)?;
         vm.modules().set_name(&self.name, &module)?;
         if let Some(parent) = self.parent.as_ref().and_then(Value::downcast::<Module>) {
             parent.dict.set_name(&split_last(&self.name).1, &module)?;

@@ -1,0 +1,225 @@
+//! Asking the host: its functions, its names, the lazy attributes of its objects, and its operating system.
+
+use montane_types::{Answer, Call, CallId, ObjectId, OsFunction, Packed, RequestKind};
+
+use super::pack::pack_arguments;
+use super::{Boundary, import_exception, pack, unpack};
+use crate::builtins::bytes::Bytes;
+use crate::ops::missing_attribute;
+use crate::prelude::*;
+
+/// A function of the host, which is only a name until it is called.
+#[derive(State)]
+pub(super) struct HostFunction {
+    pub name: Ref<Str>,
+    /// The host object that has it as a member.
+    #[state(serde)]
+    pub owner: Option<ObjectId>,
+}
+
+class!(HOST_FUNCTION: HostFunction = ClassDef::new("host_function").hidden().weak());
+
+impl HostFunction {
+    pub fn new(name: &Ref<Str>, owner: Option<ObjectId>) -> Ref<Self> {
+        Ref::new(Self { name: name.clone(), owner })
+    }
+}
+
+#[members(HOST_FUNCTION)]
+impl HostFunctionMethods {
+    fn __call__(vm: &mut Vm, this: &Ref<HostFunction>, args: Args<'_>) -> Step {
+        start_host_call(vm, &this.name, this.owner, args)
+    }
+
+    #[getter]
+    #[alias("__qualname__")]
+    fn __name__(this: &Ref<HostFunction>) -> Ref<Str> {
+        this.name.clone()
+    }
+
+    fn __repr__(this: &Ref<HostFunction>) -> String {
+        format!("<function '{}' external>", this.name)
+    }
+
+    fn __eq__(this: &Ref<HostFunction>, other: &Value) -> Value {
+        let same = |other: &Ref<HostFunction>| (this.name.equals(&other.name) && this.owner == other.owner).into();
+        other.downcast().map_or_else(Value::not_implemented, same)
+    }
+
+    fn __hash__(this: &Ref<HostFunction>) -> i64 {
+        this.name.hash()
+    }
+}
+
+fn describe(vm: &mut Vm, name: &str, args: Args<'_>, paths: usize) -> PyResult<Call> {
+    let mut call = Call::new(name, pack_arguments(vm, args.positional(), paths)?);
+    if args.has_keywords() {
+        call.kwargs = pack(vm, args.keywords().to_dict()?.as_value())?;
+    }
+    Ok(call)
+}
+
+fn outcome(vm: &mut Vm, result: Result<Packed, montane_types::MontyException>) -> PyResult<Value> {
+    match result {
+        Ok(value) => unpack(vm, &value),
+        Err(exception) => Err(import_exception(vm, &exception)),
+    }
+}
+
+/// The value that an answer gives, or `None` if the host declines. `call` describes the call, should it be deferred.
+fn take_answer(
+    vm: &mut Vm,
+    asked: Step,
+    call: impl FnOnce(&mut Vm) -> PyResult<Option<Call>>,
+) -> PyResult<Option<Value>> {
+    drop(asked?);
+    match vm.take_answer() {
+        (_, Answer::Return(value)) => unpack(vm, &value).map(Some),
+        (_, Answer::Raise(exception)) => Err(import_exception(vm, &exception)),
+        (_, Answer::NotFound) => Ok(None),
+        (_, Answer::Awaited(result)) => {
+            let result = outcome(vm, result);
+            tasks::settled_future(vm, result).map(Some)
+        }
+        (id, Answer::Future) => {
+            call(vm)?.iter().try_for_each(|call| remember_call(vm, id, call))?;
+            tasks::host_future(vm, id).map(Some)
+        }
+        _ => Err(runtime_error!("the host's answer does not fit the request")),
+    }
+}
+
+/// The arguments are kept as values, which costs less than a copy of the request, and most calls are never deferred.
+#[derive(State)]
+struct Called {
+    name: Ref<Str>,
+    #[state(serde)]
+    owner: Option<ObjectId>,
+    args: OwnedArgs,
+}
+
+resumable!(Called, "host.call");
+
+impl Sequel for Called {
+    fn resume(self, vm: &mut Vm, asked: Step) -> Step {
+        let Self { name, owner, args } = self;
+        match take_answer(vm, asked, |vm| describe(vm, &name.to_str_lossy(), args.args(), 0).map(Some))? {
+            Some(value) => Ok(Flow::ready(value)),
+            None if owner.is_some() => Err(attribute_error!("the host object has no method '{name}'")),
+            None => Err(error!(exc::NAME_ERROR, "name '{name}' is not defined").with_member(exc::NAME, name)),
+        }
+    }
+}
+
+pub(super) fn start_host_call(vm: &mut Vm, name: &Ref<Str>, owner: Option<ObjectId>, args: Args<'_>) -> Step {
+    let call = Call { object: owner, eager_await: tasks::is_lone_await(vm), ..describe(vm, name.to_str()?, args, 0)? };
+    let called = Called { name: name.clone(), owner, args: OwnedArgs::new(args)? };
+    let step = vm.ask_host(RequestKind::Function(call));
+    vm.then(step, called)
+}
+
+#[derive(State)]
+struct LookedUp {
+    name: Ref<Str>,
+    /// The host object whose attribute it is.
+    object: Option<Value>,
+}
+
+resumable!(LookedUp, "host.lookup");
+
+impl Sequel for LookedUp {
+    fn resume(self, vm: &mut Vm, asked: Step) -> Step {
+        match (take_answer(vm, asked, |_| Ok(None))?, self.object) {
+            (Some(value), None) => {
+                vm.state::<Boundary>().names.set_name(&self.name, &value).map(|()| Flow::ready(value))
+            }
+            (None, Some(object)) => Err(missing_attribute(&object, &self.name)),
+            (value, _) => Ok(Flow::next(value)),
+        }
+    }
+}
+
+pub(super) fn start_lazy_attribute(vm: &mut Vm, object: &Value, id: ObjectId, name: &Ref<Str>) -> Step {
+    let step = vm.ask_host(RequestKind::Lookup { name: name.to_str()?.to_owned(), object: Some(id) });
+    vm.then(step, LookedUp { name: name.clone(), object: Some(object.clone()) })
+}
+
+/// The value of a name that is neither a global nor a builtin; exhausted if the host has none either.
+///
+/// A name that is about to be `called` is taken for a host function, so that the call pauses once and not twice.
+pub fn start_unknown_name(vm: &mut Vm, name: &Ref<Str>, called: bool) -> Step {
+    // The embedded library tries names that exist on other platforms, and must not find the host's.
+    if vm.all_frames().next().is_some_and(|frame| frame.code().source.text.is_empty()) {
+        return Ok(Flow::exhausted());
+    }
+    if let Some(value) = vm.existing_state::<Boundary>().and_then(|boundary| boundary.names.get_name(name)) {
+        return Ok(Flow::ready(value));
+    }
+    if called {
+        return Ok(Flow::ready(HostFunction::new(name, None)));
+    }
+    let step = vm.ask_host(RequestKind::Lookup { name: name.to_str()?.to_owned(), object: None });
+    vm.then(step, LookedUp { name: name.clone(), object: None })
+}
+
+#[derive(State)]
+struct CalledOs;
+
+resumable!(CalledOs, "host.os_call");
+
+impl Sequel for CalledOs {
+    fn resume(self, vm: &mut Vm, asked: Step) -> Step {
+        take_answer(vm, asked, |_| Ok(None)).map(Flow::next)
+    }
+}
+
+impl Vm {
+    /// Makes an OS call, whose leading paths may be given as `str`. Exhausted if the host declines it.
+    pub fn start_os_call(&mut self, function: OsFunction, args: Args<'_>) -> Step {
+        let call = describe(self, function.name(), args, function.path_count())?;
+        let step = self.ask_host(RequestKind::Os(call));
+        self.then(step, CalledOs)
+    }
+}
+
+/// Notes a call that was answered with a future, for [`pending_calls`].
+pub fn remember_call(vm: &mut Vm, id: CallId, call: &Call) -> PyResult<()> {
+    let (args, kwargs) = (Bytes::new(call.args.as_bytes())?, Bytes::new(call.kwargs.as_bytes())?);
+    vm.state::<Boundary>().pending.set(vm, &Value::int(id as i64), tuple![&*call.name, args, kwargs].into())
+}
+
+/// Drops the notes of calls that are settled or no longer awaited.
+pub fn forget_calls(vm: &mut Vm, ids: impl IntoIterator<Item = CallId>) {
+    if let Some(boundary) = vm.existing_state::<Boundary>() {
+        // Removing an int key cannot fail.
+        ids.into_iter().for_each(|id| drop(boundary.pending.remove(vm, &Value::int(id as i64))));
+    }
+}
+
+/// The calls that were answered with a future and are not settled, in the order in which they were made.
+pub fn pending_calls(vm: &Vm) -> Vec<(CallId, Call)> {
+    let noted = |(id, note): (&Value, &Value)| {
+        let [name, args, kwargs] = &note.exact::<Tuple>()?[..] else { return None };
+        let packed = |bytes: &Value| Some(Packed::from_bytes(bytes.exact::<Bytes>()?.to_vec()));
+        let call = Call::new(name.exact::<Str>()?.to_str_lossy(), packed(args)?);
+        Some((id.as_i64()? as CallId, Call { kwargs: packed(kwargs)?, ..call }))
+    };
+    let all = |boundary: Ref<Boundary>| boundary.pending.table().iter().filter_map(noted).collect();
+    vm.existing_state().map(all).unwrap_or_default()
+}
+
+mod tasks {
+    use super::*;
+
+    pub fn is_lone_await(_: &mut Vm) -> bool {
+        false
+    }
+
+    pub fn host_future(_: &mut Vm, _: CallId) -> PyResult<Value> {
+        Err(runtime_error!("futures from the host are not supported"))
+    }
+
+    pub fn settled_future(vm: &mut Vm, _: PyResult<Value>) -> PyResult<Value> {
+        host_future(vm, 0)
+    }
+}
