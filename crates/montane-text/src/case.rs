@@ -3,9 +3,6 @@
 use crate::unicode::{self, Case};
 use crate::{Alphabet, utf8};
 
-/// No change of case makes a byte longer than this.
-pub const MAX_GROWTH: usize = 3;
-
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Change {
     Lower,

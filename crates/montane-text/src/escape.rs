@@ -3,9 +3,6 @@
 use crate::number::write_hex;
 use crate::{unicode, utf8};
 
-/// No escaping here makes a byte longer than this.
-pub const MAX_GROWTH: usize = 4;
-
 /// Appends `\xhh`, `\uhhhh` or `\Uhhhhhhhh`, whichever is shortest.
 pub fn write_numeric_escape(out: &mut Vec<u8>, point: u32) {
     let (letter, digits) = match point {

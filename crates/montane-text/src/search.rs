@@ -34,7 +34,7 @@ pub fn rfind(text: &[u8], needle: &[u8]) -> Option<usize> {
 
 /// The starts of the matches that do not overlap, from the left.
 #[inline]
-pub fn matches<'a>(text: &'a [u8], needle: &'a [u8], alphabet: Alphabet) -> impl Iterator<Item = usize> + 'a {
+pub fn matches<'a>(text: &'a [u8], needle: &'a [u8], alphabet: Alphabet) -> impl Iterator<Item = usize> + Clone + 'a {
     let mut from = 0;
     std::iter::from_fn(move || {
         let rest = text.get(from..)?;
@@ -51,17 +51,6 @@ pub fn count(text: &[u8], needle: &[u8], alphabet: Alphabet) -> usize {
         _ if text.len() > 8 * SHORT => memmem::find_iter(text, needle).count(),
         _ => matches(text, needle, alphabet).count(),
     }
-}
-
-/// Appends `text` with its first `limit` matches of `old` replaced.
-pub fn replace(out: &mut Vec<u8>, text: &[u8], old: &[u8], new: &[u8], limit: usize, alphabet: Alphabet) {
-    let mut copied = 0;
-    for at in matches(text, old, alphabet).take(limit) {
-        out.extend_from_slice(&text[copied..at]);
-        out.extend_from_slice(new);
-        copied = at + old.len();
-    }
-    out.extend_from_slice(&text[copied..]);
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]

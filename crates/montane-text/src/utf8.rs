@@ -131,6 +131,27 @@ pub fn offset(text: &[u8], mut index: usize) -> usize {
     text.len()
 }
 
+/// Fills `out`, which is as long as `text`, with the characters in reverse order.
+pub fn reverse_into(mut out: &mut [u8], mut text: &[u8]) {
+    while let Some(&lead) = text.first() {
+        let moved = match sequence_len(lead) {
+            1 => move_char::<1>(out, text),
+            2 => move_char::<2>(out, text),
+            3 => move_char::<3>(out, text),
+            _ => move_char::<4>(out, text),
+        };
+        let Some(rest) = moved else { return };
+        (out, text) = rest;
+    }
+}
+
+#[inline]
+fn move_char<'a, 'b, const N: usize>(out: &'a mut [u8], text: &'b [u8]) -> Option<(&'a mut [u8], &'b [u8])> {
+    let ((out, to), (from, text)) = (out.split_last_chunk_mut::<N>()?, text.split_first_chunk::<N>()?);
+    *to = *from;
+    Some((out, text))
+}
+
 /// Whether `text` is a well-formed `str`.
 pub fn is_valid(mut text: &[u8]) -> bool {
     while let Err(error) = str::from_utf8(text) {

@@ -6,6 +6,7 @@ use montane_text::format::{Align, Spec};
 use montane_text::{escape, float, number, utf8};
 
 use super::BUILTINS;
+use super::complex::{COMPLEX, Complex};
 use super::float::FLOAT;
 use super::int::INT;
 use super::str::STR;
@@ -89,7 +90,7 @@ pub(crate) fn write_int(vm: &mut Vm, out: &mut Vec<u8>, value: &Value, spec: &Sp
 }
 
 /// The `__format__` of a builtin type: `write` gets the parsed spec, and the name of the type for messages.
-pub(crate) fn apply(
+fn apply(
     vm: &mut Vm,
     value: &Value,
     spec: &Str,
@@ -150,7 +151,20 @@ impl FloatFormat {
     }
 }
 
-pub(crate) fn code_point(int: i64) -> Option<u32> {
+#[members(COMPLEX)]
+impl ComplexFormat {
+    /// Convert to a string according to format_spec.
+    fn __format__(vm: &mut Vm, this: &Ref<Complex>, format_spec: &Ref<Str>) -> Step {
+        apply(vm, this.as_value(), format_spec, |vm, out, spec, name| {
+            spec.check_for_complex(name).map_err(invalid)?;
+            // Both parts are written out before they are padded.
+            reserve(spec.number_bound().saturating_mul(4))?;
+            make_room(vm, out, &spec).map(|()| spec.write_complex(out, this.re, this.im))
+        })
+    }
+}
+
+pub fn code_point(int: i64) -> Option<u32> {
     u32::try_from(int).ok().filter(|&point| point <= utf8::MAX_CODE_POINT)
 }
 

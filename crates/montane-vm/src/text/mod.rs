@@ -1,6 +1,16 @@
 //! What `str`, `bytes` and `bytearray` share.
 
+pub mod codecs;
+mod methods;
+mod percent;
+mod searching;
+pub mod sequence;
+mod shaping;
+mod splitting;
+mod subject;
+
 use montane_text::Alphabet;
+pub(crate) use subject::{Text, count_or};
 
 use crate::prelude::*;
 
@@ -21,4 +31,28 @@ impl Str {
     pub fn alphabet(&self) -> Alphabet {
         if self.is_ascii() { Alphabet::Ascii } else { Alphabet::Unicode }
     }
+}
+
+/// Appends `text` between quotes, escaped as `repr` does for a `str` or for bytes.
+pub fn write_literal(vm: &mut Vm, out: &mut Vec<u8>, text: &[u8], quote: u8, is_str: bool) -> PyResult<()> {
+    out.grow(text.len() + 2)?;
+    out.push(quote);
+    for piece in pieces(text, is_str) {
+        vm.charge(piece.len() / 8)?;
+        // No escape is more than four times its character.
+        out.grow(if text.len() > PIECE { 4 * piece.len() } else { 0 })?;
+        montane_text::escape::write_literal_body(out, piece, quote, is_str);
+    }
+    out.add(quote)
+}
+
+/// Long work is done in pieces of about this many bytes, with the limits checked between them.
+pub const PIECE: usize = 1 << 16;
+
+/// `text` in pieces, which for a `str` end between characters.
+pub fn pieces(mut text: &[u8], is_str: bool) -> impl Iterator<Item = &[u8]> {
+    std::iter::from_fn(move || {
+        let cut = (PIECE..text.len()).find(|&at| !is_str || !montane_text::utf8::is_continuation(text[at]));
+        text.split_off(..cut.unwrap_or(text.len())).filter(|piece| !piece.is_empty())
+    })
 }

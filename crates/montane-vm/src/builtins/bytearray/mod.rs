@@ -1,5 +1,7 @@
 //! `bytearray`
 
+mod methods;
+
 use std::cell::{Cell, RefCell};
 use std::ops::Range;
 use std::rc::Rc;

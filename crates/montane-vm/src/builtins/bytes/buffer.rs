@@ -32,6 +32,14 @@ impl<'a> Buffer<'a> {
         MemoryView::exported_by(vm, value)?.map(|view| view.contiguous()).transpose()
     }
 
+    /// As [`Self::of`], but the items of a view with gaps are copied together.
+    pub fn gathered(vm: &mut Vm, value: &'a Value) -> PyResult<Option<Self>> {
+        match value.downcast::<MemoryView>() {
+            Some(view) => Ok(Some(Self::immutable(Bytes::from_vec(view.gather(vm)?)))),
+            None => Self::of(vm, value),
+        }
+    }
+
     /// As [`Self::of`], with the usual `TypeError`.
     #[inline]
     pub fn require(vm: &mut Vm, value: &'a Value) -> PyResult<Self> {

@@ -1,11 +1,16 @@
 //! `bytes`, and access to anything that is like it.
 
+mod binary;
 mod buffer;
+mod construct;
+mod methods;
 
 use std::cell::Cell;
 use std::ops::Deref;
 
+pub use binary::hex_of;
 pub use buffer::{Buffer, Writable};
+pub(crate) use construct::{byte_value, bytes_by_protocol, start_gather};
 
 use crate::prelude::*;
 
@@ -29,6 +34,10 @@ pub(crate) fn copy_of(data: &[u8]) -> PyResult<HeapVec<u8>> {
 impl Bytes {
     pub fn new(data: &[u8]) -> PyResult<Ref<Self>> {
         copy_of(data).map(Self::from_vec)
+    }
+
+    fn with_class(class: &Ref<Type>, data: HeapVec<u8>) -> PyResult<Ref<Self>> {
+        Ref::with_class(class, Self { data, hash: Cell::new(0) })
     }
 
     pub fn from_vec(data: HeapVec<u8>) -> Ref<Self> {

@@ -1,9 +1,13 @@
 //! `memoryview`
 
+mod items;
+mod methods;
+
 use std::cell::{Cell, RefCell};
 use std::ops::Range;
 use std::rc::Rc;
 
+pub use items::Scalar;
 use montane_binary::layout;
 
 use super::bytearray::ByteArray;
@@ -45,6 +49,12 @@ impl Geometry {
         self.rows() <= 1 || self.stride == self.row_size() as i64
     }
 
+    /// The stretches of memory that hold the items, in order.
+    fn pieces(&self) -> impl Iterator<Item = Range<usize>> {
+        let whole = self.is_contiguous();
+        (0..if whole { 1 } else { self.rows() }).map(move |index| if whole { self.span() } else { self.row(index) })
+    }
+
     fn span(&self) -> Range<usize> {
         self.offset..self.offset.saturating_add(self.size())
     }
@@ -65,6 +75,24 @@ pub struct MemoryView {
 }
 
 class!(pub MEMORYVIEW: MemoryView = ClassDef::new("memoryview").weak().sequence());
+
+/// A format's code, kind and size, unless it is one that views cannot interpret.
+fn code_of(format: &Str) -> Option<(u8, layout::Kind, usize)> {
+    let ([code] | [b'@', code]) = *format.as_bytes() else { return None };
+    layout::describe(code, true).filter(|_| !b"spxFD".contains(&code)).map(|(kind, size)| (code, kind, size))
+}
+
+impl Ref<MemoryView> {
+    /// The view, if it suits the `flags` of a `__buffer__` call.
+    pub fn check_request(self, flags: i32) -> PyResult<Self> {
+        const WRITABLE: i32 = 1;
+        if self.readonly && flags & WRITABLE != 0 {
+            Err(error!(exc::BUFFER_ERROR, "Object is not writable."))
+        } else {
+            Ok(self)
+        }
+    }
+}
 
 fn out_of_bounds() -> PyErr {
     error!(exc::BUFFER_ERROR, "memoryview: the view lies outside its buffer")
@@ -104,14 +132,36 @@ impl MemoryView {
     fn restore(&self) -> bool {
         self.pin.replace(self.memory.get().and_then(|memory| Some(memory.downcast::<ByteArray>()?.pin())));
         let Geometry { item_size, shape, .. } = &self.geometry;
-        let fits_format = self.code().is_none_or(|(_, _, size)| size == *item_size);
-        fits_format && shape.len() <= 64 && self.geometry.row_size() > 0 && self.geometry.size() < u32::MAX as usize
+        let fits_format = code_of(&self.geometry.format).is_none_or(|(_, _, size)| size == *item_size);
+        fits_format
+            && shape.len() <= 64
+            && (1..u32::MAX as usize).contains(&self.geometry.row_size())
+            && self.geometry.size() < u32::MAX as usize
     }
 
-    /// The format's code, kind and size, unless it is one that views cannot interpret.
-    fn code(&self) -> Option<(u8, layout::Kind, usize)> {
-        let ([code] | [b'@', code]) = *self.geometry.format.as_bytes() else { return None };
-        layout::describe(code, true).filter(|_| !b"spxFD".contains(&code)).map(|(kind, size)| (code, kind, size))
+    fn release(&self) {
+        self.memory.take();
+        self.exporter.take();
+        self.pin.take();
+    }
+
+    /// The `__release_buffer__` of `exporter`.
+    pub fn release_from(&self, exporter: &Value) -> PyResult<()> {
+        self.memory().map_err(|_| value_error!("memoryview's buffer has already been released"))?;
+        if !self.exporter.get().is(exporter) {
+            return Err(value_error!("memoryview's buffer does not point to this object"));
+        }
+        self.release();
+        Ok(())
+    }
+
+    /// A copy of the items, in order.
+    pub(crate) fn gather(&self, vm: &mut Vm) -> PyResult<HeapVec<u8>> {
+        let (memory, mut bytes) = (self.read_memory()?, HeapVec::new());
+        bytes.grow(self.geometry.size())?;
+        vm.charge(self.geometry.size() / if self.geometry.is_contiguous() { 64 } else { 2 })?;
+        self.geometry.pieces().try_for_each(|piece| bytes.add_all(memory.get(piece).ok_or_else(out_of_bounds)?))?;
+        Ok(bytes)
     }
 
     fn memory(&self) -> PyResult<Value> {

@@ -1,5 +1,8 @@
 //! `str`
 
+mod format;
+mod methods;
+mod translate;
 mod value;
 
 pub use value::{STR, StaticStr, Str, hash_text};

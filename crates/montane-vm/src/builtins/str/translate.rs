@@ -1,0 +1,101 @@
+//! `str.maketrans` and `str.translate`.
+
+use montane_text::utf8;
+
+use super::STR;
+use crate::builtins::format::code_point;
+use crate::prelude::*;
+use crate::text::new_str;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Known {
+    NotYet,
+    Deleted,
+    Becomes(u32),
+}
+
+fn look_up(vm: &mut Vm, table: &Value, point: u32) -> PyResult<Option<Value>> {
+    if let Some(dict) = table.exact::<Dict>() {
+        return dict.get(vm, &point.into());
+    }
+    vm.get_item(table, &point.into())
+        .map(Some)
+        .or_else(|error| if error.is(&exc::LOOKUP_ERROR) { Ok(None) } else { Err(error) })
+}
+
+fn table_from_dict(vm: &mut Vm, source: &Value) -> PyResult<Ref<Dict>> {
+    let source = source
+        .exact::<Dict>()
+        .ok_or_else(|| type_error!("if you give only one argument to maketrans it must be a dict"))?;
+    let (entries, table) = (source.table().try_clone()?, Dict::empty());
+    for (key, value) in entries.iter() {
+        vm.charge(1)?;
+        let key = match key.downcast::<Str>() {
+            Some(text) if text.len() == 1 => text.char_at(0).into(),
+            Some(_) => return Err(value_error!("string keys in translatetable must be of length 1")),
+            None if key.is_int() => key.clone(),
+            None => return Err(type_error!("keys in translate table mustbe strings or integers")),
+        };
+        table.set(vm, &key, value.clone())?;
+    }
+    Ok(table)
+}
+
+#[members(STR)]
+impl Translation {
+    /// Return a table for str.translate(): from a dict, or mapping the characters of x to those of y, and z to None.
+    fn maketrans(vm: &mut Vm, x: &Value, y: Given<&Ref<Str>>, z: Given<&Ref<Str>>) -> PyResult<Ref<Dict>> {
+        let Some(to) = y.0 else { return table_from_dict(vm, x) };
+        let from = x.downcast::<Str>();
+        let from =
+            from.ok_or_else(|| type_error!("first maketrans argument must be a string if there is a second argument"))?;
+        if from.len() != to.len() {
+            return Err(value_error!("the first two maketrans arguments must have equal length"));
+        }
+        let replaced = utf8::code_points(from.as_bytes()).zip(utf8::code_points(to.as_bytes()).map(Some));
+        let deleted = utf8::code_points(z.0.map_or(&[], |z| z.as_bytes())).map(|point| (point, None));
+        let table = Dict::empty();
+        for (key, value) in replaced.chain(deleted) {
+            vm.charge(1)?;
+            table.set(vm, &key.into(), value.into())?;
+        }
+        Ok(table)
+    }
+
+    /// Replace each character with what the table gives for its code point: a code point, a string or None.
+    fn translate(vm: &mut Vm, this: &Ref<Str>, table: &Value) -> PyResult<Ref<Str>> {
+        let (mut ascii, mut out) = ([Known::NotYet; 128], Vec::new());
+        out.grow(this.byte_len())?;
+        vm.charge(this.len() / 4)?;
+        for point in utf8::code_points(this.as_bytes()) {
+            let mut known = ascii.get(point as usize).copied().unwrap_or(Known::NotYet);
+            if known == Known::NotYet {
+                vm.charge(1)?;
+                known = match look_up(vm, table, point)? {
+                    None => Known::Becomes(point),
+                    Some(value) if value.is_none() => Known::Deleted,
+                    Some(value) if value.is_int() => Known::Becomes(
+                        value
+                            .as_i64()
+                            .and_then(code_point)
+                            .ok_or_else(|| value_error!("character mapping must be in range(0x110000)"))?,
+                    ),
+                    Some(value) => {
+                        let text = value
+                            .downcast::<Str>()
+                            .ok_or_else(|| type_error!("character mapping must return integer, None or str"))?;
+                        vm.charge_bytes(text.byte_len())?;
+                        out.add_all(text.as_bytes())?;
+                        continue;
+                    }
+                };
+                ascii.get_mut(point as usize).into_iter().for_each(|slot| *slot = known);
+            }
+            if let Known::Becomes(point) = known {
+                out.grow(utf8::encoded_len(point))?;
+                utf8::push(&mut out, point);
+            }
+        }
+        new_str(&out)
+    }
+}

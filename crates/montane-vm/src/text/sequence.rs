@@ -1,0 +1,182 @@
+//! Text as a sequence: subscripts, repetition and iteration.
+
+use std::cell::Cell;
+
+use montane_text::{Alphabet, utf8};
+
+use super::subject::{Text, count_or};
+use crate::builtins::bytes::Buffer;
+use crate::builtins::slice::{Slice, Span};
+use crate::prelude::*;
+
+/// `key` as an index or a count, or `None` if it is no integer. One that is too large raises `class`.
+#[inline]
+pub fn index_value(vm: &mut Vm, key: &Value, class: &'static Class) -> PyResult<Option<i64>> {
+    if !vm.has_index(key) {
+        return Ok(None);
+    }
+    let index = key.as_small_int().map_or_else(|| vm.index(key).map(|int| int.as_i64()), |index| Ok(Some(index)))?;
+    index
+        .map(Some)
+        .ok_or_else(|| PyErr::new(class, format!("cannot fit '{}' into an index-sized integer", key.type_name())))
+}
+
+/// The position of a Python index in `len` items.
+#[inline]
+pub fn position(index: i64, len: usize) -> Option<usize> {
+    Some(crate::ops::position(index, len)).filter(|&at| at < len)
+}
+
+impl Text<'_> {
+    /// The item that starts at the byte `offset`, and its length in bytes.
+    #[inline]
+    fn item(&self, offset: usize) -> Option<(Value, usize)> {
+        let rest = self.get(offset..)?;
+        let &lead = rest.first()?;
+        Some(match self.alphabet {
+            Alphabet::Bytes => (lead.into(), 1),
+            _ if lead < 0x80 => (Str::from_ascii(lead).into(), 1),
+            _ => utf8::first(rest).map(|(point, len)| (Str::from_char(point).into(), len))?,
+        })
+    }
+
+    pub(super) fn subscript(&self, vm: &mut Vm, key: &Value) -> PyResult<Value> {
+        if let Some(slice) = key.downcast::<Slice>() {
+            let picks = slice.indices(vm, self.chars())?;
+            return self.pick(vm, picks);
+        }
+        let Some(index) = index_value(vm, key, &exc::INDEX_ERROR)? else {
+            let (kind, given) = (if self.is_mutable() { "bytearray" } else { "byte" }, key.type_name());
+            return Err(match self.is_str() {
+                true => type_error!("string indices must be integers, not '{given}'"),
+                false => type_error!("{kind} indices must be integers or slices, not {given}"),
+            });
+        };
+        let item = position(index, self.chars()).and_then(|at| self.item(self.offset(at)));
+        let kind = if self.is_str() {
+            "string "
+        } else if self.is_mutable() {
+            "bytearray "
+        } else {
+            ""
+        };
+        item.map(|(item, _)| item).ok_or_else(|| index_error!("{kind}index out of range"))
+    }
+
+    #[inline]
+    fn pick(&self, vm: &mut Vm, picks: Span) -> PyResult<Value> {
+        let (start, step, count) = (picks.start.max(0) as usize, picks.step, picks.len);
+        if step == 1 || count == 0 {
+            let part = &self[self.offset(start)..self.offset(start + count)];
+            vm.charge_bytes(part.len())?;
+            return match self.is_str() && part.len() < self.len() {
+                true => reserve(part.len()).map(|()| Str::from_counted(part, count).into()),
+                false => self.piece(part),
+            };
+        }
+        vm.charge(count / 8)?;
+        let bytes = &**self;
+        if self.alphabet != Alphabet::Unicode {
+            return self.build(vm, count, count, |out| {
+                out.room.iter_mut().zip(picks.positions()).for_each(|(to, at)| *to = bytes[at])
+            });
+        }
+        if step == -1 {
+            let part = &bytes[self.offset(start + 1 - count)..self.offset(start + 1)];
+            return self.build(vm, part.len(), count, |out| utf8::reverse_into(out.room, part));
+        }
+        let mut out = Vec::new();
+        for at in picks.positions().map(|index| self.offset(index)) {
+            out.add_all(&bytes[at..at + utf8::sequence_len(bytes[at])])?;
+        }
+        self.make(&out)
+    }
+
+    pub(super) fn plus(&self, vm: &mut Vm, other: &Value) -> PyResult<Value> {
+        let more = match other.downcast::<Str>() {
+            _ if !self.is_str() => Buffer::of(vm, other)?.map(|more| (more.len(), more)),
+            text => text.map(|text| (text.len(), Buffer::borrowed(text.as_bytes()))),
+        };
+        let Some((chars, more)) = more else { return Ok(Value::not_implemented()) };
+        if more.is_empty() {
+            return self.unchanged();
+        }
+        self.build(vm, self.len() + more.len(), self.chars() + chars, |out| {
+            out.put(self);
+            out.put(&more);
+        })
+    }
+
+    pub(crate) fn times(&self, vm: &mut Vm, count: &Value) -> PyResult<Value> {
+        let Some(count) = index_value(vm, count, &exc::OVERFLOW_ERROR)? else { return Ok(Value::not_implemented()) };
+        if count == 1 || self.is_empty() {
+            return self.unchanged();
+        }
+        if !self.is_mutable() && count.max(0).checked_mul(self.chars() as i64).is_none() {
+            return Err(overflow_error!("repeated {} too long", if self.is_str() { "string is" } else { "bytes are" }));
+        }
+        let count = count_or(count, 0);
+        self.build(vm, self.len().saturating_mul(count), self.chars().saturating_mul(count), |out| {
+            out.repeat(self, count)
+        })
+    }
+
+    pub(super) fn iterate(&self) -> PyResult<Ref<TextIterator>> {
+        let class = match self.alphabet {
+            Alphabet::Ascii => &ASCII_ITERATOR,
+            Alphabet::Unicode => &STR_ITERATOR,
+            Alphabet::Bytes if self.is_mutable() => &BYTEARRAY_ITERATOR,
+            Alphabet::Bytes => &BYTES_ITERATOR,
+        };
+        Ref::with_class(class, TextIterator { source: Slot::new(self.value.clone()), offset: Cell::new(0) })
+    }
+}
+
+#[derive(State)]
+pub(crate) struct TextIterator {
+    /// `None` once it has ended.
+    source: Slot,
+    offset: Cell<usize>,
+}
+
+class!(TEXT_ITERATOR: TextIterator = ClassDef::new("text_iterator").hidden());
+class!(ASCII_ITERATOR(TEXT_ITERATOR): TextIterator = ClassDef::new("str_ascii_iterator").hidden());
+class!(STR_ITERATOR(TEXT_ITERATOR): TextIterator = ClassDef::new("str_iterator").hidden());
+class!(BYTES_ITERATOR(TEXT_ITERATOR): TextIterator = ClassDef::new("bytes_iterator").hidden());
+class!(BYTEARRAY_ITERATOR(TEXT_ITERATOR): TextIterator = ClassDef::new("bytearray_iterator").hidden());
+
+#[members(TEXT_ITERATOR)]
+impl TextIteratorMethods {
+    fn __iter__(this: &Value) -> Value {
+        this.clone()
+    }
+
+    fn __next__(this: &Ref<TextIterator>) -> Option<Value> {
+        let source = this.source.get();
+        let text = Text::of(&source)?;
+        // Only a damaged dump can leave the offset inside a character.
+        let whole = |&at: &usize| !text.is_str() || text.get(at).is_some_and(|&byte| !utf8::is_continuation(byte));
+        let Some((item, len)) = Some(this.offset.get()).filter(whole).and_then(|at| text.item(at)) else {
+            this.source.take();
+            return None;
+        };
+        this.offset.set(this.offset.get() + len);
+        Some(item)
+    }
+
+    fn __length_hint__(this: &Ref<TextIterator>) -> usize {
+        Text::of(&this.source.get()).map_or(0, |text| text.chars().saturating_sub(text.index_at(this.offset.get())))
+    }
+
+    fn __reduce__(vm: &mut Vm, this: &Ref<TextIterator>) -> PyResult<Ref<Tuple>> {
+        let (iter, source) = (vm.import_attr("builtins", s!("iter"))?, this.source.get());
+        Ok(match Text::of(&source) {
+            Some(text) => tuple![iter, (&source,), text.index_at(this.offset.get())],
+            None => tuple![iter, (Tuple::empty(),)],
+        })
+    }
+
+    fn __setstate__(this: &Ref<TextIterator>, index: i64) {
+        this.offset.set(Text::of(&this.source.get()).map_or(0, |text| text.offset(count_or(index, 0))));
+    }
+}

@@ -1,0 +1,214 @@
+//! The receiver of a method that `str`, `bytes` and `bytearray` all have.
+
+use std::ops::{Deref, Range};
+
+use montane_text::Alphabet;
+
+use crate::builtins::bytearray::ByteArray;
+use crate::builtins::bytes::{BYTES, Buffer, Bytes, copy_of};
+use crate::builtins::str::STR;
+use crate::native::{FromValue, Site};
+use crate::prelude::*;
+
+#[derive(Clone, Copy)]
+enum Family<'a> {
+    Str(&'a Ref<Str>),
+    Bytes,
+    ByteArray,
+}
+
+/// A `str`, `bytes` or `bytearray`. It dereferences to its bytes.
+pub(crate) struct Text<'a> {
+    pub value: &'a Value,
+    pub alphabet: Alphabet,
+    family: Family<'a>,
+    bytes: Buffer<'a>,
+}
+
+impl Deref for Text<'_> {
+    type Target = [u8];
+
+    #[inline(always)]
+    fn deref(&self) -> &[u8] {
+        &self.bytes
+    }
+}
+
+impl<'a> FromValue<'a> for Text<'a> {
+    #[inline(always)]
+    fn from_value(_: &mut Vm, value: &'a Value, site: Site) -> PyResult<Self> {
+        Self::of(value).ok_or_else(|| site.wrong_type("str", value))
+    }
+}
+
+impl<'a> Text<'a> {
+    #[inline(always)]
+    pub fn of(value: &'a Value) -> Option<Self> {
+        let Some(text) = value.downcast::<Str>() else { return Self::of_binary(value) };
+        Some(Self {
+            value,
+            alphabet: text.alphabet(),
+            family: Family::Str(text),
+            bytes: Buffer::borrowed(text.as_bytes()),
+        })
+    }
+
+    fn of_binary(value: &'a Value) -> Option<Self> {
+        let (family, bytes) = match value.downcast::<Bytes>() {
+            Some(bytes) => (Family::Bytes, Buffer::borrowed(bytes)),
+            None => (Family::ByteArray, value.downcast::<ByteArray>()?.read()),
+        };
+        Some(Self { value, alphabet: Alphabet::Bytes, family, bytes })
+    }
+
+    pub fn into_buffer(self) -> Buffer<'a> {
+        self.bytes
+    }
+
+    #[inline]
+    pub fn is_str(&self) -> bool {
+        self.alphabet != Alphabet::Bytes
+    }
+
+    pub fn is_mutable(&self) -> bool {
+        matches!(self.family, Family::ByteArray)
+    }
+
+    /// The length that Python sees.
+    #[inline]
+    pub fn chars(&self) -> usize {
+        if let Family::Str(text) = self.family { text.len() } else { self.len() }
+    }
+
+    /// Where the character `index` starts, or the end.
+    #[inline]
+    pub fn offset(&self, index: usize) -> usize {
+        if let Family::Str(text) = self.family { text.byte_offset(index) } else { index.min(self.len()) }
+    }
+
+    /// The index of the character at the byte `offset`.
+    #[inline]
+    pub fn index_at(&self, offset: usize) -> usize {
+        if let Family::Str(text) = self.family { text.char_index(offset) } else { offset }
+    }
+
+    /// The bytes between two optional indices, or `None` if the start lies after the end.
+    #[inline]
+    pub fn window(&self, start: Option<Bound>, end: Option<Bound>) -> Option<Range<usize>> {
+        if start.is_none() && end.is_none() {
+            return Some(0..self.len());
+        }
+        let len = self.chars() as i64;
+        let resolve = |Bound(index)| if index < 0 { (index + len).max(0) } else { index };
+        let (start, end) = (start.map_or(0, resolve), end.map_or(len, resolve).min(len));
+        (start <= end).then(|| self.offset(start as usize)..self.offset(end as usize))
+    }
+
+    /// The contents of an argument of the receiver's kind. `wrong` starts the message when a `str` is due.
+    #[inline(always)]
+    pub fn operand<'b>(&self, vm: &mut Vm, value: &'b Value, wrong: std::fmt::Arguments<'_>) -> PyResult<Buffer<'b>> {
+        match value.downcast::<Str>() {
+            _ if !self.is_str() => Buffer::require(vm, value),
+            Some(text) => Ok(Buffer::borrowed(text.as_bytes())),
+            None if value.is_none() && wrong.as_str().is_none() => Err(type_error!("{wrong}, not None")),
+            None => Err(type_error!("{wrong}, not {}", value.type_name())),
+        }
+    }
+
+    /// The receiver as a result: itself if it is exact and immutable, else a copy.
+    #[inline]
+    pub fn unchanged(&self) -> PyResult<Value> {
+        let is_exact = self.value.has_class(if self.is_str() { &STR } else { &BYTES });
+        if is_exact { Ok(self.value.clone()) } else { self.make(self) }
+    }
+
+    /// A result that is a part of the receiver.
+    #[inline]
+    pub fn piece(&self, part: &[u8]) -> PyResult<Value> {
+        match self.family {
+            _ if part.len() == self.len() => self.unchanged(),
+            Family::Str(text) => reserve(part.len()).map(|()| text.piece(part).into()),
+            _ => self.make(part),
+        }
+    }
+
+    /// A result of the receiver's kind.
+    pub fn make(&self, bytes: &[u8]) -> PyResult<Value> {
+        if self.is_str() { super::new_str(bytes).map(Into::into) } else { Ok(self.binary(copy_of(bytes)?)) }
+    }
+
+    fn binary(&self, data: HeapVec<u8>) -> Value {
+        if self.is_mutable() { ByteArray::from_vec(data).into() } else { Bytes::from_vec(data).into() }
+    }
+
+    /// A result of the receiver's kind with these sizes, which `fill` writes in place.
+    #[inline]
+    pub fn build(
+        &self,
+        vm: &mut Vm,
+        bytes: usize,
+        chars: usize,
+        fill: impl FnOnce(&mut Filler<'_>),
+    ) -> PyResult<Value> {
+        reserve(bytes)?;
+        vm.charge_bytes(bytes)?;
+        let fill = |room: &mut [u8]| fill(&mut Filler { room, at: 0 });
+        if self.is_str() {
+            return Str::build(bytes, chars, fill).map(Into::into);
+        }
+        let mut data = HeapVec::with_capacity(bytes);
+        data.resize(bytes, 0);
+        fill(&mut data);
+        Ok(self.binary(data))
+    }
+}
+
+/// Writes a result whose size was computed first.
+pub(crate) struct Filler<'a> {
+    pub room: &'a mut [u8],
+    at: usize,
+}
+
+impl Filler<'_> {
+    #[inline]
+    pub fn put(&mut self, bytes: &[u8]) {
+        match bytes {
+            [] => {}
+            [byte] => self.room[self.at] = *byte,
+            _ => self.room[self.at..self.at + bytes.len()].copy_from_slice(bytes),
+        }
+        self.at += bytes.len();
+    }
+
+    pub fn repeat(&mut self, bytes: &[u8], times: usize) {
+        let (start, end) = (self.at, self.at + bytes.len() * times);
+        if let [byte] = bytes {
+            self.room[start..end].fill(*byte);
+        } else if times > 0 {
+            self.put(bytes);
+            while self.at < end {
+                let count = (self.at - start).min(end - self.at);
+                self.room.copy_within(start..start + count, self.at);
+                self.at += count;
+            }
+        }
+        self.at = end;
+    }
+}
+
+/// The `start` or `end` of a search.
+#[derive(Clone, Copy)]
+pub(crate) struct Bound(i64);
+
+impl FromValue<'_> for Bound {
+    #[inline]
+    fn from_value(vm: &mut Vm, value: &Value, _: Site) -> PyResult<Self> {
+        crate::builtins::slice::bound(vm, value).map(|index| Self(index.unwrap_or(0)))
+    }
+}
+
+/// A count that Python passes as a signed number, of which a negative one means `negative`.
+#[inline]
+pub(crate) fn count_or(count: i64, negative: usize) -> usize {
+    if count < 0 { negative } else { usize::try_from(count).unwrap_or(usize::MAX) }
+}
