@@ -190,3 +190,48 @@ instructions! {
     /// `keywords`), or jumps if the subject is no instance or lacks one.
     MatchClass { subject: Src, class: Src, keywords: Box<[Name]>, values: Box<[Reg]>, target: Label },
 }
+
+impl Instr {
+    /// The register that gets the instruction's result.
+    #[inline]
+    pub fn destination(&self) -> Option<Reg> {
+        match *self {
+            Self::Move { dst, .. }
+            | Self::LoadGlobal { dst, .. }
+            | Self::LoadNamespace { dst, .. }
+            | Self::LoadCell { dst, .. }
+            | Self::GetAttr { dst, .. }
+            | Self::GetItem { dst, .. }
+            | Self::GetSlice { dst, .. }
+            | Self::Unary { dst, .. }
+            | Self::Binary { dst, .. }
+            | Self::InPlace { dst, .. }
+            | Self::Compare { dst, .. }
+            | Self::Is { dst, .. }
+            | Self::Contains { dst, .. }
+            | Self::GetIter { dst, .. }
+            | Self::ForIter { dst, .. }
+            | Self::BuildTuple { dst, .. }
+            | Self::BuildList { dst, .. }
+            | Self::BuildSet { dst, .. }
+            | Self::BuildDict { dst, .. }
+            | Self::BuildSlice { dst, .. }
+            | Self::ListToTuple { dst, .. }
+            | Self::Convert { dst, .. }
+            | Self::Format { dst, .. }
+            | Self::BuildString { dst, .. }
+            | Self::Call { dst, .. }
+            | Self::CallMethod { dst, .. }
+            | Self::CallSpread { dst, .. }
+            | Self::Intrinsic { dst, .. }
+            | Self::LoadClosure { dst, .. }
+            | Self::MakeFunction { dst, .. }
+            | Self::Yield { dst, .. }
+            | Self::GetYieldFromIter { dst, .. }
+            | Self::GetAwaitable { dst, .. }
+            | Self::Delegate { dst, .. }
+            | Self::CallExit { dst, .. } => Some(dst),
+            _ => None,
+        }
+    }
+}

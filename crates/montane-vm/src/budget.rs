@@ -5,7 +5,7 @@
 
 use std::time::Duration;
 
-use montane_types::{MontyException, ResourceTracker, Usage};
+use montane_types::{MontyException, ResourceLimits, ResourceTracker, Usage};
 
 use crate::heap::{MAX_HEAP_BYTES, heap};
 use crate::prelude::*;
@@ -59,6 +59,13 @@ fn stack_position() -> usize {
 
 fn timeout(message: String) -> MontyException {
     MontyException::new("TimeoutError", message)
+}
+
+/// From the limit to the most that a session which has met it may hold.
+pub(crate) fn memory_limit(limits: &ResourceLimits) -> std::ops::Range<usize> {
+    let limit = limits.max_memory.and_then(|bytes| usize::try_from(bytes).ok()).unwrap_or(usize::MAX);
+    let limit = limit.clamp(BASELINE_BYTES, MAX_HEAP_BYTES);
+    limit..limit + limit / 4 + BASELINE_BYTES
 }
 
 impl Vm {
@@ -189,11 +196,19 @@ impl Vm {
 
     /// A session that is over its limit gets a little room, so that a feed can release what it holds.
     pub(crate) fn apply_memory_limits(&mut self) {
-        let (heap, limits) = (heap(), self.config.limits);
-        let limit = limits.max_memory.and_then(|bytes| usize::try_from(bytes).ok()).unwrap_or(usize::MAX);
-        let limit = limit.clamp(BASELINE_BYTES, MAX_HEAP_BYTES);
-        heap.limit.set((heap.used() + BASELINE_BYTES).clamp(limit, limit + limit / 4 + BASELINE_BYTES));
-        heap.set_gc_interval(limits.gc_interval);
+        let (heap, allowed) = (heap(), memory_limit(&self.config.limits));
+        heap.limit.set((heap.used() + BASELINE_BYTES).clamp(allowed.start, allowed.end));
+        heap.set_gc_interval(self.config.limits.gc_interval);
+    }
+
+    /// Runs native code whose steps count for no feed, and that never reaches a checkpoint.
+    pub(crate) fn without_host<R>(&mut self, action: impl FnOnce(&mut Self) -> R) -> R {
+        heap().fuel.set(i64::MAX / 2);
+        self.reset_stack_floor();
+        let result = action(self);
+        heap().fuel.set(0);
+        heap().banked_fuel.set(0);
+        result
     }
 
     /// Starts the clock and the fuel of a turn: a stretch of running between two pauses.

@@ -16,6 +16,7 @@ pub mod interp;
 pub mod native;
 pub mod object;
 pub mod ops;
+mod session;
 pub mod suggest;
 pub mod text;
 mod value;
@@ -24,6 +25,7 @@ mod vm;
 #[doc(hidden)]
 pub use inventory;
 pub use prelude::exported::*;
+pub use session::{FeedState, Session};
 
 /// What nearly every file of builtins needs.
 pub mod prelude {

@@ -22,6 +22,7 @@ pub(crate) struct Roots {
     states: HeapVec<Value>,
     /// Each `#[constant]` that is an object, with its value.
     constants: HeapVec<(Value, Value)>,
+    pub feed: crate::FeedState,
     pub calls_made: u64,
     pub recursion_limit: u32,
 }
@@ -37,6 +38,7 @@ impl Roots {
             modules,
             states: HeapVec::new(),
             constants: HeapVec::new(),
+            feed: crate::FeedState::default(),
             calls_made: 0,
             recursion_limit,
         })

@@ -4,10 +4,13 @@
 //! body follows later, breadth first, so neither direction recurses however deep the data is.
 #![allow(unsafe_code)]
 
+mod envelope;
 mod load;
 mod names;
 mod save;
 
+pub use envelope::{FORMAT, reseal};
+pub(crate) use envelope::{open, seal, unsealed};
 pub use load::{LoadError, LoadResult, Loader};
 pub(crate) use names::static_id;
 pub use save::Saver;

@@ -124,6 +124,18 @@ impl Heap {
         }
     }
 
+    /// Defers the finalizer of every object that has one.
+    pub(crate) fn defer_all_finalizers(&self) {
+        self.pages.each_tracked(|object| {
+            // SAFETY: the object is alive.
+            let header = unsafe { object.as_ref() };
+            if header.has(flag::FINALIZE) {
+                header.unset(flag::FINALIZE);
+                self.defer(Deferred::Finalize(Value::from_header(header)));
+            }
+        });
+    }
+
     /// Frees every object, running no finalizer.
     ///
     /// # Safety

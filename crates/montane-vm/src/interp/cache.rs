@@ -1,21 +1,276 @@
-#[derive(Default)]
-pub(crate) struct AttrCache;
+//! What attribute lookups found, by class and name.
+//!
+//! An entry borrows from a class's namespace. That is sound because the class's tag changes before any
+//! namespace in its order does, and no tag is ever used again.
+#![allow(unsafe_code)]
+
+use std::mem::ManuallyDrop;
+
+use crate::builtins::class::TYPE;
+use crate::builtins::descriptor::{CLASS_METHOD, MemberDescriptor, Property, STATIC_METHOD, Wrapper};
+use crate::builtins::function::Method;
+use crate::builtins::object::{OBJECT, Object};
+use crate::native::{Native, Role};
+use crate::object::{Getter, Header, Kind, Traits};
+use crate::ops::{is_plain_method, overrides_instance};
+use crate::prelude::*;
+
+const FIRST_ENTRIES: usize = 32;
+const MAX_ENTRIES: usize = 8192;
+
+/// The question that an entry answers. It is mixed into the class's tag.
 #[derive(Clone, Copy)]
-pub(crate) struct Op(u64, u64);
+#[repr(u64)]
+pub(super) enum Access {
+    Get = 0,
+    Set = 1 << 60,
+    /// An attribute of the class itself.
+    GetFromClass = 2 << 60,
+    Construct = 3 << 60,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Found {
+    /// Nothing that has a shortcut.
+    Other,
+    /// An inline attribute in this field.
+    Inline,
+    /// A `__slots__` member in this field.
+    Member,
+    /// The instance's own, if anything.
+    Own,
+    OfModule,
+    /// These hold the class attribute, which the instance's own hides.
+    Method,
+    Plain,
+    ClassMethod,
+    StaticMethod,
+    /// A property, or a native getter.
+    Getter,
+}
+
+pub(super) struct Entry {
+    key: u64,
+    /// Owned, so that its address is not reused.
+    name: Value,
+    pub attr: ManuallyDrop<Value>,
+    /// The tag of the metaclass, for a question about the class itself.
+    meta_tag: u64,
+    pub found: Found,
+    pub field: u8,
+    /// Of the field, from the header.
+    pub offset: u16,
+}
+
+impl Entry {
+    fn vacant() -> Self {
+        let attr = ManuallyDrop::new(Value::none());
+        Self { key: 0, name: Value::none(), attr, meta_tag: 0, found: Found::Other, field: 0, offset: 0 }
+    }
+
+    /// The field of `object`, which is of the entry's class, unless the object is too small to have it.
+    #[inline(always)]
+    pub fn place(&self, object: &Header) -> Option<*mut Value> {
+        (self.field < object.fields).then(|| object.at(self.offset.into()))
+    }
+}
+
+/// Open addressing; when it is half full it starts over, larger.
 #[derive(Default)]
-pub(crate) struct Specialised {
-    pub ops: Box<[std::cell::Cell<Op>]>,
+pub(crate) struct AttrCache {
+    entries: HeapVec<Entry>,
+    mask: usize,
+    used: usize,
 }
-impl Specialised {
-    pub fn new(_: &super::code::Body, _: bool) -> Self {
-        Self::default()
+
+impl AttrCache {
+    #[inline(always)]
+    fn home(&self, key: u64, name: u64) -> usize {
+        ((key ^ name << 16).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 48) as usize & self.mask
+    }
+
+    #[inline(always)]
+    pub(super) fn find(&self, class: &Type, access: Access, name: &Value) -> Option<&Entry> {
+        let key = class.tag.get() ^ access as u64;
+        let mut at = self.home(key, name.bits());
+        loop {
+            let entry = self.entries.get(at)?;
+            if entry.key == key && entry.name.is(name) {
+                return Some(entry);
+            }
+            if entry.key == 0 {
+                return None;
+            }
+            at = (at + 1) & self.mask;
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn entry(&mut self, class: &Ref<Type>, access: Access, name: &Ref<Str>) -> &Entry {
+        let meta_tag =
+            matches!(access, Access::GetFromClass | Access::Construct).then(|| class.as_value().class().tag.get());
+        let known =
+            self.find(class, access, name.as_value()).filter(|entry| meta_tag.is_none_or(|tag| tag == entry.meta_tag));
+        match known.map(std::ptr::from_ref) {
+            // SAFETY: it is a borrow of `self`, which the borrow checker would extend into the other arm.
+            Some(entry) => unsafe { &*entry },
+            None => self.fill(class, access, name, meta_tag.unwrap_or_default()),
+        }
+    }
+
+    #[cold]
+    fn fill(&mut self, class: &Ref<Type>, access: Access, name: &Ref<Str>, meta_tag: u64) -> &Entry {
+        if 2 * self.used >= self.entries.len() {
+            let size = (4 * self.entries.len()).clamp(FIRST_ENTRIES, MAX_ENTRIES);
+            *self =
+                Self { entries: std::iter::repeat_with(Entry::vacant).take(size).collect(), mask: size - 1, used: 0 };
+        }
+        let attr = class.lookup(name);
+        let (found, field) = classify(class, access, name, attr.as_ref());
+        let key = class.tag.get() ^ access as u64;
+        let mut at = self.home(key, name.as_value().bits());
+        while self.entries[at].key != 0 && !(self.entries[at].key == key && self.entries[at].name.is(name.as_value())) {
+            at = (at + 1) & self.mask;
+        }
+        self.used += usize::from(self.entries[at].key == 0);
+        self.entries[at] = Entry {
+            key,
+            name: name.into(),
+            // SAFETY: the copy is never dropped, and the class keeps the attribute alive for as long as it has this tag.
+            attr: ManuallyDrop::new(attr.as_ref().map_or_else(Value::none, |attr| unsafe { std::ptr::read(attr) })),
+            meta_tag,
+            found,
+            field: field.min(u8::MAX.into()) as u8,
+            offset: (class.layout.fields_offset + 8 * field).try_into().unwrap_or_default(),
+        };
+        &self.entries[at]
     }
 }
-impl crate::Vm {
-    pub(super) fn dispatch(&mut self) -> crate::Step {
-        Err(crate::error!(crate::exc::SYSTEM_ERROR, "no interpreter"))
+
+fn classify(class: &Ref<Type>, access: Access, name: &Ref<Str>, attr: Option<&Value>) -> (Found, usize) {
+    let (hooks, metaclass) = (class.hooks(), class.as_value().class());
+    let member = attr.and_then(Value::exact::<MemberDescriptor>).filter(|member| class.is_subclass(&member.owner));
+    let member = member.map(|member| (Found::Member, 1 + usize::from(member.index)));
+    let inline = class.inline_field(name).map(|field| (Found::Inline, field));
+    // An instance of a Python class can become a descriptor while the class that holds it stays as it is.
+    let is_fixed = attr.is_none_or(|attr| attr.class().heap().is_none());
+    let has_small_payload = class.layout.fields_offset < 1 << 15;
+    let found = match access {
+        Access::Get if hooks.getter == Getter::Module && attr.is_none() => Found::OfModule,
+        Access::Get if hooks.getter == Getter::Object && has_small_payload => match attr {
+            _ if let Some(member) = member => return member,
+            // A getter's `AttributeError` has to reach `__getattr__`.
+            Some(attr) if hooks.fallback_getter && overrides_instance(attr) => Found::Other,
+            Some(attr) if attr.exact::<Property>().is_some() => Found::Getter,
+            Some(attr) if overrides_instance(attr) => {
+                if attr.kind() == Kind::Native {
+                    Found::Getter
+                } else {
+                    Found::Other
+                }
+            }
+            _ if let Some(inline) = inline => {
+                if is_fixed {
+                    return inline;
+                } else {
+                    Found::Other
+                }
+            }
+            Some(attr) if is_plain_method(attr) => Found::Method,
+            Some(attr) => classify_shared(attr),
+            None => Found::Own,
+        },
+        Access::Set if hooks.plain_setter && has_small_payload => {
+            let is_inert =
+                is_fixed && attr.is_none_or(|attr| !attr.class().hooks().data_descriptor && !overrides_instance(attr));
+            return member.or(inline.filter(|_| is_inert)).unwrap_or((Found::Other, 0));
+        }
+        Access::GetFromClass
+            if metaclass.hooks().getter == Getter::Type
+                && metaclass.lookup(name).is_none_or(|it| it.kind() == Kind::Function || is_plain_method(&it)) =>
+        {
+            attr.map_or(Found::Other, |attr| if is_plain_method(attr) { Found::Plain } else { classify_shared(attr) })
+        }
+        Access::Construct => {
+            let inherits = |class: &Type, name: &Ref<Str>, base: &Class| {
+                class.lookup(name).zip(base.lookup(name)).is_some_and(|(a, b)| a.is(&b))
+            };
+            let is_plain = class.has_payload::<Object>()
+                && !class.traits().has(Traits::ABSTRACT)
+                && inherits(class, s!("__new__"), &OBJECT)
+                && inherits(&metaclass, s!("__call__"), &TYPE);
+            if is_plain { Found::Method } else { Found::Other }
+        }
+        _ => Found::Other,
+    };
+    (found, 0)
+}
+
+/// A class attribute that reads the same through the class and through an instance.
+fn classify_shared(attr: &Value) -> Found {
+    match attr.exact::<Native>() {
+        Some(native) if matches!(native.def.role, Role::Function | Role::New) || native.receiver.is_some() => {
+            Found::Plain
+        }
+        Some(_) => Found::Other,
+        None if attr.has_class(&CLASS_METHOD) => Found::ClassMethod,
+        None if attr.has_class(&STATIC_METHOD) => Found::StaticMethod,
+        None if attr.class().hooks().descriptor => Found::Other,
+        None => Found::Plain,
     }
-    pub(super) fn complete(&mut self, _: crate::Flow) -> crate::Step {
-        self.dispatch()
+}
+
+/// An attribute, as far as the cache can take it without running code.
+pub(super) enum Attr {
+    Value(Value),
+    /// To be bound to the object.
+    Method(Value),
+    /// To be called with the object.
+    Getter(Value),
+}
+
+impl Vm {
+    #[inline(never)]
+    pub(super) fn cached_attr(&mut self, object: &Value, name: &Ref<Str>) -> Option<Attr> {
+        // SAFETY: no Python code runs here.
+        let (class, access) = match unsafe { object.class_ref() } {
+            class if class.has_payload::<Type>() => (object.downcast()?, Access::GetFromClass),
+            class => (class, Access::Get),
+        };
+        let entry = self.attr_cache.entry(class, access, name);
+        let attr = &*entry.attr;
+        // Only an object whose attributes are in a dict can have one that its class has no key for.
+        let own = || object.existing_dict()?.get_name(name).map(Attr::Value);
+        let wrapped = || Some(attr.downcast::<Wrapper>()?.function.get());
+        match entry.found {
+            // SAFETY: `place` checks that the object has the field.
+            Found::Inline | Found::Member
+                if let Some(value) = entry.place(object.header()?).and_then(|it| unsafe { &*it }.bound()) =>
+            {
+                Some(Attr::Value(value))
+            }
+            Found::Inline | Found::Own => own(),
+            Found::OfModule => object.downcast::<Module>()?.dict.get_name(name).map(Attr::Value),
+            Found::Method => own().or_else(|| Some(Attr::Method(attr.clone()))),
+            Found::Plain if attr.kind() == Kind::Instance || attr.kind() == Kind::Other => {
+                let is_inert = !attr.is_counted() || !attr.class().hooks().descriptor;
+                is_inert.then(|| own().unwrap_or_else(|| Attr::Value(attr.clone())))
+            }
+            Found::Plain => own().or_else(|| Some(Attr::Value(attr.clone()))),
+            Found::ClassMethod => own().or_else(|| Some(Attr::Value(Method::bind(wrapped()?, class.into())))),
+            Found::StaticMethod => own().or_else(|| wrapped().map(Attr::Value)),
+            Found::Getter => {
+                attr.exact::<Property>().map_or_else(|| Some(attr.clone()), |it| it.getter.get()).map(Attr::Getter)
+            }
+            Found::Member | Found::Other => None,
+        }
+    }
+
+    /// The `__init__` of a class whose call just allocates an object and passes it there.
+    #[inline]
+    pub(super) fn plain_initializer(&mut self, class: &Ref<Type>) -> Option<Ref<Function>> {
+        class.heap()?;
+        let entry = self.attr_cache.entry(class, Access::Construct, s!("__init__"));
+        entry.attr.exact().filter(|_| entry.found == Found::Method).cloned()
     }
 }

@@ -8,7 +8,10 @@ use std::sync::Arc;
 use dashu_int::{IBig, UBig};
 use montane_bytecode::{self as bytecode, CodeKind, Const, Source, Span, Unit};
 
-use super::cache::Specialised;
+use super::specialise::Specialised;
+use crate::builtins::bytes::Bytes;
+use crate::builtins::complex::Complex;
+use crate::builtins::set::Set;
 use crate::dump::{LoadResult, Loader, Saver};
 use crate::heap::Tracer;
 use crate::prelude::*;
@@ -173,9 +176,9 @@ impl Vm {
             Const::Str(text) if text.len() <= MAX_INTERNED_BYTES => self.intern(Str::from_text(text)).into(),
             Const::Str(text) => Str::from_text(text).into(),
             Const::Tuple(items) => tuple(items)?.into(),
-            Const::Complex(..) | Const::Bytes(_) | Const::FrozenSet(_) => {
-                return Err(system_error!("no such constant"));
-            }
+            Const::FrozenSet(items) => Set::frozen(self, &tuple(items)?)?.into(),
+            Const::Bytes(bytes) => Bytes::new(bytes)?.into(),
+            &Const::Complex(real, imaginary) => Complex::value_of(real, imaginary),
         })
     }
 }

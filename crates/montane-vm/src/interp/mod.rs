@@ -5,14 +5,24 @@
 
 mod bind;
 mod cache;
+mod calls;
 mod code;
+mod dispatch;
 mod drive;
+mod execute;
 mod frames;
+mod op;
+mod patterns;
+mod saved;
+mod specialise;
 mod stack;
+mod unpack;
+mod variables;
 
 pub(crate) use cache::AttrCache;
 pub use code::{CODE, Code};
 pub(crate) use drive::Pause;
 pub use frames::FrameView;
 pub(crate) use frames::variables;
+pub(crate) use saved::SavedFrame;
 pub(crate) use stack::{Borrowed, Link, Stack};

@@ -5,8 +5,11 @@ use std::cell::Cell;
 use std::mem::{ManuallyDrop, MaybeUninit};
 use std::ptr;
 
-use super::cache::Op;
+use super::op::Op;
+use montane_bytecode::{CellRef, Instr, Name, Reg, Src};
+
 use super::code::Body;
+use crate::builtins::function::ClosureCell;
 use crate::builtins::generator::Generator;
 use crate::prelude::*;
 
@@ -78,6 +81,14 @@ impl Frame {
     pub fn read(&self, register: usize) -> Option<Value> {
         // SAFETY: cloning a value runs no other code.
         unsafe { &*self.registers().get(register)?.as_ptr() }.bound()
+    }
+
+    #[inline(always)]
+    pub fn free_cell(&self, index: usize) -> Option<&Ref<ClosureCell>> {
+        // SAFETY: a Python frame's owner is its generator or its function.
+        let function =
+            self.generator().map_or_else(|| unsafe { Ref::<Function>::cast(&self.owner) }, |it| &it.function);
+        function.closure.as_ref()?.get(index)?.exact()
     }
 
     #[inline]
@@ -330,5 +341,72 @@ impl std::ops::Deref for Borrowed<'_> {
             if self.len <= BORROWED_INLINE { self.inline.as_ptr().cast() } else { self.spilled.as_ptr().cast() };
         // SAFETY: that many are written there.
         unsafe { std::slice::from_raw_parts(first, self.len) }
+    }
+}
+
+/// The top frame, as an instruction sees it. It stays good while the frames above come and go.
+#[derive(Clone, Copy)]
+pub(super) struct Running<'a> {
+    pub body: &'a Body,
+    pub instr: &'a Instr,
+    pub position: usize,
+    function: &'a Function,
+    registers: &'a [Cell<Value>],
+}
+
+impl Stack {
+    /// The result must not be used once the frame is popped. Only `execute` and `complete` ask, and
+    /// popping is the last thing that either does.
+    #[inline(always)]
+    pub(super) fn running<'a>(&self) -> Running<'a> {
+        let frame = self.frame();
+        let (position, function) = (frame.position(), frame.function().expect("a Python frame has a function"));
+        // SAFETY: none of these lives in the frame itself, and its owner keeps them all alive.
+        unsafe {
+            let body = &*frame.body;
+            let (function, registers) = (&*ptr::from_ref(&**function), &*ptr::from_ref(frame.registers()));
+            Running { body, instr: &body.bytecode.instrs[position], position, function, registers }
+        }
+    }
+}
+
+impl<'a> Running<'a> {
+    #[inline(always)]
+    pub fn get(&self, register: Reg) -> Value {
+        // SAFETY: cloning a value runs no other code.
+        unsafe { &*self.registers[register.0 as usize].as_ptr() }.clone()
+    }
+
+    #[inline(always)]
+    pub fn take(&self, register: Reg) -> Value {
+        self.registers[register.0 as usize].replace(Value::empty())
+    }
+
+    #[inline(always)]
+    pub fn set(&self, register: Reg, value: impl Into<Value>) {
+        self.registers[register.0 as usize].set(value.into());
+    }
+
+    #[inline(always)]
+    pub fn read(&self, source: Src) -> Value {
+        match source {
+            Src::Keep(register) => self.get(register),
+            Src::Take(register) => self.take(register),
+            Src::Const(index) => self.body.consts[index as usize].clone(),
+        }
+    }
+
+    #[inline(always)]
+    pub fn name(&self, name: Name) -> &'a Ref<Str> {
+        &self.body.names[name.0 as usize]
+    }
+
+    #[inline]
+    pub fn cell(&self, cell: CellRef) -> PyResult<Ref<ClosureCell>> {
+        let value = match cell {
+            CellRef::Own(register) => Some(self.get(register)),
+            CellRef::Free(index) => self.function.closure.as_ref().and_then(|cells| cells.get(index as usize).cloned()),
+        };
+        value.and_then(|value| value.into_ref().ok()).ok_or_else(|| system_error!("a closure has no such cell"))
     }
 }

@@ -87,13 +87,11 @@ impl Value {
     pub fn set_instance_attr(&self, name: &Ref<Str>, value: Self) -> PyResult<bool> {
         let class = self.class();
         let Some(header) = self.counted_header().filter(|_| class.has_dict()) else { return Ok(false) };
-        let filled = usize::from(header.filled.get());
         if header.filled.get() != IN_DICT
             && let Some(index) = class.inline_field(name).or_else(|| class.add_inline_field(name))
             && let Some(field) = header.field_cells().get(index)
-            && (index >= filled || read(field).is_some())
+            && header.admit(index as u8, &read(field).unwrap_or_else(Self::empty), false)
         {
-            header.filled.set(filled.max(index + 1) as u8);
             field.set(value);
             return Ok(true);
         }

@@ -182,6 +182,25 @@ impl Header {
         ptr::with_exposed_provenance_mut(ptr::from_ref(self).addr() + offset)
     }
 
+    /// A field of an object that has no payload.
+    #[inline(always)]
+    pub fn plain_field(&self, index: u16) -> *mut Value {
+        self.at(size_of::<Self>() + size_of::<Value>() * usize::from(index))
+    }
+
+    /// Whether the field, which holds `current`, may be written without upsetting the order of the attributes.
+    #[inline(always)]
+    pub fn admit(&self, field: u8, current: &Value, is_member: bool) -> bool {
+        if !current.is_empty() || is_member {
+            return true;
+        }
+        let in_order = field >= self.filled.get();
+        if in_order {
+            self.filled.set(field + 1);
+        }
+        in_order
+    }
+
     #[inline(always)]
     pub fn field_cells(&self) -> &[Cell<Value>] {
         // SAFETY: that many initialised values follow the payload.

@@ -1,7 +1,10 @@
 //! Subscripts and `in`.
 
+use super::convert::quick_len;
 use super::{quick_eq, quick_hash};
 use crate::builtins::class::TYPE;
+use crate::builtins::set::Set;
+use crate::builtins::slice::Slice;
 use crate::object::Kind;
 use crate::prelude::*;
 
@@ -67,6 +70,7 @@ pub(crate) fn quick_contains(container: &Value, item: &Value) -> Option<bool> {
     };
     match container.kind() {
         Kind::Dict => quick_position(container.exact::<Dict>()?, item).map(|position| position.is_some()),
+        Kind::Set => container.exact::<Set>()?.quick_contains(item),
         Kind::Tuple => search(container.exact::<Tuple>()?),
         Kind::List => search(&container.exact::<List>()?.items()),
         _ => None,
@@ -118,6 +122,30 @@ impl Vm {
         match self.find_attr(object, s!("__class_getitem__"))?.filter(|method| !method.is_none()) {
             Some(method) => self.start_call(&method, args),
             None => Err(type_error!("type '{}' is not subscriptable", class.message_name())),
+        }
+    }
+
+    /// `object[start:stop]`
+    pub(crate) fn start_get_slice(&mut self, object: &Value, start: Value, stop: Value) -> Step {
+        let bound = |bound: &Value, default: usize, len: usize| match bound.as_small_int() {
+            Some(index) => Some((if index < 0 { index + len as i64 } else { index }).clamp(0, len as i64) as usize),
+            None => bound.is_none().then_some(default),
+        };
+        let range = quick_len(object).and_then(|len| Some(bound(&start, 0, len)?..bound(&stop, len, len)?));
+        let Some(range) = range.filter(|_| object.kind() != Kind::Dict) else {
+            return self.start_get_item(object, Slice::new(start, stop, Value::none()).as_value());
+        };
+        let range = range.start..range.end.max(range.start);
+        if let Some(text) = object.exact::<Str>() {
+            self.charge_bytes(range.len())?;
+            reserve(range.len())?;
+            return Ok(Flow::ready(if range.len() == text.len() { text.clone() } else { text.slice(range) }));
+        }
+        self.charge_items(range.len())?;
+        match (object.exact::<List>(), object.exact::<Tuple>()) {
+            (Some(list), _) => List::from_slice(&list.items()[range]).map(Flow::ready),
+            (_, Some(tuple)) if range.len() < tuple.len() => Tuple::from_slice(&tuple[range]).map(Flow::ready),
+            _ => Ok(Flow::ready(object)),
         }
     }
 

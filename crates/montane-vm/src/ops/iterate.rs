@@ -4,12 +4,28 @@ use std::cell::Cell;
 
 use crate::builtins::BUILTINS;
 use crate::builtins::generator::{Generator, Resume};
+use crate::builtins::list::ListIter;
+use crate::builtins::range::{Range, RangeIter};
+use crate::builtins::tuple::TupleIter;
+use crate::object::Kind;
 use crate::prelude::*;
 
 /// The `value` of a `StopIteration`.
 pub fn stop_value(error: &PyErr) -> Value {
     let exception = error.exception();
     exception.as_value().member(exc::VALUE).or_else(|| exception.args.get().first().cloned()).unwrap_or_default()
+}
+
+/// The iterator of the commonest builtins.
+#[inline(never)]
+pub(crate) fn quick_iter(iterable: &Value) -> Option<Value> {
+    match iterable.kind() {
+        Kind::List => Some(ListIter::new(iterable.exact::<List>()?.clone()).into()),
+        Kind::Tuple => Some(TupleIter::new(iterable.exact::<Tuple>()?.clone()).into()),
+        Kind::Range => Some(RangeIter::new(iterable.exact::<Range>()?.small()?).into()),
+        Kind::Generator | Kind::ListIter | Kind::TupleIter | Kind::RangeIter => Some(iterable.clone()),
+        _ => None,
+    }
 }
 
 /// Converts between the two ways in which an iterator can end.
@@ -91,8 +107,8 @@ impl Vm {
     }
 
     pub fn start_iter(&mut self, value: &Value) -> Step {
-        if value.exact::<Generator>().is_some() {
-            return Ok(Flow::ready(value));
+        if let Some(iterator) = quick_iter(value) {
+            return Ok(Flow::ready(iterator));
         }
         match value.class().lookup(s!("__iter__")) {
             Some(method) if !method.is_none() => {

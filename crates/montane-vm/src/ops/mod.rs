@@ -23,5 +23,6 @@ pub(crate) use convert::quick_truth;
 pub(crate) use hash::hash_identity;
 pub use hash::{HASH_MODULUS, hash_int, quick_hash};
 pub(crate) use item::{position, quick_contains, quick_item};
+pub(crate) use iterate::quick_iter;
 pub use iterate::stop_value;
 pub use montane_bytecode::{BinaryOp, CompareOp, UnaryOp};

@@ -143,6 +143,13 @@ impl Vm {
     #[inline]
     pub fn start_resume(&mut self, generator: &Ref<Generator>, resume: Resume) -> Step {
         self.guard_stack(|vm| {
+            let resume = match resume {
+                Resume::Send(sent) => match vm.quick_send(generator, sent) {
+                    Ok(step) => return step,
+                    Err(sent) => Resume::Send(sent),
+                },
+                throw => throw,
+            };
             let base = vm.stack.frames.len();
             let outcome = vm.enter_generator(generator, resume, Link::Driver);
             vm.drive(base, outcome)

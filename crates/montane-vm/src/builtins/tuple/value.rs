@@ -46,12 +46,17 @@ impl Tuple {
     /// A tuple of `len` items, which `item` gives by index. Checks the memory limit.
     #[inline]
     pub fn from_fn(len: usize, item: impl FnMut(usize) -> Value) -> PyResult<Ref<Self>> {
+        reserve(len.saturating_mul(8)).map(|()| Self::small(len, item))
+    }
+
+    /// As [`Self::from_fn`], for a length that no program chooses.
+    #[inline(always)]
+    pub(crate) fn small(len: usize, item: impl FnMut(usize) -> Value) -> Ref<Self> {
         if len == 0 {
-            return Ok(Self::empty());
+            return Self::empty();
         }
-        reserve(len.saturating_mul(8))?;
         // SAFETY: the tuple is empty until `fill` has written each item.
-        Ok(unsafe { Self::fill(Ref::exact_with_trailer(Self { len: 0 }, 8 * len), len, item) })
+        unsafe { Self::fill(Ref::exact_with_trailer(Self { len: 0 }, 8 * len), len, item) }
     }
 
     /// `item` may start a collection, so the length covers only what is written.

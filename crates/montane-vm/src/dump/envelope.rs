@@ -1,0 +1,52 @@
+//! What surrounds the body of a dump: magic, format and length before it, and a checksum after.
+
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::LoadError;
+
+const MAGIC: &[u8; 4] = b"MNTN";
+/// The format that this release writes. It reads every earlier one.
+pub const FORMAT: u8 = 1;
+const LENGTH_AT: usize = MAGIC.len() + 1;
+const LENGTH_BYTES: usize = 5;
+const HEADER_BYTES: usize = LENGTH_AT + LENGTH_BYTES;
+const CHECKSUM_BYTES: usize = 8;
+
+/// A header for a body to follow.
+pub(crate) fn unsealed() -> Vec<u8> {
+    [&MAGIC[..], &[FORMAT], &[0; LENGTH_BYTES]].concat()
+}
+
+pub(crate) fn seal(mut dump: Vec<u8>) -> Vec<u8> {
+    dump.extend([0; CHECKSUM_BYTES]);
+    reseal(&mut dump);
+    dump
+}
+
+/// Sets the length and the checksum to match the bytes, as a forger would: for testing the loader.
+pub fn reseal(dump: &mut [u8]) {
+    let length = (dump.len() as u64).to_le_bytes();
+    if let Some((covered, checksum)) = dump.split_last_chunk_mut().filter(|(covered, _)| covered.len() >= HEADER_BYTES)
+    {
+        covered[LENGTH_AT..HEADER_BYTES].copy_from_slice(&length[..LENGTH_BYTES]);
+        *checksum = xxh3_64(covered).to_le_bytes();
+    }
+}
+
+/// The body of an intact dump.
+pub(crate) fn open(dump: &[u8]) -> Result<&[u8], LoadError> {
+    if !dump.starts_with(&MAGIC[..MAGIC.len().min(dump.len())]) {
+        return Err(LoadError::Foreign);
+    }
+    let split = dump.split_last_chunk::<CHECKSUM_BYTES>().filter(|(covered, _)| covered.len() >= HEADER_BYTES);
+    let (covered, checksum) = split.ok_or(LoadError::Truncated)?;
+    let mut length = [0; 8];
+    length[..LENGTH_BYTES].copy_from_slice(&covered[LENGTH_AT..HEADER_BYTES]);
+    match (xxh3_64(covered).to_le_bytes() == *checksum, covered[MAGIC.len()]) {
+        (false, _) if u64::from_le_bytes(length) > dump.len() as u64 => Err(LoadError::Truncated),
+        (false, _) => Err(LoadError::Damaged),
+        (true, 0) => Err(LoadError::Foreign),
+        (true, 1..=FORMAT) => Ok(&covered[HEADER_BYTES..]),
+        (true, newer) => Err(LoadError::Newer(newer)),
+    }
+}

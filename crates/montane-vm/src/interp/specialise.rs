@@ -1,0 +1,310 @@
+//! Choosing the operation for each instruction.
+
+use std::cell::Cell;
+
+use montane_bytecode::{CallArgs, CellRef, CodeKind, Instr, Label, Name, Reg, Src};
+
+use super::code::Body;
+use super::op::{Op, Opcode, Operand, flag};
+use crate::prelude::*;
+
+#[derive(Default)]
+pub(crate) struct Specialised {
+    pub ops: Box<[Cell<Op>]>,
+    /// What operations point into. Each has its final capacity before the first pointer is taken.
+    operands: Vec<Operand>,
+    keywords: Vec<Ref<Str>>,
+    /// How often an operation has been specialised for one class and then met another.
+    misses: Cell<usize>,
+}
+
+const _: () = assert!(montane_bytecode::MAX_REGISTERS as usize <= u16::MAX as usize);
+
+/// Which of an operation's fields a source goes in.
+#[derive(Clone, Copy)]
+enum Field {
+    A,
+    B,
+    C,
+}
+
+impl Op {
+    fn new(code: Opcode, a: Reg) -> Self {
+        Self { code, flags: 0, a: a.0 as u16, b: 0, c: 0, x: 0 }
+    }
+
+    fn source(mut self, field: Field, source: Src) -> Option<Self> {
+        let (index, flag) = match source {
+            Src::Keep(register) => (register.0, 0),
+            Src::Take(register) => (register.0, flag::TAKE_A),
+            Src::Const(index) => (index, flag::CONST_A),
+        };
+        self.flags |= flag << field as u8;
+        *[&mut self.a, &mut self.b, &mut self.c][field as usize] = index.try_into().ok()?;
+        Some(self)
+    }
+
+    fn b(self, source: Src) -> Option<Self> {
+        self.source(Field::B, source)
+    }
+
+    fn sources(self, b: Src, c: Src) -> Option<Self> {
+        self.b(b)?.source(Field::C, c)
+    }
+
+    /// An operation that stores or returns `value`.
+    fn giving(code: Opcode, value: Src) -> Option<Self> {
+        Self::new(code, Reg(0)).source(Field::A, value)
+    }
+
+    fn x(self, x: u64) -> Self {
+        Self { x, ..self }
+    }
+
+    fn when(self, set: bool) -> Self {
+        Self { flags: self.flags | if set { flag::WHEN } else { 0 }, ..self }
+    }
+}
+
+/// Writing the destination releases what it held, so there is no need to take it first.
+fn unless_overwritten(source: Src, dst: Reg) -> Src {
+    if source == Src::Take(dst) { Src::Keep(dst) } else { source }
+}
+
+struct Specialiser<'a> {
+    body: &'a Body,
+    out: Specialised,
+    position: usize,
+}
+
+impl Specialised {
+    /// Counts a miss, and says whether there have been too many to try again.
+    pub(super) fn give_up(&self) -> bool {
+        self.misses.replace(self.misses.get() + 1) > self.ops.len()
+    }
+
+    pub fn new(body: &Body, fast_paths: bool) -> Self {
+        let instrs = &body.bytecode.instrs;
+        let (operands, keywords) = instrs.iter().fold((0, 0), |(operands, keywords), instr| match instr {
+            Instr::Call { args, .. } | Instr::CallMethod { args, .. } => {
+                (operands + args.values.len() + usize::from(!args.keywords.is_empty()), keywords + args.keywords.len())
+            }
+            Instr::BuildTuple { items, .. } | Instr::BuildList { items, .. } => (operands + items.len(), keywords),
+            Instr::Unpack { targets, .. } => (operands + targets.len(), keywords),
+            _ => (operands, keywords),
+        });
+        let out =
+            Self { operands: Vec::with_capacity(operands), keywords: Vec::with_capacity(keywords), ..Self::default() };
+        let mut specialiser = Specialiser { body, out, position: 0 };
+        let choose = |(position, instr): (usize, &Instr)| {
+            specialiser.position = position;
+            let portable = || Op::new(Opcode::Portable, instr.destination().unwrap_or(Reg(0)));
+            Cell::new(fast_paths.then(|| specialiser.choose(instr)).flatten().unwrap_or_else(portable))
+        };
+        Self { ops: instrs.iter().enumerate().map(choose).collect(), ..specialiser.out }
+    }
+}
+
+impl Specialiser<'_> {
+    fn distance(&self, target: Label) -> i64 {
+        i64::from(target.0) - self.position as i64
+    }
+
+    fn name(&self, name: Name) -> u64 {
+        self.body.names[name.0 as usize].as_value().bits()
+    }
+
+    /// The bits of a constant that is an inline int or float.
+    fn number(&self, source: Src) -> Option<u64> {
+        let Src::Const(index) = source else { return None };
+        let value = &self.body.consts[index as usize];
+        (value.as_small_int().is_some() || value.as_inline_float().is_some()).then(|| value.bits())
+    }
+
+    fn operands(&mut self, op: Op, sources: impl ExactSizeIterator<Item = Src>) -> Option<Op> {
+        let (count, first) = (sources.len().try_into().ok()?, self.out.operands.as_ptr_range().end);
+        self.out.operands.extend(sources.map(|source| match source {
+            Src::Keep(register) | Src::Take(register) => Operand {
+                mask: usize::MAX,
+                offset: register.0 as usize * size_of::<Value>(),
+                take: source == Src::Take(register),
+            },
+            Src::Const(index) => Operand {
+                mask: 0,
+                offset: std::ptr::from_ref(&self.body.consts[index as usize]).expose_provenance(),
+                take: false,
+            },
+        }));
+        Some(Op { c: count, x: first.expose_provenance() as u64, ..op })
+    }
+
+    /// After the operands of a call with keywords stands one more: the address of their names, and their count.
+    fn call(&mut self, op: Op, args: &CallArgs) -> Option<Op> {
+        let op = self.operands(op, args.values.iter().copied())?;
+        if !args.keywords.is_empty() {
+            let offset = self.out.keywords.as_ptr_range().end.expose_provenance();
+            self.out.keywords.extend(args.keywords.iter().map(|name| self.body.names[name.0 as usize].clone()));
+            self.out.operands.push(Operand { mask: args.keywords.len(), offset, take: false });
+        }
+        Some(op.when(!args.keywords.is_empty()))
+    }
+
+    /// The distance and the condition of a `JumpIf` that follows and consumes `result`.
+    fn following_jump(&self, result: Reg) -> Option<(Reg, bool)> {
+        match *self.body.bytecode.instrs.get(self.position + 1)? {
+            Instr::JumpIf { test, when, target } if test == Src::Take(result) => {
+                Some((Reg(i16::try_from(self.distance(target)).ok()? as u16 as u32), when))
+            }
+            _ => None,
+        }
+    }
+
+    fn binary(&self, op: BinaryOp, dst: Reg, left: Src, right: Src) -> Option<Op> {
+        let (general, with_number) = match op {
+            BinaryOp::Add => (Opcode::Add, Some(Opcode::AddK)),
+            BinaryOp::Sub => (Opcode::Sub, Some(Opcode::SubK)),
+            BinaryOp::Mul => (Opcode::Mul, Some(Opcode::MulK)),
+            BinaryOp::TrueDiv => (Opcode::TrueDiv, Some(Opcode::TrueDivK)),
+            BinaryOp::FloorDiv => (Opcode::FloorDiv, Some(Opcode::FloorDivK)),
+            BinaryOp::Mod => (Opcode::Mod, Some(Opcode::ModK)),
+            BinaryOp::And => (Opcode::And, Some(Opcode::AndK)),
+            BinaryOp::Or => (Opcode::Or, None),
+            BinaryOp::Xor => (Opcode::Xor, None),
+            BinaryOp::LShift => (Opcode::LShift, None),
+            BinaryOp::RShift => (Opcode::RShift, None),
+            BinaryOp::Pow => (Opcode::Pow, None),
+            BinaryOp::MatMul => return None,
+        };
+        // Operations see numbers only, for which these operators commute.
+        let commutes = matches!(op, BinaryOp::Add | BinaryOp::Mul | BinaryOp::And);
+        let (left, right) = if commutes && self.number(left).is_some() { (right, left) } else { (left, right) };
+        let is_register = |source| !matches!(source, Src::Const(_));
+        match with_number.zip(self.number(right)) {
+            Some((code, number)) if is_register(left) => Op::new(code, dst).x(number).b(left),
+            _ if matches!(op, BinaryOp::Add | BinaryOp::Mul | BinaryOp::And)
+                && !(is_register(left) && is_register(right)) =>
+            {
+                None
+            }
+            _ => Op::new(general, dst).sources(left, right),
+        }
+    }
+
+    fn compare(&self, op: CompareOp, dst: Reg, left: Src, right: Src) -> Option<Op> {
+        let Some((distance, when)) = self.following_jump(dst) else {
+            return Op::new(Opcode::Compare, dst).x(op as u64).sources(left, right);
+        };
+        let (general, with_number) = match op {
+            CompareOp::Lt => (Opcode::JumpLt, Opcode::JumpLtK),
+            CompareOp::Le => (Opcode::JumpLe, Opcode::JumpLeK),
+            CompareOp::Eq => (Opcode::JumpEq, Opcode::JumpEqK),
+            CompareOp::Ne => (Opcode::JumpNe, Opcode::JumpNeK),
+            CompareOp::Gt => (Opcode::JumpGt, Opcode::JumpGtK),
+            CompareOp::Ge => (Opcode::JumpGe, Opcode::JumpGeK),
+        };
+        match self.number(right).filter(|_| !matches!(left, Src::Const(_))) {
+            Some(number) => Op::new(with_number, distance).when(when).x(number).b(left),
+            None => Op::new(general, distance).when(when).sources(left, right),
+        }
+    }
+
+    /// `is` and `in`, alone or fused with a jump.
+    fn test(&self, alone: Opcode, fused: Opcode, dst: Reg, negate: bool) -> Op {
+        match self.following_jump(dst) {
+            Some((distance, when)) => Op::new(fused, distance).when(when != negate),
+            None => Op::new(alone, dst).when(negate),
+        }
+    }
+
+    fn choose(&mut self, instr: &Instr) -> Option<Op> {
+        let code = &self.body.bytecode;
+        match *instr {
+            Instr::Move { dst, src: Src::Const(index) } if !self.body.consts[index as usize].is_counted() => {
+                Some(Op::new(Opcode::LoadImmediate, dst).x(self.body.consts[index as usize].bits()))
+            }
+            Instr::Move { dst, src: src @ Src::Take(_) } => Op::new(Opcode::Move, dst).b(src),
+            Instr::Move { dst, src } => Op::new(Opcode::Copy, dst).b(src),
+            Instr::Clear { reg } => Some(Op::new(Opcode::Clear, reg)),
+            Instr::CheckBound { reg } => Some(Op::new(Opcode::CheckBound, reg)),
+            Instr::LoadGlobal { dst, .. } => Some(Op::new(Opcode::LoadGlobal, dst)),
+            Instr::StoreGlobal { src, .. } => Op::giving(Opcode::StoreGlobal, src),
+            Instr::MakeCell { reg } => Some(Op::new(Opcode::MakeCell, reg)),
+            Instr::LoadCell { dst, cell: CellRef::Own(cell) } => Op::new(Opcode::LoadCell, dst).b(Src::Keep(cell)),
+            Instr::LoadCell { dst, cell: CellRef::Free(index) } => Some(Op::new(Opcode::LoadFree, dst).x(index.into())),
+            Instr::StoreCell { cell: CellRef::Own(cell), src } => {
+                Op::giving(Opcode::StoreCell, src)?.b(Src::Keep(cell))
+            }
+            Instr::StoreCell { cell: CellRef::Free(index), src } => {
+                Some(Op::giving(Opcode::StoreFree, src)?.x(index.into()))
+            }
+
+            Instr::GetAttr { object: Src::Const(_), .. } | Instr::SetAttr { object: Src::Const(_), .. } => None,
+            Instr::GetAttr { dst, object, name } => {
+                Op::new(Opcode::GetAttr, dst).x(self.name(name)).b(unless_overwritten(object, dst))
+            }
+            Instr::SetAttr { object, name, value } => Op::giving(Opcode::SetAttr, value)?.x(self.name(name)).b(object),
+            Instr::LoadMethod { method, object, name } => {
+                Op::new(Opcode::LoadMethod, method).x(self.name(name)).b(object)
+            }
+            Instr::GetItem { dst, object, key } => {
+                Op::new(Opcode::GetItem, dst).sources(unless_overwritten(object, dst), unless_overwritten(key, dst))
+            }
+            Instr::SetItem { object, key, value } => Op::giving(Opcode::SetItem, value)?.sources(object, key),
+
+            Instr::Unary { op: UnaryOp::Neg, dst, src } => Op::new(Opcode::Neg, dst).b(src),
+            Instr::Unary { op: UnaryOp::Not, dst, src } => Op::new(Opcode::Not, dst).b(src),
+            Instr::Binary { op, dst, left, right } | Instr::InPlace { op, dst, left, right } => {
+                self.binary(op, dst, left, right)
+            }
+            Instr::Compare { op, dst, left, right } => self.compare(op, dst, left, right),
+            Instr::Is { dst, left, right, negate } => {
+                self.test(Opcode::Is, Opcode::JumpIs, dst, negate).sources(left, right)
+            }
+            Instr::Contains { dst, item, container, negate } => {
+                self.test(Opcode::Contains, Opcode::JumpContains, dst, negate).sources(container, item)
+            }
+
+            Instr::Jump { target } => Some(Op::new(Opcode::Jump, Reg(0)).x(self.distance(target) as u64)),
+            Instr::JumpIf { test, when, target } => {
+                Op::new(Opcode::JumpIf, Reg(0)).when(when).x(self.distance(target) as u64).b(test)
+            }
+            Instr::GetIter { dst, src } => Op::new(Opcode::GetIter, dst).b(src),
+            Instr::ForIter { dst, iterator, body } => {
+                let is_pair = matches!(&code.instrs[body.0 as usize],
+                    Instr::Unpack { src, targets, star: None } if *src == Src::Take(dst) && targets.len() == 2);
+                let opcode = if is_pair { Opcode::ForPair } else { Opcode::ForIter };
+                Op::new(opcode, dst).x(self.distance(body) as u64).b(Src::Keep(iterator))
+            }
+
+            Instr::BuildTuple { dst, ref items } if items.len() <= MAX_DISPLAY => {
+                self.operands(Op::new(Opcode::BuildTuple, dst), items.iter().copied())
+            }
+            Instr::BuildList { dst, ref items } if items.len() <= MAX_DISPLAY => {
+                self.operands(Op::new(Opcode::BuildList, dst), items.iter().copied())
+            }
+            Instr::Unpack { src, ref targets, star: None } => match **targets {
+                [first, second] => Op::new(Opcode::UnpackPair, first).sources(src, Src::Keep(second)),
+                _ => self
+                    .operands(Op::new(Opcode::Unpack, Reg(0)).b(src)?, targets.iter().map(|&target| Src::Keep(target))),
+            },
+            Instr::ListAppend { list, item } => Op::giving(Opcode::ListAppend, item)?.b(Src::Keep(list)),
+            Instr::Call { dst, callee, ref args } => self.call(Op::new(Opcode::Call, dst).b(callee)?, args),
+            Instr::CallMethod { dst, method, ref args } => {
+                self.call(Op::new(Opcode::CallMethod, dst).b(Src::Take(method))?, args)
+            }
+            Instr::Return { src } if code.kind == CodeKind::Plain => {
+                Some(Op { c: code.registers as u16, ..Op::giving(Opcode::Return, src)? })
+            }
+            Instr::Yield { dst, value } if code.kind != CodeKind::Plain => {
+                Op::new(Opcode::Yield, dst).x(self.position as u64).b(value)
+            }
+            Instr::Delegate { dst, iterator } if code.kind != CodeKind::Plain => {
+                Op::new(Opcode::Delegate, dst).x(self.position as u64).b(Src::Keep(iterator))
+            }
+            _ => None,
+        }
+    }
+}
+
+/// A display this small needs no check of the memory limit.
+const MAX_DISPLAY: usize = 256;

@@ -1,0 +1,133 @@
+//! A session: an interpreter with its own heap, as hosts drive it.
+#![allow(unsafe_code)]
+
+mod inspect;
+mod persist;
+mod run;
+
+use std::mem::ManuallyDrop;
+use std::ptr::NonNull;
+
+use montane_types::{Call, CallId, Host, Request, ResourceTracker, SessionConfig};
+pub use run::FeedState;
+
+use crate::heap::Heap;
+use crate::interp::Pause;
+use crate::vm::{Roots, Vm};
+
+/// Globals that last across feeds, and the feed that is paused, if one is. It can move between threads.
+pub struct Session {
+    vm: ManuallyDrop<Box<Vm>>,
+    heap: OwnedHeap,
+    /// What the tracker of a loaded dump had saved, until a tracker is set.
+    tracker_state: Option<Vec<u8>>,
+}
+
+// SAFETY: no value leaves a session, so its counts and cells are only touched through `&mut Session`.
+unsafe impl Send for Session {}
+
+/// A heap that stays in place, and is aliased by the thread-local while it is entered.
+struct OwnedHeap(NonNull<Heap>);
+
+impl OwnedHeap {
+    fn new() -> Self {
+        Self(NonNull::from(Box::leak(Box::new(Heap::new()))))
+    }
+
+    fn enter<R>(&self, action: impl FnOnce() -> R) -> R {
+        // SAFETY: the heap lives, in place, until `self` is dropped.
+        let _entered = unsafe { self.0.as_ref().enter() };
+        action()
+    }
+}
+
+impl Drop for OwnedHeap {
+    fn drop(&mut self) {
+        // SAFETY: whatever held values of this heap has been dropped.
+        unsafe {
+            self.enter(|| self.0.as_ref().free_all());
+            drop(Box::from_raw(self.0.as_ptr()));
+        }
+    }
+}
+
+impl Session {
+    pub fn new(config: SessionConfig) -> Self {
+        let heap = OwnedHeap::new();
+        let vm = heap.enter(|| {
+            let roots = Roots::new(config.limits.max_recursion_depth).expect("an empty heap has room for two modules");
+            Box::new(Vm::new(config, roots))
+        });
+        Self { vm: ManuallyDrop::new(vm), heap, tracker_state: None }
+    }
+
+    /// Runs `action`, which must run no Python code, on the interpreter.
+    pub(crate) fn enter<R: Send>(&mut self, action: impl FnOnce(&mut Vm) -> R) -> R {
+        self.heap.enter(|| {
+            self.vm.reset_stack_floor();
+            action(&mut self.vm)
+        })
+    }
+
+    /// Runs one turn.
+    fn enter_with<R: Send>(&mut self, host: &mut dyn Host, action: impl FnOnce(&mut Vm) -> R) -> R {
+        // SAFETY: the pointer is taken away again before the borrow ends; after a panic nothing runs.
+        let host = unsafe { std::mem::transmute::<NonNull<dyn Host + '_>, NonNull<dyn Host>>(NonNull::from(host)) };
+        self.enter(|vm| {
+            vm.host = Some(host);
+            let result = action(vm);
+            vm.host = None;
+            result
+        })
+    }
+
+    /// After a load, the name is that of the dump and the limits are the stricter ones.
+    pub fn config(&self) -> &SessionConfig {
+        &self.vm.config
+    }
+
+    /// Each later turn ends with `Progress::Preempted` after this many steps.
+    pub fn set_slice_steps(&mut self, steps: Option<u64>) {
+        self.vm.config.slice_steps = steps;
+    }
+
+    /// Whether no feed is paused.
+    pub fn is_idle(&self) -> bool {
+        self.vm.pause.is_none()
+    }
+
+    /// What the paused feed waits for. `None` if the session is idle or was preempted.
+    pub fn pending_request(&self) -> Option<&Request> {
+        match &self.vm.pause {
+            Some(Pause::Host(request)) => Some(request),
+            _ => None,
+        }
+    }
+
+    /// The calls that were answered with a future and are not settled yet.
+    pub fn pending_calls(&mut self) -> Vec<(CallId, Call)> {
+        self.enter(|vm| crate::boundary::pending_calls(vm))
+    }
+
+    /// Adds a limit of the host's own. In a loaded session, it takes over the state that its forerunner saved.
+    pub fn set_tracker(&mut self, mut tracker: Box<dyn ResourceTracker>) -> Result<(), montane_types::MontyException> {
+        self.tracker_state.iter().try_for_each(|state| tracker.restore(state))?;
+        (self.vm.budget.tracker, self.tracker_state) = (Some(tracker), None);
+        Ok(())
+    }
+
+    /// Without fast paths, every instruction runs in its portable form. This is for testing them against it,
+    /// and counts only before any code has run.
+    pub fn set_fast_paths(&mut self, enabled: bool) {
+        if self.vm.roots.feed.count == 0 {
+            self.vm.fast_paths = enabled;
+        }
+    }
+}
+
+impl Drop for Session {
+    fn drop(&mut self) {
+        // SAFETY: the interpreter is not used again.
+        self.heap.enter(|| unsafe { ManuallyDrop::drop(&mut self.vm) });
+    }
+}

@@ -1,0 +1,84 @@
+//! Dumping and loading a whole session.
+
+use std::mem::ManuallyDrop;
+
+use montane_types::{Request, ResourceLimits, SessionConfig};
+
+use super::{OwnedHeap, Session};
+use crate::State;
+use crate::budget::{Spent, memory_limit};
+use crate::dump::{self, LoadError, LoadResult, Loader, Saver};
+use crate::heap::{Deferred, heap};
+use crate::interp::{Pause, SavedFrame};
+use crate::vm::{Roots, Vm};
+
+/// What a dump holds beside the roots and the deferred work.
+#[derive(State)]
+struct Summary {
+    script_name: String,
+    #[state(serde)]
+    limits: ResourceLimits,
+    spent: Spent,
+    ids_issued: u64,
+    gc_enabled: bool,
+    tracker: Option<Vec<u8>>,
+    is_paused: bool,
+    /// `None` for a feed that was preempted.
+    #[state(serde)]
+    request: Option<Request>,
+    frames: Vec<SavedFrame>,
+}
+
+impl Session {
+    /// The whole state, idle or paused, as bytes that any later release can load any number of times.
+    pub fn dump(&mut self) -> Vec<u8> {
+        let (request, unclaimed) = (self.pending_request().cloned(), self.tracker_state.clone());
+        self.enter(|vm| {
+            let summary = Summary {
+                script_name: vm.config.script_name.clone(),
+                limits: vm.config.limits,
+                spent: vm.budget.spent,
+                ids_issued: heap().side.ids_issued.get(),
+                gc_enabled: heap().gc_enabled.get(),
+                tracker: vm.budget.tracker.as_ref().map(|tracker| tracker.save()).or(unclaimed),
+                is_paused: vm.pause.is_some(),
+                request,
+                frames: vm.save_frames(),
+            };
+            let mut out = Saver::after(dump::unsealed());
+            summary.save(&mut out);
+            vm.roots.save(&mut out);
+            heap().deferred.save(&mut out);
+            dump::seal(out.finish())
+        })
+    }
+
+    /// The session that a dump holds. The script's name and the stricter limits come from the dump, and the
+    /// rest from `config`. The bytes need not be trusted.
+    pub fn load(dump: &[u8], config: SessionConfig) -> Result<Self, LoadError> {
+        let (body, heap) = (dump::open(dump)?, OwnedHeap::new());
+        let (vm, tracker_state) = heap.enter(|| load_vm(body, config)).map_err(|error| *error)?;
+        Ok(Self { vm: ManuallyDrop::new(vm), heap, tracker_state })
+    }
+}
+
+fn load_vm(body: &[u8], config: SessionConfig) -> LoadResult<(Box<Vm>, Option<Vec<u8>>)> {
+    // A session that has met its limit holds a little more than that.
+    heap().limit.set(memory_limit(&config.limits).end);
+    let read = |input: &mut Loader<'_>| <(Summary, Roots, Vec<Deferred>)>::load(input);
+    let ((summary, roots, deferred), names) = Loader::run(body, read)?;
+    let limits = config.limits.stricter(summary.limits);
+    let mut vm = Box::new(Vm::new(SessionConfig { script_name: summary.script_name, limits, ..config }, roots));
+    names.into_iter().for_each(|name| drop(vm.intern(name)));
+    deferred.into_iter().for_each(|work| heap().defer(work));
+    heap().side.ids_issued.set(summary.ids_issued);
+    heap().gc_enabled.set(summary.gc_enabled);
+    if !summary.is_paused && !summary.frames.is_empty() {
+        return Err(LoadError::Invalid("an idle session has frames".into()).into());
+    }
+    vm.without_host(|vm| vm.load_frames(summary.frames))?;
+    vm.budget.spent = summary.spent;
+    vm.pause = summary.is_paused.then(|| summary.request.map_or(Pause::Preempted, Pause::Host));
+    vm.apply_memory_limits();
+    Ok((vm, summary.tracker))
+}

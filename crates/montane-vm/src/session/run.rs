@@ -1,0 +1,169 @@
+//! Starting, resuming and ending feeds.
+
+use montane_bytecode::{CodeKind, Unit};
+use montane_compiler::{Mode, Options, compile};
+use montane_types::{Answer, Feed, Host, MontyException, Packed, Progress};
+
+use super::Session;
+use crate::boundary::{export_exception, pack, unpack};
+use crate::builtins::compile::compile_error;
+use crate::interp::Pause;
+use crate::prelude::*;
+mod tasks {
+    use crate::prelude::*;
+    pub fn start_main(_: &mut Vm, _: Value) -> Step {
+        Err(runtime_error!("top-level await is not supported"))
+    }
+    pub fn end_feed(_: &mut Vm) {}
+}
+
+/// What a session remembers of its feeds.
+#[derive(State)]
+pub struct FeedState {
+    /// How many have started.
+    pub count: u64,
+    /// The working directory: absolute, and without `.` or `..`.
+    pub cwd: Ref<Str>,
+}
+
+impl Default for FeedState {
+    fn default() -> Self {
+        Self { count: 0, cwd: s!("/").clone() }
+    }
+}
+
+fn misuse(message: &str) -> Progress {
+    Progress::Failed(MontyException::new("RuntimeError", message))
+}
+
+impl Session {
+    /// Compiles and starts a feed, which is named `<python-input-N>`.
+    pub fn feed(&mut self, feed: Feed, host: &mut dyn Host) -> Progress {
+        self.start(host, |vm| {
+            let filename = format!("<python-input-{}>", vm.roots.feed.count - 1);
+            let is_first = vm.roots.feed.count == 1;
+            if let Some(cwd) = feed.cwd.as_ref().or(feed.initial_cwd.as_ref().filter(|_| is_first)) {
+                vm.move_to(cwd).map_err(|exception| vm.abort(exception))?;
+            }
+            match compile(&feed.code, &filename, Options::new(Mode::Feed)) {
+                Ok(unit) => vm.start_unit(&unit, &feed.inputs).map(Ok),
+                Err(error) => Ok(Err(compile_error(vm, error))),
+            }
+        })
+    }
+
+    /// Starts a compiled program. `inputs` is a dict of globals to set first, or `None`.
+    pub fn run(&mut self, unit: &Unit, inputs: &Packed, host: &mut dyn Host) -> Progress {
+        self.start(host, |vm| vm.start_unit(unit, inputs).map(Ok))
+    }
+
+    /// Moves the working directory of an idle session.
+    pub fn set_cwd(&mut self, cwd: &str) -> Result<(), MontyException> {
+        self.enter(|vm| vm.move_to(cwd))
+    }
+
+    /// The inner error of `begin` is one of compiling.
+    fn start(&mut self, host: &mut dyn Host, begin: impl FnOnce(&mut Vm) -> PyResult<Result<Flow, PyErr>>) -> Progress {
+        if !self.is_idle() {
+            return misuse("the session is paused in an earlier feed");
+        }
+        self.enter_with(host, |vm| {
+            vm.roots.feed.count = vm.roots.feed.count.saturating_add(1);
+            vm.begin_feed();
+            vm.begin_turn();
+            let begun = begin(vm);
+            let at_compile_time = matches!(begun, Ok(Err(_)));
+            let mut progress = vm.conclude_turn(begun.and_then(|begun| begun));
+            if let Progress::Failed(exception) = &mut progress {
+                exception.at_compile_time = at_compile_time;
+            }
+            progress
+        })
+    }
+
+    /// Answers the paused feed, and runs it on.
+    pub fn resume(&mut self, answer: Answer, host: &mut dyn Host) -> Progress {
+        let Some(pause) = self.vm.pause.take() else { return misuse("the session is not paused") };
+        self.enter_with(host, |vm| {
+            vm.begin_turn();
+            let outcome = match (pause, answer) {
+                (Pause::Host(request), answer) => vm.answered(request.call_id, answer),
+                (Pause::Preempted, Answer::Abort(exception)) => Err(vm.abort(exception)),
+                (Pause::Preempted, _) => Vm::go_on(),
+            };
+            let outcome = vm.drive(0, outcome);
+            vm.conclude_turn(outcome)
+        })
+    }
+
+    /// Ends the paused feed with an exception that it cannot catch.
+    pub fn abort(&mut self, exception: MontyException, host: &mut dyn Host) -> Progress {
+        self.resume(Answer::Abort(exception), host)
+    }
+
+    /// Runs the finalizers that are due when a program ends, as CPython does on exit. Dropping a session runs none.
+    pub fn shutdown(&mut self, host: &mut dyn Host) {
+        if self.is_idle() {
+            self.enter_with(host, Vm::finalize_all);
+        }
+    }
+}
+
+impl Vm {
+    pub fn feed_state(&mut self) -> &mut FeedState {
+        &mut self.roots.feed
+    }
+
+    fn move_to(&mut self, cwd: &str) -> Result<(), MontyException> {
+        if !cwd.starts_with('/') || cwd.contains('\0') {
+            return Err(MontyException::new("ValueError", format!("cwd must be an absolute path, not {cwd:?}")));
+        }
+        self.roots.feed.cwd = Str::from_text(&montane_types::collapse_path(cwd.as_bytes()));
+        Ok(())
+    }
+
+    fn start_unit(&mut self, unit: &Unit, inputs: &Packed) -> Step {
+        let globals = self.roots.main.dict.clone();
+        if self.roots.feed.count == 1 {
+            globals.set_name(s!("__doc__"), ())?;
+        }
+        let (cwd, script) = (self.roots.feed.cwd.to_str_lossy(), self.config.script_name.rsplit('/').next());
+        globals.set_name(s!("__file__"), [cwd.trim_end_matches('/'), script.unwrap_or_default()].join("/"))?;
+        if !inputs.is_none() {
+            let inputs = unpack(self, inputs)?.into_ref::<Dict>().map_err(|_| type_error!("inputs must be a dict"))?;
+            globals.merge(self, &inputs)?;
+        }
+        let flow = self.start_code(&Code::new(unit), &globals, None)?;
+        if unit.code.kind == CodeKind::Coroutine { tasks::start_main(self, flow.value()) } else { Ok(flow) }
+    }
+
+    fn conclude_turn(&mut self, outcome: Step) -> Progress {
+        let progress = match &self.pause {
+            Some(Pause::Host(request)) => Progress::Paused(request.clone()),
+            Some(Pause::Preempted) => Progress::Preempted,
+            None => self.conclude_feed(outcome.map(Flow::value)),
+        };
+        self.end_turn();
+        progress
+    }
+
+    fn conclude_feed(&mut self, result: PyResult<Value>) -> Progress {
+        let packed = result.and_then(|value| pack(self, &value));
+        let progress = packed.map_or_else(
+            |error| Progress::Failed(self.budget.fatal.clone().unwrap_or_else(|| export_exception(self, &error))),
+            Progress::Complete,
+        );
+        tasks::end_feed(self);
+        self.run_deferred();
+        self.returned = Value::none();
+        self.budget.fatal.take().map_or(progress, Progress::Failed)
+    }
+
+    fn finalize_all(&mut self) {
+        self.begin_turn();
+        crate::heap::heap().defer_all_finalizers();
+        self.run_deferred();
+        self.budget.fatal = None;
+        self.end_turn();
+    }
+}
