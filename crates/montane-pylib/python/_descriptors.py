@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import sys
-from _host_os import absolute, ask, offer, open_files, os_error
 from _weakref import ref
 from errno import EBADF, EEXIST, EINVAL, EISDIR, EMFILE, ENOENT, ENOTDIR, ESPIPE
 from os import O_APPEND, O_CLOEXEC, O_CREAT, O_DIRECTORY, O_EXCL, O_RDONLY, O_RDWR, O_TRUNC, O_WRONLY
+
+from _host_os import absolute, ask, offer, open_files, os_error
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -17,6 +18,13 @@ __all__ = ["O_APPEND", "O_CLOEXEC", "O_CREAT", "O_EXCL", "O_RDONLY", "O_RDWR", "
 _MAX_NUMBERS = 1024
 _LARGEST_OFFSET = (1 << 63) - 1
 _SMALLEST_READ = 4096
+
+
+class MontyFileHandle:
+    """A handler's reply to `open`."""
+
+    def __init__(self, path: str, mode: str, position: int) -> None:
+        self.path, self.mode, self.position = path, mode, position
 
 
 class Descriptor:
@@ -100,7 +108,7 @@ class _File(Descriptor):
         self.is_mounted = type(handle) is int
         if self.is_mounted:
             self.size = handle
-        elif not hasattr(handle, "position"):
+        elif not isinstance(handle, MontyFileHandle):
             raise TypeError(f"the reply to open must be a MontyFileHandle, not {type(handle).__name__}")
         elif flags & (O_TRUNC | O_EXCL):
             self.size = 0
@@ -208,6 +216,8 @@ class _File(Descriptor):
         if not self.writes or not 0 <= size <= _LARGEST_OFFSET:
             raise os_error(EINVAL)
         self.tell()
+        if size == self.size and not self.is_mounted:
+            return
         if not self.is_mounted or ask("Path.truncate", self.path, size) is ...:
             resized = bytes(self.load()[:size]).ljust(size, b"\0")
             if self.path is not None:

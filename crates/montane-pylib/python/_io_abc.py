@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import sys
 from _io import BytesIO, StringIO
+from abc import ABCMeta, abstractmethod
+
 from _io_base import _BufferedIOBase, _IOBase, _RawIOBase, _TextIOBase
 from _io_buffered import BufferedRandom, BufferedReader, BufferedRWPair, BufferedWriter
 from _io_file import FileIO
 from _io_text import TextIOWrapper
 from _os_pathlike import defines
-from abc import ABCMeta, abstractmethod
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

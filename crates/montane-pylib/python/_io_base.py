@@ -63,13 +63,6 @@ def refuse_pickle(self: object) -> NoReturn:
     raise TypeError(f"cannot pickle {type(self).__name__!r} instances")
 
 
-def write_lines(stream: Any, lines: Iterable[Any], /) -> None:
-    if stream.closed:
-        raise ValueError("I/O operation on closed file.")
-    for line in lines:
-        stream.write(line)
-
-
 class _IOBase:
     """The abstract base class for all I/O classes."""
 
@@ -184,7 +177,10 @@ class _IOBase:
                 break
         return lines
 
-    writelines = write_lines
+    def writelines(self: Any, lines: Iterable[Any], /) -> None:
+        self._checkClosed()
+        for line in lines:
+            self.write(line)
 
 
 class _RawIOBase(_IOBase):
@@ -278,6 +274,12 @@ class Detached:
 
     def __getattr__(self, name: str) -> Any:
         raise ValueError(self.message)
+
+    # `handle_fields` asks every layer of a stream for these.
+    _inner = None
+
+    def _queued(self) -> int:
+        return 0
 
 
 UNINITIALIZED = Detached("I/O operation on uninitialized object")

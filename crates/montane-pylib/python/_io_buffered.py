@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from _host_os import ReadAhead
 from _io import DEFAULT_BUFFER_SIZE, UnsupportedOperation
+
+from _host_os import ReadAhead
 from _io_base import (
     Detached,
     Wrapper,

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+from _io import UnsupportedOperation
+
 import _descriptors
 from _descriptors import O_APPEND, O_CLOEXEC, O_CREAT, O_EXCL, O_RDONLY, O_RDWR, O_TRUNC, O_WRONLY, Descriptor
 from _host_os import fspath
-from _io import UnsupportedOperation
 from _io_base import _RawIOBase, as_bytes, as_index, as_size, qualified_name, read_into, refuse_pickle
 
 TYPE_CHECKING = False
@@ -29,6 +30,7 @@ class FileIO(_RawIOBase):
     # Given only when the program asks for it, so that open files are not limited by the table of numbers.
     _number: int | None = None
     _closefd = True
+    _path: str | None = None
 
     def __init__(self, file: Any, mode: str = "r", closefd: bool = True, opener: Any = None) -> None:
         if not isinstance(mode, str):
@@ -66,7 +68,7 @@ class FileIO(_RawIOBase):
             descriptor.require_file(file)
         if action == "a" and descriptor.seekable:
             descriptor.seek_end_lazily()
-        self._descriptor = descriptor
+        self._descriptor, self._path = descriptor, descriptor.path
 
     def _require_open(self) -> Descriptor:
         if self._descriptor is None:
@@ -147,3 +149,14 @@ class FileIO(_RawIOBase):
         if self.closed:
             return f"<{qualified_name(self)} [closed]>"
         return f"<{qualified_name(self)} name={self.name!r} mode={self._mode!r} closefd={self._closefd}>"
+
+
+def handle_fields(stream: Any) -> tuple[str, str, int] | None:
+    """What the host is shown of a stream over a file. It makes no call to the host."""
+    raw, unread = stream, 0
+    while hasattr(raw, "_queued"):
+        unread += raw._queued()
+        raw = raw._inner
+    if not isinstance(raw, FileIO) or raw._path is None:
+        return None
+    return raw._path, getattr(stream, "mode", raw.mode), max(0, (getattr(raw._descriptor, "position", 0) or 0) - unread)

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from _host_os import fspath
 from _io import DEFAULT_BUFFER_SIZE
+
+from _host_os import fspath
 from _io_base import as_index
 from _io_buffered import BufferedRandom, BufferedReader, BufferedWriter
 from _io_file import FileIO

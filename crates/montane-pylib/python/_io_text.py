@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from _codecs import utf_8_decode
-from _host_os import ReadAhead
 from _io import UnsupportedOperation
+
+from _host_os import ReadAhead
 from _io_base import Detached, Wrapper, _TextIOBase, as_index, as_size, qualified_name
 from _io_buffered import gather_line
 

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-import _descriptors
 import _io
+from errno import EINVAL
+
+import _descriptors
 from _descriptors import install, lookup
 from _host_os import os_error
 from _io_base import as_bytes, as_index
 from _os_files import checked, stat_result
-from errno import EINVAL
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

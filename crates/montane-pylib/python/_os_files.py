@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from _host_os import absolute, ask, fspath, offer, open_files, os_error, set_cwd
 from errno import EINVAL, ENOENT, ENOTDIR, EPERM
+
+from _host_os import absolute, ask, fspath, offer, open_files, os_error, set_cwd
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -30,6 +31,7 @@ class stat_result(tuple[int, ...] if TYPE_CHECKING else tuple):  # type: ignore[
 
     __module__ = "os"
     __match_args__ = _FIELDS[:7]
+    _fields = _FIELDS
     n_sequence_fields = 10
     _times: tuple[float, float, float]
 

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from _host_os import ask, called_by_library, feed_number, fspath, offer, os_error
 from errno import ENOTTY
+
+from _host_os import ask, called_by_library, feed_number, fspath, offer, os_error, random_seed
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -105,6 +106,19 @@ def unsetenv(name: str, /) -> None:
 
 def get_exec_path(env: Any = None) -> list[str]:
     return str((environ() if env is None else env).get("PATH", "/bin:/usr/bin")).split(":")
+
+
+_entropy: Any = None
+
+
+def seeded_bytes(size: int) -> Any:
+    """What bundled modules get from `os.urandom` under a seed. It leaves the sequence of `random` as it is."""
+    global _entropy
+    if _entropy is None:
+        from random import Random
+
+        _entropy = Random(repr(random_seed()))
+    return _entropy.randbytes(size)
 
 
 _umask = 0o022

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
-import _os_files
-from _host_os import ask, change_count, fspath, os_error, select_matches
-from _os_files import checked, like
 from errno import ENOENT, ENOTDIR
+from fnmatch import _select_matches
 from posixpath import join
+
+import _os_files
+from _host_os import ask, change_count, fspath, os_error
+from _os_files import checked, like
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -183,7 +185,7 @@ def glob(root: str, parts: list[str], case_sensitive: bool | None, recurse_symli
     except (OSError, ValueError):
         return []
     matches = (
-        reply["matches"] if isinstance(reply, dict) else select_matches(reply, parts, case_sensitive, recurse_symlinks)
+        reply["matches"] if isinstance(reply, dict) else _select_matches(reply, parts, case_sensitive, recurse_symlinks)
     )
     prefix = join(root, "")
     return [prefix + match for match in matches]

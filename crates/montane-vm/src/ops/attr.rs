@@ -126,7 +126,7 @@ impl Vm {
         {
             return Ok(Flow::ready(own));
         }
-        match (attr, module.and_then(|module| module.dict.get_name(s!("__getattr__")))) {
+        match (attr, module.map(|module| module.get(self, s!("__getattr__"))).transpose()?.flatten()) {
             (Some(attr), _) => self.start_descriptor_get(attr, Some(object), class),
             (None, Some(fallback)) => self.start_call(&fallback, &[name.into()]),
             (None, None) => Ok(Flow::exhausted()),

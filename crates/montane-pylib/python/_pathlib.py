@@ -1,0 +1,290 @@
+"""The classes of `pathlib`, over the native base that computes with a path's text."""
+
+from __future__ import annotations
+
+import _io
+import os
+from pathlib import _PathText, _set_flavours
+
+from _host_os import ask
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+    from typing import Any
+
+
+class UnsupportedOperation(NotImplementedError):
+    """An operation that this kind of path, or this system, does not have."""
+
+    __module__ = "pathlib"
+
+
+class _FromLibrary:
+    """A rarely used attribute, taken from the class of the same name in CPython's module when it is first read."""
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self.owner, self.name = owner, name
+
+    def __get__(self, instance: object, owner: type | None = None) -> Any:
+        from _pathlib_windows import library_classes
+
+        return vars(library_classes[self.owner])[self.name].__get__(instance, owner)
+
+
+class PurePath(_PathText):
+    """A path that is computed with, and never looked for on a disk."""
+
+    __module__ = "pathlib"
+    __slots__ = ()
+    parser = os.path
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}({self.as_posix()!r})"
+
+    def __bytes__(self) -> bytes:
+        return os.fsencode(self)
+
+    def __reduce__(self) -> Any:
+        return type(self), (str(self),)
+
+    @property
+    def parents(self) -> Any:
+        from _pathlib_parents import _PathParents
+
+        return _PathParents(self)
+
+    @property
+    def suffixes(self) -> list[str]:
+        return ["." + extension for extension in self.name.lstrip(".").split(".")[1:]]
+
+    def with_stem(self, stem: str) -> Any:
+        if not stem and self.suffix:
+            raise ValueError(f"{self!r} has a non-empty suffix")
+        return self.with_name(stem + self.suffix)
+
+    def with_suffix(self, suffix: str) -> Any:
+        if not self.name:
+            raise ValueError(f"{self!r} has an empty name")
+        if suffix and suffix[0] != ".":
+            raise ValueError(f"Invalid suffix {suffix!r}")
+        return self.with_name(self.stem + suffix)
+
+    def _as_path(self, other: Any) -> Any:
+        return other if hasattr(other, "with_segments") else self.with_segments(other)
+
+    def is_relative_to(self, other: Any) -> bool:
+        other = self._as_path(other)
+        same_anchor = other.parser is self.parser and other.anchor == self.anchor
+        return bool(same_anchor and self.parts[: len(other.parts)] == other.parts)
+
+    def relative_to(self, other: Any, *, walk_up: bool = False) -> Any:
+        other = base = self._as_path(other)
+        steps = []
+        while not self.is_relative_to(base):
+            if not walk_up:
+                raise ValueError(f"{str(self)!r} is not in the subpath of {str(other)!r}")
+            if base.name == "..":
+                raise ValueError(f"'..' segment in {str(other)!r} cannot be walked")
+            if not base.name:
+                raise ValueError(f"{str(self)!r} and {str(other)!r} have different anchors")
+            base = base.parent
+            steps.append("..")
+        return self.with_segments(*steps, *self.parts[len(base.parts) :])
+
+    def match(self, path_pattern: Any, *, case_sensitive: bool | None = None) -> bool:
+        from fnmatch import _match_part
+
+        pattern, parts = self._as_path(path_pattern), self.parts
+        if not pattern.parts:
+            raise ValueError("empty pattern")
+        spare = len(parts) - len(pattern.parts)
+        if spare < 0 or ((spare == 0 and self.anchor) or "") != pattern.anchor:
+            return False
+        exact = case_sensitive is None or case_sensitive
+        return all(_match_part(part, wanted, exact) for part, wanted in zip(parts[spare:], pattern.parts))
+
+    as_uri, full_match, is_reserved = _FromLibrary(), _FromLibrary(), _FromLibrary()
+
+
+class PurePosixPath(PurePath):
+    __module__ = "pathlib"
+    __slots__ = ()
+
+
+def _is_plain(encoding: str | None, errors: str | None, newline: str | None) -> bool:
+    """Whether text can cross as text, which a handler takes to be strict UTF-8."""
+    if newline not in (None, "", "\n", "\r", "\r\n"):
+        raise ValueError(f"illegal newline value: {newline}")
+    return errors in (None, "strict") and (encoding is None or encoding.lower() in ("utf-8", "utf8", "locale"))
+
+
+class Path(PurePath):
+    """A path that can also reach the files that the host provides."""
+
+    __module__ = "pathlib"
+    __slots__ = ("_info",)
+
+    @classmethod
+    def cwd(cls) -> Any:
+        return cls(os.getcwd())
+
+    @classmethod
+    def home(cls) -> Any:
+        return cls("~").expanduser()
+
+    def expanduser(self) -> Any:
+        if not str(self).startswith("~"):
+            return self
+        home = os.path.expanduser(self.parts[0])
+        if home.startswith("~"):
+            raise RuntimeError("Could not determine home directory.")
+        return self.with_segments(home, *self.parts[1:])
+
+    def stat(self, *, follow_symlinks: bool = True) -> Any:
+        return os.stat(self, follow_symlinks=follow_symlinks)
+
+    def lstat(self) -> Any:
+        return os.lstat(self)
+
+    def exists(self, *, follow_symlinks: bool = True) -> Any:
+        return ask("Path.exists", self) if follow_symlinks else os.path.lexists(self)
+
+    def is_dir(self, *, follow_symlinks: bool = True) -> Any:
+        return bool(follow_symlinks or not self.is_symlink()) and ask("Path.is_dir", self)
+
+    def is_file(self, *, follow_symlinks: bool = True) -> Any:
+        return bool(follow_symlinks or not self.is_symlink()) and ask("Path.is_file", self)
+
+    def is_symlink(self) -> Any:
+        return ask("Path.is_symlink", self)
+
+    def samefile(self, other_path: Any) -> bool:
+        return os.path.samefile(self, other_path)
+
+    def open(
+        self,
+        mode: str = "r",
+        buffering: int = -1,
+        encoding: str | None = None,
+        errors: str | None = None,
+        newline: str | None = None,
+    ) -> Any:
+        return _io.open(self, mode, buffering, encoding, errors, newline)
+
+    def read_bytes(self) -> Any:
+        return ask("Path.read_bytes", self)
+
+    def read_text(self, encoding: str | None = None, errors: str | None = None, newline: str | None = None) -> Any:
+        text = ask("Path.read_text" if _is_plain(encoding, errors, newline) else "Path.read_bytes", self)
+        if isinstance(text, bytes):
+            text = text.decode("utf-8" if encoding in (None, "locale") else str(encoding), errors or "strict")
+        return text.replace("\r\n", "\n").replace("\r", "\n") if newline is None and "\r" in text else text
+
+    def write_bytes(self, data: Any) -> Any:
+        return ask("Path.write_bytes", self, data if type(data) is bytes else memoryview(data).tobytes())
+
+    def write_text(
+        self, data: str, encoding: str | None = None, errors: str | None = None, newline: str | None = None
+    ) -> Any:
+        if not isinstance(data, str):
+            raise TypeError(f"data must be str, not {type(data).__name__}")
+        is_plain = _is_plain(encoding, errors, newline)
+        text = str.replace(data, "\n", newline) if newline else data
+        if not is_plain:
+            ask("Path.write_bytes", self, text.encode(encoding or "utf-8", errors or "strict"))
+            return len(data)
+        if not text.isascii():
+            text.encode()  # A surrogate is refused before the file is touched.
+        written = ask("Path.write_text", self, text)
+        return len(data) if newline else written
+
+    def iterdir(self) -> Iterator[Any]:
+        return (self / name for name in os.listdir(self))
+
+    def glob(self, pattern: Any, *, case_sensitive: bool | None = None, recurse_symlinks: bool = False) -> Any:
+        import _os_scan
+
+        text = os.fspath(pattern)
+        if text.startswith("/"):
+            raise NotImplementedError("Non-relative patterns are unsupported")
+        parts = [part for part in text.split("/") if part not in ("", ".")]
+        if not parts:
+            raise ValueError(f"Unacceptable pattern: {text!r}")
+        if text.endswith("/"):
+            parts.append("")
+        case_sensitive = None if case_sensitive is None else bool(case_sensitive)
+        return map(self.with_segments, _os_scan.glob(str(self), parts, case_sensitive, bool(recurse_symlinks)))
+
+    def rglob(self, pattern: Any, *, case_sensitive: bool | None = None, recurse_symlinks: bool = False) -> Any:
+        return self.glob(os.path.join("**", pattern), case_sensitive=case_sensitive, recurse_symlinks=recurse_symlinks)
+
+    def walk(self, top_down: bool = True, on_error: Any = None, follow_symlinks: bool = False) -> Iterator[Any]:
+        import _os_scan
+
+        links = follow_symlinks or _os_scan._walk_symlinks_as_files
+        for path, directories, files in _os_scan.walk(str(self), top_down, on_error, links):
+            yield self.with_segments(path), directories, files
+
+    def absolute(self) -> Any:
+        if self.is_absolute():
+            return self
+        if not self.parts or ".." in self.parts:
+            # A call would collapse the dots, which this method keeps.
+            return self.with_segments(os.getcwd(), self)
+        return self.with_segments(ask("Path.absolute", self))
+
+    def resolve(self, strict: bool = False) -> Any:
+        return self.with_segments(os.path.realpath(self, strict=strict))
+
+    def touch(self, mode: int = 0o666, exist_ok: bool = True) -> None:
+        import _descriptors
+
+        if exist_ok and ask("Path.exists", self):
+            os.utime(self)
+        else:
+            flags = _descriptors.O_WRONLY | _descriptors.O_CREAT
+            exclusive = _descriptors.O_EXCL if not exist_ok or mode != 0o666 else _descriptors.O_APPEND
+            _descriptors.open_path(str(self), flags | exclusive, mode, False, False)
+
+    def mkdir(self, mode: int = 0o777, parents: bool = False, exist_ok: bool = False) -> None:
+        from _os_files import make_directory
+
+        make_directory(self, mode, parents, exist_ok)
+
+    def unlink(self, missing_ok: bool = False) -> None:
+        try:
+            os.unlink(self)
+        except FileNotFoundError:
+            if not missing_ok:
+                raise
+
+    def rmdir(self) -> None:
+        os.rmdir(self)
+
+    def rename(self, target: Any) -> Any:
+        os.rename(self, target)
+        return self._as_path(target)
+
+    def replace(self, target: Any) -> Any:
+        os.replace(self, target)
+        return self._as_path(target)
+
+    def chmod(self, mode: int, *, follow_symlinks: bool = True) -> None:
+        os.chmod(self, mode, follow_symlinks=follow_symlinks)
+
+    def readlink(self) -> Any:
+        return self.with_segments(os.readlink(self))
+
+    as_uri, from_uri, info, owner, group, lchmod, symlink_to, hardlink_to = (_FromLibrary() for _ in range(8))
+    is_mount, is_junction, is_block_device, is_char_device, is_fifo, is_socket = (_FromLibrary() for _ in range(6))
+    copy, copy_into, move, move_into = (_FromLibrary() for _ in range(4))
+    _copy_from, _copy_from_file, _copy_from_symlink, _delete = (_FromLibrary() for _ in range(4))
+
+
+class PosixPath(Path, PurePosixPath):
+    __module__ = "pathlib"
+    __slots__ = ()
+
+
+_set_flavours(PurePath, PurePosixPath, Path, PosixPath)
