@@ -1,0 +1,115 @@
+//! The worker's life: confine itself, then serve one session after another.
+
+use crate::link::Link;
+use crate::{CappedAllocator, lock_down};
+use montane_driver::protocol::{Command, Reply, VERSION, hard_memory_cap};
+use montane_pool::wire::{Receiver, Sender};
+use montane_types::{MontyException, SessionConfig};
+use montane_vm::Session;
+use std::error::Error;
+use std::io;
+#[cfg(unix)]
+use std::os::fd::AsFd;
+#[cfg(windows)]
+use std::os::windows::io::AsHandle;
+use std::process::ExitCode;
+use std::sync::Mutex;
+
+/// Only the pages that are touched cost memory.
+const STACK_SIZE: usize = 64 << 20;
+
+macro_rules! own {
+    ($stream:expr) => {{
+        #[cfg(unix)]
+        let owned = $stream.as_fd().try_clone_to_owned();
+        #[cfg(windows)]
+        let owned = $stream.as_handle().try_clone_to_owned();
+        owned?.into()
+    }};
+}
+
+/// Serves the host that holds this process's standard input and output, until it closes them.
+///
+/// Call it first thing in `main`, in a program whose global allocator is [`CappedAllocator`].
+pub fn main() -> ExitCode {
+    if let Err(error) = start() {
+        eprintln!("montane subprocess: {error}");
+    }
+    ExitCode::FAILURE
+}
+
+fn start() -> Result<(), Box<dyn Error>> {
+    #[cfg(target_os = "linux")]
+    #[expect(unsafe_code)]
+    // SAFETY: nothing in this process owns a descriptor above 2 yet, so these are all inherited.
+    unsafe {
+        libc::syscall(libc::SYS_close_range, 3, u32::MAX, 0)
+    };
+    let link = Link::new(Receiver::new(own!(io::stdin()))?, Sender::new(own!(io::stdout()))?);
+    let last_words = Mutex::new(Sender::new(own!(io::stdout()))?);
+    std::panic::set_hook(Box::new(move |panic| {
+        if let Ok(mut sender) = last_words.lock() {
+            _ = sender.send(Reply::Fatal(panic.to_string()), None);
+        }
+        std::process::exit(101);
+    }));
+    lock_down().unwrap_or_else(|error| panic!("it cannot lock itself down: {error}"));
+    _ = std::thread::Builder::new().stack_size(STACK_SIZE).spawn(|| serve(link))?.join();
+    Ok(())
+}
+
+fn serve(mut link: Link) -> ! {
+    let mut command = link.next_command();
+    loop {
+        let Command::Open(open) = command else { panic!("it was given a command before a session was opened") };
+        assert!(open.version == VERSION, "it is of release {VERSION}, and its host of release {}", open.version);
+        link.configure(&open);
+        CappedAllocator::set_cap(hard_memory_cap(&open.config.limits));
+        let reopening = serve_session(&mut link, open.config);
+        CappedAllocator::return_free_pages();
+        command = reopening.unwrap_or_else(|| link.next_command());
+    }
+}
+
+/// Returns when the session is closed, or with the command that opens another in its place.
+fn serve_session(link: &mut Link, config: SessionConfig) -> Option<Command> {
+    let mut session = Session::new(config.clone());
+    while !link.closed {
+        match link.next_command() {
+            Command::Feed(feed) => {
+                let progress = session.feed(feed, link);
+                link.end_turn(progress);
+            }
+            Command::Resume(answer) => {
+                let progress = session.resume(answer, link);
+                link.end_turn(progress);
+            }
+            Command::Dump => link.reply(Reply::Dump(session.dump())),
+            Command::Load(dump) => link.reply(match Session::load(&dump, config.clone()) {
+                Ok(loaded) if !loaded.is_idle() && loaded.pending_request().is_none() => {
+                    refusal("cannot load the dump: it is of a preempted run, which only the Rust API can resume")
+                }
+                Ok(loaded) => {
+                    session = loaded;
+                    let SessionConfig { script_name, limits, .. } = session.config().clone();
+                    Reply::Loaded {
+                        script_name,
+                        limits,
+                        request: session.pending_request().map(|r| Box::new(r.clone())),
+                    }
+                }
+                Err(error) => refusal(error),
+            }),
+            Command::Variables => link.reply(Reply::Variables(session.variables())),
+            Command::PendingCalls => link.reply(Reply::PendingCalls(session.pending_calls())),
+            open @ Command::Open(_) => return Some(open),
+            Command::Close => break,
+            Command::Interrupt(_) => {}
+        }
+    }
+    None
+}
+
+fn refusal(reason: impl ToString) -> Reply {
+    Reply::Refused(MontyException::new("ValueError", reason.to_string()))
+}
