@@ -9,7 +9,7 @@ import unittest
 from collections.abc import Iterator
 from typing import Any, NoReturn
 
-OUTPUT = sys.stdout
+OUTPUT = sys.stderr
 # Tests import these at the top. Using one skips a test for the reason given, or else fails it.
 ABSENT = {
     'dis': "CPython's bytecode",

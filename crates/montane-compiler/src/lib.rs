@@ -37,6 +37,8 @@ pub enum Mode {
     Module,
     /// Statements that may `return` and `await`. The code returns the value of a final expression.
     Feed,
+    /// A feed whose final expression is only a statement.
+    Script,
     /// One expression.
     Eval,
     /// One statement, whose expression statements are displayed.

@@ -28,7 +28,7 @@ const FUTURE_FEATURES: [&str; 10] = [
 pub fn analyze(tree: &Mod, options: Options) -> Res<Scopes<'_>> {
     let Options { future_annotations, erase_annotations, .. } = options;
     let scopes = Scopes { scopes: vec![Scope::default()], future_annotations, erase_annotations, ..Scopes::default() };
-    let top_level_await = options.top_level_await || options.mode == Mode::Feed;
+    let top_level_await = options.top_level_await || matches!(options.mode, Mode::Feed | Mode::Script);
     let mut collector = Collector { scopes, top_level_await, ..Collector::default() };
     match tree {
         Mod::Module(module) => {

@@ -4,6 +4,7 @@ use montane_compiler::Options;
 use montane_types::OsFunction;
 
 use super::load::{Body, Search};
+use crate::boundary::name_host_module;
 use crate::builtins::compile::{compile, source_text};
 use crate::prelude::*;
 
@@ -28,7 +29,7 @@ impl Search {
             Some(parent) => vm.find_attr(parent, s!("__path__"))?,
             None => vm.sys_attr(s!("path"))?,
         };
-        let cwd = String::from("/");
+        let cwd = vm.feed_state().cwd.to_string();
         let mut directories = Vec::<Value>::new();
         for entry in entries.map(|entries| vm.collect(&entries)).transpose()?.iter().flat_map(|entries| entries.iter())
         {
@@ -62,7 +63,9 @@ resumable!(Asked, "import.asked");
 impl Sequel for Asked {
     fn resume(self, vm: &mut Vm, outcome: Step) -> Step {
         let Some(reply) = outcome?.item() else { return Ok(Flow::exhausted()) };
-        let Some(file) = File::of(&reply) else { return self.search.publish(vm, reply) };
+        let Some(file) = File::of(&reply) else {
+ name_host_module(&reply, &self.search.name)?;
+ return self.search.publish(vm, reply) };
         let path = file.path.to_str()?;
         let text =
             source_text(vm, file.source, path)?.ok_or_else(|| type_error!("a module's source must be str or bytes"))?;

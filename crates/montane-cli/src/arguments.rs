@@ -1,0 +1,156 @@
+//! The command line.
+
+use std::error::Error;
+use std::io::IsTerminal;
+use std::time::Duration;
+
+use lexopt::prelude::*;
+use montane_fs::{MountMode, MountSpec};
+use montane_types::{ResourceLimits, SessionConfig, SleepPolicy};
+
+const HELP: &str = "\
+A sandboxed Python 3.14 interpreter.
+
+Usage: montane [OPTIONS] [FILE | -c CODE | -] [ARGS]...
+
+With no program, it reads one from standard input, or starts a REPL on a terminal.
+
+Options:
+  -c CODE                       Run a string
+  -i, --interactive             Start the REPL, after the program if there is one
+  -m, --mount HOST::VIRTUAL[::MODE[::WRITE_LIMIT]]
+                                Show a directory to the program; MODE is ro (default), rw or overlay
+      --cwd PATH                Working directory (default: the first mount, or /)
+      --max-feed-duration S     Seconds of running time (default: no limit)
+      --max-turn-duration S     Seconds of running time between two host calls
+      --max-memory SIZE         In bytes, KB, MB or GB (default: 1GB)
+      --max-recursion-depth N   Default: 1000
+      --max-steps N             Steps of the interpreter, the same on every run
+      --max-suspensions N       Host calls that no mount answers
+      --max-total-sleep S       Seconds of sleep in all
+      --max-sleep S             Cut each sleep to this; inf for no cut (default: 10)
+      --gc-interval N           Allocations between two collections of cycles
+  -h, --help
+  -V, --version";
+
+type Parsed<T> = Result<T, Box<dyn Error>>;
+
+#[derive(Default)]
+pub enum Program {
+    File(String),
+    Command(String),
+    Stdin,
+    #[default]
+    None,
+}
+
+impl Program {
+    pub fn filename(&self) -> &str {
+        match self {
+            Self::File(path) => path,
+            Self::Command(_) => "<string>",
+            Self::Stdin | Self::None => "<stdin>",
+        }
+    }
+
+    fn argv0(&self) -> &str {
+        match self {
+            Self::File(path) => path,
+            Self::Command(_) => "-c",
+            Self::Stdin => "-",
+            Self::None => "",
+        }
+    }
+}
+
+#[derive(Default)]
+pub struct Arguments {
+    pub program: Program,
+    pub argv: Vec<String>,
+    pub interactive: bool,
+    pub config: SessionConfig,
+    pub mounts: Vec<MountSpec>,
+    pub cwd: Option<String>,
+}
+
+impl Arguments {
+    /// `None` once help or the version has been shown.
+    pub fn parse() -> Parsed<Option<Self>> {
+        let (mut this, mut parser) = (Self::default(), lexopt::Parser::from_env());
+        let limits = &mut this.config.limits;
+        *limits = ResourceLimits { max_memory: limits.max_memory, ..ResourceLimits::UNLIMITED };
+        while let Some(argument) = parser.next()? {
+            match argument {
+                Value(file) if file == "-" => this.program = Program::Stdin,
+                Value(file) => this.program = Program::File(file.string()?),
+                Short('c') => this.program = Program::Command(parser.value()?.string()?),
+                Short('i') | Long("interactive") => this.interactive = true,
+                Short('m') | Long("mount") => this.mounts.push(mount(&parser.value()?.string()?)?),
+                Long("cwd") => this.cwd = Some(parser.value()?.string()?),
+                Long("max-feed-duration") => limits.max_feed_duration = parser.value()?.parse_with(seconds)?,
+                Long("max-turn-duration") => limits.max_turn_duration = parser.value()?.parse_with(seconds)?,
+                Long("max-total-sleep") => limits.max_total_sleep = parser.value()?.parse_with(seconds)?,
+                Long("max-memory") => limits.max_memory = Some(parser.value()?.parse_with(size)?),
+                Long("max-recursion-depth") => limits.max_recursion_depth = parser.value()?.parse()?,
+                Long("max-steps") => limits.max_feed_steps = Some(parser.value()?.parse()?),
+                Long("max-suspensions") => limits.max_suspensions = Some(parser.value()?.parse()?),
+                Long("gc-interval") => limits.gc_interval = Some(parser.value()?.parse()?),
+                Long("max-sleep") => this.config.os_policy.sleep = SleepPolicy::System { max: parser.value()?.parse_with(seconds)? },
+                Short('t') | Long("type-check" | "type-check-format") => return Err("this build has no type checker".into()),
+                Short('h') | Long("help") => {
+                    println!("{HELP}");
+                    return Ok(None);
+                }
+                Short('V') | Long("version") => {
+                    println!("montane {}", env!("CARGO_PKG_VERSION"));
+                    return Ok(None);
+                }
+                unknown => return Err(unknown.unexpected().into()),
+            }
+            if !matches!(this.program, Program::None) {
+                break;
+            }
+        }
+        if matches!(this.program, Program::None) && !this.interactive {
+            this.interactive = std::io::stdin().is_terminal();
+            this.program = if this.interactive { Program::None } else { Program::Stdin };
+        }
+        this.config.script_name = this.program.argv0().into();
+        this.config.assert_repr_limit = None;
+        this.argv = parser.raw_args()?.map(|argument| argument.string()).collect::<Result<_, _>>()?;
+        Ok(Some(this))
+    }
+}
+
+/// `None` for `inf`.
+fn seconds(text: &str) -> Result<Option<Duration>, &'static str> {
+    match text.parse() {
+        Ok(f64::INFINITY) => Ok(None),
+        other => other.ok().and_then(|it| Duration::try_from_secs_f64(it).ok()).map(Some).ok_or("expected seconds"),
+    }
+}
+
+fn size(text: &str) -> Result<u64, &'static str> {
+    let digits = text.trim_end_matches(char::is_alphabetic);
+    let unit = ["B", "KB", "MB", "GB"].iter().position(|unit| unit.eq_ignore_ascii_case(&text[digits.len()..]));
+    let unit = unit.or((digits == text).then_some(0));
+    let count = digits.trim().parse::<f64>().ok().filter(|count| *count >= 0.0);
+    let bytes = count.zip(unit).map(|(count, unit)| (count * 1024f64.powi(unit as i32)) as u64);
+    bytes.ok_or("expected a size such as 500KB, 10MB or 1GB")
+}
+
+fn mount(text: &str) -> Parsed<MountSpec> {
+    let parts: Vec<_> = text.split("::").collect();
+    let ([host, path], extras @ ([] | [_] | [_, _])) = parts.split_at(2.min(parts.len())) else {
+        return Err(format!("invalid mount '{text}': expected HOST::VIRTUAL[::MODE[::WRITE_LIMIT]]").into());
+    };
+    let mode = match extras.first().copied() {
+        None | Some("ro") => MountMode::ReadOnly,
+        Some("rw") => MountMode::ReadWrite,
+        Some("overlay") => MountMode::Overlay,
+        Some(other) => return Err(format!("invalid mount mode '{other}': expected ro, rw or overlay").into()),
+    };
+    let mut spec = MountSpec::new(host, path, mode)?;
+    spec.write_bytes_limit = extras.get(1).map(|limit| size(limit)).transpose()?;
+    Ok(spec)
+}

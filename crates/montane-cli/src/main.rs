@@ -1,0 +1,54 @@
+//! The `montane` command: runs a script or a REPL in this process, or serves a pool as its worker.
+
+mod arguments;
+mod console;
+mod repl;
+mod sandbox;
+
+use std::error::Error;
+use std::io::Read;
+use std::process::ExitCode;
+
+use arguments::{Arguments, Program};
+use montane_compiler::Mode;
+use montane_stdlib as _;
+use montane_worker::CappedAllocator;
+use sandbox::Sandbox;
+
+#[global_allocator]
+static ALLOCATOR: CappedAllocator = CappedAllocator;
+
+/// CPython's status for a wrong command line.
+const USAGE_ERROR: u8 = 2;
+
+fn main() -> ExitCode {
+    if std::env::args_os().nth(1).is_some_and(|first| first == "subprocess") {
+        return montane_worker::main();
+    }
+    ExitCode::from(run().unwrap_or_else(|error| {
+        eprintln!("montane: {error}");
+        USAGE_ERROR
+    }))
+}
+
+fn run() -> Result<u8, Box<dyn Error>> {
+    let Some(arguments) = Arguments::parse()? else { return Ok(0) };
+    let source = match &arguments.program {
+        Program::File(path) => Some(std::fs::read(path).map_err(|error| format!("can't open file '{path}': {error}"))?),
+        Program::Command(code) => Some(code.clone().into_bytes()),
+        Program::Stdin => {
+            let mut source = Vec::new();
+            std::io::stdin().read_to_end(&mut source)?;
+            Some(source)
+        }
+        Program::None => None,
+    };
+    let mut sandbox = Sandbox::new(&arguments)?;
+    let outcome = source.map(|source| sandbox.run(&source, arguments.program.filename(), Mode::Script));
+    let mut status = outcome.and_then(Result::err).map_or(0, |error| sandbox::report(&error));
+    if arguments.interactive {
+        status = repl::run(&mut sandbox)?;
+    }
+    sandbox.shut_down();
+    Ok(status)
+}

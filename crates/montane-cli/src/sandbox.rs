@@ -1,0 +1,80 @@
+//! A session in this process, driven to the end of each piece of source.
+
+use montane_compiler::{CompileError, Mode, Options, compile, decode_source};
+use montane_driver::{Driver, Mounts};
+use montane_types::{Answer, Feed, MontyException, MontyObject, Packed, Progress};
+use montane_vm::Session;
+
+use crate::arguments::Arguments;
+use crate::console::Console;
+
+pub struct Sandbox {
+    pub console: Console,
+    session: Session,
+}
+
+impl Sandbox {
+    /// Mounts and their overlays last as long as the process does.
+    pub fn new(arguments: &Arguments) -> Result<Self, MontyException> {
+        let mut driver = Driver::new(arguments.config.limits);
+        let mut feed = Feed { cwd: arguments.cwd.clone(), ..Feed::default() };
+        driver.begin_feed(&mut feed, Mounts::new(arguments.mounts.clone())?)?;
+        let mut this = Self { console: Console::new(driver), session: Session::new(arguments.config.clone()) };
+        feed.cwd.or(feed.initial_cwd).map(|cwd| this.session.set_cwd(&cwd)).transpose()?;
+        if !arguments.argv.is_empty() {
+            let argv = MontyObject::List(arguments.argv.iter().map(|argument| argument.as_str().into()).collect());
+            let inputs = MontyObject::Dict(vec![("argv".into(), argv)]).pack();
+            this.execute(b"__import__('sys').argv += argv; del argv", "<argv>", Mode::Script, &inputs)?;
+        }
+        Ok(this)
+    }
+
+    pub fn run(&mut self, source: &[u8], filename: &str, mode: Mode) -> Result<(), MontyException> {
+        self.execute(source, filename, mode, &Packed::default())
+    }
+
+    fn execute(&mut self, source: &[u8], filename: &str, mode: Mode, inputs: &Packed) -> Result<(), MontyException> {
+        let options = Options { top_level_await: true, ..Options::new(mode) };
+        let compiled: Result<_, CompileError> = decode_source(source, filename).and_then(|text| compile(&text, filename, options));
+        let unit = compiled.map_err(|error| self.session.describe(error, &mut self.console))?;
+        let mut progress = self.session.run(&unit, inputs, &mut self.console);
+        loop {
+            let answer = match progress {
+                Progress::Complete(_) => return self.console.flush(),
+                Progress::Failed(error) => return self.console.flush().and(Err(error)),
+                Progress::Paused(request) => self.console.answer(&request),
+                Progress::Preempted => Answer::Continue,
+            };
+            progress = self.session.resume(answer, &mut self.console);
+        }
+    }
+
+    /// Runs exit functions and finalizers. The heap is left for the operating system to free.
+    pub fn shut_down(mut self) {
+        if self.session.has_imported("atexit") {
+            _ = self.run(b"__import__('atexit')._run_exitfuncs()", "<atexit>", Mode::Script).inspect_err(|error| _ = report(error));
+        }
+        self.session.shutdown(&mut self.console);
+        _ = self.console.flush();
+        std::mem::forget(self);
+    }
+}
+
+/// Shows an uncaught exception as CPython does, and gives the exit status.
+pub fn report(error: &MontyException) -> u8 {
+    if error.base != "SystemExit" {
+        eprintln!("{error}");
+        return if error.base == "KeyboardInterrupt" { 130 } else { 1 };
+    }
+    let args = error.args.to_object().unwrap_or_default();
+    match args.as_items() {
+        Some([MontyObject::Int(status)]) => *status as u8,
+        Some([MontyObject::Bool(status)]) => u8::from(*status),
+        Some([] | [MontyObject::None]) => 0,
+        None if error.message.is_empty() => 0,
+        _ => {
+            eprintln!("{}", error.message);
+            1
+        }
+    }
+}

@@ -1,0 +1,156 @@
+//! Where a run stands, and what the host can answer.
+
+use montane_driver::Driver;
+use montane_types::{
+    Answer, Call, CallId, MontyException, MontyObject, ObjectId, OsFunction, PackedError, Progress, Request, RequestKind,
+};
+use montane_vm::Session;
+
+use crate::options::invalid;
+use crate::snapshot::Paused;
+use crate::{FutureSnapshot, Hooks, LoadError, Preempted, RunOptions, Snapshot};
+
+/// The end of a run, or a pause whose snapshot owns the interpreter. `T` is what the end gives.
+#[derive(Debug)]
+pub enum RunProgress<T = MontyObject> {
+    Complete(T),
+    FunctionCall(FunctionCall<T>),
+    OsCall(OsCall<T>),
+    NameLookup(NameLookup<T>),
+    /// Every task waits for a call that was answered with a future, or for an `asyncio.sleep`.
+    ResolveFutures(FutureSnapshot<T>),
+    /// The slice of steps ran out.
+    Preempted(Preempted<T>),
+}
+
+#[derive(Debug)]
+pub struct FunctionCall<T = MontyObject> {
+    pub function_name: String,
+    pub args: Vec<MontyObject>,
+    pub kwargs: Vec<(MontyObject, MontyObject)>,
+    pub call_id: CallId,
+    /// The host object whose method this is.
+    pub object_id: Option<ObjectId>,
+    pub snapshot: Snapshot<T>,
+}
+
+#[derive(Debug)]
+pub struct OsCall<T = MontyObject> {
+    /// The name and arguments, as `MountTable::handle_os_call` takes them.
+    pub call: Call,
+    pub call_id: CallId,
+    pub snapshot: Snapshot<T>,
+}
+
+#[derive(Debug)]
+pub struct NameLookup<T = MontyObject> {
+    pub name: String,
+    /// The host object whose attribute this is.
+    pub object_id: Option<ObjectId>,
+    pub snapshot: Snapshot<T>,
+}
+
+/// The host's answer to a call or a lookup.
+#[derive(Clone, Debug, PartialEq)]
+pub enum ExternalResult {
+    Return(MontyObject),
+    Error(MontyException),
+    /// The call gives an awaitable, to be settled later under its call id.
+    Future,
+    /// There is no such name or OS call, and the interpreter raises its own error for that.
+    NotFound,
+}
+
+impl From<ExternalResult> for Answer {
+    fn from(result: ExternalResult) -> Self {
+        match result {
+            ExternalResult::Return(value) => Self::Return(value.pack()),
+            ExternalResult::Error(exception) => Self::Raise(exception),
+            ExternalResult::Future => Self::Future,
+            ExternalResult::NotFound => Self::NotFound,
+        }
+    }
+}
+
+/// What a run gives at its end: a program's value, or a [`FeedEnd`](crate::FeedEnd).
+pub trait Outcome: Sized {
+    #[doc(hidden)]
+    fn of(session: Session, result: Result<MontyObject, MontyException>) -> Result<Self, MontyException>;
+}
+
+impl Outcome for MontyObject {
+    fn of(_: Session, result: Result<MontyObject, MontyException>) -> Result<Self, MontyException> {
+        result
+    }
+}
+
+impl<T: Outcome> RunProgress<T> {
+    pub fn into_complete(self) -> Option<T> {
+        if let Self::Complete(outcome) = self { Some(outcome) } else { None }
+    }
+
+    /// The pause that a dump of any snapshot holds. The stricter of its limits and the given ones apply.
+    pub fn load(dump: &[u8], options: impl Into<RunOptions>) -> Result<Self, LoadError> {
+        let session = options.into().load_session(dump)?;
+        match session.pending_request().cloned() {
+            Some(request) => Self::at(session, request).map_err(|(_, error)| invalid(error)),
+            None if session.is_idle() => Err(invalid("it holds no paused run")),
+            None => Ok(Self::Preempted(Preempted(Paused::new(session)))),
+        }
+    }
+
+    /// Gives the session back if the arguments of a call make no tree.
+    fn at(session: Session, Request { call_id, kind, .. }: Request) -> Result<Self, (Session, PackedError)> {
+        let snapshot = |session| Snapshot(Paused::new(session));
+        Ok(match kind {
+            RequestKind::Function(call) => {
+                let (args, kwargs) = match call.args.to_object().and_then(|args| Ok((args, call.kwargs.to_object()?))) {
+                    Ok(both) => both,
+                    Err(error) => return Err((session, error)),
+                };
+                let args = if let MontyObject::Tuple(args) = args { args } else { Vec::new() };
+                let kwargs = if let MontyObject::Dict(kwargs) = kwargs { kwargs } else { Vec::new() };
+                let (function_name, object_id, snapshot) = (call.name, call.object, snapshot(session));
+                Self::FunctionCall(FunctionCall { function_name, args, kwargs, call_id, object_id, snapshot })
+            }
+            RequestKind::Os(call) => Self::OsCall(OsCall { call, call_id, snapshot: snapshot(session) }),
+            RequestKind::Lookup { name, object } => Self::NameLookup(NameLookup { name, object_id: object, snapshot: snapshot(session) }),
+            RequestKind::Futures { .. } => Self::ResolveFutures(FutureSnapshot(Paused::new(session))),
+        })
+    }
+}
+
+/// Goes on until there is something for the host to see.
+pub(crate) fn advance<T: Outcome>(mut session: Session, mut progress: Progress, hooks: &mut Hooks) -> Result<RunProgress<T>, MontyException> {
+    let is_sleep = |kind: &RequestKind| matches!(kind, RequestKind::Os(call) if call.name == OsFunction::SystemAsyncSleep.name());
+    loop {
+        let answer = match progress {
+            Progress::Complete(value) => return T::of(session, value.to_object().map_err(Into::into)).map(RunProgress::Complete),
+            Progress::Failed(exception) => return T::of(session, Err(exception)).map(RunProgress::Complete),
+            Progress::Preempted => return Ok(RunProgress::Preempted(Preempted(Paused::new(session)))),
+            Progress::Paused(request) if is_sleep(&request.kind) => Answer::Future,
+            Progress::Paused(request) => match RunProgress::at(session, request) {
+                Ok(paused) => return Ok(paused),
+                Err((returned, error)) => {
+                    session = returned;
+                    Answer::Raise(error.into())
+                }
+            },
+        };
+        progress = session.resume(answer, hooks);
+    }
+}
+
+/// Goes on to the end, as a host that has nothing to give but time.
+pub(crate) fn run_unattended(session: &mut Session, mut progress: Progress, hooks: &mut Hooks) -> Result<MontyObject, MontyException> {
+    let mut driver = None;
+    loop {
+        let answer = match progress {
+            Progress::Complete(value) => return Ok(value.to_object()?),
+            Progress::Failed(exception) => return Err(exception),
+            Progress::Preempted => Answer::Continue,
+            Progress::Paused(request) => driver.get_or_insert_with(|| Driver::new(session.config().limits)).answer_alone(&request),
+        };
+        progress = session.resume(answer, hooks);
+    }
+}

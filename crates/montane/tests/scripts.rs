@@ -1,0 +1,116 @@
+//! Runs each `tests/scripts/AREA/NAME.py` in four ways, and compares what it prints with `NAME.out`.
+//! A test is named `AREA/NAME::WAY`.
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use libtest_mimic::{Arguments, Failed, Trial};
+use montane::types::{Answer, Feed, Host, Packed, Progress, Request};
+use montane::{Hooks, MontyException, MountMode, MountSpec, ResourceLimits, Session, SessionConfig, Stream};
+use montane_compiler::{Mode, Options, compile};
+use montane_driver::{Driver, Mounts};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Way {
+    Plain,
+    /// The collector runs at every allocation.
+    Collecting,
+    /// The session is dumped and loaded at every pause, and is preempted every few steps.
+    Moving,
+    /// Without fast paths.
+    Portable,
+}
+
+struct Recorder {
+    driver: Driver,
+    printed: String,
+}
+
+impl Host for Recorder {
+    fn print(&mut self, stream: Stream, text: &str) -> Result<(), MontyException> {
+        self.printed += if stream == Stream::Stdout { text } else { "" };
+        Ok(())
+    }
+
+    fn answer_in_place(&mut self, request: &Request) -> Option<Answer> {
+        Some(self.driver.answer_alone(request))
+    }
+
+    fn monotonic(&mut self) -> Duration {
+        Hooks::default().monotonic()
+    }
+
+    fn wall_clock(&mut self) -> Duration {
+        Hooks::default().wall_clock()
+    }
+
+    fn entropy(&mut self, buffer: &mut [u8]) {
+        Hooks::default().entropy(buffer);
+    }
+}
+
+fn run(script: &Path, way: Way) -> Result<String, Failed> {
+    let gc_interval = (way == Way::Collecting).then_some(1);
+    let limits = ResourceLimits { gc_interval, max_suspensions: None, ..ResourceLimits::default() };
+    let mut config = SessionConfig { limits, slice_steps: (way == Way::Moving).then_some(3), ..SessionConfig::default() };
+    let (directory, mut host) = (tempfile::tempdir()?, Recorder { driver: Driver::new(limits), printed: String::new() });
+    let mounts = Mounts::new(vec![MountSpec::new(directory.path(), "/data", MountMode::Overlay)?])?;
+    host.driver.begin_feed(&mut Feed::default(), mounts)?;
+
+    let unit = compile(&std::fs::read_to_string(script)?, &script.to_string_lossy(), Options::new(Mode::Script))?;
+    let mut session = Session::new(config.clone());
+    session.set_fast_paths(way != Way::Portable);
+    session.set_cwd("/data")?;
+    let (mut progress, mut pauses, mut moves) = (session.run(&unit, &Packed::NONE, &mut host), 0u64, 0u64);
+    loop {
+        let answer = match &progress {
+            Progress::Complete(_) => break,
+            Progress::Failed(exception) => return Err(exception.into()),
+            Progress::Paused(request) => host.driver.answer_alone(request),
+            Progress::Preempted => Answer::Continue,
+        };
+        pauses += 1;
+        // Moves grow rarer, so that a long script takes a few hundred of them.
+        if way == Way::Moving && (progress == Progress::Preempted || pauses < 100 || pauses.is_multiple_of(pauses / 50)) {
+            moves += 1;
+            config.slice_steps = Some(3 + moves.pow(3) / 1000);
+            session = Session::load(&session.dump(), config.clone())?;
+        }
+        progress = session.resume(answer, &mut host);
+    }
+    session.shutdown(&mut host);
+    Ok(host.printed)
+}
+
+fn check(script: &Path, way: Way) -> Result<(), Failed> {
+    let (expected, printed) = (std::fs::read_to_string(script.with_extension("out"))?, run(script, way)?);
+    let (mut expected, mut printed) = (expected.split('\n'), printed.split('\n'));
+    for line in 1.. {
+        match (expected.next(), printed.next()) {
+            (None, None) => break,
+            (wanted, found) if wanted == found => {}
+            (wanted, found) => return Err(format!("line {line}\n expected {wanted:?}\n  printed {found:?}").into()),
+        }
+    }
+    Ok(())
+}
+
+fn entries(directory: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    std::fs::read_dir(directory).into_iter().flatten().map(|entry| entry.unwrap().path())
+}
+
+fn main() {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests/scripts").canonicalize().unwrap();
+    let mut scripts: Vec<_> = entries(&root).flat_map(|area| entries(&area)).collect();
+    scripts.retain(|path| path.extension().is_some_and(|extension| extension == "py"));
+    scripts.sort();
+    let mut trials = Vec::new();
+    for script in scripts {
+        for way in [Way::Plain, Way::Collecting, Way::Moving, Way::Portable] {
+            let name = format!("{}::{}", script.strip_prefix(&root).unwrap().with_extension("").display(), format!("{way:?}").to_lowercase());
+            let script = script.clone();
+            trials.push(Trial::test(name, move || check(&script, way)));
+        }
+    }
+    libtest_mimic::run(&Arguments::from_args(), trials).exit();
+}
