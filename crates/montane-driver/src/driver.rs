@@ -250,6 +250,17 @@ impl Driver {
         results.is_empty().then(|| self.count_suspension()).flatten().unwrap_or(Answer::Settled(results))
     }
 
+    /// [`answer`](Self::answer) for a host that has no code of its own to ask: only mounts, sleeps and timeouts.
+    pub fn answer_alone(&mut self, request: &Request) -> Answer {
+        self.answer(request, &mut |question| match question {
+            Question::Futures { timeout: Some(timeout), .. } => {
+                std::thread::sleep(timeout);
+                Answer::Settled(Vec::new())
+            }
+            _ => Answer::NotFound,
+        })
+    }
+
     /// Answers a new request on the calling thread, for a host that runs the interpreter in its own process.
     pub fn answer(&mut self, request: &Request, ask: &mut dyn FnMut(Question) -> Answer) -> Answer {
         if let Some(answer) = self.admit(request) {

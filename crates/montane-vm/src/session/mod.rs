@@ -1,6 +1,7 @@
 //! A session: an interpreter with its own heap, as hosts drive it.
 #![allow(unsafe_code)]
 
+mod hosting;
 mod inspect;
 mod persist;
 mod run;
