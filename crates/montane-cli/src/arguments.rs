@@ -95,8 +95,12 @@ impl Arguments {
                 Long("max-steps") => limits.max_feed_steps = Some(parser.value()?.parse()?),
                 Long("max-suspensions") => limits.max_suspensions = Some(parser.value()?.parse()?),
                 Long("gc-interval") => limits.gc_interval = Some(parser.value()?.parse()?),
-                Long("max-sleep") => this.config.os_policy.sleep = SleepPolicy::System { max: parser.value()?.parse_with(seconds)? },
-                Short('t') | Long("type-check" | "type-check-format") => return Err("this build has no type checker".into()),
+                Long("max-sleep") => {
+                    this.config.os_policy.sleep = SleepPolicy::System { max: parser.value()?.parse_with(seconds)? }
+                }
+                Short('t') | Long("type-check" | "type-check-format") => {
+                    return Err("this build has no type checker".into());
+                }
                 Short('h') | Long("help") => {
                     println!("{HELP}");
                     return Ok(None);

@@ -73,6 +73,10 @@ impl Host for Console {
 
     fn check_interrupt(&mut self) -> Result<(), MontyException> {
         self.flush()?;
-        if self.interrupted.swap(false, Ordering::Relaxed) { Err(MontyException::new("KeyboardInterrupt", "")) } else { Ok(()) }
+        if self.interrupted.swap(false, Ordering::Relaxed) {
+            Err(MontyException::new("KeyboardInterrupt", ""))
+        } else {
+            Ok(())
+        }
     }
 }

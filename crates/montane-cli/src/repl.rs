@@ -52,7 +52,8 @@ fn read_statement(editor: &mut DefaultEditor) -> Result<Option<String>, Readline
 /// An open bracket or string goes on until it closes, and an indented block until a blank line.
 fn is_unfinished(source: &str, ends_blank: bool) -> bool {
     let error = compile(source, "", Options::new(Mode::Feed)).err();
-    let says = |parts: &[&str]| error.as_ref().is_some_and(|error| parts.iter().any(|part| error.message.contains(part)));
+    let says =
+        |parts: &[&str]| error.as_ref().is_some_and(|error| parts.iter().any(|part| error.message.contains(part)));
     let in_block = source.starts_with('@') || source.lines().next().is_some_and(opens_block);
     source.ends_with("\\\n") || says(&["was never closed", "unterminated triple"]) || (in_block && !ends_blank)
 }

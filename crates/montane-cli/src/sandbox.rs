@@ -35,7 +35,8 @@ impl Sandbox {
 
     fn execute(&mut self, source: &[u8], filename: &str, mode: Mode, inputs: &Packed) -> Result<(), MontyException> {
         let options = Options { top_level_await: true, ..Options::new(mode) };
-        let compiled: Result<_, CompileError> = decode_source(source, filename).and_then(|text| compile(&text, filename, options));
+        let compiled: Result<_, CompileError> =
+            decode_source(source, filename).and_then(|text| compile(&text, filename, options));
         let unit = compiled.map_err(|error| self.session.describe(error, &mut self.console))?;
         let mut progress = self.session.run(&unit, inputs, &mut self.console);
         loop {
@@ -52,7 +53,9 @@ impl Sandbox {
     /// Runs exit functions and finalizers. The heap is left for the operating system to free.
     pub fn shut_down(mut self) {
         if self.session.has_imported("atexit") {
-            _ = self.run(b"__import__('atexit')._run_exitfuncs()", "<atexit>", Mode::Script).inspect_err(|error| _ = report(error));
+            _ = self
+                .run(b"__import__('atexit')._run_exitfuncs()", "<atexit>", Mode::Script)
+                .inspect_err(|error| _ = report(error));
         }
         self.session.shutdown(&mut self.console);
         _ = self.console.flush();

@@ -6,10 +6,15 @@ use std::process::{Command, Stdio};
 /// The exit status, standard output and standard error.
 fn montane(arguments: &[&str], input: &str) -> (i32, String, String) {
     let mut command = Command::new(env!("CARGO_BIN_EXE_montane"));
-    let mut child = command.args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    let mut child =
+        command.args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
     child.stdin.take().unwrap().write_all(input.as_bytes()).unwrap();
     let output = child.wait_with_output().unwrap();
-    (output.status.code().unwrap(), String::from_utf8(output.stdout).unwrap(), String::from_utf8(output.stderr).unwrap())
+    (
+        output.status.code().unwrap(),
+        String::from_utf8(output.stdout).unwrap(),
+        String::from_utf8(output.stderr).unwrap(),
+    )
 }
 
 #[test]
@@ -21,7 +26,9 @@ fn runs_a_string_or_standard_input_with_arguments() {
 
 #[test]
 fn exit_statuses_are_cpythons() {
-    for (program, status) in [("1", 0), ("exit()", 0), ("raise SystemExit(3)", 3), ("exit('no')", 1), ("1 / 0", 1), ("(", 1)] {
+    for (program, status) in
+        [("1", 0), ("exit()", 0), ("raise SystemExit(3)", 3), ("exit('no')", 1), ("1 / 0", 1), ("(", 1)]
+    {
         assert_eq!(montane(&["-c", program], "").0, status, "{program}");
     }
     assert_eq!(montane(&["absent.py"], "").0, 2);

@@ -19,13 +19,16 @@ fn paused(progress: RunProgress) -> Snapshot {
 fn starting(criterion: &mut Criterion) {
     criterion.bench_function("compile 1 + 2", |bench| bench.iter(|| compiled("1 + 2")));
     criterion.bench_function("compile and run 1 + 2", |bench| bench.iter(|| compiled("1 + 2").run_no_limits(vec![])));
-    criterion.bench_function(&format!("compile {} lines", SCRIPT.lines().count()), |bench| bench.iter(|| compiled(SCRIPT)));
+    criterion
+        .bench_function(&format!("compile {} lines", SCRIPT.lines().count()), |bench| bench.iter(|| compiled(SCRIPT)));
 }
 
 fn pausing(criterion: &mut Criterion) {
-    let start = compiled("while True: tool(1)").start_with(vec![], montane::ResourceLimits::UNLIMITED, PrintWriter::Disabled);
+    let start =
+        compiled("while True: tool(1)").start_with(vec![], montane::ResourceLimits::UNLIMITED, PrintWriter::Disabled);
     let mut snapshot = Some(paused(start.unwrap()));
-    let resume = |snapshot: Snapshot| paused(snapshot.run(ExternalResult::Return(1.into()), PrintWriter::Disabled).unwrap());
+    let resume =
+        |snapshot: Snapshot| paused(snapshot.run(ExternalResult::Return(1.into()), PrintWriter::Disabled).unwrap());
     criterion.bench_function("pause and resume", |bench| bench.iter(|| snapshot = snapshot.take().map(resume)));
 }
 
@@ -33,12 +36,15 @@ fn dumping(criterion: &mut Criterion) {
     let mut group = criterion.benchmark_group("records");
     group.sample_size(10);
     for count in [0, 100_000, 1_000_000] {
-        let code = format!("rows = [{{'id': i, 'name': f'user{{i}}', 'score': i / 4}} for i in range({count})]\ntool()");
+        let code =
+            format!("rows = [{{'id': i, 'name': f'user{{i}}', 'score': i / 4}} for i in range({count})]\ntool()");
         let snapshot = paused(compiled(&code).start(vec![]).unwrap());
         let dump = snapshot.dump();
         println!("{count} records take {} bytes", dump.len());
         group.bench_function(format!("dump {count}"), |bench| bench.iter(|| snapshot.dump()));
-        group.bench_function(format!("load {count}"), |bench| bench.iter_with_large_drop(|| <Snapshot>::load(&dump).unwrap()));
+        group.bench_function(format!("load {count}"), |bench| {
+            bench.iter_with_large_drop(|| <Snapshot>::load(&dump).unwrap())
+        });
     }
 }
 

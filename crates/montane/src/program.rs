@@ -78,10 +78,18 @@ impl MontyRun {
         advance(session, progress, hooks)
     }
 
-    fn begin(&self, values: &[MontyObject], mut options: RunOptions, hooks: &mut Hooks) -> Result<(Session, Progress), MontyException> {
+    fn begin(
+        &self,
+        values: &[MontyObject],
+        mut options: RunOptions,
+        hooks: &mut Hooks,
+    ) -> Result<(Session, Progress), MontyException> {
         let Compiled { unit, inputs, functions } = &*self.0;
         if values.len() != inputs.len() {
-            return Err(MontyException::new("TypeError", format!("expected {} inputs, got {}", inputs.len(), values.len())));
+            return Err(MontyException::new(
+                "TypeError",
+                format!("expected {} inputs, got {}", inputs.len(), values.len()),
+            ));
         }
         let stand_ins: Vec<_> = functions.iter().map(|name| MontyObject::host_function(name)).collect();
         let named = inputs.iter().zip(values).chain(functions.iter().zip(&stand_ins));

@@ -2,7 +2,8 @@
 
 use montane_driver::Driver;
 use montane_types::{
-    Answer, Call, CallId, MontyException, MontyObject, ObjectId, OsFunction, PackedError, Progress, Request, RequestKind,
+    Answer, Call, CallId, MontyException, MontyObject, ObjectId, OsFunction, PackedError, Progress, Request,
+    RequestKind,
 };
 use montane_vm::Session;
 
@@ -114,18 +115,27 @@ impl<T: Outcome> RunProgress<T> {
                 Self::FunctionCall(FunctionCall { function_name, args, kwargs, call_id, object_id, snapshot })
             }
             RequestKind::Os(call) => Self::OsCall(OsCall { call, call_id, snapshot: snapshot(session) }),
-            RequestKind::Lookup { name, object } => Self::NameLookup(NameLookup { name, object_id: object, snapshot: snapshot(session) }),
+            RequestKind::Lookup { name, object } => {
+                Self::NameLookup(NameLookup { name, object_id: object, snapshot: snapshot(session) })
+            }
             RequestKind::Futures { .. } => Self::ResolveFutures(FutureSnapshot(Paused::new(session))),
         })
     }
 }
 
 /// Goes on until there is something for the host to see.
-pub(crate) fn advance<T: Outcome>(mut session: Session, mut progress: Progress, hooks: &mut Hooks) -> Result<RunProgress<T>, MontyException> {
-    let is_sleep = |kind: &RequestKind| matches!(kind, RequestKind::Os(call) if call.name == OsFunction::SystemAsyncSleep.name());
+pub(crate) fn advance<T: Outcome>(
+    mut session: Session,
+    mut progress: Progress,
+    hooks: &mut Hooks,
+) -> Result<RunProgress<T>, MontyException> {
+    let is_sleep =
+        |kind: &RequestKind| matches!(kind, RequestKind::Os(call) if call.name == OsFunction::SystemAsyncSleep.name());
     loop {
         let answer = match progress {
-            Progress::Complete(value) => return T::of(session, value.to_object().map_err(Into::into)).map(RunProgress::Complete),
+            Progress::Complete(value) => {
+                return T::of(session, value.to_object().map_err(Into::into)).map(RunProgress::Complete);
+            }
             Progress::Failed(exception) => return T::of(session, Err(exception)).map(RunProgress::Complete),
             Progress::Preempted => return Ok(RunProgress::Preempted(Preempted(Paused::new(session)))),
             Progress::Paused(request) if is_sleep(&request.kind) => Answer::Future,
@@ -142,14 +152,20 @@ pub(crate) fn advance<T: Outcome>(mut session: Session, mut progress: Progress, 
 }
 
 /// Goes on to the end, as a host that has nothing to give but time.
-pub(crate) fn run_unattended(session: &mut Session, mut progress: Progress, hooks: &mut Hooks) -> Result<MontyObject, MontyException> {
+pub(crate) fn run_unattended(
+    session: &mut Session,
+    mut progress: Progress,
+    hooks: &mut Hooks,
+) -> Result<MontyObject, MontyException> {
     let mut driver = None;
     loop {
         let answer = match progress {
             Progress::Complete(value) => return Ok(value.to_object()?),
             Progress::Failed(exception) => return Err(exception),
             Progress::Preempted => Answer::Continue,
-            Progress::Paused(request) => driver.get_or_insert_with(|| Driver::new(session.config().limits)).answer_alone(&request),
+            Progress::Paused(request) => {
+                driver.get_or_insert_with(|| Driver::new(session.config().limits)).answer_alone(&request)
+            }
         };
         progress = session.resume(answer, hooks);
     }

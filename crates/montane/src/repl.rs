@@ -61,14 +61,24 @@ impl MontyRepl {
     }
 
     /// Runs a feed to its end, as [`MontyRun::run`](crate::MontyRun::run) runs a program.
-    pub fn feed_run<'a>(&mut self, code: impl Into<String>, inputs: &[(&str, MontyObject)], hooks: impl Into<Hooks<'a>>) -> Result<MontyObject, MontyException> {
+    pub fn feed_run<'a>(
+        &mut self,
+        code: impl Into<String>,
+        inputs: &[(&str, MontyObject)],
+        hooks: impl Into<Hooks<'a>>,
+    ) -> Result<MontyObject, MontyException> {
         let hooks = &mut hooks.into();
         let progress = self.begin(code.into(), inputs, hooks);
         run_unattended(self.0.get_mut(), progress, hooks)
     }
 
     /// Runs a feed to its first pause. An error of the feed is in its [`FeedEnd`].
-    pub fn feed_start<'a>(mut self, code: impl Into<String>, inputs: &[(&str, MontyObject)], hooks: impl Into<Hooks<'a>>) -> Result<RunProgress<FeedEnd>, MontyException> {
+    pub fn feed_start<'a>(
+        mut self,
+        code: impl Into<String>,
+        inputs: &[(&str, MontyObject)],
+        hooks: impl Into<Hooks<'a>>,
+    ) -> Result<RunProgress<FeedEnd>, MontyException> {
         let hooks = &mut hooks.into();
         let progress = self.begin(code.into(), inputs, hooks);
         advance(self.0.into_inner(), progress, hooks)

@@ -120,7 +120,11 @@ impl<T: Outcome> FutureSnapshot<T> {
     }
 
     /// Settles any of the pending calls.
-    pub fn resume<'a>(self, results: Vec<(CallId, Result<MontyObject, MontyException>)>, hooks: impl Into<Hooks<'a>>) -> Resumed<T> {
+    pub fn resume<'a>(
+        self,
+        results: Vec<(CallId, Result<MontyObject, MontyException>)>,
+        hooks: impl Into<Hooks<'a>>,
+    ) -> Resumed<T> {
         let settled = results.into_iter().map(|(id, result)| (id, result.map(Into::into))).collect();
         self.0.resume(Answer::Settled(settled), &mut hooks.into())
     }

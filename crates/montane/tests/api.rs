@@ -86,7 +86,8 @@ fn a_dump_finishes_in_another_process() {
     let file = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(&file, call.snapshot.dump()).unwrap();
     let mut child = Command::new(std::env::current_exe().unwrap());
-    let output = child.args(["a_dump_finishes_in_another_process", "--nocapture"]).env(DUMP, file.path()).output().unwrap();
+    let output =
+        child.args(["a_dump_finishes_in_another_process", "--nocapture"]).env(DUMP, file.path()).output().unwrap();
     assert!(String::from_utf8_lossy(&output.stdout).contains("result Int(-5)"));
 }
 
@@ -138,7 +139,9 @@ fn a_busy_program_moves_with_its_tracker() {
     let mut progress = program("while True: pass").start_with(vec![], options(), QUIET);
     for _ in 0..100 {
         let Ok(RunProgress::Preempted(busy)) = progress else { break };
-        let Ok(RunProgress::Preempted(moved)) = RunProgress::load(&busy.dump(), options()) else { panic!("not preempted") };
+        let Ok(RunProgress::Preempted(moved)) = RunProgress::load(&busy.dump(), options()) else {
+            panic!("not preempted")
+        };
         progress = moved.resume(QUIET);
     }
     assert_eq!(progress.unwrap_err().message, "out of checks");
@@ -166,7 +169,8 @@ fn a_repl_outlives_its_limits() {
 fn a_mount_table_answers_os_calls() {
     let directory = tempfile::tempdir().unwrap();
     std::fs::write(directory.path().join("note"), "text").unwrap();
-    let mut mounts = MountTable::new(vec![MountSpec::new(directory.path(), "/in", MountMode::ReadOnly).unwrap()]).unwrap();
+    let mut mounts =
+        MountTable::new(vec![MountSpec::new(directory.path(), "/in", MountMode::ReadOnly).unwrap()]).unwrap();
     let mut progress = program("open('/in/note').read()").start(vec![]).unwrap();
     while let RunProgress::OsCall(pause) = progress {
         progress = pause.snapshot.run(mounts.handle_os_call(&pause.call).unwrap(), QUIET).unwrap();

@@ -52,8 +52,10 @@ impl Host for Recorder {
 fn run(script: &Path, way: Way) -> Result<String, Failed> {
     let gc_interval = (way == Way::Collecting).then_some(1);
     let limits = ResourceLimits { gc_interval, max_suspensions: None, ..ResourceLimits::default() };
-    let mut config = SessionConfig { limits, slice_steps: (way == Way::Moving).then_some(3), ..SessionConfig::default() };
-    let (directory, mut host) = (tempfile::tempdir()?, Recorder { driver: Driver::new(limits), printed: String::new() });
+    let mut config =
+        SessionConfig { limits, slice_steps: (way == Way::Moving).then_some(3), ..SessionConfig::default() };
+    let (directory, mut host) =
+        (tempfile::tempdir()?, Recorder { driver: Driver::new(limits), printed: String::new() });
     let mounts = Mounts::new(vec![MountSpec::new(directory.path(), "/data", MountMode::Overlay)?])?;
     host.driver.begin_feed(&mut Feed::default(), mounts)?;
 
@@ -71,7 +73,8 @@ fn run(script: &Path, way: Way) -> Result<String, Failed> {
         };
         pauses += 1;
         // Moves grow rarer, so that a long script takes a few hundred of them.
-        if way == Way::Moving && (progress == Progress::Preempted || pauses < 100 || pauses.is_multiple_of(pauses / 50)) {
+        if way == Way::Moving && (progress == Progress::Preempted || pauses < 100 || pauses.is_multiple_of(pauses / 50))
+        {
             moves += 1;
             config.slice_steps = Some(3 + moves.pow(3) / 1000);
             session = Session::load(&session.dump(), config.clone())?;
@@ -107,7 +110,11 @@ fn main() {
     let mut trials = Vec::new();
     for script in scripts {
         for way in [Way::Plain, Way::Collecting, Way::Moving, Way::Portable] {
-            let name = format!("{}::{}", script.strip_prefix(&root).unwrap().with_extension("").display(), format!("{way:?}").to_lowercase());
+            let name = format!(
+                "{}::{}",
+                script.strip_prefix(&root).unwrap().with_extension("").display(),
+                format!("{way:?}").to_lowercase()
+            );
             let script = script.clone();
             trials.push(Trial::test(name, move || check(&script, way)));
         }

@@ -64,7 +64,9 @@ impl<'a> Generator<'a> {
 
     fn return_statement(&mut self, stmt: &'a ast::StmtReturn) -> Res {
         let scope = self.current();
-        if scope.kind == Kind::Class || (scope.kind == Kind::Module && !matches!(self.program.options.mode, Mode::Feed | Mode::Script)) {
+        if scope.kind == Kind::Class
+            || (scope.kind == Kind::Module && !matches!(self.program.options.mode, Mode::Feed | Mode::Script))
+        {
             return syntax_error("'return' outside function", stmt);
         } else if scope.is_async && scope.is_generator && stmt.value.is_some() {
             return syntax_error("'return' with value in async generator", stmt);

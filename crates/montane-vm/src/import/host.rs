@@ -64,8 +64,9 @@ impl Sequel for Asked {
     fn resume(self, vm: &mut Vm, outcome: Step) -> Step {
         let Some(reply) = outcome?.item() else { return Ok(Flow::exhausted()) };
         let Some(file) = File::of(&reply) else {
- name_host_module(&reply, &self.search.name)?;
- return self.search.publish(vm, reply) };
+            name_host_module(&reply, &self.search.name)?;
+            return self.search.publish(vm, reply);
+        };
         let path = file.path.to_str()?;
         let text =
             source_text(vm, file.source, path)?.ok_or_else(|| type_error!("a module's source must be str or bytes"))?;
