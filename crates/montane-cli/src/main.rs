@@ -22,6 +22,9 @@ static ALLOCATOR: CappedAllocator = CappedAllocator;
 const USAGE_ERROR: u8 = 2;
 
 fn main() -> ExitCode {
+    if std::env::args_os().nth(1).is_some_and(|first| first == "subprocess") {
+        return montane_worker::main();
+    }
     ExitCode::from(run().unwrap_or_else(|error| {
         eprintln!("montane: {error}");
         USAGE_ERROR
