@@ -13,11 +13,11 @@ const HEADER_BYTES: usize = LENGTH_AT + LENGTH_BYTES;
 const CHECKSUM_BYTES: usize = 8;
 
 /// A header for a body to follow.
-pub(crate) fn unsealed() -> Vec<u8> {
+pub fn unsealed() -> Vec<u8> {
     [&MAGIC[..], &[FORMAT], &[0; LENGTH_BYTES]].concat()
 }
 
-pub(crate) fn seal(mut dump: Vec<u8>) -> Vec<u8> {
+pub fn seal(mut dump: Vec<u8>) -> Vec<u8> {
     dump.extend([0; CHECKSUM_BYTES]);
     reseal(&mut dump);
     dump
@@ -34,7 +34,7 @@ pub fn reseal(dump: &mut [u8]) {
 }
 
 /// The body of an intact dump.
-pub(crate) fn open(dump: &[u8]) -> Result<&[u8], LoadError> {
+pub fn open(dump: &[u8]) -> Result<&[u8], LoadError> {
     if !dump.starts_with(&MAGIC[..MAGIC.len().min(dump.len())]) {
         return Err(LoadError::Foreign);
     }

@@ -9,8 +9,7 @@ mod load;
 mod names;
 mod save;
 
-pub use envelope::{FORMAT, reseal};
-pub(crate) use envelope::{open, seal, unsealed};
+pub use envelope::{FORMAT, open, reseal, seal, unsealed};
 pub use load::{LoadError, LoadResult, Loader};
 pub(crate) use names::static_id;
 pub use save::Saver;
