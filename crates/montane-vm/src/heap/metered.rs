@@ -97,6 +97,9 @@ fn fits_cell(layout: Layout) -> bool {
 unsafe impl Allocator for Metered {
     #[inline]
     fn allocate(&self, layout: Layout) -> Result<NonNull<[u8]>, AllocError> {
+        if layout.size() == 0 {
+            return Global.allocate(layout);
+        }
         if fits_cell(layout) {
             return Ok(NonNull::slice_from_raw_parts(heap().alloc_cell(layout.size(), false), layout.size()));
         }
@@ -105,6 +108,9 @@ unsafe impl Allocator for Metered {
 
     #[inline]
     unsafe fn deallocate(&self, block: NonNull<u8>, layout: Layout) {
+        if layout.size() == 0 {
+            return;
+        }
         // SAFETY: `allocate` made the same choice for this layout.
         unsafe {
             if fits_cell(layout) {
