@@ -71,7 +71,8 @@ fn the_host_can_raise_or_decline() {
 fn a_call_inside_a_hook_needs_a_blocking_callback() {
     let program = program("class A:\n    def __hash__(self): return tool()\nlen({(A(),)})");
     assert_eq!(program.start(vec![]).unwrap_err().type_name, "RuntimeError");
-    let hooks = Hooks { print: QUIET, blocking: Some(&mut |_| Answer::Return(7.into())) };
+    let mut answer = |_: &types::Request| Answer::Return(7.into());
+    let hooks = Hooks { print: QUIET, blocking: Some(&mut answer) };
     assert_eq!(program.start_with(vec![], RunOptions::default(), hooks).unwrap().into_complete(), Some(1.into()));
 }
 
