@@ -21,8 +21,6 @@ pub const ASSERT_FAILED: &str = "assert_failed";
 /// `(value)`: shows an expression statement of the interactive mode through `sys.displayhook`.
 pub const PRINT_EXPRESSION: &str = "print_expression";
 
-/// `(value)`: marks what an async generator yields, to tell it from what it awaits.
-pub const ASYNC_YIELD: &str = "async_yield";
 /// `(iterable)`: `type(iterable).__aiter__(iterable)`, which must have `__anext__`.
 pub const ASYNC_ITER: &str = "async_iter";
 /// `(iterator)`: `type(iterator).__anext__(iterator)`. A `GetAwaitable` follows.

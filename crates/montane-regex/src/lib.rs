@@ -29,7 +29,7 @@ mod unicode;
 pub use error::{Budget, Error, Exhausted, Unlimited};
 pub use matcher::{Captures, Matcher, UNSET};
 pub use search::{Anchor, Search};
-pub use template::{Piece, Template};
+pub use template::Template;
 
 /// The bits of `re.RegexFlag`.
 pub mod flags {

@@ -4,7 +4,7 @@ use crate::parse::cursor::{Cursor, NumberEscape, Token, control_escape, decimal}
 use crate::{Captures, Error, Kind, Regex, unicode};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Piece {
+enum Piece {
     Literal(Vec<u8>),
     Group(usize),
 }
@@ -52,6 +52,10 @@ impl Template {
 
     pub fn size_bound(source: &[u8]) -> usize {
         source.len().saturating_mul(6) + memchr::memchr_iter(b'\\', source).count() * 4 * size_of::<Piece>()
+    }
+
+    pub fn has_groups(&self) -> bool {
+        self.pieces.iter().any(|piece| matches!(piece, Piece::Group(_)))
     }
 
     fn push_char(&mut self, code: u32, kind: Kind) {

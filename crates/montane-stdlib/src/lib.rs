@@ -2,6 +2,7 @@
 //!
 //! They register themselves: a crate gets them by naming this one, with `use montane_stdlib as _;`.
 
+mod asyncio;
 mod fnmatch;
 mod io;
 mod os;

@@ -18,6 +18,7 @@ pub mod object;
 pub mod ops;
 mod session;
 pub mod suggest;
+pub mod tasks;
 pub mod text;
 mod value;
 mod vm;

@@ -204,12 +204,9 @@ impl<'a> Generator<'a> {
         Ok(Src::Take(value))
     }
 
-    pub fn yield_value(&mut self, mut value: Src, node: TextRange) -> Src {
+    pub fn yield_value(&mut self, value: Src, node: TextRange) -> Src {
         let dst = self.temporary();
         self.at(node);
-        if self.program.scopes.scopes[self.owner].is_async {
-            value = self.intrinsic(dst, intrinsics::ASYNC_YIELD, &[value]);
-        }
         self.emit(Instr::Yield { dst, value });
         Src::Take(dst)
     }

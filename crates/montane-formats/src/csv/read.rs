@@ -38,7 +38,12 @@ pub struct Parser {
 }
 
 impl Parser {
-    pub fn reset(&mut self) {
+    /// Whether a parser that was deserialised can be trusted to give valid text.
+    pub fn is_valid(&self) -> bool {
+        utf8::is_valid(&self.field)
+    }
+
+    fn reset(&mut self) {
         self.state = State::BeforeRecord;
         self.quoted = false;
         self.field.clear();
@@ -108,13 +113,15 @@ impl Parser {
                 state if is_escape && state != State::AfterQuote => State::BareEscape,
                 state => {
                     taken += rest.iter().position(ends_bare).unwrap_or(rest.len());
+                    let next = line.get(taken).copied();
+                    // A field that starts and ends here needs no copy.
                     let is_whole = matches!(state, State::BeforeRecord | State::BeforeField)
-                        && line.get(taken).is_some_and(|&next| next == delimiter_lead && next.is_ascii());
+                        && next.is_none_or(|next| next.is_ascii() && next != escape_lead);
                     if is_whole {
                         check_limit(&line[..taken], limit)?;
                         emit(classify(&line[..taken], false, dialect.quoting))?;
-                        taken += 1;
-                        State::BeforeField
+                        taken += usize::from(next.is_some());
+                        if next == Some(delimiter_lead) { State::BeforeField } else { State::AfterRecord }
                     } else {
                         self.append(&line[..taken], limit)?;
                         if state == State::Continued { state } else { State::Bare }

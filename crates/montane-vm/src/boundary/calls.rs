@@ -1,12 +1,12 @@
 //! Asking the host: its functions, its names, the lazy attributes of its objects, and its operating system.
 
-use montane_types::{Answer, Call, CallId, ObjectId, OsFunction, Packed, RequestKind};
+use montane_types::{Answer, Call, ObjectId, OsFunction, Packed, RequestKind};
 
 use super::pack::pack_arguments;
 use super::{Boundary, import_exception, pack, unpack};
-use crate::builtins::bytes::Bytes;
 use crate::ops::missing_attribute;
 use crate::prelude::*;
+use crate::tasks;
 
 /// A function of the host, which is only a name until it is called.
 #[derive(State)]
@@ -59,7 +59,8 @@ fn describe(vm: &mut Vm, name: &str, args: Args<'_>, paths: usize) -> PyResult<C
     Ok(call)
 }
 
-fn outcome(vm: &mut Vm, result: Result<Packed, montane_types::MontyException>) -> PyResult<Value> {
+/// The value or the exception that a call of the host has come to.
+pub fn outcome(vm: &mut Vm, result: Result<Packed, montane_types::MontyException>) -> PyResult<Value> {
     match result {
         Ok(value) => unpack(vm, &value),
         Err(exception) => Err(import_exception(vm, &exception)),
@@ -82,8 +83,8 @@ fn take_answer(
             tasks::settled_future(vm, result).map(Some)
         }
         (id, Answer::Future) => {
-            call(vm)?.iter().try_for_each(|call| remember_call(vm, id, call))?;
-            tasks::host_future(vm, id).map(Some)
+            let call = call(vm)?.unwrap_or_default();
+            tasks::host_future(vm, id, call).map(Some)
         }
         _ => Err(runtime_error!("the host's answer does not fit the request")),
     }
@@ -179,47 +180,5 @@ impl Vm {
         let call = describe(self, function.name(), args, function.path_count())?;
         let step = self.ask_host(RequestKind::Os(call));
         self.then(step, CalledOs)
-    }
-}
-
-/// Notes a call that was answered with a future, for [`pending_calls`].
-pub fn remember_call(vm: &mut Vm, id: CallId, call: &Call) -> PyResult<()> {
-    let (args, kwargs) = (Bytes::new(call.args.as_bytes())?, Bytes::new(call.kwargs.as_bytes())?);
-    vm.state::<Boundary>().pending.set(vm, &Value::int(id as i64), tuple![&*call.name, args, kwargs].into())
-}
-
-/// Drops the notes of calls that are settled or no longer awaited.
-pub fn forget_calls(vm: &mut Vm, ids: impl IntoIterator<Item = CallId>) {
-    if let Some(boundary) = vm.existing_state::<Boundary>() {
-        // Removing an int key cannot fail.
-        ids.into_iter().for_each(|id| drop(boundary.pending.remove(vm, &Value::int(id as i64))));
-    }
-}
-
-/// The calls that were answered with a future and are not settled, in the order in which they were made.
-pub fn pending_calls(vm: &Vm) -> Vec<(CallId, Call)> {
-    let noted = |(id, note): (&Value, &Value)| {
-        let [name, args, kwargs] = &note.exact::<Tuple>()?[..] else { return None };
-        let packed = |bytes: &Value| Some(Packed::from_bytes(bytes.exact::<Bytes>()?.to_vec()));
-        let call = Call::new(name.exact::<Str>()?.to_str_lossy(), packed(args)?);
-        Some((id.as_i64()? as CallId, Call { kwargs: packed(kwargs)?, ..call }))
-    };
-    let all = |boundary: Ref<Boundary>| boundary.pending.table().iter().filter_map(noted).collect();
-    vm.existing_state().map(all).unwrap_or_default()
-}
-
-mod tasks {
-    use super::*;
-
-    pub fn is_lone_await(_: &mut Vm) -> bool {
-        false
-    }
-
-    pub fn host_future(_: &mut Vm, _: CallId) -> PyResult<Value> {
-        Err(runtime_error!("futures from the host are not supported"))
-    }
-
-    pub fn settled_future(vm: &mut Vm, _: PyResult<Value>) -> PyResult<Value> {
-        host_future(vm, 0)
     }
 }

@@ -8,7 +8,7 @@ mod proxies;
 mod records;
 mod unpack;
 
-pub use calls::{forget_calls, pending_calls, remember_call, start_unknown_name};
+pub use calls::{outcome, start_unknown_name};
 pub use exceptions::{export_exception, import_exception};
 pub use host_objects::name_host_module;
 pub use pack::pack;
@@ -26,8 +26,6 @@ struct Boundary {
     stand_ins: Ref<Dict>,
     /// The id of each host module, by the module.
     module_ids: Ref<Dict>,
-    /// `(name, packed args, packed kwargs)` by call id, for each call that awaits its result.
-    pending: Ref<Dict>,
     /// The latest exceptions that came from the host, with the ids that it gave them.
     exceptions: std::cell::RefCell<HeapVec<(Value, u64)>>,
     proxies: proxies::Registry,
@@ -37,8 +35,8 @@ class!(BOUNDARY: Boundary = ClassDef::new("@boundary").hidden());
 
 impl Default for Boundary {
     fn default() -> Self {
-        let [names, stand_ins, module_ids, pending] = std::array::from_fn(|_| Dict::empty());
-        Self { names, stand_ins, module_ids, pending, exceptions: Default::default(), proxies: Default::default() }
+        let [names, stand_ins, module_ids] = std::array::from_fn(|_| Dict::empty());
+        Self { names, stand_ins, module_ids, exceptions: Default::default(), proxies: Default::default() }
     }
 }
 

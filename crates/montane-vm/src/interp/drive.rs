@@ -23,6 +23,14 @@ fn covering<T>(table: &[T], position: usize, range: impl Fn(&T) -> (Label, Label
     (range(entry).0.0 as usize <= position).then_some(entry)
 }
 
+impl Code {
+    /// Where an instruction is in the source, as the host is told.
+    pub(crate) fn source_range(&self, position: u32) -> SourceRange {
+        let (span, filename) = (self.span(position), (*self.source.filename).into());
+        SourceRange { filename, start: span.start, end: span.start.saturating_add(span.len) }
+    }
+}
+
 impl Vm {
     /// The outcome that just lets the top frame run: paused, with no reason to pause.
     #[inline(always)]
@@ -197,20 +205,15 @@ impl Vm {
 
     /// Pauses for the host. Whatever waits for this step must call [`Self::take_answer`] at once.
     pub fn ask_host(&mut self, kind: RequestKind) -> Step {
+        let frame = self.frames().find(|frame| !frame.code().source.text.is_empty());
+        let position = frame.map(|frame| frame.code().source_range(frame.position()));
+        self.ask_host_at(kind, position.unwrap_or_default())
+    }
+
+    /// The same, on behalf of code that is not running.
+    pub(crate) fn ask_host_at(&mut self, kind: RequestKind, position: SourceRange) -> Step {
         self.roots.calls_made = self.roots.calls_made.wrapping_add(1);
-        let position = self.frames().find(|frame| !frame.code().source.text.is_empty()).map(|frame| {
-            let (code, span) = (frame.code(), frame.code().span(frame.position()));
-            SourceRange {
-                filename: (*code.source.filename).into(),
-                start: span.start,
-                end: span.start.saturating_add(span.len),
-            }
-        });
-        self.pause_for(Pause::Host(Request {
-            call_id: self.roots.calls_made,
-            position: position.unwrap_or_default(),
-            kind,
-        }))
+        self.pause_for(Pause::Host(Request { call_id: self.roots.calls_made, position, kind }))
     }
 
     /// The host's answer, never `Abort`, and the id of the request that it answers.

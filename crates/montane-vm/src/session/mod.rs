@@ -107,7 +107,7 @@ impl Session {
 
     /// The calls that were answered with a future and are not settled yet.
     pub fn pending_calls(&mut self) -> Vec<(CallId, Call)> {
-        self.enter(|vm| crate::boundary::pending_calls(vm))
+        self.enter(|vm| crate::tasks::pending_calls(vm))
     }
 
     /// Adds a limit of the host's own. In a loaded session, it takes over the state that its forerunner saved.

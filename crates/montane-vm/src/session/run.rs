@@ -9,13 +9,7 @@ use crate::boundary::{export_exception, pack, unpack};
 use crate::builtins::compile::compile_error;
 use crate::interp::Pause;
 use crate::prelude::*;
-mod tasks {
-    use crate::prelude::*;
-    pub fn start_main(_: &mut Vm, _: Value) -> Step {
-        Err(runtime_error!("top-level await is not supported"))
-    }
-    pub fn end_feed(_: &mut Vm) {}
-}
+use crate::tasks;
 
 /// What a session remembers of its feeds.
 #[derive(State)]

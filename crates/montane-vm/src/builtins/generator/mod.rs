@@ -197,7 +197,7 @@ impl Vm {
     }
 
     /// Passes a resumption on to a delegate that is not run as a frame.
-    fn forward(&mut self, iterator: &Value, resume: Resume, is_closing: bool) -> Step {
+    pub(crate) fn forward(&mut self, iterator: &Value, resume: Resume, is_closing: bool) -> Step {
         match resume {
             Resume::Send(value) => self.start_send(iterator, value),
             Resume::Throw(error) => {

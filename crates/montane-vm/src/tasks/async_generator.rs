@@ -1,0 +1,323 @@
+//! The protocol of async generators: `asend`, `athrow` and `aclose`, and closing those that are left unfinished.
+
+use std::cell::{Cell, RefCell};
+
+use super::context::Contexts;
+use super::scheduler::Scheduler;
+use crate::builtins::generator::{ASYNC_GENERATOR, Generator, Resume, Status};
+use crate::builtins::sys::SYS;
+use crate::heap::Weak;
+use crate::prelude::*;
+
+/// Set once the generator has been used: to the finalizer hook of that moment, to `True` if the event loop is to close
+/// it, or else to `None`.
+const FINALIZER: usize = 2;
+/// Set once it has ended or been told to.
+const CLOSED: usize = 3;
+/// Set from the first step of an awaitable to its last.
+const RUNNING: usize = 4;
+
+/// What `sys.set_asyncgen_hooks` sets, and the generators that the event loop has to close.
+#[derive(Default, State)]
+struct Hooks {
+    first_iteration: Slot,
+    finalizer: Slot,
+    started: RefCell<HeapVec<Ref<Weak>>>,
+}
+
+class!(HOOKS: Hooks = ClassDef::new("@async_generator_hooks").hidden());
+
+#[members(SYS)]
+impl HookFunctions {
+    fn get_asyncgen_hooks(vm: &mut Vm) -> Step {
+        let (hooks, pair) = (vm.state::<Hooks>(), vm.import_attr("_asyncgen_hooks", s!("asyncgen_hooks"))?);
+        vm.start_call(&pair, &[hooks.first_iteration.get(), hooks.finalizer.get()])
+    }
+
+    fn set_asyncgen_hooks(
+        vm: &mut Vm,
+        #[named] firstiter: Given<Value>,
+        #[named] finalizer: Given<Value>,
+    ) -> PyResult<()> {
+        let hooks = vm.state::<Hooks>();
+        let changes =
+            [("finalizer", finalizer.0, &hooks.finalizer), ("firstiter", firstiter.0, &hooks.first_iteration)];
+        for (name, hook, _) in &changes {
+            if let Some(hook) = hook.as_ref().filter(|hook| !hook.is_none() && !vm.is_callable(hook)) {
+                return Err(type_error!("callable {name} expected, got {}", hook.type_name()));
+            }
+        }
+        changes.into_iter().filter_map(|(_, hook, slot)| hook.zip(Some(slot))).for_each(|(hook, slot)| slot.set(hook));
+        Ok(())
+    }
+}
+
+fn flag(generator: &Ref<Generator>, member: usize) -> bool {
+    generator.as_value().member(member).is_some()
+}
+
+fn set_flag(generator: &Ref<Generator>, member: usize, on: bool) {
+    generator.as_value().set_member(member, on.then(Value::none));
+}
+
+#[cold]
+fn first_use(vm: &mut Vm, generator: &Ref<Generator>) -> PyResult<()> {
+    let (hooks, object) = (vm.state::<Hooks>(), generator.as_value());
+    let (first_iteration, mut finalizer) = (hooks.first_iteration.get(), hooks.finalizer.get());
+    if !finalizer.is_none() {
+        object.set_needs_finalizing(true);
+    } else if !generator.code.bytecode.handlers.is_empty() && Scheduler::running(vm).is_ok() {
+        let mut started = hooks.started.borrow_mut();
+        if started.len() == started.capacity() {
+            started.retain(|weak| weak.get().is_some());
+            let live = started.len();
+            started.grow(live)?;
+        }
+        started.add(Weak::new_in(<Weak as crate::object::Payload>::class(), object, None)?)?;
+        finalizer = true.into();
+    }
+    object.set_member(FINALIZER, Some(finalizer));
+    if first_iteration.is_none() { Ok(()) } else { vm.call(&first_iteration, std::slice::from_ref(object)).map(drop) }
+}
+
+/// An `aclose()` for each generator that began under the event loop and is unfinished.
+pub(super) fn closing_awaitables(vm: &mut Vm) -> PyResult<HeapVec<Value>> {
+    let Some(hooks) = vm.existing_state::<Hooks>() else { return Ok(HeapVec::new()) };
+    let started = hooks.started.take();
+    vm.charge(started.len())?;
+    let generators = started.iter().filter_map(|weak| weak.get()?.into_ref::<Generator>().ok());
+    let unfinished = generators.filter(|generator| generator.status() == Status::Suspended);
+    unfinished.map(|generator| Awaitable::create(vm, &generator, Request::Close)).collect()
+}
+
+#[derive(State)]
+enum Request {
+    Send(Value),
+    Throw(PyErr),
+    Close,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, State)]
+enum Progress {
+    Fresh,
+    Started,
+    Over,
+}
+
+/// Runs a generator to its next `yield`, and passes on whatever it awaits meanwhile.
+#[derive(State)]
+struct Awaitable {
+    generator: Ref<Generator>,
+    request: Request,
+    progress: Cell<Progress>,
+}
+
+class!(ASEND: Awaitable = ClassDef::new("async_generator_asend").hidden());
+class!(ATHROW(crate::builtins::object::OBJECT): Awaitable = ClassDef::new("async_generator_athrow").hidden());
+
+fn stop_async_iteration() -> PyErr {
+    PyErr::with_args(&exc::STOP_ASYNC_ITERATION, tuple![])
+}
+
+fn generator_exit() -> PyErr {
+    PyErr::with_args(&exc::GENERATOR_EXIT, tuple![])
+}
+
+impl Awaitable {
+    fn create(vm: &mut Vm, generator: &Ref<Generator>, request: Request) -> PyResult<Value> {
+        if !flag(generator, FINALIZER) {
+            first_use(vm, generator)?;
+        }
+        let class = if let Request::Send(_) = request { &ASEND } else { &ATHROW };
+        let awaitable = Self { generator: generator.clone(), request, progress: Cell::new(Progress::Fresh) };
+        Ref::with_class(class, awaitable).map(Value::from)
+    }
+
+    /// Gives what the generator awaits, or ends with what it yields.
+    fn advance(vm: &mut Vm, this: &Ref<Self>, resume: Resume) -> Step {
+        let generator = &this.generator;
+        let (methods, prefix) = match this.request {
+            Request::Send(_) => ("__anext__()/asend()", ""),
+            Request::Throw(_) => ("aclose()/athrow()", "athrow(): "),
+            Request::Close => ("aclose()/athrow()", "aclose(): "),
+        };
+        let progress = this.progress.replace(Progress::Over);
+        let is_send = matches!(this.request, Request::Send(_));
+        let resume = match (progress, resume, &this.request) {
+            (Progress::Over, ..) => return Err(runtime_error!("cannot reuse already awaited {methods}")),
+            (_, Resume::Send(_), _) if !is_send && generator.status() == Status::Finished => {
+                return vm.end_with(Value::none());
+            }
+            (Progress::Fresh, ..) if flag(generator, RUNNING) => {
+                return Err(runtime_error!("{prefix}asynchronous generator is already running"));
+            }
+            (Progress::Started, resume, _) | (_, resume @ Resume::Throw(_), _) => resume,
+            (_, Resume::Send(value), Request::Send(own)) => {
+                Resume::Send(if value.is_none() { own.clone() } else { value })
+            }
+            _ if flag(generator, CLOSED) => return Err(stop_async_iteration()),
+            (_, Resume::Send(value), _) if !value.is_none() => {
+                this.progress.set(progress);
+                return Err(runtime_error!("can't send non-None value to a just-started coroutine"));
+            }
+            (.., Request::Throw(error)) => Resume::Throw(error.clone()),
+            (.., Request::Close) => {
+                set_flag(generator, CLOSED, true);
+                Resume::Throw(generator_exit())
+            }
+        };
+        this.progress.set(Progress::Started);
+        set_flag(generator, RUNNING, true);
+        let step = vm.start_resume(generator, resume);
+        vm.then(step, AfterAdvance(this.clone()))
+    }
+}
+
+#[derive(State)]
+struct AfterAdvance(Ref<Awaitable>);
+
+resumable!(AfterAdvance, "async_generator.advance");
+
+impl Sequel for AfterAdvance {
+    #[inline]
+    fn resume(self, vm: &mut Vm, outcome: Step) -> Step {
+        let generator = &self.0.generator;
+        let error = match outcome.map(Flow::item) {
+            Ok(Some(awaited)) if generator.delegated_to().is_some() => return Ok(Flow::ready(awaited)),
+            Ok(Some(_)) if matches!(self.0.request, Request::Close) => {
+                runtime_error!("async generator ignored GeneratorExit")
+            }
+            Ok(Some(item)) => {
+                self.end();
+                return vm.end_with(item);
+            }
+            Ok(None) => stop_async_iteration(),
+            Err(error) => error,
+        };
+        self.end();
+        if error.is(&exc::STOP_ASYNC_ITERATION) || error.is(&exc::GENERATOR_EXIT) {
+            set_flag(generator, CLOSED, true);
+            if let Request::Close = self.0.request {
+                return vm.end_with(Value::none());
+            }
+        }
+        Err(error)
+    }
+}
+
+impl AfterAdvance {
+    fn end(&self) {
+        self.0.progress.set(Progress::Over);
+        set_flag(&self.0.generator, RUNNING, false);
+    }
+}
+
+#[derive(State)]
+struct AfterClose;
+
+resumable!(AfterClose, "async_generator.close");
+
+impl Sequel for AfterClose {
+    fn resume(self, _: &mut Vm, outcome: Step) -> Step {
+        match outcome {
+            Ok(flow) if !flow.is_exhausted() => Err(runtime_error!("coroutine ignored GeneratorExit")),
+            Err(error) if !error.is(&exc::STOP_ASYNC_ITERATION) && !error.is(&exc::GENERATOR_EXIT) => Err(error),
+            _ => Ok(Flow::ready(())),
+        }
+    }
+}
+
+macro_rules! awaitable_protocol {
+    ($block:ident, $class:ident) => {
+        #[members($class)]
+        impl $block {
+            #[alias("__await__")]
+            fn __iter__(this: Value) -> Value {
+                this
+            }
+
+            fn __next__(vm: &mut Vm, this: &Ref<Awaitable>) -> Step {
+                Awaitable::advance(vm, this, Resume::Send(Value::none()))
+            }
+
+            fn send(vm: &mut Vm, this: &Ref<Awaitable>, value: Value) -> Step {
+                let step = Awaitable::advance(vm, this, Resume::Send(value));
+                vm.raise_at_end(step)
+            }
+
+            fn throw(
+                vm: &mut Vm,
+                this: &Ref<Awaitable>,
+                kind: &Value,
+                value: Option<&Value>,
+                tb: Option<&Value>,
+            ) -> Step {
+                let error = vm.thrown(kind, value, tb)?;
+                let step = Awaitable::advance(vm, this, Resume::Throw(error));
+                vm.raise_at_end(step)
+            }
+
+            fn close(vm: &mut Vm, this: &Ref<Awaitable>) -> Step {
+                if this.progress.get() == Progress::Over {
+                    return Ok(Flow::ready(()));
+                }
+                let step = Awaitable::advance(vm, this, Resume::Throw(generator_exit()));
+                vm.then(step, AfterClose)
+            }
+        }
+    };
+}
+
+awaitable_protocol!(SendProtocol, ASEND);
+awaitable_protocol!(ThrowProtocol, ATHROW);
+
+#[members(ASYNC_GENERATOR)]
+impl AsyncGeneratorMethods {
+    fn __aiter__(this: Value) -> Value {
+        this
+    }
+
+    fn __anext__(vm: &mut Vm, this: &Ref<Generator>) -> PyResult<Value> {
+        Awaitable::create(vm, this, Request::Send(Value::none()))
+    }
+
+    /// Return an awaitable that sends a value into the generator.
+    fn asend(vm: &mut Vm, this: &Ref<Generator>, value: Value) -> PyResult<Value> {
+        Awaitable::create(vm, this, Request::Send(value))
+    }
+
+    /// Return an awaitable that raises an exception in the generator.
+    fn athrow(
+        vm: &mut Vm,
+        this: &Ref<Generator>,
+        kind: &Value,
+        value: Option<&Value>,
+        traceback: Option<&Value>,
+    ) -> PyResult<Value> {
+        let error = vm.thrown(kind, value, traceback)?;
+        Awaitable::create(vm, this, Request::Throw(error))
+    }
+
+    /// Return an awaitable that raises GeneratorExit in the generator.
+    fn aclose(vm: &mut Vm, this: &Ref<Generator>) -> PyResult<Value> {
+        Awaitable::create(vm, this, Request::Close)
+    }
+
+    #[getter]
+    fn ag_running(this: &Ref<Generator>) -> bool {
+        flag(this, RUNNING)
+    }
+
+    /// Cleaning up may await, so it is left to a hook or to a task where there can be one.
+    fn __del__(vm: &mut Vm, this: &Ref<Generator>) -> Step {
+        let is_open = this.status() != Status::Finished && !flag(this, CLOSED);
+        match this.as_value().member(FINALIZER).filter(|finalizer| is_open && !finalizer.is_none()) {
+            Some(hook) if hook.as_bool().is_none() => vm.start_call(&hook, &[this.into()]),
+            Some(_) => {
+                let closing = Awaitable::create(vm, this, Request::Close)?;
+                vm.state::<Scheduler>().spawn(closing, vm.state::<Contexts>().inherited()).map(|_| Flow::ready(()))
+            }
+            None => vm.start_close(this),
+        }
+    }
+}
