@@ -55,7 +55,7 @@ impl Host for Console {
         if self.is_terminal || self.waiting.len() >= BATCH_BYTES { self.flush() } else { Ok(()) }
     }
 
-    fn answer_in_place(&mut self, request: &Request) -> Option<Answer> {
+    fn answer_in_place(&mut self, request: &Request, _hook: &str) -> Option<Answer> {
         Some(self.answer(request))
     }
 

@@ -34,9 +34,9 @@ pub trait Host {
     /// An error ends the feed, and the program cannot catch it.
     fn print(&mut self, stream: Stream, text: &str) -> Result<(), MontyException>;
 
-    /// Answers a request made where the program cannot pause, inside a hook such as `__hash__`. With `None`, the
+    /// Answers a request made where the program cannot pause, inside `hook`, such as `__hash__`. With `None`, the
     /// call raises a `RuntimeError` that names the hook.
-    fn answer_in_place(&mut self, _request: &Request) -> Option<Answer> {
+    fn answer_in_place(&mut self, _request: &Request, _hook: &str) -> Option<Answer> {
         None
     }
 

@@ -121,7 +121,7 @@ impl Host for Link {
         Ok(())
     }
 
-    fn answer_in_place(&mut self, request: &Request) -> Option<Answer> {
+    fn answer_in_place(&mut self, request: &Request, hook: &str) -> Option<Answer> {
         self.end_turn(Progress::Paused(request.clone()));
         while !self.closed {
             match self.next_command() {
@@ -129,7 +129,7 @@ impl Host for Link {
                 Command::Close => self.closed = true,
                 _ => self.reply(Reply::Refused(MontyException::new(
                     "RuntimeError",
-                    "the session cannot be dumped or inspected while it waits inside a hook such as __hash__ or __repr__",
+                    format!("the session cannot be dumped or inspected while it waits for the host inside {hook}"),
                 ))),
             }
         }

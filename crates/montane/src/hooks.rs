@@ -46,7 +46,7 @@ impl Host for Hooks<'_> {
         Ok(())
     }
 
-    fn answer_in_place(&mut self, request: &Request) -> Option<Answer> {
+    fn answer_in_place(&mut self, request: &Request, _hook: &str) -> Option<Answer> {
         self.blocking.as_mut().map(|answer| answer(request))
     }
 

@@ -32,7 +32,7 @@ impl Host for Recorder {
         Ok(())
     }
 
-    fn answer_in_place(&mut self, request: &Request) -> Option<Answer> {
+    fn answer_in_place(&mut self, request: &Request, _hook: &str) -> Option<Answer> {
         Some(self.driver.answer_alone(request))
     }
 
