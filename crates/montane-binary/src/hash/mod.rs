@@ -1,7 +1,9 @@
 //! The hashes that `hashlib` guarantees, as buffering and padding around their compression functions.
 
 mod blake2;
+mod scrypt;
 
+pub use scrypt::scrypt_mix;
 use serde::{Deserialize, Serialize};
 
 const MD5_AND_SHA1: [u64; 5] = [0x6745_2301, 0xEFCD_AB89, 0x98BA_DCFE, 0x1032_5476, 0xC3D2_E1F0];

@@ -1,0 +1,364 @@
+//! `struct`
+
+use std::cell::Cell;
+
+use montane_binary::layout::{Kind, Layout, Run};
+use montane_binary::scalar;
+use montane_vm::builtins::bytearray::ByteArray;
+use montane_vm::builtins::bytes::{Buffer, Bytes, Writable};
+use montane_vm::builtins::complex::{COMPLEX, Complex};
+use montane_vm::builtins::exception::Exception;
+use montane_vm::builtins::memoryview::Scalar;
+use montane_vm::native::{FromValue, Site};
+use montane_vm::prelude::*;
+use montane_vm::text::{codecs, new_str};
+
+module!(STRUCTS = ModuleDef::new("struct"));
+class!(ERROR(exc::EXCEPTION): Exception = exc::exception("struct.error"));
+
+/// Parsing a format costs less than looking it up would, so only its text is kept.
+#[derive(Default, State)]
+struct Struct {
+    format: Slot<Option<Ref<Bytes>>>,
+}
+
+#[derive(State)]
+struct UnpackIterator {
+    format: Ref<Bytes>,
+    buffer: Value,
+    offset: Cell<usize>,
+}
+
+class!(STRUCT: Struct = ClassDef::new("_struct.Struct").hidden().subclassable().weak());
+class!(UNPACK_ITERATOR: UnpackIterator = ClassDef::new("_struct.unpack_iterator").hidden());
+
+/// A format, given as text or, to a method, as the `Struct` itself.
+struct Format {
+    text: Value,
+    layout: Layout,
+}
+
+impl FromValue<'_> for Format {
+    fn from_value(vm: &mut Vm, value: &Value, _: Site) -> PyResult<Self> {
+        Self::parse(vm, value)
+    }
+}
+
+impl Struct {
+    fn parsed(&self, vm: &mut Vm) -> PyResult<Format> {
+        Format::parse(
+            vm,
+            self.format.get().ok_or_else(|| runtime_error!("Struct object is not initialized"))?.as_value(),
+        )
+    }
+}
+
+fn binary_contents(value: &Value) -> Option<Buffer<'_>> {
+    value
+        .downcast::<Bytes>()
+        .map(|bytes| Buffer::borrowed(bytes))
+        .or_else(|| value.downcast::<ByteArray>().map(|array| array.read()))
+}
+
+fn pack_float(to: &mut [u8], value: f64, big_endian: bool) -> PyResult<()> {
+    let code = if to.len() == 2 { 'e' } else { 'f' };
+    let bits = scalar::float_bits(value, to.len())
+        .ok_or_else(|| overflow_error!("float too large to pack with {code} format"))?;
+    scalar::write(to, bits, big_endian);
+    Ok(())
+}
+
+fn pack_field(vm: &mut Vm, to: &mut [u8], run: &Run, big_endian: bool, value: &Value) -> PyResult<()> {
+    let code = char::from(run.code);
+    let required =
+        |vm: &Vm, error, what| if vm.is_aborting() { error } else { error!(ERROR, "required argument is not {what}") };
+    match run.kind {
+        Kind::Bytes | Kind::Pascal => {
+            let data =
+                binary_contents(value).ok_or_else(|| error!(ERROR, "argument for '{code}' must be a bytes object"))?;
+            let (prefix, body) = to.split_at_mut(usize::from(run.kind == Kind::Pascal).min(to.len()));
+            let count = body.len().min(data.len());
+            body[..count].copy_from_slice(&data[..count]);
+            prefix.fill(count.min(255) as u8);
+        }
+        Kind::Char => match value.downcast::<Bytes>() {
+            Some(byte) if byte.len() == 1 => to.copy_from_slice(byte),
+            _ => return Err(error!(ERROR, "char format requires a bytes object of length 1")),
+        },
+        Kind::Float => pack_float(to, vm.to_f64(value).map_err(|error| required(vm, error, "a float"))?, big_endian)?,
+        Kind::Complex => {
+            let argument = if value.downcast::<Str>().is_some() { Value::none() } else { value.clone() };
+            let number = vm.call(COMPLEX.as_value(), &[argument]).map_err(|error| required(vm, error, "a complex"))?;
+            let parts = number.downcast::<Complex>().map_or([0.0; 2], |number| [number.re, number.im]);
+            to.chunks_mut(run.size / 2).zip(parts).try_for_each(|(to, part)| pack_float(to, part, big_endian))?;
+        }
+        kind if kind != Kind::Bool && !vm.has_index(value) => {
+            return Err(error!(ERROR, "required argument is not an integer"));
+        }
+        kind => match Scalar::native(kind).bits(vm, value, run.size)? {
+            Some(bits) => scalar::write(to, bits, big_endian),
+            None if kind == Kind::Pointer => return Err(error!(ERROR, "int too large to convert")),
+            None => {
+                let range = scalar::int_range(run.size, kind == Kind::Signed);
+                return Err(error!(ERROR, "'{code}' format requires {} <= number <= {}", range.start(), range.end()));
+            }
+        },
+    }
+    Ok(())
+}
+
+impl Format {
+    fn parse(vm: &mut Vm, text: &Value) -> PyResult<Self> {
+        let bytes = match (text.downcast::<Str>(), text.downcast::<Bytes>()) {
+            (Some(text), _) if !text.is_ascii() => &codecs::encode(vm, text, Some("ascii"), None)?,
+            (Some(text), _) => text.as_bytes(),
+            (_, Some(bytes)) => bytes,
+            _ => {
+                return Err(type_error!("Struct() argument 1 must be a str or bytes object, not {}", text.type_name()));
+            }
+        };
+        vm.charge(bytes.len())?;
+        reserve(bytes.len().saturating_mul(size_of::<Run>()))?;
+        Ok(Self { text: text.clone(), layout: Layout::parse(bytes).map_err(|message| PyErr::new(&ERROR, message))? })
+    }
+
+    fn text_as_bytes(&self) -> PyResult<Ref<Bytes>> {
+        self.text
+            .clone()
+            .into_ref()
+            .or_else(|text| Bytes::new(text.downcast::<Str>().map_or(&[], |text| text.as_bytes())))
+    }
+
+    fn pack(&self, vm: &mut Vm, function: &str, values: &[Value]) -> PyResult<HeapVec<u8>> {
+        let layout = &self.layout;
+        if values.len() != layout.values {
+            return Err(error!(
+                ERROR,
+                "{function} expected {} items for packing (got {})",
+                layout.values,
+                values.len()
+            ));
+        }
+        let mut packed = HeapVec::new();
+        packed.grow(layout.size)?;
+        vm.charge(layout.values + layout.size / 64)?;
+        packed.resize(layout.size, 0);
+        for ((run, place), value) in layout.fields().zip(values) {
+            pack_field(vm, &mut packed[place], run, layout.big_endian, value)?;
+        }
+        Ok(packed)
+    }
+
+    fn pack_into(&self, vm: &mut Vm, arguments: &[Value]) -> PyResult<()> {
+        let [buffer, offset, values @ ..] = arguments else {
+            return Err(error!(
+                ERROR,
+                "pack_into expected {} argument",
+                if arguments.is_empty() { "buffer" } else { "offset" }
+            ));
+        };
+        let target = Writable::of(vm, buffer)?;
+        let target = target
+            .ok_or_else(|| type_error!("argument must be read-write bytes-like object, not {}", buffer.type_name()))?;
+        let offset = montane_vm::text::sequence::index_value(vm, offset, &exc::INDEX_ERROR)?
+            .map_or_else(|| vm.to_i64(offset), Ok)?;
+        let start = self.start_in(target.len(), offset, true)?;
+        target.write(start, &self.pack(vm, "pack_into", values)?)
+    }
+
+    /// Where a struct at `offset` starts in a buffer of `len` bytes, if it fits.
+    fn start_in(&self, len: usize, offset: i64, packing: bool) -> PyResult<usize> {
+        let (size, wide) = (self.layout.size, i128::from(offset));
+        let (function, verb, lack) =
+            if packing { ("pack_into", "pack", "no space") } else { ("unpack_from", "unpack", "not enough data") };
+        if offset < 0 && wide + size as i128 > 0 {
+            return Err(error!(ERROR, "{lack} to {verb} {size} bytes at offset {offset}"));
+        }
+        let start = if offset < 0 { wide + len as i128 } else { wide };
+        match start + size as i128 {
+            _ if start < 0 => Err(error!(ERROR, "offset {offset} out of range for {len}-byte buffer")),
+            end if end > len as i128 => Err(error!(
+                ERROR,
+                "{function} requires a buffer of at least {end} bytes for {verb}ing {size} bytes at offset {start} (actual buffer size is {len})"
+            )),
+            _ => Ok(start as usize),
+        }
+    }
+
+    fn unpack(&self, vm: &mut Vm, data: &[u8]) -> PyResult<Ref<Tuple>> {
+        let Layout { big_endian, size, values: count, .. } = self.layout;
+        if data.len() != size {
+            return Err(error!(ERROR, "unpack requires a buffer of {size} bytes"));
+        }
+        let mut values = HeapVec::new();
+        values.grow(count)?;
+        for (run, place) in self.layout.fields() {
+            vm.charge(1 + place.len() / 64)?;
+            values.push(match (run.kind, &data[place]) {
+                (Kind::Pascal, [len, body @ ..]) => Bytes::new(&body[..body.len().min((*len).into())])?.into(),
+                (Kind::Complex, bytes) => {
+                    let (real, imag) = bytes.split_at(run.size / 2);
+                    Complex::value_of(scalar::read_float(real, big_endian), scalar::read_float(imag, big_endian))
+                }
+                (kind, bytes) => Scalar { kind, big_endian }.read(bytes)?,
+            });
+        }
+        Tuple::from_slice(&values)
+    }
+
+    fn unpack_from(&self, vm: &mut Vm, data: &[u8], offset: i64) -> PyResult<Ref<Tuple>> {
+        self.unpack(vm, &data[self.start_in(data.len(), offset, false)?..][..self.layout.size])
+    }
+
+    fn iter_unpack(&self, vm: &mut Vm, buffer: &Value) -> PyResult<Ref<UnpackIterator>> {
+        match Buffer::require(vm, buffer)?.len().checked_rem(self.layout.size) {
+            None => Err(error!(ERROR, "cannot iteratively unpack with a struct of length 0")),
+            Some(0) => Ok(Ref::new(UnpackIterator {
+                format: self.text_as_bytes()?,
+                buffer: buffer.clone(),
+                offset: Cell::new(0),
+            })),
+            Some(_) => {
+                Err(error!(ERROR, "iterative unpacking requires a buffer of a multiple of {} bytes", self.layout.size))
+            }
+        }
+    }
+}
+
+fn split_format<'a>(vm: &mut Vm, arguments: &'a [Value]) -> PyResult<(Format, &'a [Value])> {
+    let (format, rest) = arguments.split_first().ok_or_else(|| type_error!("missing format argument"))?;
+    Ok((Format::parse(vm, format)?, rest))
+}
+
+#[members(STRUCTS)]
+impl Functions {
+    #[constant]
+    #[name("Struct")]
+    fn struct_class() -> Value {
+        STRUCT.to_value()
+    }
+
+    #[constant]
+    fn __all__() -> Vec<&'static str> {
+        vec!["calcsize", "pack", "pack_into", "unpack", "unpack_from", "iter_unpack", "Struct", "error"]
+    }
+
+    /// Return the size in bytes of the struct that the format describes.
+    fn calcsize(format: Format) -> usize {
+        format.layout.size
+    }
+
+    /// pack(format, v1, v2, ...): return the values as bytes.
+    fn pack(vm: &mut Vm, #[rest] arguments: &[Value]) -> PyResult<Ref<Bytes>> {
+        let (format, values) = split_format(vm, arguments)?;
+        format.pack(vm, "pack", values).map(Bytes::from_vec)
+    }
+
+    /// pack_into(format, buffer, offset, v1, v2, ...): write the values into the buffer.
+    fn pack_into(vm: &mut Vm, #[rest] arguments: &[Value]) -> PyResult<()> {
+        let (format, rest) = split_format(vm, arguments)?;
+        format.pack_into(vm, rest)
+    }
+
+    /// Return the values that fill the buffer.
+    fn unpack(vm: &mut Vm, format: Format, buffer: Buffer<'_>) -> PyResult<Ref<Tuple>> {
+        format.unpack(vm, &buffer)
+    }
+
+    /// Return the values at an offset of the buffer.
+    fn unpack_from(
+        vm: &mut Vm,
+        format: Format,
+        #[named] buffer: Buffer<'_>,
+        #[named]
+        #[default(0)]
+        offset: i64,
+    ) -> PyResult<Ref<Tuple>> {
+        format.unpack_from(vm, &buffer, offset)
+    }
+
+    /// Iterate over the structs that fill the buffer.
+    fn iter_unpack(vm: &mut Vm, format: Format, buffer: &Value) -> PyResult<Ref<UnpackIterator>> {
+        format.iter_unpack(vm, buffer)
+    }
+}
+
+#[members(STRUCT)]
+impl StructMethods {
+    fn __new__(cls: &Ref<Type>, _args: Args<'_>) -> PyResult<Ref<Struct>> {
+        Ref::with_class(cls, Struct::default())
+    }
+
+    fn __init__(this: &Ref<Struct>, #[named] format: Format) -> PyResult<()> {
+        format.text_as_bytes().map(|text| this.format.set(Some(text)))
+    }
+
+    fn __repr__(vm: &mut Vm, this: &Ref<Struct>) -> PyResult<String> {
+        let format = this.parsed(vm)?.text_as_bytes()?;
+        Ok(format!("{}({})", this.as_value().class().name(), montane_text::escape::str_repr(&format)))
+    }
+
+    #[getter]
+    fn format(this: &Ref<Struct>) -> PyResult<Ref<Str>> {
+        let format = this.format.get().filter(|format| format.is_ascii());
+        new_str(
+            &format.ok_or_else(|| {
+                attribute_error!("'{}' object has no attribute 'format'", this.as_value().type_name())
+            })?,
+        )
+    }
+
+    #[getter]
+    fn size(vm: &mut Vm, this: &Ref<Struct>) -> PyResult<i64> {
+        Ok(if this.format.get().is_some() { this.parsed(vm)?.layout.size as i64 } else { -1 })
+    }
+
+    /// Return the values as bytes.
+    fn pack(vm: &mut Vm, this: &Ref<Struct>, #[rest] values: &[Value]) -> PyResult<Ref<Bytes>> {
+        this.parsed(vm)?.pack(vm, "pack", values).map(Bytes::from_vec)
+    }
+
+    /// pack_into(buffer, offset, v1, v2, ...): write the values into the buffer.
+    fn pack_into(vm: &mut Vm, this: &Ref<Struct>, #[rest] arguments: &[Value]) -> PyResult<()> {
+        this.parsed(vm)?.pack_into(vm, arguments)
+    }
+
+    /// Return the values that fill the buffer.
+    fn unpack(vm: &mut Vm, this: &Ref<Struct>, buffer: Buffer<'_>) -> PyResult<Ref<Tuple>> {
+        this.parsed(vm)?.unpack(vm, &buffer)
+    }
+
+    /// Return the values at an offset of the buffer.
+    fn unpack_from(
+        vm: &mut Vm,
+        this: &Ref<Struct>,
+        #[named] buffer: Buffer<'_>,
+        #[named]
+        #[default(0)]
+        offset: i64,
+    ) -> PyResult<Ref<Tuple>> {
+        this.parsed(vm)?.unpack_from(vm, &buffer, offset)
+    }
+
+    /// Iterate over the structs that fill the buffer.
+    fn iter_unpack(vm: &mut Vm, this: &Ref<Struct>, buffer: &Value) -> PyResult<Ref<UnpackIterator>> {
+        this.parsed(vm)?.iter_unpack(vm, buffer)
+    }
+}
+
+#[members(UNPACK_ITERATOR)]
+impl UnpackIteratorMethods {
+    fn __next__(vm: &mut Vm, this: &Ref<UnpackIterator>) -> PyResult<Option<Ref<Tuple>>> {
+        let (format, data) = (Format::parse(vm, this.format.as_value())?, Buffer::require(vm, &this.buffer)?);
+        let Some(next) = data.get(this.offset.get()..).and_then(|rest| rest.get(..format.layout.size)) else {
+            return Ok(None);
+        };
+        this.offset.set(this.offset.get() + next.len());
+        format.unpack(vm, next).map(Some)
+    }
+
+    fn __length_hint__(vm: &mut Vm, this: &Ref<UnpackIterator>) -> PyResult<usize> {
+        let left = Buffer::require(vm, &this.buffer)?.len().saturating_sub(this.offset.get());
+        Ok(left.checked_div(Format::parse(vm, this.format.as_value())?.layout.size).unwrap_or(0))
+    }
+}
