@@ -8,6 +8,7 @@
 //! # Ok::<(), montane_compiler::CompileError>(())
 //! ```
 
+pub mod carets;
 mod codegen;
 mod diagnose;
 mod error;

@@ -32,7 +32,7 @@ pub use session::{FeedState, Session};
 pub mod prelude {
     pub use self::exported::*;
     pub use crate::errors::shorthands::*;
-    pub use crate::{class, error, module, resumable, s, tuple};
+    pub use crate::{class, class_getitem, error, module, resumable, s, tuple};
 
     pub(crate) mod exported {
         pub use montane_macros::{State, members};

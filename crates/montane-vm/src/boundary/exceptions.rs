@@ -6,7 +6,7 @@ use super::{Boundary, empty_subclass, pack, stand_in, unpack};
 use crate::builtins::BUILTINS;
 use crate::builtins::assertion::annotated_message;
 use crate::builtins::class::TYPE;
-use crate::builtins::exception::Exception;
+use crate::builtins::exception::{Exception, report};
 use crate::prelude::*;
 
 /// How many exceptions from the host are known again when they go back uncaught.
@@ -114,24 +114,4 @@ pub fn import_exception(vm: &mut Vm, exception: &MontyException) -> PyErr {
         known.push((error.exception().to_value(), id));
     }
     error
-}
-
-mod report {
-    use super::*;
-
-    pub fn type_name(class: &Ref<Type>) -> String {
-        class.full_name()
-    }
-
-    pub fn message(vm: &mut Vm, exception: &Ref<Exception>) -> String {
-        vm.str(exception.as_value()).map(|text| text.to_string()).unwrap_or_default()
-    }
-
-    pub fn frames(_: &Ref<Exception>) -> Vec<montane_types::Frame> {
-        Vec::new()
-    }
-
-    pub fn render(_: &mut Vm, _: &Ref<Exception>) -> String {
-        String::new()
-    }
 }

@@ -1,5 +1,6 @@
 //! The builtin types and functions. In each type's folder, `mod.rs` has the payload and the class.
 
+mod annotations;
 pub mod bytearray;
 pub mod bytes;
 pub mod class;
@@ -11,12 +12,16 @@ pub mod dict;
 pub mod exception;
 pub mod float;
 pub mod format;
+pub mod frame;
 pub mod function;
+pub mod generic;
 pub mod generator;
 pub mod int;
 pub mod list;
 pub mod memoryview;
 pub mod module;
+mod module_attributes;
+pub mod namespace;
 mod number;
 pub mod object;
 pub mod range;

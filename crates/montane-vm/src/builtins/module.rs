@@ -89,6 +89,11 @@ impl ModuleDef {
         self.index().members.member(name)
     }
 
+    pub(crate) fn class(&'static self, name: &str) -> Option<&'static Class> {
+        let classes = &self.index().classes;
+        classes.binary_search_by_key(&name, |&(name, _)| name).ok().map(|position| classes[position].1)
+    }
+
     /// The name of every attribute that the declaration provides.
     pub fn names(&'static self) -> impl Iterator<Item = &'static str> {
         let index = self.index();
@@ -102,9 +107,8 @@ impl ModuleDef {
         if let Some(member) = self.member(name) {
             return Ok(Some(if member.def.role == Role::Constant { vm.constant(member)? } else { member.to_value() }));
         }
-        let classes = &self.index().classes;
-        if let Ok(position) = classes.binary_search_by(|(class, _)| class.as_bytes().cmp(name.as_bytes())) {
-            return Ok(Some(classes[position].1.into()));
+        if let Some(class) = name.as_str().and_then(|name| self.class(name)) {
+            return Ok(Some(class.into()));
         }
         match self.lazy.iter().find(|(_, names)| names.iter().any(|lazy| **name == **lazy)) {
             Some((source, _)) => vm.import_attr(source, name).map(Some),

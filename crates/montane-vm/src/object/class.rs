@@ -213,8 +213,10 @@ impl Type {
     #[inline]
     fn index<'a>(&self, index: &'a OnceLock<Box<StaticIndex>>) -> &'a StaticIndex {
         index.get_or_init(|| {
-            let chain: Vec<Ref<Self>> = std::iter::successors(Some(self.this()), |class| class.base()).collect();
-            let owners = chain.iter().filter_map(|class| class.as_static()).map(Owner::Class);
+            let mut chain: Vec<Ref<Self>> = std::iter::successors(Some(self.this()), |class| class.base()).collect();
+            self.def().and_then(|def| def.second_base).inspect(|&second| chain.insert(2, Ref::clone(second)));
+            let with_dict = self.has_dict().then_some(&crate::builtins::object::INSTANCE);
+            let owners = chain.iter().filter_map(|class| class.as_static()).chain(with_dict).map(Owner::Class);
             let members = MemberIndex::of(owners);
             let hooks = Hooks::find(|name| members.get(name));
             let next = members.get(s!("__next__")).and_then(|next| next.exact::<Native>()?.def.next);
@@ -280,6 +282,10 @@ impl Type {
     /// The method resolution order, from this class on.
     pub fn mro(&self) -> Vec<Ref<Self>> {
         self.with_ancestors(|ancestors| std::iter::once(self.this()).chain(ancestors.iter().cloned()).collect())
+    }
+
+    pub fn mro_len(&self) -> usize {
+        1 + self.with_ancestors(<[_]>::len)
     }
 
     /// Whether `other` is in the method resolution order. No `__subclasscheck__` is asked.

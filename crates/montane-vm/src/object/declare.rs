@@ -82,13 +82,15 @@ pub struct ClassDef {
     pub(crate) members: u8,
     pub(crate) traits: Traits,
     pub(crate) exported: bool,
+    /// A sibling of the base, which follows it in the order.
+    pub(crate) second_base: Option<&'static Class>,
 }
 
 impl ClassDef {
     /// `name` is `module.Class`, or a bare name for `builtins`. It identifies the class in dumps, and
     /// the class is an attribute of that module unless it is [`hidden`](Self::hidden).
     pub const fn new(name: &'static str) -> Self {
-        Self { name, doc: "", kind: Kind::Other, members: 0, traits: Traits::NONE, exported: true }
+        Self { name, doc: "", kind: Kind::Other, members: 0, traits: Traits::NONE, exported: true, second_base: None }
     }
 
     pub const fn doc(self, doc: &'static str) -> Self {
@@ -132,6 +134,10 @@ impl ClassDef {
     /// Instances have this many members, those of the bases included: see [`Value::member`](crate::Value::member).
     pub const fn members(self, members: u8) -> Self {
         Self { members, ..self }
+    }
+
+    pub(crate) const fn second_base(self, class: &'static Class) -> Self {
+        Self { second_base: Some(class), ..self }
     }
 
     pub(crate) const fn kind(self, kind: Kind) -> Self {

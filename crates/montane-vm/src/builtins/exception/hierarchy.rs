@@ -12,10 +12,18 @@ pub const fn exception(name: &'static str) -> ClassDef {
 pub const NAME: usize = 0;
 /// The member of `AttributeError` that holds `obj`.
 pub const OBJ: usize = 1;
+/// The member of `ImportError` that holds `path`.
+pub const PATH: usize = 1;
+/// The member of `ImportError` that holds `name_from`.
+pub const NAME_FROM: usize = 2;
 /// The member of `StopIteration` that holds `value`. While it is unset, the value is the first argument.
 pub const VALUE: usize = 0;
 
 class!(pub BASE_EXCEPTION: Exception = exception("BaseException"));
+
+class!(
+    pub EXCEPTION_GROUP(BASE_EXCEPTION_GROUP): Exception = exception("ExceptionGroup").members(2).weak().second_base(&EXCEPTION)
+);
 
 macro_rules! exceptions {
     ($($class:ident($base:ident) = $name:literal $(with $members:literal)?;)*) => {

@@ -1,8 +1,18 @@
 //! Exceptions and their tracebacks.
 
+mod base;
+mod details;
+pub(crate) mod excerpt;
+pub mod group;
 pub mod hierarchy;
+mod hints;
+mod hooks;
+pub mod os;
+pub mod report;
 
 use std::cell::Cell;
+
+pub use base::add_note;
 
 use crate::prelude::*;
 

@@ -1,5 +1,7 @@
 //! Functions, bound methods and closure cells.
 
+mod attributes;
+mod code;
 pub mod natives;
 
 use crate::object::Kind;

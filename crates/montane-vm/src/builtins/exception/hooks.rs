@@ -1,0 +1,69 @@
+//! The hooks of `sys` that report exceptions which nothing can catch.
+
+use super::{Exception, report};
+use crate::builtins::INTRINSICS;
+use crate::builtins::object::{OBJECT, Object};
+use crate::builtins::sys::SYS;
+use crate::prelude::*;
+
+class!(HOOK_ARGS(OBJECT): Object = ClassDef::new("UnraisableHookArgs").hidden().members(5));
+
+#[members(HOOK_ARGS)]
+impl HookArgs {
+    #[member]
+    const EXC_TYPE: usize = 0;
+    #[member]
+    const EXC_VALUE: usize = 1;
+    #[member]
+    const EXC_TRACEBACK: usize = 2;
+    #[member]
+    const ERR_MSG: usize = 3;
+    #[member]
+    const OBJECT: usize = 4;
+}
+
+#[members(SYS)]
+impl Hooks {
+    /// Handle an exception by displaying it with a traceback on sys.stderr.
+    #[alias("__excepthook__")]
+    fn excepthook(vm: &mut Vm, _exctype: &Value, value: &Value, _traceback: &Value) -> Step {
+        let text = match value.downcast::<Exception>() {
+            Some(exception) => report::render(vm, exception),
+            None => {
+                format!("TypeError: print_exception(): Exception expected for value, {} found\n", value.type_name())
+            }
+        };
+        report::write_to_stderr(vm, text)
+    }
+
+    /// Handle an unraisable exception.
+    #[alias("__unraisablehook__")]
+    fn unraisablehook(vm: &mut Vm, unraisable: &Value) -> Step {
+        let exception =
+            unraisable.has_class(&HOOK_ARGS).then(|| unraisable.member(HookArgs::EXC_VALUE)?.into_ref().ok());
+        let wrong = || type_error!("sys.unraisablehook argument type must be UnraisableHookArgs");
+        let exception = exception.flatten().ok_or_else(wrong)?;
+        let heading = vm.str(&unraisable.member(HookArgs::ERR_MSG).into())?;
+        let text = format!("{heading}:\n{}", report::render_alone(vm, &exception));
+        report::write_to_stderr(vm, text)
+    }
+}
+
+#[members(INTRINSICS)]
+impl Unraisable {
+    /// `culprit` is the `__del__` or the callback that failed.
+    fn unraisable(vm: &mut Vm, exception: &Ref<Exception>, culprit: &Value) -> Step {
+        let is_finalizer = vm
+            .find_attr(culprit, s!("__name__"))?
+            .is_some_and(|name| name.downcast::<Str>().is_some_and(|it| **it == *"__del__"));
+        let role = if is_finalizer { "deallocator" } else { "weakref callback" };
+        let heading = format!("Exception ignored while calling {role} {}", vm.repr(culprit)?);
+        let args = Value::from(Ref::with_class(&HOOK_ARGS, Object)?);
+        let fields = tuple![exception.as_value().class(), exception, exception.traceback.get(), heading];
+        fields.iter().enumerate().for_each(|(member, field)| drop(args.set_member(member, Some(field.clone()))));
+        match vm.sys_attr(s!("unraisablehook"))?.filter(|hook| !hook.is_none()) {
+            Some(hook) => vm.start_call(&hook, &[args]),
+            None => Hooks::unraisablehook(vm, &args),
+        }
+    }
+}
