@@ -2,7 +2,6 @@
 
 use super::TYPE;
 use crate::builtins::annotations;
-use crate::builtins::dict::proxy::MappingProxy;
 use crate::builtins::object::{dotted_name, sorted_names};
 use crate::native::{Native, Role};
 use crate::object::Traits;
@@ -114,7 +113,7 @@ impl ClassDescription {
 
     #[getter]
     fn __dict__(this: &Ref<Type>) -> Value {
-        MappingProxy::new(this.into()).into()
+        this.into()
     }
 
     #[getter]
