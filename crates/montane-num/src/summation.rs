@@ -16,14 +16,14 @@ fn two_product(a: f64, b: f64) -> (f64, f64) {
 }
 
 /// `math.fsum`, by Shewchuk's method. The state is plain data, so that a sum can be paused.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, serde::Serialize, serde::Deserialize)]
 pub struct ExactSum {
     /// Floats of increasing size whose bits do not overlap, so there are at most about forty.
-    pub partials: Vec<f64>,
+    partials: Vec<f64>,
     /// The sum of the infinite and NaN terms.
-    pub special: f64,
+    special: f64,
     /// The sum of the infinite terms.
-    pub infinite: f64,
+    infinite: f64,
 }
 
 impl ExactSum {

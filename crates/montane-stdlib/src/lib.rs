@@ -15,3 +15,8 @@ mod structs;
 mod templatelib;
 mod unicodedata;
 mod zlib;
+mod cmath;
+mod datetime;
+mod math;
+mod time;
+mod zoneinfo;

@@ -1,6 +1,7 @@
 //! The proleptic Gregorian calendar, and times of day.
 
 use crate::{Invalid, Result};
+use serde::{Deserialize, Serialize};
 
 pub const SECOND: i64 = 1_000_000;
 pub const DAY_SECONDS: i64 = 86_400;
@@ -86,7 +87,8 @@ fn check(name: &str, value: i64, low: i64, high: i64) -> Result<()> {
 }
 
 /// A day in the years 1 to 9999.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(into = "u32", try_from = "u32")]
 pub struct Date {
     year: u16,
     month: u8,
@@ -163,8 +165,23 @@ impl Date {
     }
 }
 
+impl From<Date> for u32 {
+    fn from(date: Date) -> Self {
+        date.ordinal() as Self
+    }
+}
+
+impl TryFrom<u32> for Date {
+    type Error = String;
+
+    fn try_from(ordinal: u32) -> std::result::Result<Self, String> {
+        Self::from_ordinal(ordinal.into()).map_err(|invalid| invalid.0)
+    }
+}
+
 /// A time of day.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(into = "i64", from = "i64")]
 pub struct Time {
     hour: u8,
     minute: u8,
@@ -215,6 +232,18 @@ impl Time {
     /// Since midnight.
     pub fn micros(self) -> i64 {
         (self.hour() * 3600 + self.minute() * 60 + self.second()) * SECOND + self.microsecond()
+    }
+}
+
+impl From<Time> for i64 {
+    fn from(time: Time) -> Self {
+        time.micros()
+    }
+}
+
+impl From<i64> for Time {
+    fn from(micros: i64) -> Self {
+        Self::from_micros(micros)
     }
 }
 

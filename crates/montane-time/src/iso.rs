@@ -76,6 +76,15 @@ pub fn write_offset(out: &mut Vec<u8>, micros: i64, colons: bool) {
     write_time(out, size, if micros % (60 * SECOND) == 0 { Timespec::Minutes } else { Timespec::auto(size) }, colons);
 }
 
+/// The name of a fixed zone that was given none: `UTC` or `UTC±HH:MM`.
+pub fn offset_name(micros: i64) -> String {
+    let mut name = b"UTC".to_vec();
+    if micros != 0 {
+        write_offset(&mut name, micros, true);
+    }
+    name.into_iter().map(char::from).collect()
+}
+
 /// The value of text that is all ASCII digits, at most 18 of them.
 pub(crate) fn number(digits: &[u8]) -> Option<i64> {
     digits.iter().try_fold(0, |value, digit| digit.is_ascii_digit().then(|| value * 10 + i64::from(digit - b'0')))

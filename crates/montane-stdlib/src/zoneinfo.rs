@@ -1,0 +1,242 @@
+//! `zoneinfo`, on the zone data that is compiled in.
+
+use std::cell::OnceCell;
+
+use montane_time::Zone;
+use montane_time::civil::SECOND;
+use montane_vm::builtins::bytes::Bytes;
+use montane_vm::builtins::exception::Exception;
+use montane_vm::prelude::*;
+
+use crate::datetime::{Delta, Moment, TZINFO, from_utc_argument};
+
+module!(pub MODULE = ModuleDef::new("zoneinfo").doc("The time zones of the IANA database."));
+
+#[derive(State)]
+enum Origin {
+    Cache,
+    NoCache,
+    /// The repr of the file, and what it held.
+    File(Ref<Str>, Ref<Bytes>),
+}
+
+#[derive(State)]
+pub struct ZoneInfo {
+    key: Value,
+    origin: Origin,
+    #[state(skip)]
+    rules: OnceCell<(Option<Zone>, Charge)>,
+}
+
+class!(pub ZONE_INFO(TZINFO): new ZoneInfo = ClassDef::new("zoneinfo.ZoneInfo").subclassable().weak());
+class!(NOT_FOUND(exc::KEY_ERROR): Exception = exc::exception("zoneinfo.ZoneInfoNotFoundError"));
+class!(INVALID_PATH(exc::RUNTIME_WARNING): Exception = exc::exception("zoneinfo.InvalidTZPathWarning"));
+
+/// From each class to a dict of its instances by key.
+#[derive(State)]
+struct Caches(Ref<Dict>);
+
+class!(CACHES: Caches = ClassDef::new("@zoneinfo.caches").hidden());
+
+impl Default for Caches {
+    fn default() -> Self {
+        Self(Dict::empty())
+    }
+}
+
+fn cache_of(vm: &mut Vm, class: &Ref<Type>) -> PyResult<Ref<Dict>> {
+    let caches = vm.state::<Caches>().0.clone();
+    if let Some(cache) = caches.get(vm, class.as_value())?.and_then(|cache| cache.into_ref().ok()) {
+        return Ok(cache);
+    }
+    let cache = Dict::empty();
+    caches.set(vm, class.as_value(), cache.to_value()).map(|()| cache)
+}
+
+/// Keys are paths in CPython, which refuses those that could leave its directories.
+fn check_key(key: &str) -> PyResult<()> {
+    let mut parts = key.split('/');
+    if key.starts_with('/') {
+        Err(value_error!("ZoneInfo keys may not be absolute paths, got: {key}"))
+    } else if parts.clone().skip_while(|part| *part == "..").any(|part| matches!(part, "" | "." | "..")) {
+        Err(value_error!("ZoneInfo keys must be normalized relative paths, got: {key}"))
+    } else if parts.next() == Some("..") {
+        Err(value_error!("ZoneInfo keys must refer to subdirectories of TZPATH, got: {key}"))
+    } else {
+        Ok(())
+    }
+}
+
+impl ZoneInfo {
+    fn load(vm: &mut Vm, class: &Ref<Type>, key: &Value, origin: Origin) -> PyResult<Value> {
+        if !matches!(origin, Origin::File(..)) {
+            let wrong = || type_error!("expected str, bytes or os.PathLike object, not {}", key.type_name());
+            check_key(key.downcast::<Str>().ok_or_else(wrong)?.to_str()?)?;
+        }
+        vm.charge(1000)?;
+        let zone = Self { key: key.clone(), origin, rules: OnceCell::new() };
+        zone.rules()?;
+        Ref::with_class(class, zone).map(Value::from)
+    }
+
+    fn rules(&self) -> PyResult<&Zone> {
+        let key = || self.key.downcast::<Str>().map(|key| key.to_str_lossy()).unwrap_or_default();
+        let (rules, _) = self.rules.get_or_init(|| match &self.origin {
+            Origin::File(_, data) => (Zone::from_tzif(data), Charge::new(32_768 + 8 * data.len())),
+            _ => (Zone::named(&key()), Charge::new(0)),
+        });
+        rules.as_ref().ok_or_else(|| match self.origin {
+            Origin::File(..) => value_error!("Invalid TZif file: magic not found"),
+            _ => error!(NOT_FOUND, "No time zone found with key {}", key()),
+        })
+    }
+
+    /// In seconds.
+    pub(crate) fn offset_at(&self, moment: &Moment) -> PyResult<i64> {
+        let zone = self.rules()?;
+        Ok(zone.offset(zone.governing_instant(moment.wall_seconds(), moment.fold)))
+    }
+
+    /// What `question` says about the rules at `dt`. Without a datetime there is an answer only if they never change.
+    fn ask<T>(&self, dt: Option<&Ref<Moment>>, question: fn(&Zone, i64) -> T) -> PyResult<Option<T>> {
+        let zone = self.rules()?;
+        let instant = dt.map(|dt| zone.governing_instant(dt.wall_seconds(), dt.fold));
+        Ok(instant.or_else(|| zone.never_changes().then_some(0)).map(|instant| question(zone, instant)))
+    }
+}
+
+fn delta(seconds: Option<i64>) -> Option<Delta> {
+    seconds.map(|seconds| Delta::from_micros(seconds * SECOND))
+}
+
+#[members(ZONE_INFO)]
+impl ZoneInfoMethods {
+    fn __new__(vm: &mut Vm, cls: &Ref<Type>, #[named] key: &Value) -> PyResult<Value> {
+        let cache = cache_of(vm, cls)?;
+        if let Some(known) = cache.get(vm, key)? {
+            return Ok(known);
+        }
+        let zone = ZoneInfo::load(vm, cls, key, Origin::Cache)?;
+        cache.set(vm, key, zone.clone()).map(|()| zone)
+    }
+
+    /// Return a new instance, bypassing the cache.
+    fn no_cache(vm: &mut Vm, cls: &Ref<Type>, #[named] key: &Value) -> PyResult<Value> {
+        ZoneInfo::load(vm, cls, key, Origin::NoCache)
+    }
+
+    /// Return the zone in a binary TZif file.
+    fn from_file(
+        vm: &mut Vm,
+        cls: &Ref<Type>,
+        file_obj: &Value,
+        #[named]
+        #[default(Value::none())]
+        key: Value,
+    ) -> PyResult<Value> {
+        let data = vm.call_method(file_obj, s!("read"), &[])?.into_ref::<Bytes>();
+        let data = data.map_err(|_| value_error!("Invalid TZif file: magic not found"))?;
+        vm.charge_items(data.len())?;
+        let origin = Origin::File(vm.repr(file_obj)?, data);
+        ZoneInfo::load(vm, cls, &key, origin)
+    }
+
+    /// Forget the cached instances, or those with the given keys.
+    fn clear_cache(vm: &mut Vm, cls: &Ref<Type>, #[keyword] only_keys: Option<Items>) -> PyResult<()> {
+        let Some(keys) = only_keys else { return vm.state::<Caches>().0.remove(vm, cls.as_value()).map(drop) };
+        let cache = cache_of(vm, cls)?;
+        keys.0.iter().try_for_each(|key| cache.remove(vm, key).map(drop))
+    }
+
+    #[getter]
+    fn key(this: &Ref<ZoneInfo>) -> Value {
+        this.key.clone()
+    }
+
+    /// Return the offset from UTC at a datetime.
+    fn utcoffset(this: &Ref<ZoneInfo>, dt: Option<&Ref<Moment>>) -> PyResult<Option<Delta>> {
+        this.ask(dt, Zone::offset).map(delta)
+    }
+
+    /// Return the daylight saving adjustment at a datetime.
+    fn dst(this: &Ref<ZoneInfo>, dt: Option<&Ref<Moment>>) -> PyResult<Option<Delta>> {
+        this.ask(dt, Zone::daylight_saving).map(delta)
+    }
+
+    /// Return the abbreviation that applies at a datetime.
+    fn tzname(this: &Ref<ZoneInfo>, dt: Option<&Ref<Moment>>) -> PyResult<Option<String>> {
+        this.ask(dt, Zone::abbreviation)
+    }
+
+    /// Convert a datetime from UTC to local time.
+    fn fromutc(vm: &mut Vm, this: &Ref<ZoneInfo>, dt: &Value) -> PyResult<Value> {
+        let utc = from_utc_argument(this.as_value(), dt)?;
+        let (wall, fold) = this.rules()?.wall(utc.wall_seconds());
+        let mut local = utc.shifted((wall - utc.wall_seconds()) * SECOND)?;
+        local.fold = fold;
+        local.build(vm, &dt.class())
+    }
+
+    fn __str__(vm: &mut Vm, this: &Ref<ZoneInfo>) -> Step {
+        if this.key.is_none() { vm.start_repr(this.as_value()) } else { vm.start_str(&this.key) }
+    }
+
+    fn __repr__(vm: &mut Vm, this: &Ref<ZoneInfo>) -> PyResult<String> {
+        let class = this.as_value().type_name();
+        Ok(match &this.origin {
+            Origin::File(file, _) if this.key.is_none() => format!("{class}.from_file({file})"),
+            _ => format!("{class}(key={})", vm.repr(&this.key)?),
+        })
+    }
+
+    fn __reduce__(vm: &mut Vm, this: &Ref<ZoneInfo>) -> PyResult<(Value, (Value, bool))> {
+        if matches!(this.origin, Origin::File(..)) {
+            let class = vm.import_attr("pickle", s!("PicklingError"))?.into_ref::<Type>();
+            let message = "Cannot pickle a ZoneInfo file from a file stream.";
+            return Err(PyErr::new(class.as_ref().unwrap_or(&exc::TYPE_ERROR), message));
+        }
+        Ok((vm.get_attr(this.as_value(), s!("_unpickle"))?, (this.key.clone(), matches!(this.origin, Origin::Cache))))
+    }
+
+    fn _unpickle(vm: &mut Vm, cls: &Ref<Type>, key: &Value, from_cache: bool) -> PyResult<Value> {
+        if from_cache { vm.call(cls.as_value(), std::slice::from_ref(key)) } else { Self::no_cache(vm, cls, key) }
+    }
+}
+
+#[members(MODULE)]
+impl Functions {
+    /// No directory is searched.
+    #[constant]
+    fn TZPATH() -> Ref<Tuple> {
+        Tuple::empty()
+    }
+
+    /// Accept only the default search path, since zones come from the built-in database.
+    fn reset_tzpath(vm: &mut Vm, #[named] to: Option<&Value>) -> PyResult<()> {
+        if to.map_or(Ok(false), |paths| vm.truth(paths))? {
+            return Err(error!(
+                exc::NOT_IMPLEMENTED_ERROR,
+                "the sandbox reads time zones only from its built-in database"
+            ));
+        }
+        Ok(())
+    }
+
+    /// Return the set of all the keys.
+    fn available_timezones(vm: &mut Vm) -> Step {
+        let set = vm.import_attr("builtins", s!("set"))?;
+        vm.start_call(&set, &[Zone::keys().into()])
+    }
+
+    #[constant]
+    fn __all__() -> Vec<&'static str> {
+        vec![
+            "ZoneInfo",
+            "reset_tzpath",
+            "available_timezones",
+            "TZPATH",
+            "ZoneInfoNotFoundError",
+            "InvalidTZPathWarning",
+        ]
+    }
+}
