@@ -234,3 +234,23 @@ macro_rules! resumable {
         };
     };
 }
+
+#[derive(State)]
+struct Give(Value);
+
+resumable!(Give, "give");
+
+impl Sequel for Give {
+    #[inline]
+    fn resume(self, _: &mut Vm, outcome: Step) -> Step {
+        outcome.map(|_| Flow(self.0))
+    }
+}
+
+impl Vm {
+    /// Gives `result` in place of what `step` gives.
+    #[inline]
+    pub fn then_give(&mut self, step: Step, result: impl Into<Value>) -> Step {
+        self.then(step, Give(result.into()))
+    }
+}

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::sequence::{self, Shown};
 use crate::prelude::*;
 
 #[derive(State)]
@@ -60,7 +61,7 @@ pub fn bound(vm: &mut Vm, value: &Value) -> PyResult<Option<i64>> {
     }
 }
 
-pub(crate) fn not_a_bound() -> PyErr {
+fn not_a_bound() -> PyErr {
     type_error!("slice indices must be integers or None or have an __index__ method")
 }
 
@@ -129,5 +130,91 @@ impl Span {
             position += 1;
             !goes
         });
+    }
+}
+
+impl Slice {
+    fn parts(&self) -> [Value; 3] {
+        [self.start.clone(), self.stop.clone(), self.step.clone()]
+    }
+
+    /// `slice.indices(length)`, with ints of any size.
+    pub fn big_indices(&self, vm: &mut Vm, length: &Value) -> PyResult<[Value; 3]> {
+        let int = |vm: &mut Vm, part: &Value| match part {
+            _ if part.is_none() => Ok(None),
+            _ if vm.has_index(part) => vm.index(part).map(Some),
+            _ => Err(not_a_bound()),
+        };
+        let (zero, step) = (Value::int(0), int(vm, &self.step)?.unwrap_or(1.into()));
+        if step.is(&zero) {
+            return Err(value_error!("slice step cannot be zero"));
+        }
+        let backwards = vm.compare(CompareOp::Lt, &step, &zero)?;
+        let lowest = Value::int(-i64::from(backwards));
+        let highest = vm.binary(BinaryOp::Add, length, &lowest)?;
+        let mut clamp = |part: &Value, is_high: bool| -> PyResult<Value> {
+            let Some(index) = int(vm, part)? else { return Ok(if is_high { &highest } else { &lowest }.clone()) };
+            if vm.compare(CompareOp::Lt, &index, &zero)? {
+                let index = vm.binary(BinaryOp::Add, &index, length)?;
+                return Ok(if vm.compare(CompareOp::Lt, &index, &lowest)? { lowest.clone() } else { index });
+            }
+            Ok(if vm.compare(CompareOp::Gt, &index, &highest)? { highest.clone() } else { index })
+        };
+        Ok([clamp(&self.start, backwards)?, clamp(&self.stop, !backwards)?, step])
+    }
+}
+
+fn compare(vm: &mut Vm, op: CompareOp, this: &Ref<Slice>, other: &Value) -> Step {
+    let Some(other) = other.exact::<Slice>() else { return sequence::declined() };
+    sequence::compare(vm, op, &this.parts()[..], &other.parts()[..])
+}
+
+crate::rich_comparisons!(SLICE, SliceComparisons, &Ref<Slice>, compare);
+
+#[members(SLICE)]
+impl SliceMethods {
+    fn __new__(_cls: &Ref<Type>, start: Value, stop: Given<Value>, step: Given<Value>) -> Ref<Slice> {
+        match stop.0 {
+            Some(stop) => Slice::new(start, stop, step.0.unwrap_or_default()),
+            None => Slice::new(Value::none(), start, Value::none()),
+        }
+    }
+
+    #[getter]
+    fn start(this: &Ref<Slice>) -> Value {
+        this.start.clone()
+    }
+
+    #[getter]
+    fn stop(this: &Ref<Slice>) -> Value {
+        this.stop.clone()
+    }
+
+    #[getter]
+    fn step(this: &Ref<Slice>) -> Value {
+        this.step.clone()
+    }
+
+    /// The start, stop and step that the slice has in a sequence of this length.
+    fn indices(vm: &mut Vm, this: &Ref<Slice>, length: &Value) -> PyResult<Ref<Tuple>> {
+        let length = vm.index(length)?;
+        if vm.to_clamped_i64(&length)? < 0 {
+            return Err(value_error!("length should not be negative"));
+        }
+        this.big_indices(vm, &length).map(Tuple::from_array)
+    }
+
+    fn __repr__(vm: &mut Vm, this: &Ref<Slice>) -> PyResult<Ref<Str>> {
+        let mut shown = Shown::new("slice(")?;
+        shown.items(vm, &this.parts()[..])?;
+        shown.close(")")
+    }
+
+    fn __hash__(vm: &mut Vm, this: &Ref<Slice>) -> PyResult<i64> {
+        vm.hash(Tuple::from_array(this.parts()).as_value())
+    }
+
+    fn __reduce__(this: &Ref<Slice>) -> Ref<Tuple> {
+        tuple![&SLICE, Tuple::from_array(this.parts())]
     }
 }

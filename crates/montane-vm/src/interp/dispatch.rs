@@ -20,9 +20,7 @@ use super::stack::Frame;
 use super::{Borrowed, Link};
 use crate::builtins::function::{ClosureCell, Method};
 use crate::builtins::generator::{Generator, Status};
-fn quick_pair(_: &Value) -> Option<(Value, Value)> {
-    None
-}
+use crate::builtins::iterators::quick_pair;
 use crate::builtins::list::ListIter;
 use crate::builtins::range::RangeIter;
 use crate::builtins::tuple::TupleIter;

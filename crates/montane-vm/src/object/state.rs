@@ -79,6 +79,12 @@ impl<T: Shared> Slot<T> {
     }
 }
 
+impl<T: Shared> Clone for Slot<T> {
+    fn clone(&self) -> Self {
+        Self::new(self.get())
+    }
+}
+
 impl Slot {
     pub(crate) fn wrap_all(values: HeapVec<Value>) -> HeapVec<Self> {
         let (first, len, capacity, allocator) = values.0.into_raw_parts_with_alloc();

@@ -1,7 +1,11 @@
 //! `dict`
 
+pub mod iterator;
+pub mod methods;
+pub mod proxy;
 mod table;
 mod update;
+pub mod view;
 
 use std::cell::{self, RefCell, RefMut};
 

@@ -85,8 +85,7 @@ impl Routine for CopyPairs {
 
 /// A dict whose entries can be read directly, because it iterates as a dict does.
 fn as_plain_dict(value: &Value) -> Option<&Ref<Dict>> {
-    let iter = |class: &Type| class.lookup(s!("__iter__")).unwrap_or_default();
-    value.exact().or_else(|| value.downcast().filter(|_| iter(&value.class()).is(&iter(&DICT))))
+    value.exact().or_else(|| value.downcast().filter(|_| !value.class().overrides(&DICT, s!("__iter__"))))
 }
 
 impl Vm {

@@ -1,6 +1,7 @@
 //! `list`
 
 mod iterator;
+mod methods;
 
 use std::cell::{self, RefCell, RefMut};
 

@@ -1,6 +1,9 @@
 //! `range`
 
-use std::cell::Cell;
+mod iterator;
+mod methods;
+
+pub use iterator::RangeIter;
 
 use super::slice::count;
 use crate::object::Kind;
@@ -25,25 +28,30 @@ impl Range {
     }
 }
 
-/// Iterates over a range whose items fit 64 bits.
-#[derive(State)]
-pub struct RangeIter {
-    pub(crate) next: Cell<i64>,
-    pub(crate) remaining: Cell<u64>,
-    pub(crate) step: i64,
+impl Range {
+    /// The range of `len` items from `start` on.
+    fn counted(vm: &mut Vm, start: Value, len: &Value, step: Value) -> PyResult<Ref<Self>> {
+        let stop = offset(vm, &start, len, &step)?;
+        Ok(Ref::new(Self { start, stop, step }))
+    }
+
+    fn length(&self, vm: &mut Vm) -> PyResult<Value> {
+        if let Some((_, len, _)) = self.small() {
+            return Ok(len.into());
+        }
+        // Minus the floor of the negated quotient is its ceiling.
+        let distance = vm.binary(BinaryOp::Sub, &self.start, &self.stop)?;
+        let (negated, zero) = (vm.binary(BinaryOp::FloorDiv, &distance, &self.step)?, Value::int(0));
+        if vm.compare(CompareOp::Lt, &negated, &zero)? { vm.binary(BinaryOp::Sub, &zero, &negated) } else { Ok(zero) }
+    }
+
+    fn item(&self, vm: &mut Vm, index: &Value) -> PyResult<Value> {
+        offset(vm, &self.start, index, &self.step)
+    }
 }
 
-class!(pub RANGE_ITER: RangeIter = ClassDef::new("range_iterator").kind(Kind::RangeIter).hidden());
-
-impl RangeIter {
-    #[inline]
-    pub fn new((first, len, step): (i64, u64, i64)) -> Ref<Self> {
-        Ref::new(Self { next: Cell::new(first), remaining: Cell::new(len), step })
-    }
-
-    #[inline(always)]
-    pub fn advance(&self) -> Option<Value> {
-        self.remaining.set(self.remaining.get().checked_sub(1)?);
-        Some(Value::int(self.next.replace(self.next.get().wrapping_add(self.step))))
-    }
+/// `start + count * step`
+fn offset(vm: &mut Vm, start: &Value, count: &Value, step: &Value) -> PyResult<Value> {
+    let distance = vm.binary(BinaryOp::Mul, count, step)?;
+    vm.binary(BinaryOp::Add, start, &distance)
 }

@@ -1,5 +1,8 @@
 //! `set` and `frozenset`
 
+mod algebra;
+mod iterator;
+mod methods;
 mod table;
 
 use std::cell::{self, Cell, RefCell, RefMut};
@@ -146,62 +149,5 @@ impl Set {
     #[inline]
     fn discard_hashed(&self, vm: &mut Vm, key: &Value, hash: i64) -> PyResult<bool> {
         Ok(self.find(vm, key, hash)?.is_ok_and(|position| self.table_mut().remove_at(position).is_some()))
-    }
-
-    /// Adds the keys of another set.
-    pub fn merge(&self, vm: &mut Vm, other: &Self) -> PyResult<()> {
-        if std::ptr::eq(self, other) || other.is_empty() {
-            return Ok(());
-        }
-        vm.charge_items(other.table().end())?;
-        self.table_mut().expect(other.len())?;
-        if self.table_mut().fill_from(&other.table())? {
-            return Ok(());
-        }
-        let mut position = 0;
-        while let Some((key, hash)) = other.next_entry(&mut position) {
-            vm.charge(1)?;
-            self.add_hashed(vm, &key, hash)?;
-        }
-        Ok(())
-    }
-
-    /// Adds the items of an iterable, and gives the set.
-    pub fn start_update(vm: &mut Vm, this: &Ref<Self>, iterable: &Value) -> Step {
-        if let Some(other) = iterable.downcast::<Self>() {
-            this.merge(vm, other)?;
-        } else if let Some(tuple) = iterable.exact::<Tuple>() {
-            this.add_all(vm, tuple)?;
-        } else if let Some(dict) = iterable.exact::<Dict>() {
-            this.table_mut().expect(dict.len())?;
-            let mut position = 0;
-            while let Some(entry) = { dict.table().next_entry(&mut position).cloned() } {
-                vm.charge(1)?;
-                this.add_hashed(vm, &entry.key, entry.hash)?;
-            }
-        } else {
-            let iterator = vm.iter(iterable)?;
-            return vm.run(AddItems { set: this.clone(), iterator });
-        }
-        Ok(Flow::ready(this))
-    }
-}
-
-#[derive(State)]
-struct AddItems {
-    set: Ref<Set>,
-    iterator: Value,
-}
-
-resumable!(AddItems, "set.add_items");
-
-impl Routine for AddItems {
-    type Output = Value;
-
-    fn run(&mut self, vm: &mut Vm, cx: &mut Cx) -> Poll<Value> {
-        while let Some(item) = cx.next(vm, &self.iterator)? {
-            self.set.add(vm, &item)?;
-        }
-        Ok(self.set.to_value())
     }
 }

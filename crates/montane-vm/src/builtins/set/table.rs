@@ -245,7 +245,8 @@ impl SetTable {
         Some(key)
     }
 
-    pub fn pop(&mut self) -> Option<Value> {
+    /// Some key, and how many slots were passed to find it.
+    pub fn pop(&mut self) -> Option<(Value, usize)> {
         if self.is_empty() {
             return None;
         }
@@ -254,8 +255,9 @@ impl SetTable {
             position = 0;
             self.next_entry(&mut position)?;
         }
+        let skipped = (position - 1).wrapping_sub(self.finger as usize) & self.mask();
         self.finger = position as u32;
-        self.remove_at(position - 1)
+        Some((self.remove_at(position - 1)?, skipped))
     }
 
     /// Takes the keys of `other` in place of its own.

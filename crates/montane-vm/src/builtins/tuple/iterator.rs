@@ -2,6 +2,8 @@
 
 use std::cell::Cell;
 
+use crate::builtins::iterators::reduce_at;
+use crate::builtins::sequence::from_end;
 use crate::object::Kind;
 use crate::prelude::*;
 
@@ -21,11 +23,37 @@ impl TupleIter {
     }
 
     #[inline(always)]
+    pub fn remaining(&self) -> usize {
+        self.tuple.get().map_or(0, |tuple| tuple.len().saturating_sub(self.index.get()))
+    }
+
+    #[inline(always)]
     pub fn advance(&self) -> Option<Value> {
         let tuple = self.tuple.take()?;
         let item = tuple.get(self.index.get())?.clone();
         self.tuple.set(Some(tuple));
         self.index.set(self.index.get() + 1);
         Some(item)
+    }
+}
+
+crate::iterator!(TUPLE_ITER, TupleIterItself);
+
+#[members(TUPLE_ITER)]
+impl TupleIterMethods {
+    fn __next__(this: &Ref<TupleIter>) -> Option<Value> {
+        this.advance()
+    }
+
+    fn __length_hint__(this: &Ref<TupleIter>) -> usize {
+        this.remaining()
+    }
+
+    fn __reduce__(vm: &mut Vm, this: &Ref<TupleIter>) -> PyResult<Value> {
+        reduce_at(vm, s!("iter"), this.tuple.get().map(Value::from).ok_or(tuple![].into()), this.index.get())
+    }
+
+    fn __setstate__(this: &Ref<TupleIter>, state: i64) {
+        this.index.set(from_end(state, 0).min(this.tuple.get().map_or(0, |tuple| tuple.len())));
     }
 }

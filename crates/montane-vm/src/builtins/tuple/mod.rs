@@ -1,6 +1,7 @@
 //! `tuple`
 
 mod iterator;
+mod methods;
 mod value;
 
 pub use iterator::TupleIter;

@@ -1,0 +1,163 @@
+//! The iterators of a dict and of its views.
+
+use std::cell::Cell;
+
+use super::Entry;
+use crate::builtins::iterators::reduce_to_list;
+use crate::builtins::object::OBJECT;
+use crate::prelude::*;
+
+/// What a view or an iterator shows of each entry.
+#[derive(Clone, Copy, PartialEq, Eq, State)]
+pub enum Part {
+    Keys,
+    Values,
+    Items,
+}
+
+impl Part {
+    #[inline]
+    pub fn of(self, entry: &Entry) -> Value {
+        match self {
+            Self::Keys => entry.key.clone(),
+            Self::Values => entry.value.clone(),
+            Self::Items => (&entry.key, &entry.value).into(),
+        }
+    }
+}
+
+#[derive(Clone, State)]
+pub struct DictIter {
+    /// `None` once the end has been seen.
+    dict: Slot<Option<Ref<Dict>>>,
+    pub(crate) part: Part,
+    reversed: bool,
+    /// The next position, or going backwards one past it.
+    position: Cell<usize>,
+    /// The dict's size at the start; `None` once it was seen to differ.
+    size: Cell<Option<usize>>,
+    remaining: Cell<usize>,
+    /// Of an `OrderedDict`, which notices every change of order. Versions do not survive dumps.
+    #[state(skip)]
+    version: Cell<Option<u32>>,
+}
+
+class!(KEY_ITER: DictIter = ClassDef::new("dict_keyiterator").hidden());
+class!(VALUE_ITER(OBJECT): DictIter = ClassDef::new("dict_valueiterator").hidden());
+class!(ITEM_ITER(OBJECT): DictIter = ClassDef::new("dict_itemiterator").hidden());
+class!(REVERSE_KEY_ITER(OBJECT): DictIter = ClassDef::new("dict_reversekeyiterator").hidden());
+class!(REVERSE_VALUE_ITER(OBJECT): DictIter = ClassDef::new("dict_reversevalueiterator").hidden());
+class!(REVERSE_ITEM_ITER(OBJECT): DictIter = ClassDef::new("dict_reverseitemiterator").hidden());
+class!(ORDERED_ITER(OBJECT): DictIter = ClassDef::new("odict_iterator").hidden());
+
+impl DictIter {
+    #[inline]
+    pub fn new(dict: &Ref<Dict>, part: Part, reversed: bool) -> PyResult<Ref<Self>> {
+        let classes: [[&Class; 2]; 3] =
+            [[&KEY_ITER, &REVERSE_KEY_ITER], [&VALUE_ITER, &REVERSE_VALUE_ITER], [&ITEM_ITER, &REVERSE_ITEM_ITER]];
+        Ref::with_class(classes[part as usize][usize::from(reversed)], Self::at_start(dict, part, reversed, None))
+    }
+
+    /// An iterator of an `OrderedDict`.
+    pub fn ordered(dict: &Ref<Dict>, part: Part, reversed: bool) -> PyResult<Ref<Self>> {
+        Ref::with_class(&ORDERED_ITER, Self::at_start(dict, part, reversed, Some(dict.table().version())))
+    }
+
+    #[inline]
+    fn at_start(dict: &Ref<Dict>, part: Part, reversed: bool, version: Option<u32>) -> Self {
+        Self {
+            dict: Slot::new(Some(dict.clone())),
+            part,
+            reversed,
+            position: Cell::new(if reversed { dict.table().end() } else { 0 }),
+            size: Cell::new(Some(dict.len())),
+            remaining: Cell::new(dict.len()),
+            version: Cell::new(version),
+        }
+    }
+
+    /// Reads the next entry, if it is right at hand and the dict has not changed. Otherwise nothing happens.
+    #[inline(always)]
+    pub(crate) fn quick<T>(&self, read: impl FnOnce(&Entry) -> T) -> Option<T> {
+        let dict = self.dict.get()?;
+        let (table, position) = (dict.table(), self.position.get());
+        if self.size.get() != Some(table.len()) || self.version.get().is_some_and(|seen| seen != table.version()) {
+            return None;
+        }
+        let (at, next) =
+            if self.reversed { (position.checked_sub(1)?, position - 1) } else { (position, position.wrapping_add(1)) };
+        let entry = table.entry_at(at)?;
+        self.remaining.set(self.remaining.get().checked_sub(1)?);
+        self.position.set(next);
+        Some(read(entry))
+    }
+
+    #[inline]
+    fn advance(this: &Ref<Self>, vm: &mut Vm) -> PyResult<Option<Value>> {
+        this.quick(|entry| this.part.of(entry)).map_or_else(|| Self::search(this, vm), |item| Ok(Some(item)))
+    }
+
+    /// Passes removed entries, and reports the end or a change.
+    #[inline(never)]
+    fn search(this: &Ref<Self>, vm: &mut Vm) -> PyResult<Option<Value>> {
+        let Some(dict) = this.dict.take() else { return Ok(None) };
+        let (table, is_ordered) = (dict.table(), this.as_value().has_class(&ORDERED_ITER));
+        let is_resized = this.size.get() != Some(table.len());
+        if is_ordered && this.remaining.get() == 0 {
+            return Ok(None);
+        }
+        if is_ordered && (is_resized || this.version.get().is_some_and(|seen| seen != table.version())) {
+            return Err(runtime_error!("OrderedDict mutated during iteration"));
+        }
+        if is_resized {
+            this.size.set(None);
+            this.dict.set(Some(dict.clone()));
+            return Err(runtime_error!("dictionary changed size during iteration"));
+        }
+        let before = this.position.get();
+        let mut position = before;
+        let entry = if this.reversed {
+            position = (0..before.min(table.end())).rfind(|&at| table.entry_at(at).is_some()).unwrap_or(usize::MAX);
+            table.entry_at(position).filter(|_| this.remaining.get() > 0)
+        } else {
+            table.next_entry(&mut position)
+        };
+        let Some(entry) = entry else { return Ok(None) };
+        let remaining = this.remaining.get().checked_sub(1);
+        this.remaining.set(remaining.ok_or_else(|| runtime_error!("dictionary keys changed during iteration"))?);
+        this.position.set(position);
+        this.dict.set(Some(dict.clone()));
+        // The gap at the start is passed at once.
+        vm.charge_items(if before == 0 { 0 } else { position.abs_diff(before) })?;
+        Ok(Some(this.part.of(entry)))
+    }
+}
+
+macro_rules! iterator_members {
+    ($($class:ident $block:ident),*) => {$(
+        #[members($class)]
+        impl $block {
+            fn __iter__(this: Value) -> Value {
+                this
+            }
+
+            fn __next__(vm: &mut Vm, this: &Ref<DictIter>) -> PyResult<Option<Value>> {
+                DictIter::advance(this, vm)
+            }
+
+            fn __length_hint__(this: &Ref<DictIter>) -> usize {
+                this.dict.get().filter(|dict| this.size.get() == Some(dict.len())).map_or(0, |_| this.remaining.get())
+            }
+
+            fn __reduce__(vm: &mut Vm, this: &Ref<DictIter>) -> PyResult<Value> {
+                reduce_to_list(vm, Ref::with_class(&$class, DictIter::clone(this))?.as_value())
+            }
+        }
+    )*};
+}
+
+iterator_members!(
+    KEY_ITER KeyIterMethods, VALUE_ITER ValueIterMethods, ITEM_ITER ItemIterMethods,
+    REVERSE_KEY_ITER ReverseKeyIterMethods, REVERSE_VALUE_ITER ReverseValueIterMethods,
+    REVERSE_ITEM_ITER ReverseItemIterMethods, ORDERED_ITER OrderedIterMethods
+);

@@ -1,0 +1,185 @@
+//! `zip` and `map`, which take an item from each of several iterators.
+
+use std::cell::Cell;
+
+use super::{has_quick_next, quick_next};
+use crate::prelude::*;
+
+#[derive(State)]
+struct Lockstep {
+    iterators: HeapVec<Value>,
+    strict: Cell<bool>,
+}
+
+/// The items of one round so far.
+#[derive(Default, State)]
+struct Round {
+    items: HeapVec<Value>,
+    /// Once the first iterator has ended: the next of the others that must end too.
+    must_end: Option<usize>,
+}
+
+fn uneven(name: &str, index: usize, how: &str) -> PyErr {
+    let earlier = if index == 1 { " " } else { "s 1-" };
+    value_error!("{name}() argument {} is {how} than argument{earlier}{index}", index + 1)
+}
+
+impl Lockstep {
+    fn new(vm: &mut Vm, iterables: &[Value], strict: bool) -> PyResult<Self> {
+        let mut iterators = HeapVec::new();
+        iterators.grow(iterables.len())?;
+        for iterable in iterables {
+            vm.charge(1)?;
+            iterators.push(vm.iter(iterable)?);
+        }
+        Ok(Self { iterators, strict: Cell::new(strict) })
+    }
+
+    /// Completes the round; false at the end.
+    #[inline]
+    fn gather(&self, vm: &mut Vm, cx: &mut Cx, round: &mut Round, name: &str) -> Poll<bool> {
+        while round.must_end.is_none() {
+            let Some(iterator) = self.iterators.get(round.items.len()) else { return Ok(!round.items.is_empty()) };
+            match (cx.next(vm, iterator)?, round.items.len()) {
+                (Some(item), _) => round.items.add(item)?,
+                (None, _) if !self.strict.get() => return Ok(false),
+                (None, 0) => round.must_end = Some(1),
+                (None, index) => return Err(uneven(name, index, "shorter").into()),
+            }
+        }
+        while let Some((index, iterator)) = round.must_end.and_then(|index| Some((index, self.iterators.get(index)?))) {
+            if cx.next(vm, iterator)?.is_some() {
+                return Err(uneven(name, index, "longer").into());
+            }
+            round.must_end = Some(index + 1);
+        }
+        Ok(false)
+    }
+
+    fn reduce(&self, this: &Value, function: Option<&Value>) -> PyResult<Ref<Tuple>> {
+        let args = Tuple::from_items(function.into_iter().chain(&self.iterators).collect::<Vec<_>>())?;
+        Ok(if self.strict.get() { tuple![this.class(), args, true] } else { tuple![this.class(), args] })
+    }
+}
+
+#[derive(State)]
+pub(super) struct Zip(Lockstep);
+
+class!(ZIP: Zip = ClassDef::new("zip").subclassable());
+crate::iterator!(ZIP, ZipItself);
+
+impl Zip {
+    #[inline(always)]
+    pub fn quick_pair(&self) -> Option<(Value, Value)> {
+        match &self.0.iterators[..] {
+            [a, b] if has_quick_next(b) && !a.is(b) => Some((quick_next(a)?, quick_next(b)?)),
+            _ => None,
+        }
+    }
+}
+
+#[derive(State)]
+struct ZipNext(Ref<Zip>, Round);
+
+resumable!(ZipNext, "zip.next");
+
+impl Routine for ZipNext {
+    type Output = Option<Value>;
+
+    fn run(&mut self, vm: &mut Vm, cx: &mut Cx) -> Poll<Option<Value>> {
+        let Self(zip, round) = self;
+        let is_complete = zip.0.gather(vm, cx, round, "zip")?;
+        Ok(is_complete.then(|| Tuple::from_items(std::mem::take(&mut round.items))).transpose()?.map(Value::from))
+    }
+}
+
+#[members(ZIP)]
+impl ZipMethods {
+    fn __new__(
+        vm: &mut Vm,
+        cls: &Ref<Type>,
+        #[rest] iterables: &[Value],
+        #[keyword]
+        #[default(false)]
+        strict: bool,
+    ) -> PyResult<Ref<Zip>> {
+        Ref::with_class(cls, Zip(Lockstep::new(vm, iterables, strict)?))
+    }
+
+    fn __next__(vm: &mut Vm, this: &Ref<Zip>) -> Step {
+        this.quick_pair().map_or_else(|| vm.run(ZipNext(this.clone(), Round::default())), |pair| Ok(Flow::ready(pair)))
+    }
+
+    fn __reduce__(this: &Ref<Zip>) -> PyResult<Ref<Tuple>> {
+        this.0.reduce(this.as_value(), None)
+    }
+
+    fn __setstate__(this: &Ref<Zip>, state: bool) {
+        this.0.strict.set(state);
+    }
+}
+
+#[derive(State)]
+struct Map {
+    function: Value,
+    sources: Lockstep,
+}
+
+class!(MAP: Map = ClassDef::new("map").subclassable());
+crate::iterator!(MAP, MapItself);
+
+#[derive(State)]
+struct MapNext(Ref<Map>, Round);
+
+resumable!(MapNext, "map.next");
+
+impl Routine for MapNext {
+    type Output = Option<Value>;
+
+    fn run(&mut self, vm: &mut Vm, cx: &mut Cx) -> Poll<Option<Value>> {
+        let Self(map, round) = self;
+        map.sources.gather(vm, cx, round, "map")?.then(|| cx.call(vm, &map.function, &round.items)).transpose()
+    }
+}
+
+/// The `map` of one iterable needs no round.
+#[derive(State)]
+struct Apply(Value);
+
+resumable!(Apply, "map.apply");
+
+impl Sequel for Apply {
+    #[inline]
+    fn resume(self, vm: &mut Vm, outcome: Step) -> Step {
+        outcome?.item().map_or(Ok(Flow::exhausted()), |item| vm.start_call(&self.0, &[item]))
+    }
+}
+
+#[members(MAP)]
+impl MapMethods {
+    fn __new__(
+        vm: &mut Vm,
+        cls: &Ref<Type>,
+        #[rest] args: &[Value],
+        #[keyword]
+        #[default(false)]
+        strict: bool,
+    ) -> PyResult<Ref<Map>> {
+        let [function, _, ..] = args else { return Err(type_error!("map() must have at least two arguments.")) };
+        Ref::with_class(cls, Map { function: function.clone(), sources: Lockstep::new(vm, &args[1..], strict)? })
+    }
+
+    fn __next__(vm: &mut Vm, this: &Ref<Map>) -> Step {
+        let [iterator] = &this.sources.iterators[..] else { return vm.run(MapNext(this.clone(), Round::default())) };
+        let step = vm.start_next(iterator);
+        vm.then(step, Apply(this.function.clone()))
+    }
+
+    fn __reduce__(this: &Ref<Map>) -> PyResult<Ref<Tuple>> {
+        this.sources.reduce(this.as_value(), Some(&this.function))
+    }
+
+    fn __setstate__(this: &Ref<Map>, state: bool) {
+        this.sources.strict.set(state);
+    }
+}

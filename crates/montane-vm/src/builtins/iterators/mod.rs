@@ -1,0 +1,169 @@
+//! The builtins that make iterators, and those that consume them.
+
+mod enumerate;
+mod filter;
+mod lockstep;
+mod reductions;
+mod reversed;
+mod sum;
+
+pub use filter::{Filter, start_filter};
+
+use self::enumerate::Enumerate;
+use self::lockstep::Zip;
+use super::BUILTINS;
+use super::dict::iterator::{DictIter, Part};
+use super::list::ListIter;
+use super::range::RangeIter;
+use super::tuple::TupleIter;
+use crate::object::Kind;
+use crate::prelude::*;
+
+/// Gives an iterator class its `__iter__`.
+#[macro_export]
+macro_rules! iterator {
+    ($class:ident, $block:ident) => {
+        #[$crate::members($class)]
+        impl $block {
+            fn __iter__(this: Value) -> Value {
+                this
+            }
+        }
+    };
+}
+
+/// The next item of a list, a tuple or a range. `None` also at the end, and then nothing is consumed.
+#[inline(always)]
+pub(crate) fn quick_next(iterator: &Value) -> Option<Value> {
+    match iterator.kind() {
+        Kind::ListIter => iterator.exact::<ListIter>()?.advance(),
+        Kind::RangeIter => iterator.exact::<RangeIter>()?.advance(),
+        Kind::TupleIter => iterator.exact::<TupleIter>()?.advance(),
+        _ => None,
+    }
+}
+
+/// Whether [`quick_next`] would give an item.
+#[inline(always)]
+fn has_quick_next(iterator: &Value) -> bool {
+    match iterator.kind() {
+        Kind::ListIter => iterator.exact::<ListIter>().is_some_and(|it| it.remaining() > 0),
+        Kind::RangeIter => iterator.exact::<RangeIter>().is_some_and(|it| it.remaining.get() > 0),
+        Kind::TupleIter => iterator.exact::<TupleIter>().is_some_and(|it| it.remaining() > 0),
+        _ => false,
+    }
+}
+
+/// The two halves of the next item of `enumerate`, of `zip` or of a dict's items, when that runs no Python code.
+/// Otherwise nothing is consumed.
+#[inline]
+pub(crate) fn quick_pair(iterator: &Value) -> Option<(Value, Value)> {
+    if let Some(enumerate) = iterator.exact::<Enumerate>() {
+        return enumerate.quick_pair();
+    }
+    if let Some(zip) = iterator.exact::<Zip>() {
+        return zip.quick_pair();
+    }
+    let items = iterator.downcast::<DictIter>().filter(|iterator| iterator.part == Part::Items)?;
+    items.quick(|entry| (entry.key.clone(), entry.value.clone()))
+}
+
+/// The `__reduce__` of an iterator that `builtin` makes from a sequence, or, once it has ended, from an empty one.
+pub fn reduce_at(vm: &mut Vm, builtin: &Ref<Str>, sequence: Result<Value, Value>, index: usize) -> PyResult<Value> {
+    let builtin = BUILTINS.resolve(vm, builtin)?;
+    Ok(match sequence {
+        Ok(sequence) => (builtin, (sequence,), index).into(),
+        Err(empty) => (builtin, (empty,)).into(),
+    })
+}
+
+/// The `__reduce__` of an iterator, given a copy of it to use up.
+pub fn reduce_to_list(vm: &mut Vm, copy: &Value) -> PyResult<Value> {
+    Ok((BUILTINS.resolve(vm, s!("iter"))?, (vm.collect(copy)?,)).into())
+}
+
+/// `iter(callable, sentinel)`
+#[derive(State)]
+struct Calls {
+    /// `None` once the sentinel has been seen.
+    callable: Slot<Option<Value>>,
+    sentinel: Value,
+}
+
+class!(CALLS: Calls = ClassDef::new("callable_iterator").hidden());
+iterator!(CALLS, CallsItself);
+
+#[derive(State)]
+struct CheckSentinel(Ref<Calls>);
+
+resumable!(CheckSentinel, "iter.check_sentinel");
+
+impl Sequel for CheckSentinel {
+    fn resume(self, vm: &mut Vm, outcome: Step) -> Step {
+        match outcome.map(Flow::value) {
+            Ok(item) if self.0.callable.get().is_some() && !vm.eq(&self.0.sentinel, &item)? => Ok(Flow::ready(item)),
+            Err(error) if !error.is(&exc::STOP_ITERATION) => Err(error),
+            _ => {
+                self.0.callable.set(None);
+                Ok(Flow::exhausted())
+            }
+        }
+    }
+}
+
+#[members(CALLS)]
+impl CallsMethods {
+    fn __next__(vm: &mut Vm, this: &Ref<Calls>) -> Step {
+        let Some(callable) = this.callable.get() else { return Ok(Flow::exhausted()) };
+        let step = vm.start_call(&callable, &[]);
+        vm.then(step, CheckSentinel(this.clone()))
+    }
+
+    fn __reduce__(vm: &mut Vm, this: &Ref<Calls>) -> PyResult<Ref<Tuple>> {
+        let args = this.callable.get().map_or_else(|| tuple![tuple![]], |callable| tuple![callable, &this.sentinel]);
+        Ok(tuple![BUILTINS.resolve(vm, s!("iter"))?, args])
+    }
+}
+
+#[derive(State)]
+struct OrDefault(Value);
+
+resumable!(OrDefault, "next.or_default");
+
+impl Sequel for OrDefault {
+    #[inline]
+    fn resume(self, _: &mut Vm, outcome: Step) -> Step {
+        Ok(Flow::ready(outcome?.item().unwrap_or(self.0)))
+    }
+}
+
+#[members(BUILTINS)]
+impl Iteration {
+    /// An iterator over an iterable, or over what a callable returns until that is the sentinel.
+    fn iter(vm: &mut Vm, object: &Value, sentinel: Given<Value>) -> Step {
+        let Some(sentinel) = sentinel.0 else { return vm.start_iter(object) };
+        if !vm.is_callable(object) {
+            return Err(type_error!("iter(v, w): v must be callable"));
+        }
+        Ok(Flow::ready(Ref::new(Calls { callable: Slot::new(Some(object.clone())), sentinel })))
+    }
+
+    /// The next item of an iterator. At the end it gives the default, or raises StopIteration.
+    fn next(vm: &mut Vm, iterator: &Value, default: Given<Value>) -> Step {
+        vm.returned = Value::none();
+        match default.0 {
+            Some(default) => {
+                let step = vm.start_next(iterator);
+                vm.then(step, OrDefault(default))
+            }
+            // The exception of a class written in Python goes on as it is.
+            None if iterator.class().native_next().is_none() && vm.is_iterator(iterator) => {
+                vm.start_special(iterator, s!("__next__"), &[]).unwrap_or(Ok(Flow::ready(())))
+            }
+            None => {
+                let step = vm.start_next(iterator);
+                vm.raise_at_end(step)
+            }
+        }
+    }
+}

@@ -1,0 +1,298 @@
+//! What lists, tuples and deques have in common.
+
+use super::slice::{Bounds, Slice};
+use crate::ops::{quick_compare, quick_eq};
+use crate::prelude::*;
+
+/// Items by position. Python code can change a sequence between any two reads.
+pub trait Sequence {
+    fn size(&self) -> usize;
+    fn item(&self, index: usize) -> Option<Value>;
+
+    /// How many of at most `limit` items from `start` on are known, without Python code, to differ from `target`.
+    fn skip_unequal(&self, _start: usize, _limit: usize, _target: &Value) -> usize {
+        0
+    }
+}
+
+impl Sequence for [Value] {
+    #[inline]
+    fn size(&self) -> usize {
+        self.len()
+    }
+
+    #[inline]
+    fn item(&self, index: usize) -> Option<Value> {
+        self.get(index).cloned()
+    }
+
+    #[inline]
+    fn skip_unequal(&self, start: usize, limit: usize, target: &Value) -> usize {
+        let items = self.get(start..).unwrap_or_default().iter().take(limit);
+        if target.as_small_int().is_some() {
+            return items.take_while(|item| item.as_small_int().is_some() && !item.is(target)).count();
+        }
+        items.take_while(|item| quick_eq(item, target) == Some(false)).count()
+    }
+}
+
+impl Sequence for List {
+    #[inline]
+    fn size(&self) -> usize {
+        self.len()
+    }
+
+    #[inline]
+    fn item(&self, index: usize) -> Option<Value> {
+        self.get(index)
+    }
+
+    #[inline]
+    fn skip_unequal(&self, start: usize, limit: usize, target: &Value) -> usize {
+        self.items().skip_unequal(start, limit, target)
+    }
+}
+
+/// The first position in `start..stop` whose item equals `target`.
+pub fn find<S: Sequence + ?Sized>(
+    vm: &mut Vm,
+    items: &S,
+    target: &Value,
+    mut start: usize,
+    stop: usize,
+) -> PyResult<Option<usize>> {
+    const BATCH: usize = 256;
+    loop {
+        let skipped = items.skip_unequal(start, stop.saturating_sub(start).min(BATCH), target);
+        vm.charge(1 + skipped / 4)?;
+        start += skipped;
+        let Some(item) = items.item(start).filter(|_| start < stop) else { return Ok(None) };
+        if vm.eq(&item, target)? {
+            return Ok(Some(start));
+        }
+        start += 1;
+    }
+}
+
+pub fn count<S: Sequence + ?Sized>(vm: &mut Vm, items: &S, target: &Value) -> PyResult<usize> {
+    let (mut count, mut start) = (0, 0);
+    while let Some(position) = find(vm, items, target, start, usize::MAX)? {
+        (count, start) = (count + 1, position + 1);
+    }
+    Ok(count)
+}
+
+/// `items.index(target, start, stop)`
+pub fn index<S: Sequence + ?Sized>(
+    vm: &mut Vm,
+    items: &S,
+    target: &Value,
+    bounds: [Given<&Value>; 2],
+) -> PyResult<Option<usize>> {
+    let mut limits = [0, i64::MAX];
+    for (limit, bound) in limits.iter_mut().zip(bounds) {
+        match bound.0 {
+            Some(bound) if vm.has_index(bound) => *limit = vm.to_clamped_i64(bound)?,
+            Some(_) => return Err(type_error!("slice indices must be integers or have an __index__ method")),
+            None => {}
+        }
+    }
+    let [start, stop] = limits.map(|limit| from_end(limit, items.size()));
+    find(vm, items, target, start, stop)
+}
+
+/// A position that counts from the end if it is negative, and then stops at zero.
+#[inline]
+pub fn from_end(index: i64, len: usize) -> usize {
+    usize::try_from(if index < 0 { (index + len as i64).max(0) } else { index }).unwrap_or(usize::MAX)
+}
+
+/// Compares in dictionary order. The result is whatever comparing the first items that differ gives.
+#[inline]
+pub fn compare<S: Sequence + ?Sized>(vm: &mut Vm, op: CompareOp, left: &S, right: &S) -> Step {
+    let mut index = 0;
+    while let (Some(a), Some(b)) = (left.item(index), right.item(index)) {
+        vm.charge(1)?;
+        if !vm.eq(&a, &b)? {
+            return match op {
+                _ if index >= left.size().min(right.size()) => break,
+                CompareOp::Eq | CompareOp::Ne => Ok(Flow::ready(op == CompareOp::Ne)),
+                _ => vm.start_compare(op, &a, &b),
+            };
+        }
+        index += 1;
+    }
+    Ok(Flow::ready(op.holds(left.size().partial_cmp(&right.size()))))
+}
+
+/// As [`compare`], for sequences that are unequal if their lengths are.
+pub fn compare_sized<S: Sequence + ?Sized>(vm: &mut Vm, op: CompareOp, left: &S, right: &S) -> Step {
+    if matches!(op, CompareOp::Eq | CompareOp::Ne) && left.size() != right.size() {
+        return Ok(Flow::ready(op == CompareOp::Ne));
+    }
+    compare(vm, op, left, right)
+}
+
+impl Vm {
+    /// `bool(left < right)` or the like, for sorting and searching. It charges a step, and is quick for tuples.
+    #[inline]
+    pub fn ordered(&mut self, op: CompareOp, left: &Value, right: &Value) -> PyResult<bool> {
+        self.charge(1)?;
+        if let (Some(a), Some(b)) = (left.exact::<Tuple>(), right.exact::<Tuple>()) {
+            for (x, y) in a.iter().zip(b.iter()).take(8) {
+                match quick_eq(x, y) {
+                    Some(true) => {}
+                    Some(false) => return self.compare(op, x, y),
+                    None => break,
+                }
+            }
+        }
+        quick_compare(op, left, right).map_or_else(|| self.compare(op, left, right), Ok)
+    }
+}
+
+/// Declares the six comparisons from one `fn(vm, CompareOp, this, other) -> Step`.
+#[macro_export]
+macro_rules! rich_comparisons {
+    ($class:ident, $block:ident, $this:ty, $compare:path) => {
+        $crate::rich_comparisons!($class, $block, $this, $compare; Lt __lt__, Le __le__, Eq __eq__, Ne __ne__, Gt __gt__, Ge __ge__);
+    };
+    ($class:ident, $block:ident, $this:ty, $compare:path; $($op:ident $name:ident),*) => {
+        #[$crate::members($class)]
+        impl $block {
+            $(
+                fn $name(vm: &mut Vm, this: $this, value: &Value) -> Step {
+                    $compare(vm, CompareOp::$op, this, value)
+                }
+            )*
+        }
+    };
+}
+
+/// What an operator gives for an operand that it does not know.
+#[inline]
+pub fn declined() -> Step {
+    Ok(Flow::ready(Value::not_implemented()))
+}
+
+/// What stands between the brackets.
+pub enum Subscript {
+    Index(i64),
+    Slice(Bounds),
+}
+
+impl Subscript {
+    #[inline]
+    pub fn of(vm: &mut Vm, key: &Value, sequence: &str) -> PyResult<Self> {
+        if let Some(slice) = key.exact::<Slice>() {
+            return slice.bounds(vm).map(Self::Slice);
+        }
+        let index = index_sized(vm, key, &exc::INDEX_ERROR)?.map(Self::Index);
+        index.ok_or_else(|| type_error!("{sequence} indices must be integers or slices, not {}", key.type_name()))
+    }
+}
+
+/// An index or a count; `None` if the value is no integer, and `error` if it is too large.
+#[inline]
+pub fn index_sized(vm: &mut Vm, value: &Value, error: &'static Class) -> PyResult<Option<i64>> {
+    if value.as_small_int().is_some() || !vm.has_index(value) {
+        return Ok(value.as_small_int());
+    }
+    let too_large = || error!(*error, "cannot fit '{}' into an index-sized integer", value.type_name());
+    vm.index(value)?.as_i64().map(Some).ok_or_else(too_large)
+}
+
+/// The right operand of `sequence * times`, or `None` if it is no integer.
+pub fn repetitions(vm: &mut Vm, times: &Value) -> PyResult<Option<usize>> {
+    Ok(index_sized(vm, times, &exc::OVERFLOW_ERROR)?.map(|times| from_end(times, 0)))
+}
+
+/// `items * times`
+pub fn repeat(vm: &mut Vm, items: &[Value], times: usize) -> PyResult<HeapVec<Value>> {
+    let (mut repeated, total) = (HeapVec::new(), items.len().saturating_mul(times));
+    repeated.grow(total)?;
+    vm.charge_items(total)?;
+    match items {
+        [] => {}
+        [only] => repeated.resize(total, only.clone()),
+        _ => (0..times).try_for_each(|_| repeated.add_all(items))?,
+    }
+    Ok(repeated)
+}
+
+/// The `repr` of a container, while it is put together.
+pub struct Shown(HeapVec<u8>);
+
+impl Shown {
+    pub fn new(opening: &str) -> PyResult<Self> {
+        let mut shown = Self(HeapVec::with_capacity(64));
+        shown.text(opening).map(|()| shown)
+    }
+
+    pub fn text(&mut self, text: &str) -> PyResult<()> {
+        self.0.add_all(text.as_bytes())
+    }
+
+    pub fn str(&mut self, vm: &mut Vm, text: &Str) -> PyResult<()> {
+        vm.charge_bytes(text.byte_len())?;
+        self.0.add_all(text.as_bytes())
+    }
+
+    pub fn repr(&mut self, vm: &mut Vm, value: &Value) -> PyResult<()> {
+        let text = vm.repr(value)?;
+        self.str(vm, &text)
+    }
+
+    /// The `repr` of each item, with commas between.
+    pub fn items<S: Sequence + ?Sized>(&mut self, vm: &mut Vm, items: &S) -> PyResult<()> {
+        let mut index = 0;
+        while let Some(item) = items.item(index) {
+            self.text(if index > 0 { ", " } else { "" })?;
+            self.repr(vm, &item)?;
+            index += 1;
+        }
+        Ok(())
+    }
+
+    pub fn close(mut self, closing: &str) -> PyResult<Ref<Str>> {
+        self.text(closing)?;
+        crate::text::new_str(&self.0)
+    }
+}
+
+impl Vm {
+    /// A container's `repr`: what `write` adds between the two ends, or `cyclic` inside the container itself.
+    pub fn show(
+        &mut self,
+        container: &Value,
+        [opening, closing, cyclic]: [&str; 3],
+        write: impl FnOnce(&mut Self, &mut Shown) -> PyResult<()>,
+    ) -> PyResult<Ref<Str>> {
+        let mut shown = Shown::new(opening)?;
+        match self.unless_cyclic(container, |vm| write(vm, &mut shown))? {
+            Some(()) => shown.close(closing),
+            None => Ok(Str::new(cyclic)),
+        }
+    }
+}
+
+/// A constructor takes no keywords, unless they are meant for the `partner` method of a subclass that overrides it.
+#[inline]
+pub fn refuse_keywords(
+    class: &Ref<Type>,
+    base: &Ref<Type>,
+    partner: &Ref<Str>,
+    keywords: Keywords<'_>,
+) -> PyResult<()> {
+    if keywords.is_empty() || class.overrides(base, partner) {
+        return Ok(());
+    }
+    Err(type_error!("{}() takes no keyword arguments", base.name()))
+}
+
+impl Type {
+    /// Whether this class has another attribute under `name` than `base` has.
+    pub fn overrides(&self, base: &Self, name: &Ref<Str>) -> bool {
+        !self.lookup(name).unwrap_or_default().is(&base.lookup(name).unwrap_or_default())
+    }
+}

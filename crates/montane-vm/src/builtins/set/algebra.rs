@@ -1,0 +1,289 @@
+//! Combining sets. Each operation visits keys in the order that CPython does, which decides the order of its result.
+
+use super::{FROZEN_SET, SET, Set, SetTable};
+use crate::prelude::*;
+
+/// What to do with a set and another iterable.
+#[derive(Clone, Copy, State)]
+pub(super) enum Operation {
+    Update,
+    DifferenceUpdate,
+    Intersection,
+}
+
+/// What to do with each item of an iterable.
+#[derive(State)]
+enum Action {
+    Add,
+    Discard,
+    /// Add it to this other set, if the set has it.
+    Select(Ref<Set>),
+    /// Give false unless the set has it, or lacks it.
+    Require {
+        present: bool,
+    },
+}
+
+#[derive(State)]
+struct Scan {
+    set: Ref<Set>,
+    iterator: Value,
+    action: Action,
+}
+
+resumable!(Scan, "set.scan");
+
+impl Routine for Scan {
+    type Output = Value;
+
+    fn run(&mut self, vm: &mut Vm, cx: &mut Cx) -> Poll<Value> {
+        let set = &self.set;
+        while let Some(item) = cx.next(vm, &self.iterator)? {
+            match &self.action {
+                Action::Add => set.add(vm, &item)?,
+                Action::Discard => drop(set.discard(vm, &item)?),
+                Action::Select(selected) => {
+                    let hash = vm.hash(&item)?;
+                    if set.contains_hashed(vm, &item, hash)? {
+                        selected.add_hashed(vm, &item, hash)?;
+                        if selected.len() >= set.len() {
+                            break;
+                        }
+                    }
+                }
+                Action::Require { present } if set.contains(vm, &item)? != *present => return Ok(false.into()),
+                Action::Require { .. } => {}
+            }
+        }
+        Ok(match &self.action {
+            Action::Add => set.into(),
+            Action::Discard => set.table_mut().tidy().map(|()| set.into())?,
+            Action::Select(selected) => selected.into(),
+            Action::Require { .. } => true.into(),
+        })
+    }
+}
+
+fn scan(vm: &mut Vm, set: &Ref<Set>, iterable: &Value, action: Action) -> Step {
+    let iterator = vm.iter(iterable)?;
+    vm.run(Scan { set: set.clone(), iterator, action })
+}
+
+/// Applies an operation to a set and each of several iterables in turn.
+#[derive(State)]
+struct Fold {
+    operation: Operation,
+    set: Ref<Set>,
+    others: Ref<Tuple>,
+    done: usize,
+}
+
+resumable!(Fold, "set.fold");
+
+impl Routine for Fold {
+    type Output = Value;
+
+    fn run(&mut self, vm: &mut Vm, cx: &mut Cx) -> Poll<Value> {
+        while let Some(other) = self.others.get(self.done) {
+            let result = cx.wait(vm, |vm| self.operation.start(vm, &self.set, other))?;
+            (self.set, self.done) = (as_set(result), self.done + 1);
+        }
+        Ok(self.set.to_value())
+    }
+}
+
+/// The outcome of an operation that gives a set.
+pub(super) fn as_set(result: Value) -> Ref<Set> {
+    result.into_ref().unwrap_or_else(|_| Set::empty())
+}
+
+impl Operation {
+    /// Gives the resulting set, which for an update is `set` itself.
+    pub fn start(self, vm: &mut Vm, set: &Ref<Set>, other: &Value) -> Step {
+        match (self, other.downcast::<Set>()) {
+            (Self::Update, _) => Set::start_update(vm, set, other),
+            (Self::DifferenceUpdate, Some(other)) => subtract(vm, set, other).map(|()| Flow::ready(set)),
+            (Self::DifferenceUpdate, None) => scan(vm, set, other, Action::Discard),
+            (Self::Intersection, Some(other)) => intersection(vm, set, other).map(Flow::ready),
+            (Self::Intersection, None) => scan(vm, set, other, Action::Select(empty_like(set)?)),
+        }
+    }
+
+    pub fn start_all(self, vm: &mut Vm, set: &Ref<Set>, others: &[Value]) -> Step {
+        match others {
+            [other] => self.start(vm, set, other),
+            _ => vm.run(Fold { operation: self, set: set.clone(), others: Tuple::from_slice(others)?, done: 0 }),
+        }
+    }
+}
+
+impl Set {
+    /// Whether `test` holds for every key and its hash. It may change the set.
+    #[inline]
+    fn all(&self, vm: &mut Vm, mut test: impl FnMut(&mut Vm, &Value, i64) -> PyResult<bool>) -> PyResult<bool> {
+        let mut position = 0;
+        loop {
+            let (before, entry) = (position, self.next_entry(&mut position));
+            vm.charge(1 + (position - before) / 8)?;
+            match entry {
+                Some((key, hash)) if !test(vm, &key, hash)? => return Ok(false),
+                Some(_) => {}
+                None => return Ok(true),
+            }
+        }
+    }
+
+    #[inline]
+    fn each(&self, vm: &mut Vm, mut visit: impl FnMut(&mut Vm, &Value, i64) -> PyResult<()>) -> PyResult<()> {
+        self.all(vm, |vm, key, hash| visit(vm, key, hash).map(|()| true)).map(drop)
+    }
+
+    /// Adds the keys of another set.
+    pub fn merge(&self, vm: &mut Vm, other: &Self) -> PyResult<()> {
+        if std::ptr::eq(self, other) || other.is_empty() {
+            return Ok(());
+        }
+        vm.charge_items(other.table().end())?;
+        self.table_mut().expect(other.len())?;
+        if self.table_mut().fill_from(&other.table())? {
+            return Ok(());
+        }
+        other.each(vm, |vm, key, hash| self.add_hashed(vm, key, hash))
+    }
+
+    /// Adds the items of an iterable, and gives the set.
+    pub fn start_update(vm: &mut Vm, this: &Ref<Self>, iterable: &Value) -> Step {
+        if let Some(other) = iterable.downcast::<Self>() {
+            this.merge(vm, other)?;
+        } else if let Some(dict) = iterable.exact::<Dict>() {
+            this.table_mut().expect(dict.len())?;
+            dict.each(vm, |vm, entry| this.add_hashed(vm, &entry.key, entry.hash))?;
+        } else {
+            return scan(vm, this, iterable, Action::Add);
+        }
+        Ok(Flow::ready(this))
+    }
+
+    pub(super) fn clear(&self) {
+        self.table_mut().replace(SetTable::default());
+    }
+
+    pub(super) fn is_subset(&self, vm: &mut Vm, other: &Self) -> PyResult<bool> {
+        Ok(self.len() <= other.len() && self.all(vm, |vm, key, hash| other.contains_hashed(vm, key, hash))?)
+    }
+
+    /// `self ^= other`
+    pub(super) fn toggle_all(&self, vm: &mut Vm, other: &Self) -> PyResult<()> {
+        if std::ptr::eq(self, other) {
+            self.clear();
+        }
+        other.each(vm, |vm, key, hash| self.toggle(vm, key, hash))
+    }
+
+    pub(super) fn toggle(&self, vm: &mut Vm, key: &Value, hash: i64) -> PyResult<()> {
+        if self.discard_hashed(vm, key, hash)? { Ok(()) } else { self.add_hashed(vm, key, hash) }
+    }
+}
+
+/// An empty `set` or `frozenset`, whichever `model` derives from.
+pub(super) fn empty_like(model: &Ref<Set>) -> PyResult<Ref<Set>> {
+    Ref::with_class(if model.as_value().is_instance(&SET) { &SET } else { &FROZEN_SET }, Set::default())
+}
+
+pub(super) fn copy(vm: &mut Vm, set: &Ref<Set>) -> PyResult<Ref<Set>> {
+    let copy = empty_like(set)?;
+    copy.merge(vm, set).map(|()| copy)
+}
+
+pub(super) fn intersection(vm: &mut Vm, set: &Ref<Set>, other: &Ref<Set>) -> PyResult<Ref<Set>> {
+    if set.is(other) {
+        return copy(vm, set);
+    }
+    let (common, (small, large)) =
+        (empty_like(set)?, if other.len() > set.len() { (set, other) } else { (other, set) });
+    small.each(
+        vm,
+        |vm, key, hash| if large.contains_hashed(vm, key, hash)? { common.add_hashed(vm, key, hash) } else { Ok(()) },
+    )?;
+    Ok(common)
+}
+
+fn subtract(vm: &mut Vm, set: &Ref<Set>, other: &Ref<Set>) -> PyResult<()> {
+    if set.is(other) {
+        set.clear();
+    }
+    let doomed = if other.len() >> 3 > set.len() { intersection(vm, set, other)? } else { other.clone() };
+    doomed.each(vm, |vm, key, hash| set.discard_hashed(vm, key, hash).map(drop))?;
+    set.table_mut().tidy()
+}
+
+/// `set - other`, when that is best done by keeping the keys that `other` lacks.
+fn difference_by_keeping(vm: &mut Vm, set: &Ref<Set>, other: &Value) -> PyResult<Option<Ref<Set>>> {
+    let (other_set, dict) = (other.downcast::<Set>(), other.exact::<Dict>());
+    if other_set.map(|other| other.len()).or(dict.map(|dict| dict.len())).is_none_or(|len| set.len() >> 2 > len) {
+        return Ok(None);
+    }
+    let kept = empty_like(set)?;
+    set.each(vm, |vm, key, hash| {
+        let is_in_other = match (other_set, dict) {
+            (Some(other), _) => other.contains_hashed(vm, key, hash)?,
+            (_, dict) => dict.map_or(Ok(None), |dict| dict.find(vm, key, hash))?.is_some(),
+        };
+        if is_in_other { Ok(()) } else { kept.add_hashed(vm, key, hash) }
+    })?;
+    Ok(Some(kept))
+}
+
+pub(super) fn start_difference(vm: &mut Vm, set: &Ref<Set>, others: &[Value]) -> Step {
+    let (result, others) = match others.first().map_or(Ok(None), |first| difference_by_keeping(vm, set, first))? {
+        Some(kept) => (kept, &others[1..]),
+        None => (copy(vm, set)?, others),
+    };
+    Operation::DifferenceUpdate.start_all(vm, &result, others)
+}
+
+pub(super) fn start_is_disjoint(vm: &mut Vm, set: &Ref<Set>, other: &Value) -> Step {
+    let Some(other) = other.downcast::<Set>().filter(|_| other.class().heap().is_none()) else {
+        return scan(vm, set, other, Action::Require { present: false });
+    };
+    let (small, large) = if other.len() > set.len() { (set, other) } else { (other, set) };
+    small.all(vm, |vm, key, hash| Ok(!large.contains_hashed(vm, key, hash)?)).map(Flow::ready)
+}
+
+pub(super) fn start_is_superset(vm: &mut Vm, set: &Ref<Set>, other: &Value) -> Step {
+    match other.downcast::<Set>() {
+        Some(other) => other.is_subset(vm, set).map(Flow::ready),
+        None => scan(vm, set, other, Action::Require { present: true }),
+    }
+}
+
+/// What to do with a set and the set that an operation gives.
+#[derive(State)]
+pub(super) enum Finish {
+    /// Move the result's keys into the set.
+    Adopt(Ref<Set>),
+    /// `set ^= result`, giving `None`.
+    ToggleIn(Ref<Set>),
+    /// `result ^= set`, giving the result.
+    ToggleOut(Ref<Set>),
+    /// Whether they have the same size.
+    SameSize(Ref<Set>),
+}
+
+resumable!(Finish, "set.finish");
+
+impl Sequel for Finish {
+    fn resume(self, vm: &mut Vm, outcome: Step) -> Step {
+        let result = as_set(outcome?.value());
+        match self {
+            Self::Adopt(set) => {
+                let table = result.table.take();
+                set.table_mut().replace(table);
+                Ok(Flow::ready(()))
+            }
+            Self::ToggleIn(set) => set.toggle_all(vm, &result).map(Flow::ready),
+            Self::ToggleOut(set) => result.toggle_all(vm, &set).map(|()| Flow::ready(result)),
+            Self::SameSize(set) => Ok(Flow::ready(set.len() == result.len())),
+        }
+    }
+}
