@@ -26,7 +26,7 @@ pub fn format_into(out: &mut Vec<u8>, value: &Value, spec: &Str) -> PyResult<boo
     }
     if let Some(text) = value.exact::<Str>().filter(|text| text.byte_len() < SMALL) {
         out.extend_from_slice(text.as_bytes());
-    } else if let Some(int) = exact_int(value) {
+    } else if let Some(int) = value.as_small_int() {
         number::write_i64(out, int);
     } else if let Some(real) = exact_float(value) {
         float::write_repr(out, real);
@@ -37,13 +37,8 @@ pub fn format_into(out: &mut Vec<u8>, value: &Value, spec: &Str) -> PyResult<boo
 }
 
 #[inline]
-fn exact_int(value: &Value) -> Option<i64> {
-    value.as_small_int().filter(|_| value.kind() == Kind::Int)
-}
-
-#[inline]
 fn exact_float(value: &Value) -> Option<f64> {
-    value.as_float().filter(|_| value.kind() == Kind::Float)
+    value.as_inline_float().or_else(|| value.exact::<Float>().map(|float| float.0))
 }
 
 /// As [`format_into`], for a parsed spec that is not empty. Errors are left to the general path.
@@ -54,7 +49,7 @@ pub fn write_small(out: &mut Vec<u8>, value: &Value, spec: &Spec) -> bool {
     if let Some(text) = value.exact::<Str>().filter(|text| text.byte_len() < SMALL) {
         return spec.check_for_str("").map(|()| spec.write_text(out, text.as_bytes(), text.alphabet())).is_ok();
     }
-    let real = match exact_int(value) {
+    let real = match value.as_small_int() {
         Some(int) if spec.is_for_float() => Some(int as f64),
         Some(int) => return spec.letter() != b'c' && spec.check_for_int("").map(|()| spec.write_i64(out, int)).is_ok(),
         None => exact_float(value),
