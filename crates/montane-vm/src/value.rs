@@ -222,6 +222,11 @@ impl Value {
         self.header().map_or(Kind::Other, |header| header.kind)
     }
 
+    /// Whether the cycle collector looks at the object.
+    pub fn is_tracked(&self) -> bool {
+        self.counted_header().is_some_and(|header| header.has(flag::TRACKED))
+    }
+
     /// True if no other reference to this counted object exists, so that it may be reused in place.
     #[inline]
     pub fn is_unique(&self) -> bool {

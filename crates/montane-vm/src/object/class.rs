@@ -449,6 +449,11 @@ impl Type {
         self.traits().has(Traits::DICT)
     }
 
+    /// Whether an instance's `__class__` may be other than its type.
+    pub fn can_disguise(&self) -> bool {
+        self.hooks().can_disguise
+    }
+
     pub fn allows_weak_references(&self) -> bool {
         self.traits().has(Traits::WEAK)
     }

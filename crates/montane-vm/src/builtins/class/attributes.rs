@@ -2,6 +2,7 @@
 
 use super::TYPE;
 use crate::builtins::annotations;
+use crate::builtins::dict::proxy::MappingProxy;
 use crate::builtins::object::{dotted_name, sorted_names};
 use crate::native::{Native, Role};
 use crate::object::Traits;
@@ -113,7 +114,7 @@ impl ClassDescription {
 
     #[getter]
     fn __dict__(this: &Ref<Type>) -> Value {
-        this.into()
+        MappingProxy::new(this.into()).into()
     }
 
     #[getter]

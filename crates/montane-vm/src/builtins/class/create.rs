@@ -2,6 +2,7 @@
 
 use super::{TYPE, lineage, slots};
 use crate::builtins::descriptor::{CLASS_METHOD, MemberDescriptor, STATIC_METHOD, Wrapper};
+use crate::builtins::dict::proxy::MappingProxy;
 use crate::builtins::function::ClosureCell;
 use crate::builtins::object::{INSTANCE, OBJECT, WEAK_INSTANCE};
 use crate::native::Native;
@@ -87,7 +88,7 @@ pub fn new_class(
     class.set_namespace(namespace);
 
     class_cell.inspect(|cell| cell.set(Some(class.to_value())));
-    drop(namespace_cell);
+    namespace_cell.inspect(|cell| cell.set(Some(MappingProxy::new(class.to_value()).into())));
     if bases.len() > 1 || !metaclass.is(&TYPE) {
         lineage::update_order(vm, &class)?;
     }
