@@ -69,7 +69,8 @@ impl Registry {
 fn judge(vm: &mut Vm, base: &Ref<Type>, registry: &Registry, class: &Ref<Type>) -> PyResult<bool> {
     let hooked = vm.call_method(base.as_value(), s!("__subclasshook__"), &[class.into()])?;
     if !hooked.is_not_implemented() {
-        let wrong = || error!(exc::ASSERTION_ERROR, "__subclasshook__ must return either False, True, or NotImplemented");
+        let wrong =
+            || error!(exc::ASSERTION_ERROR, "__subclasshook__ must return either False, True, or NotImplemented");
         return hooked.as_bool().ok_or_else(wrong);
     }
     let registered: Vec<Value> = registry.classes.borrow().iter().filter_map(|class| class.get()).collect();
@@ -90,7 +91,9 @@ fn find_abstract_methods(vm: &mut Vm, class: &Ref<Type>) -> PyResult<()> {
         names.extend(is_abstract(vm, &value)?.then_some(name));
     }
     for base in class.heap().map_or_else(Tuple::empty, |class| class.bases.get()).iter() {
-        let Some(inherited) = base.downcast::<Type>().and_then(|base| base.own(s!("__abstractmethods__"))) else { continue };
+        let Some(inherited) = base.downcast::<Type>().and_then(|base| base.own(s!("__abstractmethods__"))) else {
+            continue;
+        };
         for name in vm.collect(&inherited)? {
             if let Some(value) = vm.find_attr(class.as_value(), montane_vm::ops::attribute_name(&name)?)? {
                 names.extend(is_abstract(vm, &value)?.then_some(name));
@@ -103,7 +106,10 @@ fn find_abstract_methods(vm: &mut Vm, class: &Ref<Type>) -> PyResult<()> {
 
 /// `abc.update_abstractmethods`
 pub fn update_abstract_methods(vm: &mut Vm, class: &Ref<Type>) -> PyResult<()> {
-    class.own(s!("__abstractmethods__")).filter(|_| class.heap().is_some()).map_or(Ok(()), |_| find_abstract_methods(vm, class))
+    class
+        .own(s!("__abstractmethods__"))
+        .filter(|_| class.heap().is_some())
+        .map_or(Ok(()), |_| find_abstract_methods(vm, class))
 }
 
 fn set_patterns(class: &Type, patterns: Traits) {
@@ -142,7 +148,10 @@ impl Sequel for Initialize {
 impl MetaclassMethods {
     fn __new__(vm: &mut Vm, cls: &Ref<Type>, args: Args<'_>) -> Step {
         let step = match cls.lookup_after(&ABC_META, s!("__new__")).filter(|_| !cls.is(&ABC_META)) {
-            Some(next) => vm.start_descriptor_get(next, None, cls).and_then(|new| vm.finish(Ok(new))).and_then(|new| vm.start_call_bound(&new, cls.as_value(), args)),
+            Some(next) => vm
+                .start_descriptor_get(next, None, cls)
+                .and_then(|new| vm.finish(Ok(new)))
+                .and_then(|new| vm.start_call_bound(&new, cls.as_value(), args)),
             None => start_new_class(vm, cls, args),
         };
         vm.then(step, Initialize)
@@ -174,7 +183,9 @@ impl MetaclassMethods {
         if let Some(verdict) = registry_of(this)?.verdict(vm, &class).filter(|_| is_honest) {
             return Ok(verdict);
         }
-        let mut check = |class: Value| vm.call_method(this.as_value(), s!("__subclasscheck__"), &[class]).and_then(|it| vm.truth(&it));
+        let mut check = |class: Value| {
+            vm.call_method(this.as_value(), s!("__subclasscheck__"), &[class]).and_then(|it| vm.truth(&it))
+        };
         Ok(check(claimed)? || (!is_honest && check(class.into())?))
     }
 
@@ -204,7 +215,10 @@ impl Functions {
         let mut namespace = Table::default();
         namespace.set_name(s!("__module__"), s!("abc").into())?;
         namespace.set_name(s!("__slots__"), Tuple::empty().into())?;
-        namespace.set_name(s!("__doc__"), "Helper class that provides a standard way to create an ABC using\ninheritance.\n".into())?;
+        namespace.set_name(
+            s!("__doc__"),
+            "Helper class that provides a standard way to create an ABC using\ninheritance.\n".into(),
+        )?;
         let class = new_class(vm, &ABC_META, s!("ABC"), &Tuple::empty(), namespace)?;
         initialize(vm, &class).map(|()| class)
     }

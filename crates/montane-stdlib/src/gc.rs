@@ -24,7 +24,12 @@ class!(SETTINGS: Settings = ClassDef::new("@gc.settings").hidden());
 #[members(GC)]
 impl Functions {
     /// Run the garbage collector.
-    fn collect(vm: &mut Vm, #[named] #[default(2)] generation: i32) -> PyResult<usize> {
+    fn collect(
+        vm: &mut Vm,
+        #[named]
+        #[default(2)]
+        generation: i32,
+    ) -> PyResult<usize> {
         if (0..=2).contains(&generation) { vm.collect_garbage() } else { Err(value_error!("invalid generation")) }
     }
 

@@ -5,9 +5,25 @@ use montane_vm::prelude::*;
 
 const LIBRARY: &str = "_library_traceback";
 const IN_PYTHON: &[&str] = &[
-    "__all__", "FrameSummary", "StackSummary", "TracebackException", "clear_frames", "extract_stack", "extract_tb",
-    "format_list", "format_stack", "format_tb", "print_last", "print_list", "print_stack", "print_tb", "walk_stack",
-    "walk_tb", "_RECURSIVE_CUTOFF", "_cause_message", "_context_message",
+    "__all__",
+    "FrameSummary",
+    "StackSummary",
+    "TracebackException",
+    "clear_frames",
+    "extract_stack",
+    "extract_tb",
+    "format_list",
+    "format_stack",
+    "format_tb",
+    "print_last",
+    "print_list",
+    "print_stack",
+    "print_tb",
+    "walk_stack",
+    "walk_tb",
+    "_RECURSIVE_CUTOFF",
+    "_cause_message",
+    "_context_message",
 ];
 
 module!(TRACEBACK = ModuleDef::new("traceback").lazy(&[(LIBRARY, IN_PYTHON)]));

@@ -8,8 +8,15 @@ use montane_vm::builtins::{exception, frame, generator, generic, module, singlet
 use montane_vm::interp::CODE;
 use montane_vm::prelude::*;
 
-const IN_PYTHON: &[&str] =
-    &["DynamicClassAttribute", "coroutine", "get_original_bases", "new_class", "prepare_class", "resolve_bases", "_GeneratorWrapper"];
+const IN_PYTHON: &[&str] = &[
+    "DynamicClassAttribute",
+    "coroutine",
+    "get_original_bases",
+    "new_class",
+    "prepare_class",
+    "resolve_bases",
+    "_GeneratorWrapper",
+];
 
 module!(TYPES = ModuleDef::new("types").lazy(&[("_library_types", IN_PYTHON)]));
 class!(

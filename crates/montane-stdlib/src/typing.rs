@@ -14,8 +14,16 @@ const LIBRARY: &str = "_library_typing";
 /// A program that makes more stand-ins than this gets the real ones, which are not kept forever.
 const MAX_STAND_INS: usize = 200;
 
-const PARAMETERS: &[&str] =
-    &["Generic", "NoDefault", "ParamSpec", "ParamSpecArgs", "ParamSpecKwargs", "TypeAliasType", "TypeVar", "TypeVarTuple"];
+const PARAMETERS: &[&str] = &[
+    "Generic",
+    "NoDefault",
+    "ParamSpec",
+    "ParamSpecArgs",
+    "ParamSpecKwargs",
+    "TypeAliasType",
+    "TypeVar",
+    "TypeVarTuple",
+];
 #[rustfmt::skip]
 const IN_PYTHON: &[&str] = &[
     "__all__", "Annotated", "AnyStr", "AsyncContextManager", "BinaryIO", "ByteString", "Concatenate", "ContextManager",
@@ -119,11 +127,16 @@ fn accepts(vm: &Vm, takes: Takes, item: &Value) -> bool {
     match (takes, &arguments_of(item)[..]) {
         (Takes::Types(count), args) => args.len() == count && all_types(args),
         (Takes::Qualified, _) => is_plain_type(vm, item),
-        (Takes::Tuple, [args @ .., last]) => all_types(args) && (is_plain_type(vm, last) || (!args.is_empty() && last.is(&Value::ellipsis()))),
-        (Takes::Callable, [args, result]) => {
-            is_plain_type(vm, result) && (args.is(&Value::ellipsis()) || args.exact::<List>().is_some_and(|it| all_types(&it.items())))
+        (Takes::Tuple, [args @ .., last]) => {
+            all_types(args) && (is_plain_type(vm, last) || (!args.is_empty() && last.is(&Value::ellipsis())))
         }
-        (Takes::Literals, args) => args.iter().all(|it| it.exact::<Str>().is_some() || it.as_small_int().is_some() || it.as_bool().is_some() || it.is_none()),
+        (Takes::Callable, [args, result]) => {
+            is_plain_type(vm, result)
+                && (args.is(&Value::ellipsis()) || args.exact::<List>().is_some_and(|it| all_types(&it.items())))
+        }
+        (Takes::Literals, args) => args.iter().all(|it| {
+            it.exact::<Str>().is_some() || it.as_small_int().is_some() || it.as_bool().is_some() || it.is_none()
+        }),
         _ => false,
     }
 }
@@ -150,7 +163,9 @@ fn subscript(vm: &mut Vm, this: &Value, item: &Value) -> PyResult<Option<Value>>
 /// The item, with a copy of the list of a `Callable`'s parameters.
 fn frozen(item: &Value) -> PyResult<Value> {
     match item.exact::<Tuple>().map(|item| &item[..]) {
-        Some([first, result]) if let Some(list) = first.exact::<List>() => Ok((List::from_slice(&list.items())?, result).into()),
+        Some([first, result]) if let Some(list) = first.exact::<List>() => {
+            Ok((List::from_slice(&list.items())?, result).into())
+        }
         _ => Ok(item.clone()),
     }
 }
@@ -158,7 +173,9 @@ fn frozen(item: &Value) -> PyResult<Value> {
 /// Whether two items are plainly the same.
 fn are_alike(left: &Value, right: &Value, depth: usize) -> bool {
     const MAX_DEPTH: usize = 2;
-    let all_alike = |a: &[Value], b: &[Value]| depth < MAX_DEPTH && a.len() == b.len() && a.iter().zip(b).all(|(a, b)| are_alike(a, b, depth + 1));
+    let all_alike = |a: &[Value], b: &[Value]| {
+        depth < MAX_DEPTH && a.len() == b.len() && a.iter().zip(b).all(|(a, b)| are_alike(a, b, depth + 1))
+    };
     left.is(right)
         || left.exact::<Tuple>().zip(right.exact::<Tuple>()).is_some_and(|(a, b)| all_alike(a, b))
         || left.exact::<Union>().zip(right.exact::<Union>()).is_some_and(|(a, b)| all_alike(&a.args, &b.args))
@@ -169,9 +186,12 @@ pub fn is_class_var(vm: &mut Vm, annotation: &Value) -> PyResult<bool> {
     if annotation.downcast::<Type>().is_some() {
         return Ok(false);
     }
-    let Some(library) = library(vm) else { return Ok(stand_in(vm, annotation).is_some_and(|it| *it.name == *"ClassVar")) };
+    let Some(library) = library(vm) else {
+        return Ok(stand_in(vm, annotation).is_some_and(|it| *it.name == *"ClassVar"));
+    };
     let class_var = vm.get_attr(&library, s!("ClassVar"))?;
-    Ok(annotation.is(&class_var) || vm.call_method(&library, s!("get_origin"), std::slice::from_ref(annotation))?.is(&class_var))
+    Ok(annotation.is(&class_var)
+        || vm.call_method(&library, s!("get_origin"), std::slice::from_ref(annotation))?.is(&class_var))
 }
 
 macro_rules! realizing {
@@ -280,11 +300,19 @@ impl AnyMethods {
     }
 
     fn __instancecheck__(vm: &mut Vm, this: &Value, obj: &Value) -> PyResult<bool> {
-        if is_any(vm, this)? { Err(type_error!("typing.Any cannot be used with isinstance()")) } else { vm.is_real_instance(obj, this) }
+        if is_any(vm, this)? {
+            Err(type_error!("typing.Any cannot be used with isinstance()"))
+        } else {
+            vm.is_real_instance(obj, this)
+        }
     }
 
     fn __call__(vm: &mut Vm, this: &Ref<Type>, args: Args<'_>) -> Step {
-        if is_any(vm, this.as_value())? { Err(type_error!("Any cannot be instantiated")) } else { vm.start_construct(this, args) }
+        if is_any(vm, this.as_value())? {
+            Err(type_error!("Any cannot be instantiated"))
+        } else {
+            vm.start_construct(this, args)
+        }
     }
 }
 
@@ -329,13 +357,16 @@ impl Functions {
 
     /// Hands over the stand-ins, oldest first, as `(object, name[, item])`.
     fn _take_stand_ins(vm: &mut Vm) -> PyResult<Vec<Ref<Tuple>>> {
-        let entry = |it: StandIn| Tuple::from_items([it.object, it.name.into()].into_iter().chain(it.item).collect::<Vec<_>>());
+        let entry =
+            |it: StandIn| Tuple::from_items([it.object, it.name.into()].into_iter().chain(it.item).collect::<Vec<_>>());
         vm.state::<StandIns>().0.take().into_iter().map(entry).collect()
     }
 
     /// Makes a stand-in a copy of the real object.
     fn _become(stand_in: &Value, real: &Value) -> PyResult<()> {
-        let adopted = real.instance_dict().is_some_and(|dict| stand_in.set_class(&real.class()) && stand_in.set_instance_dict(dict));
+        let adopted = real
+            .instance_dict()
+            .is_some_and(|dict| stand_in.set_class(&real.class()) && stand_in.set_instance_dict(dict));
         if adopted { Ok(()) } else { Err(type_error!("a stand-in cannot become a '{}'", real.type_name())) }
     }
 }

@@ -15,7 +15,8 @@ fn reference(vm: &mut Vm, class: &Ref<Type>, target: &Value, callback: Option<Va
     if callback.is_none() && class.heap().is_none() {
         let known = Weak::all_to(target);
         vm.charge_items(known.len())?;
-        let is_shared = |it: &Value| it.has_class(class) && it.downcast::<Weak>().is_some_and(|it| it.callback.get().is_none());
+        let is_shared =
+            |it: &Value| it.has_class(class) && it.downcast::<Weak>().is_some_and(|it| it.callback.get().is_none());
         if let Some(shared) = known.into_iter().find(is_shared) {
             return Ok(shared);
         }
@@ -27,14 +28,24 @@ fn describe(vm: &mut Vm, this: &Ref<Weak>, kind: &str) -> PyResult<String> {
     let id = this.as_value().id();
     let Some(target) = this.get() else { return Ok(format!("<{kind} at {id:#x}; dead>")) };
     let is_named = kind == "weakref" && target.class().lookup(s!("__name__")).is_some();
-    let name = if is_named { vm.find_attr(&target, s!("__name__"))?.filter(|it| it.downcast::<Str>().is_some()) } else { None };
+    let name = if is_named {
+        vm.find_attr(&target, s!("__name__"))?.filter(|it| it.downcast::<Str>().is_some())
+    } else {
+        None
+    };
     let name = name.map(|name| vm.str(&name)).transpose()?.map(|name| format!(" ({name})")).unwrap_or_default();
     Ok(format!("<{kind} at {id:#x}; to '{}' at {:#x}{name}>", target.class().full_name(), target.id()))
 }
 
 #[members(WEAK_REFERENCE)]
 impl ReferenceMethods {
-    fn __new__(vm: &mut Vm, cls: &Ref<Type>, object: &Value, callback: Option<Value>, #[kwargs] _others: Keywords<'_>) -> PyResult<Value> {
+    fn __new__(
+        vm: &mut Vm,
+        cls: &Ref<Type>,
+        object: &Value,
+        callback: Option<Value>,
+        #[kwargs] _others: Keywords<'_>,
+    ) -> PyResult<Value> {
         reference(vm, cls, object, callback)
     }
 
@@ -58,7 +69,11 @@ impl ReferenceMethods {
     }
 
     fn __eq__(vm: &mut Vm, this: &Ref<Weak>, other: &Value) -> Step {
-        match other.downcast::<Weak>().filter(|_| other.is_instance(&WEAK_REFERENCE)).map(|other| this.get().zip(other.get())) {
+        match other
+            .downcast::<Weak>()
+            .filter(|_| other.is_instance(&WEAK_REFERENCE))
+            .map(|other| this.get().zip(other.get()))
+        {
             Some(Some((left, right))) => vm.start_compare(CompareOp::Eq, &left, &right),
             Some(None) => Ok(Flow::ready(other.is(this.as_value()))),
             None => Ok(Flow::ready(Value::not_implemented())),
@@ -74,7 +89,9 @@ impl ReferenceMethods {
 /// The target of a proxy; any other value itself.
 fn unwrap(value: &Value) -> PyResult<Value> {
     match value.downcast::<Weak>().filter(|_| value.has_class(&PROXY) || value.has_class(&CALLABLE_PROXY)) {
-        Some(proxy) => proxy.get().ok_or_else(|| error!(exc::REFERENCE_ERROR, "weakly-referenced object no longer exists")),
+        Some(proxy) => {
+            proxy.get().ok_or_else(|| error!(exc::REFERENCE_ERROR, "weakly-referenced object no longer exists"))
+        }
         None => Ok(value.clone()),
     }
 }

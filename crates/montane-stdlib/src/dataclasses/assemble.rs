@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
-use montane_bytecode::{self as bytecode, CellRef, Const, Instr, Label, Local, Name, Params, Reg, Source, Span, Src, Unit};
+use montane_bytecode::{
+    self as bytecode, CellRef, Const, Instr, Label, Local, Name, Params, Reg, Source, Span, Src, Unit,
+};
 use montane_vm::builtins::function::ClosureCell;
 use montane_vm::prelude::*;
 
@@ -26,7 +28,8 @@ pub struct Jump(usize);
 impl Assembler {
     /// The last `keyword_only` parameters are passed by name.
     pub fn new(parameters: impl IntoIterator<Item: Into<Box<str>>>, keyword_only: usize) -> Self {
-        let locals: Vec<Local> = parameters.into_iter().map(|name| Local { name: name.into(), is_cell: false }).collect();
+        let locals: Vec<Local> =
+            parameters.into_iter().map(|name| Local { name: name.into(), is_cell: false }).collect();
         let (registers, keyword_only) = (locals.len() as u32, keyword_only as u32);
         let params = Params { positional: registers - keyword_only, keyword_only, ..Params::default() };
         let (names, consts, cells, instrs, spans) = Default::default();
@@ -35,7 +38,8 @@ impl Assembler {
 
     /// Makes the one keyword-only parameter `**kwargs`, and the others positional-only.
     pub fn collect_keywords(&mut self) {
-        self.params = Params { keyword_only: 0, positional_only: self.params.positional, star_kwargs: true, ..self.params };
+        self.params =
+            Params { keyword_only: 0, positional_only: self.params.positional, star_kwargs: true, ..self.params };
     }
 
     pub fn register(&mut self) -> Reg {
@@ -127,7 +131,10 @@ impl Assembler {
             spans: self.spans.into(),
             ..bytecode::Code::default()
         };
-        let unit = Unit { source: Arc::new(Source { filename: "<string>".into(), ..Source::default() }), code: Arc::new(code) };
+        let unit = Unit {
+            source: Arc::new(Source { filename: "<string>".into(), ..Source::default() }),
+            code: Arc::new(code),
+        };
         bytecode::verify(&unit).map_err(|_| overflow_error!("the dataclass has too many fields"))?;
         let closure = (!cells.is_empty()).then(|| Tuple::from_items(cells)).transpose()?;
         Ok(Function::new(Code::bind(&Code::new(&unit), globals), closure))

@@ -18,7 +18,12 @@ struct Conversion<'a> {
 impl Conversion<'_> {
     fn convert(&self, vm: &mut Vm, value: &Value) -> PyResult<Value> {
         vm.charge(1)?;
-        if value.is_none() || value.as_bool().is_some() || value.as_small_int().is_some() || value.exact::<Str>().is_some() || value.has_class(&montane_vm::builtins::float::FLOAT) {
+        if value.is_none()
+            || value.as_bool().is_some()
+            || value.as_small_int().is_some()
+            || value.exact::<Str>().is_some()
+            || value.has_class(&montane_vm::builtins::float::FLOAT)
+        {
             return Ok(value.clone());
         }
         vm.guard_stack(|vm| self.convert_compound(vm, value))
@@ -28,7 +33,8 @@ impl Conversion<'_> {
         let class = value.class();
         if let Some(fields) = real_fields(&class) {
             let is_dict = self.with_names && self.factory.is(DICT.as_value());
-            let (mut items, mut table) = (HeapVec::new(), Table::with_capacity(if is_dict { fields.len() } else { 0 })?);
+            let (mut items, mut table) =
+                (HeapVec::new(), Table::with_capacity(if is_dict { fields.len() } else { 0 })?);
             for name in fields.iter().map(|field| field.name()) {
                 let item = vm.get_attr(value, &name).and_then(|item| self.convert(vm, &item))?;
                 match self.with_names {
@@ -50,7 +56,9 @@ impl Conversion<'_> {
         items.iter_mut().try_for_each(|item| self.convert(vm, item).map(|converted| *item = converted))?;
         match () {
             () if value.exact::<List>().is_some() => Ok(items.into()),
-            () if value.downcast::<Tuple>().is_some() && class.lookup(s!("_fields")).is_some() => vm.call(class.as_value(), &items),
+            () if value.downcast::<Tuple>().is_some() && class.lookup(s!("_fields")).is_some() => {
+                vm.call(class.as_value(), &items)
+            }
             () => vm.call(class.as_value(), &[items.into()]),
         }
     }
@@ -64,7 +72,8 @@ impl Conversion<'_> {
         if class.lookup(s!("default_factory")).is_none() {
             return vm.call(class.as_value(), &[pairs.into()]);
         }
-        let copy = vm.get_attr(mapping, s!("default_factory")).and_then(|factory| vm.call(class.as_value(), &[factory]))?;
+        let copy =
+            vm.get_attr(mapping, s!("default_factory")).and_then(|factory| vm.call(class.as_value(), &[factory]))?;
         pairs.into_iter().try_for_each(|(key, value)| vm.set_item(&copy, &key, value)).map(|()| copy)
     }
 }
@@ -80,7 +89,9 @@ fn start_replace(vm: &mut Vm, instance: &Value, changes: &Dict) -> Step {
         let name = field.name();
         match (field.flag(vm, Members::INIT)?, changes.get_name(&name)) {
             (false, Some(_)) => {
-                return Err(type_error!("field {name} is declared with init=False, it cannot be specified with replace()"));
+                return Err(type_error!(
+                    "field {name} is declared with init=False, it cannot be specified with replace()"
+                ));
             }
             (true, None) if field.role() == Role::InitVar && field.given(Members::DEFAULT).is_none() => {
                 return Err(type_error!("InitVar '{name}' must be specified with replace()"));
@@ -95,13 +106,25 @@ fn start_replace(vm: &mut Vm, instance: &Value, changes: &Dict) -> Step {
 #[members(DATACLASSES)]
 impl Conversions {
     /// Return the fields of a dataclass instance as a new dictionary mapping field names to field values.
-    fn asdict(vm: &mut Vm, #[named] obj: &Value, #[keyword] #[default(DICT.as_value())] dict_factory: &Value) -> PyResult<Value> {
+    fn asdict(
+        vm: &mut Vm,
+        #[named] obj: &Value,
+        #[keyword]
+        #[default(DICT.as_value())]
+        dict_factory: &Value,
+    ) -> PyResult<Value> {
         require_instance(obj, "asdict")?;
         Conversion { factory: dict_factory, with_names: true }.convert(vm, obj)
     }
 
     /// Return the fields of a dataclass instance as a new tuple of field values.
-    fn astuple(vm: &mut Vm, #[named] obj: &Value, #[keyword] #[default(TUPLE.as_value())] tuple_factory: &Value) -> PyResult<Value> {
+    fn astuple(
+        vm: &mut Vm,
+        #[named] obj: &Value,
+        #[keyword]
+        #[default(TUPLE.as_value())]
+        tuple_factory: &Value,
+    ) -> PyResult<Value> {
         require_instance(obj, "astuple")?;
         Conversion { factory: tuple_factory, with_names: false }.convert(vm, obj)
     }
@@ -109,7 +132,10 @@ impl Conversions {
     /// Return a new object replacing specified fields with new values.
     fn replace(vm: &mut Vm, args: Args<'_>) -> Step {
         let [obj] = args.positional() else {
-            return Err(type_error!("replace() takes 1 positional argument but {} were given", args.positional().len()));
+            return Err(type_error!(
+                "replace() takes 1 positional argument but {} were given",
+                args.positional().len()
+            ));
         };
         require_instance(obj, "replace")?;
         start_replace(vm, obj, &*args.keywords().to_dict()?)

@@ -67,7 +67,8 @@ impl Field {
     }
 
     fn set_metadata(&self, vm: &mut Vm, metadata: Option<Value>) -> PyResult<()> {
-        metadata.map_or(Ok(()), |metadata| vm.call(MAPPING_PROXY.as_value(), &[metadata]).map(|it| self.set(METADATA, it)))
+        metadata
+            .map_or(Ok(()), |metadata| vm.call(MAPPING_PROXY.as_value(), &[metadata]).map(|it| self.set(METADATA, it)))
     }
 }
 
@@ -140,13 +141,17 @@ impl Members {
 
     fn __repr__(vm: &mut Vm, this: &Value) -> PyResult<String> {
         const SHOWN: &str = "name type default default_factory init repr hash compare metadata kw_only doc _field_type";
-        let show = |vm: &mut Vm, name| vm.get_attr(this, &Str::new(name)).and_then(|it| Ok(format!("{name}={}", vm.repr(&it)?)));
-        let shown = vm.unless_cyclic(this, |vm| SHOWN.split(' ').map(|name| show(vm, name)).collect::<PyResult<Vec<_>>>())?;
+        let show = |vm: &mut Vm, name| {
+            vm.get_attr(this, &Str::new(name)).and_then(|it| Ok(format!("{name}={}", vm.repr(&it)?)))
+        };
+        let shown =
+            vm.unless_cyclic(this, |vm| SHOWN.split(' ').map(|name| show(vm, name)).collect::<PyResult<Vec<_>>>())?;
         Ok(shown.map_or("...".into(), |shown| format!("Field({})", shown.join(","))))
     }
 
     fn __set_name__(vm: &mut Vm, this: &Value, owner: Value, name: Value) -> Step {
-        vm.start_special(&this.member(Self::DEFAULT).into(), s!("__set_name__"), &[owner, name]).unwrap_or(Ok(Flow::ready(())))
+        vm.start_special(&this.member(Self::DEFAULT).into(), s!("__set_name__"), &[owner, name])
+            .unwrap_or(Ok(Flow::ready(())))
     }
 }
 
@@ -189,7 +194,9 @@ impl FieldFunctions {
         #[keyword] doc: Given<Value>,
     ) -> PyResult<Value> {
         let field = Field::plain(vm, default.0)?;
-        for (member, given) in (Members::DEFAULT_FACTORY..).zip([default_factory, init, repr, hash, compare, kw_only, doc]) {
+        for (member, given) in
+            (Members::DEFAULT_FACTORY..).zip([default_factory, init, repr, hash, compare, kw_only, doc])
+        {
             given.0.inspect(|value| field.set(member, value));
         }
         if field.given(Members::DEFAULT).is_some() && field.given(Members::DEFAULT_FACTORY).is_some() {

@@ -26,7 +26,8 @@ fn call_args(values: impl IntoIterator<Item = Src>) -> CallArgs {
 
 /// The fields for which a flag is set.
 pub fn flagged(vm: &mut Vm, fields: &[Field], flag: usize, wanted: bool) -> PyResult<Vec<Field>> {
-    let is_wanted = |field: &Field| field.flag(vm, flag).map(|flag| (flag == wanted).then(|| field.clone())).transpose();
+    let is_wanted =
+        |field: &Field| field.flag(vm, flag).map(|flag| (flag == wanted).then(|| field.clone())).transpose();
     fields.iter().filter_map(is_wanted).collect()
 }
 
@@ -54,7 +55,14 @@ fn positional_defaults(vm: &mut Vm, fields: &[Field]) -> PyResult<Option<Ref<Tup
 }
 
 /// Computes what a field is initialised with, if anything. `parameter` holds its argument.
-fn initial_value(vm: &mut Vm, code: &mut Assembler, field: &Field, parameter: Option<Reg>, slots: bool, scratch: Reg) -> PyResult<Option<Reg>> {
+fn initial_value(
+    vm: &mut Vm,
+    code: &mut Assembler,
+    field: &Field,
+    parameter: Option<Reg>,
+    slots: bool,
+    scratch: Reg,
+) -> PyResult<Option<Reg>> {
     let cell_name = || format!("__dataclass_dflt_{}__", field.name());
     if let Some(factory) = field.given(Members::DEFAULT_FACTORY) {
         let dst = parameter.unwrap_or_else(|| code.register());
@@ -69,7 +77,9 @@ fn initial_value(vm: &mut Vm, code: &mut Assembler, field: &Field, parameter: Op
         return Ok(Some(dst));
     }
     // A slot hides the class attribute that would give the default.
-    let Some(default) = field.given(Members::DEFAULT).filter(|_| slots && parameter.is_none()) else { return Ok(parameter) };
+    let Some(default) = field.given(Members::DEFAULT).filter(|_| slots && parameter.is_none()) else {
+        return Ok(parameter);
+    };
     let dst = code.register();
     code.load(dst, &cell_name(), default);
     Ok(Some(dst))
@@ -81,7 +91,14 @@ impl Methods {
     }
 
     /// `fields` include the `InitVar`s. Those in `positional` and `named` are the parameters.
-    pub fn init(&self, vm: &mut Vm, fields: &[Field], [positional, named]: [&[Field]; 2], params: &Params, has_post_init: bool) -> PyResult<Ref<Function>> {
+    pub fn init(
+        &self,
+        vm: &mut Vm,
+        fields: &[Field],
+        [positional, named]: [&[Field]; 2],
+        params: &Params,
+        has_post_init: bool,
+    ) -> PyResult<Ref<Function>> {
         let defaults = positional_defaults(vm, positional)?;
         let receiver = if fields.iter().any(|field| *field.name() == *"self") { "__dataclass_self__" } else { "self" };
         let names = positional.iter().chain(named).map(|field| field.name().to_string());
@@ -92,7 +109,10 @@ impl Methods {
         for field in fields {
             let parameter = parameters.iter_mut().find(|(left, _)| left.first().is_some_and(|it| it.0.is(&field.0)));
             let parameter = parameter.map(|next| Reg(std::mem::replace(next, (&next.0[1..], next.1 + 1)).1));
-            let Some(value) = initial_value(vm, &mut code, field, parameter, params.slots, scratch)?.map(Src::Keep) else { continue };
+            let Some(value) = initial_value(vm, &mut code, field, parameter, params.slots, scratch)?.map(Src::Keep)
+            else {
+                continue;
+            };
             if field.role() == Role::InitVar {
                 init_vars.push(value);
                 continue;
@@ -119,7 +139,9 @@ impl Methods {
 
         let (function, keyword_defaults) = (self.finish(code, "__init__")?, Dict::empty());
         for field in named {
-            default_argument(vm, field)?.map(|default| keyword_defaults.set_name(&field.name(), default)).transpose()?;
+            default_argument(vm, field)?
+                .map(|default| keyword_defaults.set_name(&field.name(), default))
+                .transpose()?;
         }
         function.defaults.set(defaults);
         function.keyword_defaults.set(Some(keyword_defaults).filter(|defaults| !defaults.is_empty()));
@@ -225,11 +247,16 @@ impl Support {
     }
 
     fn dataclass_guard(vm: &mut Vm, class: &Ref<Type>, instance: &Value, name: &Ref<Str>, value: Given<Value>) -> Step {
-        let (verb, method) = if value.0.is_some() { ("assign to", s!("__setattr__")) } else { ("delete", s!("__delattr__")) };
-        if instance.has_class(class) || real_fields(class).into_iter().flatten().any(|field| field.name().equals(name)) {
+        let (verb, method) =
+            if value.0.is_some() { ("assign to", s!("__setattr__")) } else { ("delete", s!("__delattr__")) };
+        if instance.has_class(class) || real_fields(class).into_iter().flatten().any(|field| field.name().equals(name))
+        {
             return Err(error!(FROZEN_INSTANCE_ERROR, "cannot {verb} field {}", vm.repr(name.as_value())?));
         }
-        let next = instance.class().lookup_after(class, method).ok_or_else(|| type_error!("the object is no '{}'", class.name()))?;
+        let next = instance
+            .class()
+            .lookup_after(class, method)
+            .ok_or_else(|| type_error!("the object is no '{}'", class.name()))?;
         let args: Vec<Value> = std::iter::once(name.into()).chain(value.0).collect();
         vm.start_class_function(next, instance, Args::new(&args))
     }
@@ -241,7 +268,9 @@ impl Support {
                 let (value, separator) = (vm.get_attr(instance, name)?, if index > 0 { ", " } else { "" });
                 let value = vm.repr(&value)?;
                 vm.charge_bytes(value.byte_len())?;
-                [separator.as_bytes(), name.as_bytes(), b"=", value.as_bytes()].iter().try_for_each(|part| text.add_all(part))?;
+                [separator.as_bytes(), name.as_bytes(), b"=", value.as_bytes()]
+                    .iter()
+                    .try_for_each(|part| text.add_all(part))?;
             }
             text.add(b')').map(|()| Str::from_text(&text))
         })?;

@@ -87,8 +87,16 @@ macro_rules! params {
 }
 
 params!(
-    init = true, repr = true, eq = true, order = false, unsafe_hash = false, frozen = false, match_args = true,
-    kw_only = false, slots = false, weakref_slot = false
+    init = true,
+    repr = true,
+    eq = true,
+    order = false,
+    unsafe_hash = false,
+    frozen = false,
+    match_args = true,
+    kw_only = false,
+    slots = false,
+    weakref_slot = false
 );
 
 /// Every entry of `__dataclass_fields__`, if the class has that.
@@ -113,7 +121,8 @@ impl Functions {
     /// Return a tuple describing the fields of this dataclass.
     fn fields(vm: &mut Vm, #[named] class_or_instance: &Value) -> PyResult<Ref<Tuple>> {
         let wrong = || type_error!("must be called with a dataclass type or instance");
-        let origin = class_or_instance.downcast::<montane_vm::builtins::generic::GenericAlias>().map(|alias| &alias.origin);
+        let origin =
+            class_or_instance.downcast::<montane_vm::builtins::generic::GenericAlias>().map(|alias| &alias.origin);
         let fields = real_fields(&class_of(origin.unwrap_or(class_or_instance))).ok_or_else(wrong)?;
         vm.charge_items(fields.len())?;
         Tuple::from_items(fields.into_iter().map(|field| field.0))

@@ -23,13 +23,18 @@ fn annotations_of(vm: &mut Vm, class: &Ref<Type>) -> PyResult<Table> {
         evaluated => evaluated?,
     };
     let wrong = || value_error!("{}.__annotations__ is neither a dict nor None", class.name());
-    if annotations.is_none() { Ok(Table::default()) } else { annotations.downcast::<Dict>().ok_or_else(wrong)?.table().try_clone() }
+    if annotations.is_none() {
+        Ok(Table::default())
+    } else {
+        annotations.downcast::<Dict>().ok_or_else(wrong)?.table().try_clone()
+    }
 }
 
 /// What an annotation is, or for a string what its first name stands for, as in `"typing.ClassVar[int]"`.
 fn head_of(vm: &mut Vm, annotation: &Value, globals: &Dict) -> PyResult<Value> {
     let Some(text) = annotation.downcast::<Str>().and_then(|text| text.as_str()) else { return Ok(annotation.clone()) };
-    let path = text.split(|it: char| !(it.is_alphanumeric() || it.is_whitespace() || "._".contains(it))).next().unwrap_or("");
+    let path =
+        text.split(|it: char| !(it.is_alphanumeric() || it.is_whitespace() || "._".contains(it))).next().unwrap_or("");
     let mut names = path.split('.').map(|name| Str::new(name.split_whitespace().next().unwrap_or("")));
     let first = names.next().and_then(|name| globals.get_name(&name)).unwrap_or_default();
     let is_special = |name: &Ref<Str>| ["ClassVar", "InitVar", "KW_ONLY"].iter().any(|special| **name == **special);
@@ -44,7 +49,14 @@ fn is_unhashable(vm: &mut Vm, value: &Value) -> PyResult<bool> {
     Ok(vm.find_attr(value.class().as_value(), s!("__hash__"))?.is_some_and(|hash| hash.is_none()))
 }
 
-fn declared_field(vm: &mut Vm, class: &Ref<Type>, name: &Ref<Str>, annotation: &Value, head: &Value, kw_only: bool) -> PyResult<Field> {
+fn declared_field(
+    vm: &mut Vm,
+    class: &Ref<Type>,
+    name: &Ref<Str>,
+    annotation: &Value,
+    head: &Value,
+    kw_only: bool,
+) -> PyResult<Field> {
     let default = vm.find_attr(class.as_value(), name)?.filter(|default| default.exact::<MemberDescriptor>().is_none());
     let field = default.as_ref().and_then(Field::of).map_or_else(|| Field::plain(vm, default), Ok)?;
     let role = match () {
@@ -77,7 +89,8 @@ fn own_fields(vm: &mut Vm, class: &Ref<Type>, globals: &Dict, all_kw_only: bool)
     let (annotations, mut fields, mut past_marker) = (annotations_of(vm, class)?, Vec::new(), false);
     for (name, annotation) in annotations.iter() {
         vm.charge(1)?;
-        let (name, head) = (vm.intern(montane_vm::ops::attribute_name(name)?.clone()), head_of(vm, annotation, globals)?);
+        let (name, head) =
+            (vm.intern(montane_vm::ops::attribute_name(name)?.clone()), head_of(vm, annotation, globals)?);
         if !unicode::is_identifier(name.as_bytes()) {
             return Err(error!(exc::SYNTAX_ERROR, "invalid syntax"));
         }
@@ -91,7 +104,9 @@ fn own_fields(vm: &mut Vm, class: &Ref<Type>, globals: &Dict, all_kw_only: bool)
         let step = vm.start_set_attr(class.as_value(), &field.name(), field.given(Members::DEFAULT));
         vm.finish(step)?;
     }
-    let is_stray = |(name, value): &(Value, Value)| Field::of(value).is_some() && name.downcast().is_some_and(|it| annotations.get_name(it).is_none());
+    let is_stray = |(name, value): &(Value, Value)| {
+        Field::of(value).is_some() && name.downcast().is_some_and(|it| annotations.get_name(it).is_none())
+    };
     match class.own_items().into_iter().find(is_stray) {
         Some((name, _)) => Err(type_error!("{} is a field but has no type annotation", vm.repr(&name)?)),
         None => Ok(fields),
@@ -107,17 +122,29 @@ fn gather_fields(vm: &mut Vm, class: &Ref<Type>, globals: &Dict, params: &Params
         inherited.into_iter().try_for_each(|field| by_name.set_name(&field.name(), field.0))?;
         frozen_bases.extend(base.lookup(s!("__dataclass_params__")).and_then(|it| Some(it.exact::<Params>()?.frozen)));
     }
-    own_fields(vm, class, globals, params.kw_only)?.into_iter().try_for_each(|field| by_name.set_name(&field.name(), field.0))?;
+    own_fields(vm, class, globals, params.kw_only)?
+        .into_iter()
+        .try_for_each(|field| by_name.set_name(&field.name(), field.0))?;
     if frozen_bases.contains(&!params.frozen) {
         let (new, old) = if params.frozen { ("frozen", "non-frozen") } else { ("non-frozen", "frozen") };
         return Err(type_error!("cannot inherit {new} dataclass from a {old} one"));
     }
     vm.set_attr(class.as_value(), s!("__dataclass_fields__"), &by_name)?;
-    Ok(by_name.table().iter().filter_map(|(_, field)| Field::of(field)).filter(|it| it.role() != Role::ClassVar).collect())
+    Ok(by_name
+        .table()
+        .iter()
+        .filter_map(|(_, field)| Field::of(field))
+        .filter(|it| it.role() != Role::ClassVar)
+        .collect())
 }
 
 /// Sets an attribute that the class does not define itself. False if it does.
-pub fn supply<T: Into<Value>>(vm: &mut Vm, class: &Ref<Type>, name: &Ref<Str>, make: impl FnOnce(&mut Vm) -> PyResult<T>) -> PyResult<bool> {
+pub fn supply<T: Into<Value>>(
+    vm: &mut Vm,
+    class: &Ref<Type>,
+    name: &Ref<Str>,
+    make: impl FnOnce(&mut Vm) -> PyResult<T>,
+) -> PyResult<bool> {
     if class.own(name).is_some() {
         return Ok(false);
     }
@@ -129,14 +156,26 @@ fn cannot_overwrite(class: &Type, name: &Str, advice: &str) -> PyErr {
     type_error!("Cannot overwrite attribute {name} in class {}{advice}", class.name())
 }
 
-fn add_comparisons(vm: &mut Vm, class: &Ref<Type>, methods: &Methods, fields: &[Field], params: &Params) -> PyResult<()> {
+fn add_comparisons(
+    vm: &mut Vm,
+    class: &Ref<Type>,
+    methods: &Methods,
+    fields: &[Field],
+    params: &Params,
+) -> PyResult<()> {
     // A class that defines `__eq__` was given a `__hash__` of `None` for that.
-    let has_own_hash = class.own(s!("__hash__")).is_some_and(|hash| !hash.is_none() || class.own(s!("__eq__")).is_none());
+    let has_own_hash =
+        class.own(s!("__hash__")).is_some_and(|hash| !hash.is_none() || class.own(s!("__eq__")).is_none());
     let compared = flagged(vm, fields, Members::COMPARE, true)?;
     if params.eq {
         supply(vm, class, s!("__eq__"), |_| methods.eq(&compared))?;
     }
-    let orderings = [(s!("__lt__"), CompareOp::Lt), (s!("__le__"), CompareOp::Le), (s!("__gt__"), CompareOp::Gt), (s!("__ge__"), CompareOp::Ge)];
+    let orderings = [
+        (s!("__lt__"), CompareOp::Lt),
+        (s!("__le__"), CompareOp::Le),
+        (s!("__gt__"), CompareOp::Gt),
+        (s!("__ge__"), CompareOp::Ge),
+    ];
     for (name, op) in orderings.into_iter().filter(|_| params.order) {
         if !supply(vm, class, name, |_| methods.order(name.to_str()?, op, &compared))? {
             return Err(cannot_overwrite(class, name, " Consider using functools.total_ordering"));
@@ -149,7 +188,8 @@ fn add_comparisons(vm: &mut Vm, class: &Ref<Type>, methods: &Methods, fields: &[
         _ => {
             let mut hashed = Vec::new();
             for field in fields {
-                let flag = if Value::from(field.given(Members::HASH)).is_none() { Members::COMPARE } else { Members::HASH };
+                let flag =
+                    if Value::from(field.given(Members::HASH)).is_none() { Members::COMPARE } else { Members::HASH };
                 hashed.extend(field.flag(vm, flag)?.then(|| field.clone()));
             }
             vm.set_attr(class.as_value(), s!("__hash__"), methods.over_fields("__hash__", "dataclass_hash", &hashed)?)
@@ -164,14 +204,19 @@ fn globals_of(vm: &Vm, class: &Type) -> Ref<Dict> {
 
 pub fn process(vm: &mut Vm, class: &Ref<Type>, params: &Ref<Params>) -> PyResult<Ref<Type>> {
     vm.set_attr(class.as_value(), s!("__dataclass_params__"), params)?;
-    let methods = Methods { qualname: class.qualname(), globals: globals_of(vm, class), class: ClosureCell::new(Some(class.into())) };
+    let methods = Methods {
+        qualname: class.qualname(),
+        globals: globals_of(vm, class),
+        class: ClosureCell::new(Some(class.into())),
+    };
     let mut fields = gather_fields(vm, class, &methods.globals, params)?;
     vm.charge(16 * fields.len())?;
     if params.order && !params.eq {
         return Err(value_error!("eq must be true if order is true"));
     }
     let parameters = flagged(vm, &fields, Members::INIT, true)?;
-    let (positional, named) = (flagged(vm, &parameters, Members::KW_ONLY, false)?, flagged(vm, &parameters, Members::KW_ONLY, true)?);
+    let (positional, named) =
+        (flagged(vm, &parameters, Members::KW_ONLY, false)?, flagged(vm, &parameters, Members::KW_ONLY, true)?);
     supply(vm, class, s!("__replace__"), |vm| own(vm, s!("_replace")))?;
     if params.init {
         let has_post_init = class.lookup(s!("__post_init__")).is_some();
@@ -180,7 +225,9 @@ pub fn process(vm: &mut Vm, class: &Ref<Type>, params: &Ref<Params>) -> PyResult
     }
     fields.retain(|field| field.role() == Role::Field);
     if params.repr {
-        supply(vm, class, s!("__repr__"), |vm| methods.over_fields("__repr__", "dataclass_repr", &flagged(vm, &fields, Members::REPR, true)?))?;
+        supply(vm, class, s!("__repr__"), |vm| {
+            methods.over_fields("__repr__", "dataclass_repr", &flagged(vm, &fields, Members::REPR, true)?)
+        })?;
     }
     add_comparisons(vm, class, &methods, &fields, params)?;
     let guards = [(s!("__setattr__"), &["self", "name", "value"][..]), (s!("__delattr__"), &["self", "name"])];
@@ -189,7 +236,10 @@ pub fn process(vm: &mut Vm, class: &Ref<Type>, params: &Ref<Params>) -> PyResult
             return Err(cannot_overwrite(class, name, ""));
         }
     }
-    if class.own(s!("__doc__")).is_none_or(|doc| doc.is_none() || doc.downcast::<Str>().is_some_and(|doc| doc.is_empty())) {
+    if class
+        .own(s!("__doc__"))
+        .is_none_or(|doc| doc.is_none() || doc.downcast::<Str>().is_some_and(|doc| doc.is_empty()))
+    {
         vm.set_attr(class.as_value(), s!("__doc__"), Ref::with_class(&SIGNATURE_DOC, Object)?)?;
     }
     if params.match_args {

@@ -20,7 +20,14 @@ fn class_cell(vm: &mut Vm, attribute: &Value) -> PyResult<Option<Ref<ClosureCell
     } else if let Some(property) = attribute.downcast::<Property>() {
         [property.getter.get(), property.setter.get(), property.deleter.get()]
     } else {
-        [attribute.downcast::<Wrapper>().map(|it| it.function.get()).or_else(|| attribute.instance_attr(s!("__wrapped__"))), None, None]
+        [
+            attribute
+                .downcast::<Wrapper>()
+                .map(|it| it.function.get())
+                .or_else(|| attribute.instance_attr(s!("__wrapped__"))),
+            None,
+            None,
+        ]
     };
     vm.charge(1)?;
     vm.guard_stack(|vm| inner.iter().flatten().find_map(|inner| class_cell(vm, inner).transpose()).transpose())
@@ -35,7 +42,9 @@ pub fn with_slots(vm: &mut Vm, class: &Ref<Type>, fields: &[Field], params: &Par
     for name in fields.iter().map(Field::name).chain([s!("__dict__").clone(), s!("__weakref__").clone()]) {
         namespace.table_mut().remove_name(&name);
     }
-    let is_inherited = |name: &Ref<Str>| ancestors.iter().any(|base| base.own(name).is_some_and(|it| it.exact::<MemberDescriptor>().is_some()));
+    let is_inherited = |name: &Ref<Str>| {
+        ancestors.iter().any(|base| base.own(name).is_some_and(|it| it.exact::<MemberDescriptor>().is_some()))
+    };
     for field in fields.iter().filter(|field| !is_inherited(&field.name())) {
         docs.set_name(&field.name(), field.given(Members::DOC))?;
     }
@@ -48,7 +57,8 @@ pub fn with_slots(vm: &mut Vm, class: &Ref<Type>, fields: &[Field], params: &Par
     namespace.set_name(s!("__qualname__"), class.qualname())?;
     let bases = vm.get_attr(class.as_value(), s!("__bases__"))?;
     let new = vm.call(class.as_value().class().as_value(), &[class.name().into(), bases, namespace.into()])?;
-    let new: Ref<Type> = new.into_ref().map_err(|other| type_error!("the metaclass returned a '{}'", other.type_name()))?;
+    let new: Ref<Type> =
+        new.into_ref().map_err(|other| type_error!("the metaclass returned a '{}'", other.type_name()))?;
     if params.frozen {
         supply(vm, &new, s!("__getstate__"), |vm| own(vm, s!("_dataclass_getstate")))?;
         supply(vm, &new, s!("__setstate__"), |vm| own(vm, s!("_dataclass_setstate")))?;
