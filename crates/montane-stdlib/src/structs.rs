@@ -362,3 +362,5 @@ impl UnpackIteratorMethods {
         Ok(left.checked_div(Format::parse(vm, this.format.as_value())?.layout.size).unwrap_or(0))
     }
 }
+
+montane_vm::iterator!(UNPACK_ITERATOR, UnpackIteratorIsIterable);

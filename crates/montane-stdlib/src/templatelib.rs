@@ -181,3 +181,7 @@ impl InterpolationMethods {
     }
 }
 
+
+montane_vm::iterator!(TEMPLATE_ITER, TemplateIterIsIterable);
+montane_vm::class_getitem!(TEMPLATE, TemplateIsGeneric);
+montane_vm::class_getitem!(INTERPOLATION, InterpolationIsGeneric);

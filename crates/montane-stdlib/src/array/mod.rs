@@ -197,3 +197,6 @@ impl ArrayIteratorMethods {
         Ok(item)
     }
 }
+
+montane_vm::iterator!(ARRAY_ITERATOR, ArrayIteratorIsIterable);
+montane_vm::class_getitem!(ARRAY, ArrayIsGeneric);

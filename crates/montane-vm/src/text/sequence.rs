@@ -147,10 +147,6 @@ class!(BYTEARRAY_ITERATOR(TEXT_ITERATOR): TextIterator = ClassDef::new("bytearra
 
 #[members(TEXT_ITERATOR)]
 impl TextIteratorMethods {
-    fn __iter__(this: &Value) -> Value {
-        this.clone()
-    }
-
     fn __next__(this: &Ref<TextIterator>) -> Option<Value> {
         let source = this.source.get();
         let text = Text::of(&source)?;
@@ -180,3 +176,5 @@ impl TextIteratorMethods {
         this.offset.set(Text::of(&this.source.get()).map_or(0, |text| text.offset(count_or(index, 0))));
     }
 }
+
+crate::iterator!(TEXT_ITERATOR, TextIteratorIsIterable);

@@ -199,10 +199,6 @@ impl MemoryViewMethods {
         view.derive(view.geometry.clone(), view.readonly)
     }
 
-    fn __class_getitem__(vm: &mut Vm, cls: &Value, item: &Value) -> Step {
-        vm.start_intrinsic(s!("generic_alias"), &[cls.clone(), item.clone()])
-    }
-
     fn __repr__(this: &Ref<MemoryView>) -> String {
         format!("<{}memory at {:#x}>", if this.memory.get().is_none() { "released " } else { "" }, this.as_value().id())
     }
@@ -454,10 +450,6 @@ class!(MEMORY_ITERATOR: MemoryIterator = ClassDef::new("memory_iterator").hidden
 
 #[members(MEMORY_ITERATOR)]
 impl MemoryIteratorMethods {
-    fn __iter__(this: &Value) -> Value {
-        this.clone()
-    }
-
     fn __next__(vm: &mut Vm, this: &Ref<MemoryIterator>) -> PyResult<Option<Value>> {
         if this.row.get() >= this.view.geometry.rows() {
             return Ok(None);
@@ -466,3 +458,6 @@ impl MemoryIteratorMethods {
         this.view.item_at(place).map(Some)
     }
 }
+
+crate::iterator!(MEMORY_ITERATOR, MemoryIteratorIsIterable);
+crate::class_getitem!(MEMORYVIEW, MemoryViewIsGeneric);
