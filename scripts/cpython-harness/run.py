@@ -12,51 +12,51 @@ from typing import Any, NoReturn
 OUTPUT = sys.stderr
 # Tests import these at the top. Using one skips a test for the reason given, or else fails it.
 ABSENT = {
-    'dis': "CPython's bytecode",
-    '_testinternalcapi': "CPython's internals",
-    'signal': 'needs processes',
-    'subprocess': 'needs processes',
-    'socket': 'needs sockets',
-    'concurrent.futures': 'needs threads',
-    'pydoc': None,
-    'lzma': None,
-    'importlib.metadata': None,
-    'urllib.request': None,
+    "dis": "CPython's bytecode",
+    "_testinternalcapi": "CPython's internals",
+    "signal": "needs processes",
+    "subprocess": "needs processes",
+    "socket": "needs sockets",
+    "concurrent.futures": "needs threads",
+    "pydoc": None,
+    "lzma": None,
+    "importlib.metadata": None,
+    "urllib.request": None,
 }
 
 
-def report(event: str, detail: object = '') -> None:
-    print(f'\x1e{event} {ascii(str(detail))[1:-1][:200]}', file=OUTPUT, flush=True)
+def report(event: str, detail: object = "") -> None:
+    print(f"\x1e{event} {ascii(str(detail))[1:-1][:200]}", file=OUTPUT, flush=True)
 
 
 def stand_in(name: str, skip_reason: str | None) -> None:
     def refuse(*args: object, **kwargs: object) -> NoReturn:
-        raise unittest.SkipTest(skip_reason) if skip_reason else ImportError(f'the sandbox has no {name}')
+        raise unittest.SkipTest(skip_reason) if skip_reason else ImportError(f"the sandbox has no {name}")
 
     def attribute(attribute: str) -> object:
-        if attribute.startswith('__') or attribute.isupper():
+        if attribute.startswith("__") or attribute.isupper():
             raise AttributeError(attribute)
-        return type(attribute, (Exception,), {}) if attribute.endswith('Error') else refuse
+        return type(attribute, (Exception,), {}) if attribute.endswith("Error") else refuse
 
     module = sys.modules[name] = types.ModuleType(name)
-    vars(module)['__getattr__'] = attribute
-    parent, _, child = name.rpartition('.')
+    vars(module)["__getattr__"] = attribute
+    parent, _, child = name.rpartition(".")
     if parent:
         setattr(importlib.import_module(parent), child, module)
 
 
 def load(name: str) -> Any:
-    package = sys.modules['test'] = types.ModuleType('test')
-    package.__path__ = ['/harness', '/cpython/test']
-    package.__file__ = '/cpython/test/__init__.py'
+    package = sys.modules["test"] = types.ModuleType("test")
+    package.__path__ = ["/harness", "/cpython/test"]
+    package.__file__ = "/cpython/test/__init__.py"
     for absent, skip_reason in ABSENT.items():
         stand_in(absent, skip_reason)
     # CPython tests its C and its Python version of some modules. Both sets of tests run on our one version.
-    sys.modules['_pyio'] = io
-    if name.startswith('asyncio.'):
-        asyncio_tests = sys.modules['test.test_asyncio'] = types.ModuleType('test.test_asyncio')
-        asyncio_tests.__path__ = ['/harness/test_asyncio', '/cpython/test/test_asyncio']
-    module = importlib.import_module('test.datetimetester' if name == 'datetime' else f'test.test_{name}')
+    sys.modules["_pyio"] = io
+    if name.startswith("asyncio."):
+        asyncio_tests = sys.modules["test.test_asyncio"] = types.ModuleType("test.test_asyncio")
+        asyncio_tests.__path__ = ["/harness/test_asyncio", "/cpython/test/test_asyncio"]
+    module = importlib.import_module("test.datetimetester" if name == "datetime" else f"test.test_{name}")
     return unittest.defaultTestLoader.loadTestsFromModule(module)
 
 
@@ -72,45 +72,45 @@ class Result(unittest.TestResult):
         super().__init__()
         self.waiting = iter(tests)
         self.verbose = verbose
-        self.outcome = ('passed', '')
+        self.outcome = ("passed", "")
 
     def catch_up(self, test: unittest.TestCase | None) -> None:
         for passed_over in self.waiting:
-            report('start', passed_over.id().removeprefix('test.'))
+            report("start", passed_over.id().removeprefix("test."))
             if passed_over is test:
                 break
             report(*self.outcome)
-        self.outcome = ('passed', '')
+        self.outcome = ("passed", "")
 
     def startTest(self, test: unittest.TestCase) -> None:
         self.catch_up(test)
 
     def stopTest(self, test: unittest.TestCase) -> None:
         report(*self.outcome)
-        self.outcome = ('failed', 'was not run')
+        self.outcome = ("failed", "was not run")
 
     def addError(self, test: unittest.TestCase, err: Any) -> None:
         kind, error, traceback = err
         if isinstance(error, RuntimeError) and "can't start new thread" in str(error):
-            return self.addSkip(test, 'needs threads')
+            return self.addSkip(test, "needs threads")
         if self.verbose:
             print(test.id(), file=sys.stderr)
             sys.__excepthook__(kind, error, traceback)
         line = 0
         while traceback:
-            line = traceback.tb_lineno if traceback.tb_frame.f_code.co_filename.startswith('/cpython') else line
+            line = traceback.tb_lineno if traceback.tb_frame.f_code.co_filename.startswith("/cpython") else line
             traceback = traceback.tb_next
-        self.outcome = ('failed', f'line {line}: {kind.__name__}: {error}')
+        self.outcome = ("failed", f"line {line}: {kind.__name__}: {error}")
 
     addFailure = addError
 
     def addSubTest(self, test: unittest.TestCase, subtest: unittest.TestCase, err: Any) -> None:
-        if err and self.outcome[0] != 'failed':
+        if err and self.outcome[0] != "failed":
             self.addError(subtest, err)
 
     def addSkip(self, test: unittest.TestCase, reason: str) -> None:
-        if self.outcome[0] != 'failed' or not isinstance(test, unittest.TestCase):
-            self.outcome = ('skipped', reason)
+        if self.outcome[0] != "failed" or not isinstance(test, unittest.TestCase):
+            self.outcome = ("skipped", reason)
 
     def addExpectedFailure(self, test: unittest.TestCase, err: Any) -> None:
         """It counts as a pass."""
@@ -118,7 +118,7 @@ class Result(unittest.TestResult):
 
 def main(name: str, done: str, pattern: str, verbose: str) -> None:
     tests = [test for test in flatten(load(name)) if re.search(pattern, test.id())]
-    report('total', len(tests))
+    report("total", len(tests))
     tests = tests[int(done) :]
     result = Result(tests, bool(verbose))
     unittest.TestSuite(tests).run(result)

@@ -138,11 +138,11 @@ type_param@
   ParamSpec name:str default_value:expr?
   TypeVarTuple name:str default_value:expr?
 """
-_POSITION = ('lineno', 'col_offset', 'end_lineno', 'end_col_offset')
+_POSITION = ("lineno", "col_offset", "end_lineno", "end_col_offset")
 
 
 class AST:
-    __module__ = 'ast'
+    __module__ = "ast"
     _fields: tuple[str, ...] = ()
     _attributes: tuple[str, ...] = ()
     __match_args__: tuple[str, ...] = ()
@@ -150,20 +150,20 @@ class AST:
     def __init__(self, /, *args: Any, **kwargs: Any) -> None:
         name, fields = type(self).__name__, self._fields
         if len(args) > len(fields):
-            most, plural = 'at most ' if fields else '', '' if len(fields) == 1 else 's'
-            raise TypeError(f'{name} constructor takes {most}{len(fields)} positional argument{plural}')
+            most, plural = "at most " if fields else "", "" if len(fields) == 1 else "s"
+            raise TypeError(f"{name} constructor takes {most}{len(fields)} positional argument{plural}")
         for field, value in zip(fields, args):
             if field in kwargs:
                 raise TypeError(f"{name} got multiple values for argument '{field}'")
             setattr(self, field, value)
         vars(self).update(kwargs)
-        for field, kind in getattr(self, '_field_types', {}).items():
+        for field, kind in getattr(self, "_field_types", {}).items():
             if field in vars(self):
                 continue
-            if getattr(kind, '__origin__', None) is list:
+            if getattr(kind, "__origin__", None) is list:
                 setattr(self, field, [])
-            elif kind is _classes['expr_context']:
-                setattr(self, field, _singletons['Load'])
+            elif kind is _classes["expr_context"]:
+                setattr(self, field, _singletons["Load"])
 
     def __repr__(self) -> str:
         return _describe(self, 3)
@@ -179,12 +179,12 @@ class AST:
 def _describe(value: object, depth: int) -> str:
     if isinstance(value, list):
         if len(value) > 2:
-            return f'[{_describe(value[0], depth)}, ..., {_describe(value[-1], depth)}]'
-        return f'[{", ".join([_describe(item, depth) for item in value])}]'
+            return f"[{_describe(value[0], depth)}, ..., {_describe(value[-1], depth)}]"
+        return f"[{', '.join([_describe(item, depth) for item in value])}]"
     if not isinstance(value, AST):
         return repr(value)
-    fields = [f'{name}={_describe(getattr(value, name), depth - 1)}' for name in value._fields] if depth else ['...']
-    return f'{type(value).__name__}({", ".join(fields)})'
+    fields = [f"{name}={_describe(getattr(value, name), depth - 1)}" for name in value._fields] if depth else ["..."]
+    return f"{type(value).__name__}({', '.join(fields)})"
 
 
 def _define() -> dict[str, Any]:
@@ -193,17 +193,17 @@ def _define() -> dict[str, Any]:
     family = AST
     for line in _GRAMMAR.splitlines():
         name, *pairs = line.split()
-        fields = {field: kind for field, _, kind in [pair.partition(':') for pair in pairs]}
-        members: dict[str, Any] = {field: None for field, kind in fields.items() if kind.endswith('?')}
-        members.update(__module__='ast', _fields=tuple(fields), __match_args__=tuple(fields))
-        if name.endswith('@'):
+        fields = {field: kind for field, _, kind in [pair.partition(":") for pair in pairs]}
+        members: dict[str, Any] = {field: None for field, kind in fields.items() if kind.endswith("?")}
+        members.update(__module__="ast", _fields=tuple(fields), __match_args__=tuple(fields))
+        if name.endswith("@"):
             name = name[:-1]
             members.update(_attributes=_POSITION, end_lineno=None, end_col_offset=None)
-        classes[name] = type(name, (family if line[0] == ' ' else AST,), members)
-        family = family if line[0] == ' ' else classes[name]
+        classes[name] = type(name, (family if line[0] == " " else AST,), members)
+        family = family if line[0] == " " else classes[name]
         declared.append((classes[name], fields))
-    kinds = classes | {'str': str, 'int': int, 'object': object}
-    for suffix, wrap in ('*', lambda kind: list[kind]), ('?', lambda kind: kind | None):  # type: ignore[valid-type]
+    kinds = classes | {"str": str, "int": int, "object": object}
+    for suffix, wrap in ("*", lambda kind: list[kind]), ("?", lambda kind: kind | None):  # type: ignore[valid-type]
         kinds |= {name + suffix: wrap(kind) for name, kind in kinds.items() if name.islower() and name.isidentifier()}
     for cls, fields in declared:
         cls._field_types = {field: kinds[kind] for field, kind in fields.items()}
@@ -240,8 +240,8 @@ def _source(tree: object, mode: str) -> str:
     import ast
 
     if not isinstance(tree, AST):
-        raise TypeError('compile() arg 1 must be a string, bytes or AST object')
-    expected = {'exec': 'Module', 'eval': 'Expression', 'single': 'Interactive'}[mode]
+        raise TypeError("compile() arg 1 must be a string, bytes or AST object")
+    expected = {"exec": "Module", "eval": "Expression", "single": "Interactive"}[mode]
     if not isinstance(tree, _classes[expected]):
-        raise TypeError(f'expected {expected} node, got {type(tree).__name__}')
+        raise TypeError(f"expected {expected} node, got {type(tree).__name__}")
     return ast.unparse(tree)

@@ -5,7 +5,7 @@ COLORIZE = False
 
 class _Colors:
     def __getattr__(self, name: str) -> str:
-        return ''
+        return ""
 
 
 class _Theme:

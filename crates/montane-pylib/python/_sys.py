@@ -14,33 +14,39 @@ def _record(name: str, /, **fields: object) -> Any:
     """The only instance of a new class of named tuples."""
 
     def describe(self: object) -> str:
-        return f'sys.{name}({", ".join([f"{field}={value!r}" for field, value in fields.items()])})'
+        return f"sys.{name}({', '.join([f'{field}={value!r}' for field, value in fields.items()])})"
 
-    members = {'__module__': 'sys', '__slots__': (), '__repr__': describe, '__match_args__': tuple(fields)}
+    members = {"__module__": "sys", "__slots__": (), "__repr__": describe, "__match_args__": tuple(fields)}
     return type(name, (tuple,), members | fields)(fields.values())
 
 
 def _implementation() -> object:
     from types import SimpleNamespace
 
-    version = __getattr__('version_info')
-    return SimpleNamespace(name='montane', cache_tag=None, version=version, hexversion=sys.hexversion)
+    version = __getattr__("version_info")
+    return SimpleNamespace(name="montane", cache_tag=None, version=version, hexversion=sys.hexversion)
 
 
 _FLAGS = (
-    'debug inspect interactive optimize dont_write_bytecode no_user_site no_site ignore_environment verbose '
-    'bytes_warning quiet hash_randomization isolated dev_mode utf8_mode warn_default_encoding safe_path '
-    'int_max_str_digits thread_inherit_context context_aware_warnings'
+    "debug inspect interactive optimize dont_write_bytecode no_user_site no_site ignore_environment verbose "
+    "bytes_warning quiet hash_randomization isolated dev_mode utf8_mode warn_default_encoding safe_path "
+    "int_max_str_digits thread_inherit_context context_aware_warnings"
 )
-_SET_FLAGS = {'dont_write_bytecode': 1, 'dev_mode': False, 'utf8_mode': 1, 'safe_path': False, 'int_max_str_digits': 4300}
+_SET_FLAGS = {
+    "dont_write_bytecode": 1,
+    "dev_mode": False,
+    "utf8_mode": 1,
+    "safe_path": False,
+    "int_max_str_digits": 4300,
+}
 _MADE_ON_USE = {
-    'builtin_module_names': lambda: tuple(sorted(native_modules())),
-    'stdlib_module_names': lambda: frozenset(bundled_modules()),
-    'implementation': _implementation,
-    'version_info': lambda: _record('version_info', major=3, minor=14, micro=0, releaselevel='final', serial=0),
-    'flags': lambda: _record('flags', **{flag: _SET_FLAGS.get(flag, 0) for flag in _FLAGS.split()}),
-    'float_info': lambda: _record(
-        'float_info',
+    "builtin_module_names": lambda: tuple(sorted(native_modules())),
+    "stdlib_module_names": lambda: frozenset(bundled_modules()),
+    "implementation": _implementation,
+    "version_info": lambda: _record("version_info", major=3, minor=14, micro=0, releaselevel="final", serial=0),
+    "flags": lambda: _record("flags", **{flag: _SET_FLAGS.get(flag, 0) for flag in _FLAGS.split()}),
+    "float_info": lambda: _record(
+        "float_info",
         max=1.7976931348623157e308,
         max_exp=1024,
         max_10_exp=308,
@@ -53,17 +59,17 @@ _MADE_ON_USE = {
         radix=2,
         rounds=1,
     ),
-    'int_info': lambda: _record(
-        'int_info', bits_per_digit=30, sizeof_digit=4, default_max_str_digits=4300, str_digits_check_threshold=640
+    "int_info": lambda: _record(
+        "int_info", bits_per_digit=30, sizeof_digit=4, default_max_str_digits=4300, str_digits_check_threshold=640
     ),
-    'hash_info': lambda: _record(
-        'hash_info',
+    "hash_info": lambda: _record(
+        "hash_info",
         width=64,
         modulus=2**61 - 1,
         inf=314159,
         nan=0,
         imag=1000003,
-        algorithm='montane',
+        algorithm="montane",
         hash_bits=64,
         seed_bits=64,
         cutoff=0,
@@ -80,7 +86,7 @@ def __getattr__(name: str) -> Any:
 def displayhook(value: object, /) -> None:
     if value is not None:
         print(repr(value))
-        setattr(builtins, '_', value)
+        setattr(builtins, "_", value)  # noqa: B010
 
 
 __displayhook__ = displayhook
@@ -88,14 +94,23 @@ __displayhook__ = displayhook
 
 def getsizeof(object: Any, default: Any = None) -> int:
     """An estimate of the object's own bytes, close to CPython's figure."""
-    if (measure := getattr(type(object), '__sizeof__', None)) and hasattr(measure, '__code__'):
+    if (measure := getattr(type(object), "__sizeof__", None)) and hasattr(measure, "__code__"):
         return int(measure(object)) + 16
     if isinstance(object, int):
         return 24 + 4 * max(1, -(-object.bit_length() // 30))
     if isinstance(object, str):
-        widest = ord(max(object, default='a'))
-        return 41 + len(object) if widest < 128 else 56 + (len(object) + 1) * (1 + (widest > 255) + 2 * (widest > 65535))
-    sizes = ((bytes, 33, 1), (bytearray, 56, 1), (tuple, 48, 8), (list, 56, 8), (dict, 64, 36), ((set, frozenset), 216, 32))
+        widest = ord(max(object, default="a"))
+        return (
+            41 + len(object) if widest < 128 else 56 + (len(object) + 1) * (1 + (widest > 255) + 2 * (widest > 65535))
+        )
+    sizes = (
+        (bytes, 33, 1),
+        (bytearray, 56, 1),
+        (tuple, 48, 8),
+        (list, 56, 8),
+        (dict, 64, 36),
+        ((set, frozenset), 216, 32),
+    )
     for kind, fixed, each in sizes:
         if isinstance(object, kind):
             return fixed + each * len(object)
@@ -104,11 +119,11 @@ def getsizeof(object: Any, default: Any = None) -> int:
 
 def settrace(function: object, /) -> None:
     if function is not None:
-        raise RuntimeError('the sandbox cannot trace or profile')
+        raise RuntimeError("the sandbox cannot trace or profile")
 
 
 setprofile = settrace
 
 
 def addaudithook(hook: object) -> NoReturn:
-    raise RuntimeError('the sandbox has no audit events')
+    raise RuntimeError("the sandbox has no audit events")

@@ -32,7 +32,9 @@ def _shutdown() -> None:
 
 
 def start_new_thread(*args: object, **kwargs: object) -> NoReturn:
-    raise RuntimeError("can't start new thread: the sandbox has no threads; use asyncio, or ask the host for a function")
+    raise RuntimeError(
+        "can't start new thread: the sandbox has no threads; use asyncio, or ask the host for a function"
+    )
 
 
 start_joinable_thread = start_new_thread
@@ -50,7 +52,7 @@ _make_thread_handle = _ThreadHandle
 
 
 class lock:
-    __slots__ = ('__weakref__', '_held')
+    __slots__ = ("__weakref__", "_held")
 
     def __init__(self) -> None:
         self._held = False
@@ -60,7 +62,7 @@ class lock:
             self._held = True
             return True
         if blocking and timeout < 0:
-            raise RuntimeError('deadlock: the lock is held, and the sandbox has no other thread to release it')
+            raise RuntimeError("deadlock: the lock is held, and the sandbox has no other thread to release it")
         if blocking:
             import time
 
@@ -71,7 +73,7 @@ class lock:
 
     def release(self) -> None:
         if not self._held:
-            raise RuntimeError('release unlocked lock')
+            raise RuntimeError("release unlocked lock")
         self._held = False
 
     def __exit__(self, *exc_info: object) -> None:
@@ -81,14 +83,14 @@ class lock:
         return self._held
 
     def __repr__(self) -> str:
-        return f'<{"locked" if self._held else "unlocked"} _thread.lock object at {id(self):#x}>'
+        return f"<{'locked' if self._held else 'unlocked'} _thread.lock object at {id(self):#x}>"
 
 
 LockType = allocate_lock = lock
 
 
 class RLock:
-    __slots__ = ('__weakref__', '_depth')
+    __slots__ = ("__weakref__", "_depth")
 
     def __init__(self) -> None:
         self._depth = 0
@@ -101,7 +103,7 @@ class RLock:
 
     def release(self) -> None:
         if not self._depth:
-            raise RuntimeError('cannot release un-acquired lock')
+            raise RuntimeError("cannot release un-acquired lock")
         self._depth -= 1
 
     def __exit__(self, *exc_info: object) -> None:

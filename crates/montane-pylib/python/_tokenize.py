@@ -11,8 +11,8 @@ if TYPE_CHECKING:
 
 
 def TokenizerIter(readline: Callable[[], Any], /, *, extra_tokens: bool, encoding: str | None = None) -> Iterator[Any]:
-    lines = [line.decode(encoding) if encoding else line for line in iter(readline, b'' if encoding else '')]
-    data = ''.join(lines).encode()
+    lines = [line.decode(encoding) if encoding else line for line in iter(readline, b"" if encoding else "")]
+    data = "".join(lines).encode()
     rows = data.splitlines(keepends=True)
     row = row_start = 0
 
@@ -25,17 +25,17 @@ def TokenizerIter(readline: Callable[[], Any], /, *, extra_tokens: bool, encodin
 
     after_last = (len(rows) + 1, 0)
     for name, first, last in tokenize(data.decode()):
-        if name == 'DEDENT' and first == len(data):
-            yield token.DEDENT, '', after_last, after_last, ''
+        if name == "DEDENT" and first == len(data):
+            yield token.DEDENT, "", after_last, after_last, ""
             continue
         start, end = locate(first, is_end=False), locate(last, is_end=last > first)
-        text, line = data[first:last].decode(), b''.join(rows[start[0] - 1 : end[0]]).decode()
-        if name == 'ERRORTOKEN':
+        text, line = data[first:last].decode(), b"".join(rows[start[0] - 1 : end[0]]).decode()
+        if name == "ERRORTOKEN":
             mistake = IndentationError if text.isspace() else SyntaxError
-            message = 'unindent does not match any outer indentation level' if text.isspace() else 'invalid token'
-            raise mistake(message, ('<string>', start[0], start[1] + 1, line))
-        if name == 'NEWLINE' and not text:
+            message = "unindent does not match any outer indentation level" if text.isspace() else "invalid token"
+            raise mistake(message, ("<string>", start[0], start[1] + 1, line))
+        if name == "NEWLINE" and not text:
             end = (end[0], end[1] + 1)
-        if extra_tokens or name not in ('COMMENT', 'NL'):
+        if extra_tokens or name not in ("COMMENT", "NL"):
             yield getattr(token, name), text, start, end, line
-    yield token.ENDMARKER, '', after_last, after_last, ''
+    yield token.ENDMARKER, "", after_last, after_last, ""

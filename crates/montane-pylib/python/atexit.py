@@ -12,7 +12,7 @@ _callbacks: list[tuple[Callable[..., object], tuple[Any, ...], dict[str, Any]]] 
 
 def register(func: Callable[..., object], /, *args: Any, **kwargs: Any) -> Callable[..., object]:
     if not callable(func):
-        raise TypeError('the first argument must be callable')
+        raise TypeError("the first argument must be callable")
     _callbacks.append((func, args, kwargs))
     return func
 
@@ -34,6 +34,6 @@ def _run_exitfuncs() -> None:
         func, args, kwargs = _callbacks.pop()
         try:
             func(*args, **kwargs)
-        except BaseException as error:
-            print(f'Exception ignored in atexit callback {func!r}:', file=sys.stderr)
+        except BaseException as error:  # noqa: BLE001
+            print(f"Exception ignored in atexit callback {func!r}:", file=sys.stderr)
             sys.excepthook(type(error), error, error.__traceback__)

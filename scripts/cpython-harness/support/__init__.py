@@ -19,8 +19,8 @@ NHASHBITS = 64
 SHORT_TIMEOUT = 30.0
 LOOPBACK_TIMEOUT = 10.0
 _1M, _1G, _2G, _4G = 1 << 20, 1 << 30, 1 << 31, 1 << 32
-REPO_ROOT = '/cpython'
-TEST_HOME_DIR = '/cpython/test'
+REPO_ROOT = "/cpython"
+TEST_HOME_DIR = "/cpython/test"
 HAVE_PY_DOCSTRINGS = MISSING_C_DOCSTRINGS = True
 MS_WINDOWS = Py_DEBUG = Py_GIL_DISABLED = HAVE_DOCSTRINGS = False
 is_android = is_apple = is_apple_mobile = is_emscripten = is_wasi = is_wasm32 = False
@@ -59,16 +59,16 @@ def _skip_now(reason: str) -> Callable[..., Any]:
     return skip
 
 
-_DETAIL = 'a detail of CPython'
+_DETAIL = "a detail of CPython"
 cpython_only = refcount_test = nomemtest = requires_specialization = unittest.skip(_DETAIL)
-requires_docstrings = unittest.skip('needs the docstrings of builtins, which CPython may leave out too')
-bigaddrspacetest = unittest.skip('needs a 32-bit address space')
-requires_subprocess = requires_fork = _skips('needs processes')
-requires_working_socket = _skips('needs sockets')
+requires_docstrings = unittest.skip("needs the docstrings of builtins, which CPython may leave out too")
+bigaddrspacetest = unittest.skip("needs a 32-bit address space")
+requires_subprocess = requires_fork = _skips("needs processes")
+requires_working_socket = _skips("needs sockets")
 check_sizeof = calcobjsize = calcvobjsize = inject_memory_error_cm = _skip_now(_DETAIL)
 run_in_subinterp = run_in_subinterp_with_config = _skip_now(_DETAIL)
-wait_process = _skip_now('needs processes')
-setswitchinterval = _skip_now('needs threads')
+wait_process = _skip_now("needs processes")
+setswitchinterval = _skip_now("needs threads")
 
 requires_IEEE_754 = no_tracing = skip_if_pgo_task = skip_on_s390x = skip_if_unlimited_stack_size = _unchanged
 force_not_colorized = force_not_colorized_test_class = _unchanged
@@ -78,11 +78,11 @@ check_sanitizer = linked_to_musl = is_resource_enabled = _never
 
 
 def force_colorized(test: Any) -> Any:
-    return unittest.skip('needs a terminal')(test)
+    return unittest.skip("needs a terminal")(test)
 
 
 def requires_resource(resource: str) -> Any:
-    return unittest.skip(f'CPython runs it only with the resource {resource!r}')
+    return unittest.skip(f"CPython runs it only with the resource {resource!r}")
 
 
 def check_impl_detail(**guards: bool) -> bool:
@@ -100,22 +100,22 @@ def bigmemtest(size: int, memuse: float, dry_run: bool = True) -> Any:
     def decorator(test: Any) -> Any:
         return functools.wraps(test)(lambda self: test(self, 5147))
 
-    return decorator if dry_run else unittest.skip('CPython runs it only when given the memory')
+    return decorator if dry_run else unittest.skip("CPython runs it only when given the memory")
 
 
 def run_with_locale(category: str, *locales: str) -> Any:
-    return _unchanged if '' in locales else unittest.skip('CPython runs it only where the locale is installed')
+    return _unchanged if "" in locales else unittest.skip("CPython runs it only where the locale is installed")
 
 
 run_with_locales = run_with_locale
 
 
 def run_with_tz(zone: str) -> Any:
-    return unittest.skip('CPython runs it only where a process can change its time zone')
+    return unittest.skip("CPython runs it only where a process can change its time zone")
 
 
 def subTests(arg_names: Any, arg_values: Any, /) -> Any:
-    names = arg_names.replace(',', ' ').split() if isinstance(arg_names, str) else arg_names
+    names = arg_names.replace(",", " ").split() if isinstance(arg_names, str) else arg_names
     rows = [(value,) if len(names) == 1 and isinstance(arg_names, str) else value for value in arg_values]
 
     def decorator(test: Any) -> Any:
@@ -203,14 +203,14 @@ def captured_output(stream: str) -> Iterator[io.StringIO]:
 
 
 captured_stdin, captured_stdout, captured_stderr = (
-    functools.partial(captured_output, stream) for stream in ('stdin', 'stdout', 'stderr')
+    functools.partial(captured_output, stream) for stream in ("stdin", "stdout", "stderr")
 )
 
 
 @contextlib.contextmanager
 def catch_unraisable_exception() -> Iterator[Any]:
     caught = types.SimpleNamespace(unraisable=None)
-    with swap_attr(sys, 'unraisablehook', lambda unraisable: setattr(caught, 'unraisable', unraisable)):
+    with swap_attr(sys, "unraisablehook", lambda unraisable: setattr(caught, "unraisable", unraisable)):
         yield caught
     del caught.unraisable
 
@@ -227,25 +227,25 @@ def Stopwatch() -> Iterator[Any]:
 
 def get_attribute(owner: object, name: str) -> Any:
     if not hasattr(owner, name):
-        raise unittest.SkipTest(f'{owner!r} has no attribute {name!r}')
+        raise unittest.SkipTest(f"{owner!r} has no attribute {name!r}")
     return getattr(owner, name)
 
 
-def findfile(filename: str, subdir: str = '') -> str:
+def findfile(filename: str, subdir: str = "") -> str:
     return os.path.join(TEST_HOME_DIR, subdir, filename)
 
 
 def load_package_tests(directory: str, loader: Any, tests: Any, pattern: object) -> Any:
-    package = directory.removeprefix(REPO_ROOT + '/').replace('/', '.')
+    package = directory.removeprefix(REPO_ROOT + "/").replace("/", ".")
     for file in sorted(os.listdir(directory)):
-        if file.startswith('test') and file.endswith('.py'):
+        if file.startswith("test") and file.endswith(".py"):
             try:
-                tests.addTests(loader.loadTestsFromModule(importlib.import_module(f'{package}.{file[:-3]}')))
+                tests.addTests(loader.loadTestsFromModule(importlib.import_module(f"{package}.{file[:-3]}")))
             except unittest.SkipTest:
                 continue
-            except Exception as error:
-                with open(f'{directory}/{file}', encoding='utf-8') as source:
-                    tests.addTests(_failing(file, error) for _ in range(source.read().count('def test')))
+            except Exception as error:  # noqa: BLE001
+                with open(f"{directory}/{file}", encoding="utf-8") as source:
+                    tests.addTests(_failing(file, error) for _ in range(source.read().count("def test")))
     return tests
 
 
@@ -258,10 +258,10 @@ def _failing(name: str, error: Exception) -> unittest.TestCase:
 
 
 def check_syntax_error(
-    test: unittest.TestCase, statement: str, errtext: str = '', *, lineno: int | None = None, offset: int | None = None
+    test: unittest.TestCase, statement: str, errtext: str = "", *, lineno: int | None = None, offset: int | None = None
 ) -> None:
     with test.assertRaisesRegex(SyntaxError, errtext) as caught:
-        compile(statement, '<test string>', 'exec')
+        compile(statement, "<test string>", "exec")
     for found, expected in (caught.exception.lineno, lineno), (caught.exception.offset, offset):
         test.assertIsNotNone(found)
         if expected is not None:
@@ -269,7 +269,7 @@ def check_syntax_error(
 
 
 def check_disallow_instantiation(test: unittest.TestCase, cls: type, *args: object, **kwargs: object) -> None:
-    name = cls.__name__ if cls.__module__ == 'builtins' else f'{cls.__module__}.{cls.__name__}'
+    name = cls.__name__ if cls.__module__ == "builtins" else f"{cls.__module__}.{cls.__name__}"
     test.assertRaisesRegex(TypeError, f"cannot create '{name}' instances", cls, *args, **kwargs)
 
 
@@ -291,11 +291,11 @@ def check__all__(
     test: unittest.TestCase, module: Any, name_of_module: Any = None, extra: Any = (), not_exported: Any = ()
 ) -> None:
     homes = (name_of_module,) if isinstance(name_of_module, str) else name_of_module or (module.__name__,)
-    public = {name: getattr(module, name) for name in dir(module) if name[0] != '_' and name not in not_exported}
+    public = {name: getattr(module, name) for name in dir(module) if name[0] != "_" and name not in not_exported}
     own = {
         name
         for name, value in public.items()
-        if not isinstance(value, types.ModuleType) and getattr(value, '__module__', homes[0]) in homes
+        if not isinstance(value, types.ModuleType) and getattr(value, "__module__", homes[0]) in homes
     }
     test.assertCountEqual(module.__all__, own | set(extra))
 
@@ -316,7 +316,7 @@ def run_code(code: str, extra_names: dict[str, Any] | None = None) -> dict[str, 
     import textwrap
 
     namespace = dict(extra_names or {})
-    exec(textwrap.dedent(code), namespace)
+    exec(textwrap.dedent(code), namespace)  # noqa: S102
     return namespace
 
 
@@ -340,7 +340,7 @@ def run_no_yield_async_fn(function: Any, /, *args: object, **kwargs: object) -> 
             coroutine.send(None)
         except StopIteration as stop:
             return stop.value
-    raise AssertionError('coroutine did not complete')
+    raise AssertionError("coroutine did not complete")
 
 
 class _Equality:
@@ -376,12 +376,12 @@ class BrokenIter:
 
     def fail_if(self, condition: bool) -> None:
         if condition:
-            raise ZeroDivisionError('division by zero')
+            raise ZeroDivisionError("division by zero")
 
     def __next__(self) -> None:
         self.fail_if(self.next_raises)
 
-    def __iter__(self) -> 'BrokenIter':
+    def __iter__(self) -> BrokenIter:
         self.fail_if(self.iter_raises)
         return self
 
@@ -390,11 +390,11 @@ class EqualToForwardRef:
     def __init__(self, arg: str, *, module: object = None, owner: object = None, is_class: bool = False) -> None:
         self.key = (arg, module, is_class, owner)
 
-    def __eq__(self, other: Any) -> bool:
+    def __eq__(self, other: Any) -> bool:  # noqa: PYI032
         if isinstance(other, EqualToForwardRef):
             return self.key == other.key
-        names = '__forward_arg__', '__forward_module__', '__forward_is_class__', '__owner__'
+        names = "__forward_arg__", "__forward_module__", "__forward_is_class__", "__owner__"
         return self.key == tuple(getattr(other, name, _MISSING) for name in names)
 
     def __repr__(self) -> str:
-        return f'EqualToForwardRef({self.key[0]!r})'
+        return f"EqualToForwardRef({self.key[0]!r})"

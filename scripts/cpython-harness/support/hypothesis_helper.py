@@ -20,6 +20,6 @@ class _Strategy:
 
 class hypothesis:
     strategies = _Strategy()
-    given = staticmethod(_skips('needs hypothesis'))
+    given = staticmethod(_skips("needs hypothesis"))
     example = settings = staticmethod(_applies)
     errors = unittest

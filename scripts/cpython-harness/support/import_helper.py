@@ -9,14 +9,14 @@ from types import ModuleType
 
 from . import _DETAIL, _skip_now
 
-ensure_lazy_imports = _skip_now('needs processes')
+ensure_lazy_imports = _skip_now("needs processes")
 
 
 def import_module(name: str, deprecated: bool = False, *, required_on: object = ()) -> ModuleType:
     try:
         return importlib.import_module(name)
     except ImportError as error:
-        raise unittest.SkipTest(_DETAIL if name.startswith('_') else str(error)) from None
+        raise unittest.SkipTest(_DETAIL if name.startswith("_") else str(error)) from None
 
 
 def import_fresh_module(name: str, fresh: object = (), blocked: object = (), **options: object) -> ModuleType | None:
@@ -42,11 +42,11 @@ def CleanImport(*names: str, usefrozen: bool = False) -> Iterator[None]:
 
 
 @contextlib.contextmanager
-def ready_to_import(name: str = 'spam', source: str = '') -> Iterator[tuple[str, str]]:
+def ready_to_import(name: str = "spam", source: str = "") -> Iterator[tuple[str, str]]:
     import tempfile
 
     with tempfile.TemporaryDirectory() as directory:
-        with open(path := f'{directory}/{name}.py', 'w', encoding='utf-8') as file:
+        with open(path := f"{directory}/{name}.py", "w", encoding="utf-8") as file:
             file.write(source)
         sys.path.insert(0, directory)
         try:

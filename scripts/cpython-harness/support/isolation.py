@@ -2,4 +2,4 @@
 
 from . import _skips
 
-runInSubprocess = _skips('needs processes')
+runInSubprocess = _skips("needs processes")

@@ -9,11 +9,13 @@ from typing import Any
 
 from . import _never, _unchanged
 
-TESTFN = TESTFN_ASCII = '@test_tmp'
-FS_NONASCII = '\xe6'
+TESTFN = TESTFN_ASCII = "@test_tmp"
+FS_NONASCII = "\xe6"
 can_symlink = _never
 skip_if_dac_override = skip_unless_working_chmod = _longpath = _unchanged
-skip_unless_symlink = skip_unless_hardlink = skip_unless_xattr = unittest.skip('CPython runs it only where the file system can')
+skip_unless_symlink = skip_unless_hardlink = skip_unless_xattr = unittest.skip(
+    "CPython runs it only where the file system can"
+)
 
 
 def unlink(path: str) -> None:
@@ -35,7 +37,7 @@ def change_cwd(path: str, quiet: bool = False) -> Iterator[str]:
 
 
 @contextlib.contextmanager
-def temp_cwd(name: str = 'tempcwd', quiet: bool = False) -> Iterator[str]:
+def temp_cwd(name: str = "tempcwd", quiet: bool = False) -> Iterator[str]:
     os.mkdir(path := os.path.abspath(name))
     try:
         with change_cwd(path):
@@ -49,13 +51,15 @@ class FakePath:
         self.path = path
 
     def __fspath__(self) -> Any:
-        if isinstance(self.path, BaseException) or (isinstance(self.path, type) and issubclass(self.path, BaseException)):
+        if isinstance(self.path, BaseException) or (
+            isinstance(self.path, type) and issubclass(self.path, BaseException)
+        ):
             raise self.path
         return self.path
 
 
 class EnvironmentVarGuard(UserDict[str, str]):
-    def __enter__(self) -> 'EnvironmentVarGuard':
+    def __enter__(self) -> EnvironmentVarGuard:  # noqa: PYI034
         self.before = dict(os.environ)
         self.data = os.environ  # type: ignore[assignment]
         return self

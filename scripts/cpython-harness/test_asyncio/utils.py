@@ -13,7 +13,7 @@ async def await_without_task(coroutine: Coroutine[Any, Any, object]) -> None:
         try:
             for _ in coroutine.__await__():
                 pass
-        except BaseException as error:
+        except BaseException as error:  # noqa: BLE001
             raised.append(error)
 
     asyncio.get_running_loop().call_soon(drive)

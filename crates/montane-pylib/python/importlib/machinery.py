@@ -1,6 +1,6 @@
 """What describes a module. The sandbox has no finders or loaders to customise."""
 
-SOURCE_SUFFIXES = ['.py']
+SOURCE_SUFFIXES = [".py"]
 BYTECODE_SUFFIXES: list[str] = []
 EXTENSION_SUFFIXES: list[str] = []
 
@@ -18,7 +18,7 @@ class ModuleSpec:
 
     @property
     def parent(self) -> str:
-        return self.name.rpartition('.')[0] if self.submodule_search_locations is None else self.name
+        return self.name.rpartition(".")[0] if self.submodule_search_locations is None else self.name
 
     def __repr__(self) -> str:
-        return f'ModuleSpec(name={self.name!r}, loader={self.loader!r}, origin={self.origin!r})'
+        return f"ModuleSpec(name={self.name!r}, loader={self.loader!r}, origin={self.origin!r})"
