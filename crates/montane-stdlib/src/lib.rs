@@ -27,3 +27,7 @@ mod traceback;
 mod types;
 mod typing;
 mod weakref;
+mod csv;
+mod json;
+mod re;
+mod xml;

@@ -23,7 +23,7 @@ const TIME_PER_BYTE: Duration = Duration::from_nanos(50);
 
 impl Vm {
     /// `class(*args)`, for a builtin exception class whose `__init__` sets attributes.
-    pub(crate) fn instantiate_error(&mut self, class: &Ref<Type>, args: &[Value]) -> PyErr {
+    pub fn instantiate_error(&mut self, class: &Ref<Type>, args: &[Value]) -> PyErr {
         match self.call(class.as_value(), args).map(Value::into_ref) {
             Ok(Ok(exception)) => PyErr::from(exception),
             Ok(Err(_)) => system_error!("an exception class made no exception"),

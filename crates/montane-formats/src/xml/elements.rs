@@ -1,0 +1,138 @@
+//! Start tags, end tags and namespaces.
+
+use serde::{Deserialize, Serialize};
+use xmlparser::{ElementEnd, StrSpan, Token, Tokenizer};
+
+use super::markup::next_token;
+use super::{Budget, Error, Event, Failure, Parser};
+
+const XML_NAMESPACE: &str = "http://www.w3.org/XML/1998/namespace";
+/// What an attribute or an open element holds besides its text.
+const OVERHEAD: usize = 192;
+
+/// A prefix, which may be empty, and a local name.
+type Name<'a> = (StrSpan<'a>, StrSpan<'a>);
+
+#[derive(Serialize, Deserialize)]
+pub struct Open {
+    written: String,
+    reported: String,
+    /// The prefixes that it declares.
+    prefixes: Vec<String>,
+    size: usize,
+}
+
+fn written((prefix, local): Name<'_>) -> String {
+    if prefix.is_empty() { local.to_string() } else { format!("{prefix}:{local}") }
+}
+
+fn unless_empty(text: &str) -> Option<String> {
+    (!text.is_empty()).then(|| text.to_owned())
+}
+
+/// The index of an item whose key an earlier one has.
+fn first_repeat<'a>(keys: impl Iterator<Item = (&'a str, &'a str)>) -> Option<usize> {
+    let mut seen = std::collections::BTreeSet::new();
+    keys.into_iter().position(|key| !seen.insert(key))
+}
+
+impl Parser {
+    /// `tokens` has just given the name.
+    pub(super) fn start_tag<'a>(
+        &mut self,
+        name: Name<'a>,
+        mut tokens: Tokenizer<'a>,
+        text: &str,
+        budget: Budget<'_>,
+    ) -> Result<usize, Failure> {
+        let (mut given, mut held) = (Vec::new(), 0);
+        let (end, is_empty) = loop {
+            match next_token(&mut tokens, text)? {
+                Token::Attribute { prefix, local, value, span } => {
+                    held += span.len() + OVERHEAD;
+                    let value = self.attribute_value(value, held, budget)?;
+                    held += value.len();
+                    given.push(((prefix, local), value, span.start()));
+                }
+                token => break (token.span().end(), matches!(token, Token::ElementEnd { end: ElementEnd::Empty, .. })),
+            }
+        };
+        let names = given.iter().map(|((prefix, local), ..)| (prefix.as_str(), local.as_str()));
+        if let Some(index) = (given.len() > 1).then(|| first_repeat(names)).flatten() {
+            return Err((Error::DuplicateAttribute, given[index].2));
+        }
+        let (mut prefixes, mut size, has_namespaces) = (Vec::new(), OVERHEAD, self.separator.is_some());
+        let declares = |((prefix, local), ..): &mut (Name<'_>, String, usize)| {
+            has_namespaces && (*prefix == "xmlns" || (prefix.is_empty() && *local == "xmlns"))
+        };
+        for ((prefix, local), uri, _) in given.extract_if(.., declares) {
+            let prefix = if prefix.is_empty() { "" } else { local.as_str() };
+            if uri.is_empty() && !prefix.is_empty() {
+                return Err((Error::UndeclaringPrefix, 0));
+            }
+            size += 2 * prefix.len() + uri.len() + OVERHEAD;
+            self.queue.push_back(Event::StartNamespace { prefix: unless_empty(prefix), uri: unless_empty(&uri) });
+            self.namespaces.entry(prefix.to_owned()).or_default().push(uri);
+            prefixes.push(prefix.to_owned());
+        }
+        let mut attributes = Vec::with_capacity(given.len());
+        for (name, value, _) in given {
+            let name = self.reported(name, false)?;
+            held += name.len();
+            if !budget(name.len(), held) {
+                return Err((Error::NoMemory, 0));
+            }
+            attributes.push((name, value));
+        }
+        let (written, reported) = (written(name), self.reported(name, true)?);
+        size += written.len() + reported.len();
+        self.kept_bytes = self.kept_bytes.saturating_add(size);
+        self.queue.push_back(Event::Start { name: reported.clone(), attributes });
+        self.open.push(Open { written, reported, prefixes, size });
+        self.has_root = true;
+        if is_empty {
+            self.close_element();
+        }
+        Ok(end)
+    }
+
+    /// The default namespace applies to elements, but not to attributes.
+    fn reported(&self, name: Name<'_>, is_element: bool) -> Result<String, Failure> {
+        let (prefix, local) = (name.0.as_str(), name.1.as_str());
+        let Some(separator) = self.separator.as_deref().filter(|_| is_element || !prefix.is_empty()) else {
+            return Ok(written(name));
+        };
+        let uri = self.namespaces.get(prefix).and_then(|uris| uris.last()).map(String::as_str);
+        Ok(match uri.or((prefix == "xml").then_some(XML_NAMESPACE)).filter(|uri| !uri.is_empty()) {
+            None if prefix.is_empty() => local.to_owned(),
+            None => return Err((Error::UnboundPrefix, 0)),
+            Some(uri) if self.reports_prefixes && !prefix.is_empty() => [uri, local, prefix].join(separator),
+            Some(uri) => [uri, local].join(separator),
+        })
+    }
+
+    /// `tag` is all of an end tag.
+    pub(super) fn end_tag(&mut self, tag: &str) -> Result<(), Failure> {
+        let name = tag.trim_start_matches("</").trim_end_matches('>').trim_end();
+        if self.expansions.last().is_some_and(|entity| entity.depth == self.open.len()) {
+            return Err((Error::AsynchronousEntity, 0));
+        }
+        if self.open.last().is_none_or(|open| open.written != name) {
+            return Err((Error::TagMismatch, 2));
+        }
+        self.close_element();
+        Ok(())
+    }
+
+    fn close_element(&mut self) {
+        let Some(Open { reported, prefixes, size, .. }) = self.open.pop() else { return };
+        self.kept_bytes = self.kept_bytes.saturating_sub(size);
+        self.queue.push_back(Event::End { name: reported });
+        for prefix in prefixes.into_iter().rev() {
+            if self.namespaces.get_mut(&prefix).is_some_and(|uris| uris.pop().is_some() && uris.is_empty()) {
+                self.namespaces.remove(&prefix);
+            }
+            self.queue.push_back(Event::EndNamespace { prefix: unless_empty(&prefix) });
+        }
+    }
+}

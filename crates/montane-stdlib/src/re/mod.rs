@@ -1,0 +1,241 @@
+//! `re`, on the engine of [`montane_regex`].
+
+mod errors;
+mod flags;
+mod found;
+mod pattern;
+mod replace;
+mod scan;
+mod subject;
+
+use std::cell::RefCell;
+
+use montane_regex::{Anchor, Matcher};
+use montane_vm::builtins::bytes::{Buffer, Bytes};
+use montane_vm::builtins::dict::Entry;
+use montane_vm::builtins::str::hash_text;
+use montane_vm::prelude::*;
+use montane_vm::text::new_str;
+
+use self::found::Match;
+use self::pattern::Pattern;
+use self::scan::Scanner;
+use self::subject::Window;
+
+module!(RE = ModuleDef::new("re").doc("Regular expressions.").lazy(&[("_re_scanner", &["Scanner"])]));
+
+/// How many compiled patterns the module's functions remember.
+const CACHED_PATTERNS: usize = 512;
+
+#[derive(Default, State)]
+struct Engine {
+    /// Each `RegexFlag` that exists, by its value.
+    flags: RefCell<Table>,
+    /// Sources and their patterns, oldest first, under a hash that covers the flags.
+    #[state(cache)]
+    patterns: RefCell<Table>,
+    #[state(skip)]
+    matcher: RefCell<Matcher>,
+}
+
+class!(ENGINE: Engine = ClassDef::new("@re").hidden());
+
+/// The pattern that the first argument of the module's functions stands for.
+fn pattern_for(vm: &mut Vm, source: &Value, flags: u32) -> PyResult<Ref<Pattern>> {
+    let hash = match (source.downcast::<Str>(), source.downcast::<Bytes>(), source.exact::<Pattern>()) {
+        (Some(text), ..) => text.hash(),
+        (_, Some(bytes), _) => hash_text(bytes),
+        (.., Some(pattern)) if flags == 0 => return Ok(pattern.clone()),
+        (.., Some(_)) => return Err(value_error!("cannot process flags argument with a compiled pattern")),
+        _ => {
+            vm.hash(source)?;
+            return Err(type_error!("first argument must be string or compiled pattern"));
+        }
+    } ^ i64::from(flags);
+    let engine = vm.state::<Engine>();
+    let mut probe = engine.patterns.borrow().probe(hash);
+    while let Some((_, entry)) = engine.patterns.borrow().next_match(&mut probe) {
+        if let Some(pattern) = entry.value.exact::<Pattern>().filter(|pattern| pattern.was_made_from(source, flags)) {
+            return Ok(pattern.clone());
+        }
+    }
+    let pattern = Pattern::compile(vm, source, flags)?;
+    let mut patterns = engine.patterns.borrow_mut();
+    if patterns.len() >= CACHED_PATTERNS {
+        patterns.pop_first();
+    }
+    patterns.push(Entry { hash, key: source.clone(), value: pattern.to_value() })?;
+    Ok(pattern)
+}
+
+/// Takes the last two parameters of `sub`, `subn` and `split`, which should no longer be given by position.
+fn count_and_flags<'a>(
+    vm: &mut Vm,
+    (function, count_name, required): (&str, &str, usize),
+    positional: &'a [Value],
+    mut values: [Option<&'a Value>; 2],
+) -> PyResult<(i64, u32)> {
+    for ((keyword, name), value) in values.iter_mut().zip([count_name, "flags"]).zip(positional) {
+        if keyword.replace(value).is_some() {
+            return Err(type_error!("{function}() got multiple values for argument '{name}'"));
+        }
+    }
+    if positional.len() > 2 {
+        let (most, given) = (required + 2, required + positional.len());
+        return Err(type_error!(
+            "{function}() takes from {required} to {most} positional arguments but {given} were given"
+        ));
+    }
+    if !positional.is_empty() {
+        vm.warn(&exc::DEPRECATION_WARNING, &format!("'{count_name}' is passed as positional argument"))?;
+    }
+    let [count, flags] = values;
+    Ok((count.map_or(Ok(0), |count| vm.to_i64(count))?, flags::bits(Given(flags))?))
+}
+
+fn find(
+    vm: &mut Vm,
+    source: &Value,
+    string: &Value,
+    flags: Given<&Value>,
+    anchor: Anchor,
+) -> PyResult<Option<Ref<Match>>> {
+    let pattern = pattern_for(vm, source, flags::bits(flags)?)?;
+    Match::find(vm, &pattern, string, Window::WHOLE, anchor)
+}
+
+#[members(RE)]
+impl Functions {
+    /// Compile a regular expression.
+    #[alias("_compile")]
+    fn compile(vm: &mut Vm, #[named] pattern: &Value, #[named] flags: Given<&Value>) -> PyResult<Ref<Pattern>> {
+        pattern_for(vm, pattern, flags::bits(flags)?)
+    }
+
+    /// Return the first match anywhere in the string, or None.
+    fn search(
+        vm: &mut Vm,
+        #[named] pattern: &Value,
+        #[named] string: &Value,
+        #[named] flags: Given<&Value>,
+    ) -> PyResult<Option<Ref<Match>>> {
+        find(vm, pattern, string, flags, Anchor::None)
+    }
+
+    /// Return a match at the start of the string, or None.
+    fn r#match(
+        vm: &mut Vm,
+        #[named] pattern: &Value,
+        #[named] string: &Value,
+        #[named] flags: Given<&Value>,
+    ) -> PyResult<Option<Ref<Match>>> {
+        find(vm, pattern, string, flags, Anchor::Start)
+    }
+
+    /// Return a match of the whole string, or None.
+    fn fullmatch(
+        vm: &mut Vm,
+        #[named] pattern: &Value,
+        #[named] string: &Value,
+        #[named] flags: Given<&Value>,
+    ) -> PyResult<Option<Ref<Match>>> {
+        find(vm, pattern, string, flags, Anchor::Both)
+    }
+
+    /// Return a list of what each match holds: its text, its one group, or a tuple of its groups.
+    fn findall(
+        vm: &mut Vm,
+        #[named] pattern: &Value,
+        #[named] string: &Value,
+        #[named] flags: Given<&Value>,
+    ) -> PyResult<HeapVec<Value>> {
+        let pattern = pattern_for(vm, pattern, flags::bits(flags)?)?;
+        scan::find_all(vm, &pattern, string, Window::WHOLE)
+    }
+
+    /// Return an iterator over the matches.
+    fn finditer(
+        vm: &mut Vm,
+        #[named] pattern: &Value,
+        #[named] string: &Value,
+        #[named] flags: Given<&Value>,
+    ) -> PyResult<Ref<Scanner>> {
+        let pattern = pattern_for(vm, pattern, flags::bits(flags)?)?;
+        Scanner::create(vm, &scan::MATCH_ITERATOR, &pattern, string, Window::WHOLE)
+    }
+
+    /// Return the parts of the string between the matches, and the groups of each match.
+    fn split(
+        vm: &mut Vm,
+        #[named] pattern: &Value,
+        #[named] string: &Value,
+        #[rest] args: &[Value],
+        #[keyword] maxsplit: Given<&Value>,
+        #[keyword] flags: Given<&Value>,
+    ) -> PyResult<HeapVec<Value>> {
+        let (limit, flags) = count_and_flags(vm, ("split", "maxsplit", 2), args, [maxsplit.0, flags.0])?;
+        let pattern = pattern_for(vm, pattern, flags)?;
+        scan::split(vm, &pattern, string, limit)
+    }
+
+    /// Replace each match by a template, or by what a function returns for it.
+    fn sub(
+        vm: &mut Vm,
+        #[named] pattern: &Value,
+        #[named] repl: &Value,
+        #[named] string: &Value,
+        #[rest] args: &[Value],
+        #[keyword] count: Given<&Value>,
+        #[keyword] flags: Given<&Value>,
+    ) -> Step {
+        let (limit, flags) = count_and_flags(vm, ("sub", "count", 3), args, [count.0, flags.0])?;
+        let pattern = pattern_for(vm, pattern, flags)?;
+        replace::start(vm, &pattern, repl, string, limit, false)
+    }
+
+    /// Do as sub does, and return the new string with the number of replacements.
+    fn subn(
+        vm: &mut Vm,
+        #[named] pattern: &Value,
+        #[named] repl: &Value,
+        #[named] string: &Value,
+        #[rest] args: &[Value],
+        #[keyword] count: Given<&Value>,
+        #[keyword] flags: Given<&Value>,
+    ) -> Step {
+        let (limit, flags) = count_and_flags(vm, ("subn", "count", 3), args, [count.0, flags.0])?;
+        let pattern = pattern_for(vm, pattern, flags)?;
+        replace::start(vm, &pattern, repl, string, limit, true)
+    }
+
+    /// Escape the characters that are special in a pattern.
+    fn escape(vm: &mut Vm, #[named] pattern: &Value) -> PyResult<Value> {
+        let text = pattern.downcast::<Str>();
+        let source = match text {
+            Some(text) => Buffer::borrowed(text.as_bytes()),
+            None => Buffer::of(vm, pattern)?.ok_or_else(|| {
+                type_error!("decoding to str: need a bytes-like object, {} found", pattern.type_name())
+            })?,
+        };
+        vm.charge_items(source.len())?;
+        let mut escaped = Vec::new();
+        escaped.grow(source.len().saturating_mul(2))?;
+        montane_regex::escape(&source, &mut escaped);
+        if text.is_some() { new_str(&escaped).map(Value::from) } else { Bytes::new(&escaped).map(Value::from) }
+    }
+
+    /// Forget the patterns that were compiled.
+    fn purge(vm: &mut Vm) {
+        vm.state::<Engine>().patterns.borrow_mut().clear();
+    }
+
+    #[constant]
+    fn error() -> &'static Class {
+        &errors::PATTERN_ERROR
+    }
+
+    #[constant]
+    fn __all__() -> Vec<&'static str> {
+        RE.names().filter(|name| !name.starts_with('_') && !["DEBUG", "Scanner"].contains(name)).collect()
+    }
+}

@@ -1,0 +1,94 @@
+//! `_xml_events`, the parser beneath `pyexpat`. It calls nothing: the embedded module passes its events to handlers.
+
+use std::cell::RefCell;
+
+use montane_formats::xml::{Error, Event, Parser};
+use montane_vm::prelude::*;
+use montane_vm::text::new_str;
+
+module!(XML_EVENTS = ModuleDef::new("_xml_events"));
+
+#[derive(State)]
+struct Events {
+    #[state(serde)]
+    parser: RefCell<Parser>,
+    #[state(skip)]
+    held: RefCell<Charge>,
+}
+
+class!(EVENTS: Events = ClassDef::new("_xml_events.Events"));
+
+/// The name of the handler for an event, and its arguments. Attributes are a list of names and values in turn.
+fn describe(event: Event) -> PyResult<(&'static Ref<Str>, Ref<Tuple>)> {
+    let text = |text: String| new_str(text.as_bytes());
+    Ok(match event {
+        Event::Declaration { version, encoding, standalone } => {
+            (s!("XmlDeclHandler"), tuple![version, encoding, standalone.map_or(-1, i64::from)])
+        }
+        Event::StartDoctype { name, system, public, has_subset } => {
+            (s!("StartDoctypeDeclHandler"), tuple![name, system, public, i64::from(has_subset)])
+        }
+        Event::Subset(subset) => (s!("DefaultHandler"), tuple![text(subset)?]),
+        Event::EndDoctype => (s!("EndDoctypeDeclHandler"), tuple![]),
+        Event::Instruction { target, data } => (s!("ProcessingInstructionHandler"), tuple![target, text(data)?]),
+        Event::Comment(comment) => (s!("CommentHandler"), tuple![text(comment)?]),
+        Event::StartNamespace { prefix, uri } => (s!("StartNamespaceDeclHandler"), tuple![prefix, uri]),
+        Event::EndNamespace { prefix } => (s!("EndNamespaceDeclHandler"), tuple![prefix]),
+        Event::Start { name, attributes } => {
+            let attributes =
+                attributes.into_iter().flat_map(<[String; 2]>::from).map(|part| text(part).map(Value::from));
+            (s!("_start_element"), tuple![name, attributes.collect::<PyResult<HeapVec<_>>>()?])
+        }
+        Event::End { name } => (s!("EndElementHandler"), tuple![name]),
+        Event::Text(characters) => (s!("CharacterDataHandler"), tuple![characters]),
+        Event::StartCdata => (s!("StartCdataSectionHandler"), tuple![]),
+        Event::EndCdata => (s!("EndCdataSectionHandler"), tuple![]),
+        Event::Skipped(name) => (s!("_skip_entity"), tuple![name]),
+    })
+}
+
+#[members(EVENTS)]
+impl EventsMethods {
+    fn __new__(_cls: &Ref<Type>, separator: Option<&str>) -> Ref<Events> {
+        let mut parser = Parser::default();
+        parser.separator = separator.map(str::to_owned);
+        Ref::new(Events { parser: RefCell::new(parser), held: RefCell::default() })
+    }
+
+    fn feed(vm: &mut Vm, this: &Ref<Events>, text: &str, is_final: bool, reports_prefixes: bool) -> PyResult<()> {
+        let mut parser = this.parser.borrow_mut();
+        let size = parser.held_bytes().saturating_add(text.len());
+        vm.charge_bytes(size)?;
+        reserve(size)?;
+        parser.reports_prefixes = reports_prefixes;
+        parser.feed(text, is_final);
+        this.held.replace(Charge::new(size));
+        Ok(())
+    }
+
+    fn __iter__(this: Value) -> Value {
+        this
+    }
+
+    /// Gives `(handler name, arguments)`. An error is the event `_fail`, with its code.
+    fn __next__(vm: &mut Vm, this: &Ref<Events>) -> PyResult<Option<(&'static Ref<Str>, Ref<Tuple>)>> {
+        let (mut parser, mut verdict) = (this.parser.borrow_mut(), Ok(()));
+        let event = parser.next_event(&mut |read, held| {
+            verdict = vm.charge(4 + read / 4).and_then(|()| reserve(held));
+            verdict.is_ok()
+        });
+        verdict?;
+        this.held.replace(Charge::new(parser.held_bytes()));
+        event.map_or_else(
+            |error: Error| Ok(Some((s!("_fail"), tuple![error as u8]))),
+            |event| event.map(describe).transpose(),
+        )
+    }
+
+    /// The line, the column and the byte at which the latest event or error is.
+    #[getter]
+    fn place(this: &Ref<Events>) -> (u64, u64, u64) {
+        let place = this.parser.borrow().place;
+        (place.line, place.column, place.byte)
+    }
+}
