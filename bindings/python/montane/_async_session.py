@@ -181,7 +181,10 @@ class AsyncMontySession(BaseSession):
                 elif (steps := steps + 1) % _STEPS_BETWEEN_YIELDS == 0:
                     await asyncio.sleep(0)
                 tag = step[0]
-                if tag == "complete" or tag == "paused":
+                if tag == "paused":
+                    return step
+                if tag == "complete":
+                    tasks.cancel()
                     return step
                 if tag == "print":
                     responder.print(step)

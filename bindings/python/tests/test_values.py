@@ -9,6 +9,7 @@ import re
 import zoneinfo
 
 import pytest
+from fixtures import pool, session
 
 import montane
 

@@ -10,6 +10,7 @@ import time
 from pathlib import Path
 
 import pytest
+from fixtures import pool, session
 
 import montane
 
@@ -78,13 +79,13 @@ def test_busy_worker_ends_with_its_host():
     assert eventually(ended)
 
 
-@pytest.mark.parametrize("code", ["while True: pass", "import time\ntime.sleep(9)"])
+@pytest.mark.parametrize("code", ["while True: pass", "time.sleep(9)"])
 def test_ctrl_c_ends_the_feed_and_keeps_the_session(session, code):
-    session.feed_run("kept = 1")
-    threading.Timer(0.2, signal.raise_signal, [signal.SIGINT]).start()
+    session.feed_run("import time\nkept = 1")
+    ctrl_c = threading.Timer(0.2, signal.raise_signal, [signal.SIGINT])
     started = time.monotonic()
     with pytest.raises(KeyboardInterrupt):
-        session.feed_run(code)
+        session.feed_run("begin()\n" + code, external_lookup={"begin": ctrl_c.start})
     assert time.monotonic() - started < 4
     assert session.feed_run("kept") == 1
 

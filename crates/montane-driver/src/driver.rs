@@ -91,10 +91,9 @@ impl Driver {
         Ok(())
     }
 
-    /// Lets go of the feed's mounts and their overlays.
+    /// Lets go of the feed's mounts, their overlays and its sleeps.
     pub fn end_feed(&mut self) {
-        self.mounts = Mounts::default();
-        self.import = None;
+        (self.mounts, self.timers, self.import) = Default::default();
     }
 
     /// What a dump needs besides the interpreter's own state.

@@ -1,6 +1,6 @@
 //! Exceptions, to and from the host.
 
-use montane_types::{ExceptionInfo, MontyException, OsErrorInfo};
+use montane_types::{ExceptionInfo, Frame, MontyException, OsErrorInfo};
 
 use super::{Boundary, empty_subclass, pack, stand_in, unpack};
 use crate::builtins::BUILTINS;
@@ -33,6 +33,25 @@ fn os_error_info(vm: &mut Vm, error: &PyErr) -> Option<OsErrorInfo> {
     })
 }
 
+/// The place that a `SyntaxError` points at, which is in no frame.
+fn syntax_error_frame(vm: &mut Vm, error: &PyErr) -> Option<Frame> {
+    let exception = error.is(&exc::SYNTAX_ERROR).then(|| error.exception().as_value())?;
+    let mut number = |name| u32::try_from(vm.get_attr(exception, name).ok()?.as_small_int()?).ok();
+    let (line, column) = (number(s!("lineno"))?, number(s!("offset")).unwrap_or(1));
+    let (end_line, end_column) = (number(s!("end_lineno")).unwrap_or(line), number(s!("end_offset")).unwrap_or(column));
+    let mut text = |name| Some(vm.get_attr(exception, name).ok()?.downcast::<Str>()?.to_string());
+    let source_line = text(s!("text")).map(|line| line.trim_end_matches('\n').to_owned());
+    Some(Frame {
+        filename: text(s!("filename"))?,
+        line,
+        column,
+        end_line,
+        end_column,
+        function_name: None,
+        source_line,
+    })
+}
+
 /// An exception as the host sees it. This can run the `__str__` of a class of the program.
 pub fn export_exception(vm: &mut Vm, error: &PyErr) -> MontyException {
     let exception = error.exception();
@@ -55,7 +74,7 @@ pub fn export_exception(vm: &mut Vm, error: &PyErr) -> MontyException {
         message,
         args: args.unwrap_or_default(),
         os: os_error_info(vm, error).filter(|_| prints_as_base),
-        frames: report::frames(exception),
+        frames: report::frames(exception).into_iter().chain(syntax_error_frame(vm, error)).collect(),
         rendered,
         host_id: vm.existing_state().and_then(host_id),
         at_compile_time: false,

@@ -23,7 +23,7 @@ struct HostObject {
 }
 
 class!(HOST_OBJECT: HostObject = ClassDef::new("host_object").hidden().weak());
-class!(HOST_TYPE(TYPE): Type = ClassDef::new("host_type").hidden());
+class!(HOST_TYPE(TYPE): Type = ClassDef::new("host_type").hidden().weak());
 
 fn shown_of(class: &Ref<Type>) -> Option<Ref<HostObject>> {
     class.own(s!(".shown"))?.into_ref().ok()

@@ -1,3 +1,5 @@
+"""Imported by name: the acceptance tests import their own `conftest`, so there can be no second one."""
+
 import pytest
 
 import montane
