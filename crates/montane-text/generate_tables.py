@@ -3,6 +3,7 @@
 import sys
 import unicodedata
 from collections.abc import Callable, Hashable, Iterable, Sequence
+from itertools import groupby
 from pathlib import Path
 
 SOURCE = Path(__file__).parent / 'src'
@@ -125,6 +126,38 @@ def decomposition_tables() -> str:
     )
 
 
+def decodes_to(code: bytes, encoding: str) -> str | None:
+    """The character, an empty string for an invalid code, or None for the start of a longer one."""
+    try:
+        return code.decode(encoding)
+    except UnicodeDecodeError as error:
+        return None if error.reason.startswith('incomplete') else ''
+
+
+def multibyte_table(encoding: str) -> bytes:
+    """The table in the form that src/codec/multibyte.rs describes."""
+    lengths = bytearray(128)
+    both_ways: list[tuple[bytes, str]] = []
+    for lead in range(128):
+        codes = [bytes([0x80 + lead])]
+        while len(codes[0]) < 3 and all(decodes_to(code, encoding) is None for code in codes):
+            codes = [code + bytes([byte]) for code in codes for byte in range(256)]
+        lengths[lead] = len(codes[0])
+        both_ways += [(code, c) for code in codes if (c := decodes_to(code, encoding))]
+    decoded = {c: code for code, c in reversed(both_ways)}
+    encoded = [(c.encode(encoding, 'ignore'), c) for c in CHARS[0x80:0x10000]]
+    one_way = [(code, c) for code, c in encoded if len(code) <= 3 and code != decoded.get(c, b'')]
+    table = bytearray(lengths)
+    for pairs in both_ways, one_way:
+        for _, group in groupby(enumerate(pairs), lambda entry: int.from_bytes(entry[1][0]) - entry[0]):
+            run = [pair for _, pair in group]
+            table += bytes([len(run)]) + run[0][0].rjust(3, b'\0') + ''.join(c for _, c in run).encode('utf-16-be')
+        table.append(0)
+    return bytes(table)
+
+
 if __name__ == '__main__':
     assert sys.version_info[:2] == (3, 14)
     (SOURCE / 'unicode/tables.rs').write_text(HEADER + character_tables().rstrip() + '\n')
+    for name in 'big5', 'cp932', 'cp949', 'cp950', 'euc_jp', 'euc_kr', 'gb2312', 'gbk', 'shift_jis':
+        (SOURCE / f'codec/multibyte/{name}.bin').write_bytes(multibyte_table(name))

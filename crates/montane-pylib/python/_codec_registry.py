@@ -39,6 +39,10 @@ def unregister(search_function: Callable[[str], Any], /) -> None:
         _found.clear()
 
 
+def _search_multibyte(name: str) -> Any:
+    return __import__('_codec_multibyte').search(name)
+
+
 def lookup(encoding: str, /) -> Any:
     """Return the CodecInfo of an encoding."""
     _check_name('lookup', encoding)
@@ -48,7 +52,7 @@ def lookup(encoding: str, /) -> Any:
         return _found[name]
     if 'encodings' not in sys.modules:
         __import__('encodings')
-    for search in _searchers:
+    for search in *_searchers, _search_multibyte:
         if (info := search(name)) is not None:
             if not isinstance(info, tuple) or len(info) != 4:
                 raise TypeError('codec search functions must return 4-tuples')

@@ -7,8 +7,8 @@ state = 13
 
 def below(n):
     global state
-    state = (state * 1103515245 + 12345) % 2147483648
-    return (state >> 8) % n
+    state = state * 48271 % 2147483647
+    return state % n
 
 
 def pick(items):
@@ -27,9 +27,10 @@ def report(label, results):
 
 
 ENCODINGS = 'utf-8 utf-8-sig utf-16 utf-16-be utf-32 utf-32-le ascii latin-1 cp1252 koi8-r utf-7 unicode_escape raw_unicode_escape'
+ENCODINGS += ' sjis cp932 euc-jp gbk gb2312 big5 cp949 euc-kr'
 HANDLERS = 'strict ignore replace backslashreplace surrogateescape surrogatepass xmlcharrefreplace namereplace'.split()
 PIECES = [b'a', b'+', b'-', b'AGE', b'\\', b'\\x4', b'\\u00e9', b'\\N{DIGIT ONE}', b'\0', b'\0', b'\xd8', b'\xdc', b'\x81']
-PIECES += [b'\xc3\xa9', b'\xe2\x82', b'\xed\xa0\x80', b'\xff\xfe', b'\xef\xbb\xbf']
+PIECES += [b'\xc3\xa9', b'\xe2\x82', b'\xed\xa0\x80', b'\xb0\xa1', b'\xff\xfe', b'\xef\xbb\xbf']
 
 
 def attempt(action, *args):
@@ -47,7 +48,7 @@ def bytewise(encoding, data):
 for encoding in ENCODINGS.split():
     results = []
     for _ in range(ROUNDS):
-        text = ''.join([pick('ab+\\\né€ж\ud800\udc80🚀') for _ in range(below(6))])
+        text = ''.join([pick('ab+\\\né€ж日¥\ud800\udc80🚀') for _ in range(below(6))])
         data, errors = b''.join([pick(PIECES) for _ in range(below(6))]), pick(HANDLERS)
         results.append((text, errors, attempt(text.encode, encoding, errors)))
         errors = pick(HANDLERS[:6])

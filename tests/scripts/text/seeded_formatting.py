@@ -7,8 +7,8 @@ state = 17
 
 def below(n):
     global state
-    state = (state * 1103515245 + 12345) % 2147483648
-    return (state >> 8) % n
+    state = state * 48271 % 2147483647
+    return state % n
 
 
 def pick(items):

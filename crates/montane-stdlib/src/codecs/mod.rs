@@ -3,11 +3,12 @@
 mod charmap;
 mod handlers;
 
+use montane_text::codec::multibyte::Multibyte;
 use montane_text::codec::{Codec, Encoding, Order, escapes, utf7};
 use montane_text::escape;
 use montane_vm::builtins::bytes::{Buffer, Bytes};
 use montane_vm::prelude::*;
-use montane_vm::text::codecs::{decode_as, decode_with, encode_as};
+use montane_vm::text::codecs::{decode_as, decode_with, encode_as, encode_with};
 use montane_vm::text::pieces;
 
 use crate::unicodedata;
@@ -84,6 +85,10 @@ fn decode_escapes(vm: &mut Vm, data: &Value, errors: Option<&str>, raw: bool, la
     decode_with(vm, &data, 0, (name, None), errors, &mut |_, out, input, from| {
         Ok(escapes::decode(out, input, from, raw, last, unicodedata::character_named))
     })
+}
+
+fn multibyte(name: &str) -> PyResult<&'static Multibyte> {
+    Multibyte::named(name).ok_or_else(|| error!(exc::LOOKUP_ERROR, "unknown encoding: {name}"))
 }
 
 macro_rules! unicode_codecs {
@@ -220,6 +225,34 @@ impl OtherCodecs {
             from = failure.range.end;
         }
         Ok((Bytes::new(&out)?, data.len()))
+    }
+
+    fn _has_multibyte(name: &str) -> bool {
+        Multibyte::named(name).is_some()
+    }
+
+    fn _multibyte_encode(vm: &mut Vm, name: &str, text: &Ref<Str>, errors: Option<&str>) -> Encoded {
+        let (codec, mut out) = (multibyte(name)?, Vec::new());
+        out.grow(text.byte_len())?;
+        vm.charge(text.len())?;
+        encode_with(vm, &mut out, text, (codec.name, None), errors, &mut |_, out, text, from| {
+            Ok(codec.encode(out, text, from))
+        })?;
+        Ok((Bytes::new(&out)?, text.len()))
+    }
+
+    fn _multibyte_decode(
+        vm: &mut Vm,
+        name: &str,
+        data: Buffer<'_>,
+        errors: Option<&str>,
+        #[default(true)] r#final: bool,
+    ) -> Decoded {
+        let codec = multibyte(name)?;
+        vm.charge(data.len())?;
+        decode_with(vm, &data, 0, (codec.name, None), errors, &mut |_, out, input, from| {
+            Ok(codec.decode(out, input, from, r#final))
+        })
     }
 
     fn readbuffer_encode(vm: &mut Vm, data: &Value, _errors: Option<&str>) -> Encoded {

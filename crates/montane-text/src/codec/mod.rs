@@ -4,6 +4,7 @@
 //! calls again from the position that the handler gives.
 
 pub mod escapes;
+pub mod multibyte;
 mod single_byte;
 mod utf;
 pub mod utf7;
