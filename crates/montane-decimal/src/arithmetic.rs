@@ -26,11 +26,17 @@ impl Calculator<'_> {
         self.signed(x, false)
     }
 
+    pub fn copy_sign(&mut self, x: &Decimal, like: &Decimal) -> Result<Decimal> {
+        x.copy_with_sign(like.negative, self.budget)
+    }
+
     fn signed(&mut self, x: &Decimal, negative: bool) -> Result<Decimal> {
         if x.is_nan() {
             return self.propagate_nan(&[x]);
         }
-        self.round(x.clone().with_sign(negative && (!x.is_zero() || self.context.rounding == Rounding::Floor)))
+        let negative = negative && (!x.is_zero() || self.context.rounding == Rounding::Floor);
+        let signed = x.copy_with_sign(negative, self.budget)?;
+        self.round(signed)
     }
 
     pub fn add(&mut self, a: &Decimal, b: &Decimal) -> Result<Decimal> {

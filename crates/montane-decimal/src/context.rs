@@ -1,5 +1,6 @@
 use crate::{Decimal, Kind};
 use montane_num::{Budget, Result};
+use serde::{Deserialize, Serialize};
 use std::ops::{BitAnd, BitOr, BitOrAssign};
 
 pub const MAX_PREC: i64 = 999_999_999_999_999_999;
@@ -8,7 +9,7 @@ pub const MIN_EMIN: i64 = -MAX_PREC;
 /// No exponent is below this or above [`MAX_EMAX`], so sums of a few exponents and precisions cannot overflow.
 pub const MIN_ETINY: i64 = MIN_EMIN - (MAX_PREC - 1);
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Rounding {
     Up,
     Down,
@@ -47,7 +48,7 @@ impl Rounding {
 }
 
 /// A set of exceptional conditions.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Signals(pub u16);
 
 impl Signals {
@@ -102,7 +103,7 @@ impl BitOrAssign for Signals {
 }
 
 /// The parameters that decide an operation's result. Operations assume that [`Context::is_valid`] holds.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Context {
     pub precision: i64,
     pub emin: i64,

@@ -1,8 +1,9 @@
 use crate::{Calculator, Context, MAX_EMAX, MIN_ETINY, Rounding};
 use dashu_int::ops::UnsignedAbs;
 use montane_num::{Budget, IBig, Result, Sign, UBig, Unlimited, float, hash, int};
+use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Kind {
     Finite,
     Infinite,
@@ -11,7 +12,8 @@ pub enum Kind {
 }
 
 /// `±coefficient * 10**exponent`, an infinity, or a NaN whose payload is the coefficient.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(into = "Stored", try_from = "Stored")]
 pub struct Decimal {
     pub(crate) negative: bool,
     pub(crate) kind: Kind,
@@ -20,6 +22,29 @@ pub struct Decimal {
     /// How many digits the coefficient has; zero has one.
     pub(crate) digits: i64,
     pub(crate) coefficient: UBig,
+}
+
+/// The sign, the kind, the little-endian coefficient and the exponent.
+type Stored = (bool, Kind, Box<[u8]>, i64);
+
+impl From<Decimal> for Stored {
+    fn from(x: Decimal) -> Self {
+        (x.negative, x.kind, x.coefficient.to_le_bytes(), x.exponent)
+    }
+}
+
+impl TryFrom<Stored> for Decimal {
+    type Error = &'static str;
+
+    fn try_from((negative, kind, coefficient, exponent): Stored) -> std::result::Result<Self, Self::Error> {
+        let number = Self::finite(negative, UBig::from_le_bytes(&coefficient), exponent, &mut Unlimited).ok();
+        let valid = |number: &Self| match kind {
+            Kind::Finite => (MIN_ETINY..=MAX_EMAX).contains(&exponent),
+            Kind::Infinite => exponent == 0 && number.coefficient.is_zero(),
+            Kind::SignallingNan | Kind::QuietNan => exponent == 0,
+        };
+        number.filter(valid).map(|number| Self { kind, ..number }).ok_or("no decimal has these parts")
+    }
 }
 
 #[inline]
@@ -66,17 +91,6 @@ impl Decimal {
         Ok(Self { negative, kind: Kind::Finite, exponent, digits: count_digits(&coefficient, budget)?, coefficient })
     }
 
-    /// Rebuilds a number from what its accessors gave. `None` if no number has these parts.
-    pub fn from_parts(negative: bool, kind: Kind, coefficient: UBig, exponent: i64) -> Option<Self> {
-        let number = Self { kind, ..Self::finite(negative, coefficient, exponent, &mut Unlimited).ok()? };
-        let valid = match kind {
-            Kind::Finite => (MIN_ETINY..=MAX_EMAX).contains(&exponent) && number.adjusted() <= MAX_EMAX,
-            Kind::Infinite => exponent == 0 && number.coefficient.is_zero(),
-            Kind::SignallingNan | Kind::QuietNan => exponent == 0,
-        };
-        valid.then_some(number)
-    }
-
     #[inline]
     pub fn from_i64(n: i64) -> Self {
         let size = n.unsigned_abs();
@@ -108,10 +122,6 @@ impl Decimal {
 
     pub fn exponent(&self) -> i64 {
         self.exponent
-    }
-
-    pub fn coefficient(&self) -> &UBig {
-        &self.coefficient
     }
 
     pub fn digit_count(&self) -> i64 {
@@ -147,7 +157,11 @@ impl Decimal {
         if self.is_finite() { self.exponent + self.digits - 1 } else { 0 }
     }
 
-    pub fn with_sign(self, negative: bool) -> Self {
+    pub fn copy_with_sign(&self, negative: bool, budget: &mut dyn Budget) -> Result<Self> {
+        int::charge_linear(self.digits as u64 * 4, budget).map(|()| self.clone().with_sign(negative))
+    }
+
+    pub(crate) fn with_sign(self, negative: bool) -> Self {
         Self { negative, ..self }
     }
 

@@ -8,6 +8,7 @@ mod compare;
 mod context;
 mod decimal;
 mod digits;
+mod display;
 mod elementary;
 mod power;
 mod rounding;
@@ -15,3 +16,4 @@ mod text;
 
 pub use context::{Calculator, Context, MAX_EMAX, MAX_PREC, MIN_EMIN, MIN_ETINY, Rounding, Signals};
 pub use decimal::{Decimal, Kind};
+pub use display::{Displayed, Notation};

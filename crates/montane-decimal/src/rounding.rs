@@ -63,7 +63,7 @@ impl Calculator<'_> {
     }
 
     /// A finite number at another exponent, whatever the precision.
-    pub fn rescale(&mut self, x: &Decimal, exponent: i64) -> Result<Decimal> {
+    pub(crate) fn rescale(&mut self, x: &Decimal, exponent: i64) -> Result<Decimal> {
         if x.is_zero() {
             return Ok(Decimal::zero(x.negative, exponent));
         }
@@ -82,7 +82,7 @@ impl Calculator<'_> {
     }
 
     /// A finite number with exactly this many digits, unless it is zero.
-    pub fn with_digits(&mut self, x: &Decimal, digits: i64) -> Result<Decimal> {
+    pub(crate) fn with_digits(&mut self, x: &Decimal, digits: i64) -> Result<Decimal> {
         let rounded = self.rescale(x, x.adjusted() + 1 - digits)?;
         if rounded.digits > digits { self.rescale(&rounded, rounded.exponent + 1) } else { Ok(rounded) }
     }

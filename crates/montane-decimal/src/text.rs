@@ -32,21 +32,18 @@ impl Calculator<'_> {
             self.parse_finite(body)?
         };
         match parsed {
-            Some(size) => self.round(size.with_sign(negative)),
+            Some(size) => self.convert(size.with_sign(negative)),
             None => self.fail(Signals::CONVERSION_SYNTAX),
         }
     }
 
-    /// Reads text without rounding: a number that no context could hold is invalid.
-    pub fn parse_exact(&mut self, text: &[u8]) -> Result<Decimal> {
-        let mut exact = self.scratch(Context::WIDEST);
-        let number = exact.parse(text)?;
-        let signals = exact.signals;
-        if signals.intersects(Signals::ROUNDED | Signals::CLAMPED) {
-            return self.invalid();
+    /// Rounds a number from elsewhere, but refuses a NaN whose payload would be cut.
+    pub fn convert(&mut self, x: Decimal) -> Result<Decimal> {
+        let room = self.context.precision - i64::from(self.context.clamp);
+        if x.is_nan() && !x.coefficient.is_zero() && x.digits > room {
+            return self.fail(Signals::CONVERSION_SYNTAX);
         }
-        self.signals |= signals & Signals::ANY_INVALID;
-        Ok(number)
+        self.round(x)
     }
 
     fn read_digits(&mut self, whole: &[u8], fraction: &[u8]) -> Result<UBig> {
@@ -85,17 +82,21 @@ impl Calculator<'_> {
         let (kind, rest) = strip_word(text, "s").map_or((Kind::QuietNan, text), |rest| (Kind::SignallingNan, rest));
         let Some((digits, [])) = strip_word(rest, "nan").map(split_digits) else { return Ok(None) };
         let payload = self.read_digits(digits, &[])?;
-        let nan = Decimal { kind, ..self.make(false, payload, 0)? };
-        Ok(self.payload_fits(&nan).then_some(nan))
-    }
-
-    /// False for a NaN whose payload is too long to be converted to this context.
-    pub fn payload_fits(&self, x: &Decimal) -> bool {
-        !x.is_nan() || x.coefficient.is_zero() || x.digits <= self.context.precision - i64::from(self.context.clamp)
+        Ok(Some(Decimal { kind, ..self.make(false, payload, 0)? }))
     }
 }
 
 impl Decimal {
+    /// Reads text without rounding, and tells what that signals: a number that no context could hold is invalid.
+    pub fn parse(text: &[u8], budget: &mut dyn Budget) -> Result<(Self, Signals)> {
+        let mut exact = Calculator::new(Context::WIDEST, budget);
+        let number = exact.parse(text)?;
+        if exact.signals.intersects(Signals::ROUNDED | Signals::CLAMPED) {
+            return Ok((Self::NAN, Signals::INVALID_OPERATION));
+        }
+        Ok((number, exact.signals & Signals::ANY_INVALID))
+    }
+
     pub fn coefficient_text(&self, budget: &mut dyn Budget) -> Result<String> {
         let Ok(small) = u64::try_from(&self.coefficient) else { return int::digits(&self.coefficient, 10, budget) };
         // With room for the sign, point and zeros that are added in place.
@@ -136,7 +137,7 @@ impl Decimal {
     }
 
     /// Puts the point after this many of the digits, adding zeros at either end if it lies outside them.
-    pub fn place_point(digits: &mut String, point: i64) {
+    pub(crate) fn place_point(digits: &mut String, point: i64) {
         match usize::try_from(point) {
             Ok(point) if point >= digits.len() => digits.extend(std::iter::repeat_n('0', point - digits.len())),
             Ok(point @ 1..) => digits.insert(point, '.'),

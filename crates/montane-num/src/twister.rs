@@ -4,11 +4,28 @@ use crate::{Budget, Result, UBig, int};
 
 pub const STATE_WORDS: usize = 624;
 
-#[derive(Clone)]
+#[derive(Clone, serde::Serialize, serde::Deserialize)]
+#[serde(into = "Vec<u32>", try_from = "Vec<u32>")]
 pub struct Twister {
-    pub words: [u32; STATE_WORDS],
+    words: [u32; STATE_WORDS],
     /// The next word to give out. At or past the end, the state is regenerated first.
-    pub position: usize,
+    position: usize,
+}
+
+/// The words, then the position, as `getstate` gives them.
+impl From<Twister> for Vec<u32> {
+    fn from(twister: Twister) -> Self {
+        twister.words.into_iter().chain([twister.position as u32]).collect()
+    }
+}
+
+impl TryFrom<Vec<u32>> for Twister {
+    type Error = &'static str;
+
+    fn try_from(mut state: Vec<u32>) -> std::result::Result<Self, Self::Error> {
+        let position = state.pop().map(|position| position as usize).filter(|position| *position <= STATE_WORDS);
+        position.zip(state.try_into().ok()).map(|(position, words)| Self { words, position }).ok_or("invalid state")
+    }
 }
 
 impl Twister {

@@ -31,3 +31,5 @@ mod csv;
 mod json;
 mod re;
 mod xml;
+mod decimal;
+mod random;

@@ -122,13 +122,13 @@ impl Sequel for HostSeconds {
     }
 }
 
-/// Whatever the host answers, a sleep gives `None`.
+/// Drops the result of a step.
 #[derive(State)]
-struct Slept;
+pub(crate) struct GivesNone;
 
-resumable!(Slept, "time.slept");
+resumable!(GivesNone, "time.gives_none");
 
-impl Sequel for Slept {
+impl Sequel for GivesNone {
     fn resume(self, _: &mut Vm, outcome: Step) -> Step {
         outcome.map(|_| Flow::ready(()))
     }
@@ -227,6 +227,6 @@ impl ClockFunctions {
             }
         };
         let step = ask_host(vm, function, &[seconds.into()]);
-        vm.then(step, Slept)
+        vm.then(step, GivesNone)
     }
 }

@@ -6,8 +6,6 @@ mod text;
 
 use std::borrow::Cow;
 
-pub use text::{DEFAULT_MAX_STR_DIGITS, LOWEST_MAX_STR_DIGITS};
-
 use dashu_int::IBig;
 use dashu_int::ops::BitTest;
 

@@ -1,0 +1,51 @@
+//! `Decimal.__format__`
+
+use montane_decimal::{Calculator, Context as Settings, Decimal, MAX_PREC, Notation};
+use montane_text::format::Spec;
+use montane_vm::prelude::*;
+
+use super::context::Context;
+use super::{DECIMAL, Number};
+
+fn parse(text: &Str) -> Option<Spec> {
+    let spec = Spec::parse(text.as_bytes(), "Decimal").ok()?;
+    let known = b"\0eEfFgGnN%".contains(&spec.letter());
+    let too_long = spec.precision.is_some_and(|precision| precision as u64 > MAX_PREC as u64);
+    (known && !too_long && !(spec.zero && spec.align.is_some())).then_some(spec)
+}
+
+#[members(DECIMAL)]
+impl Formatting {
+    fn __format__(vm: &mut Vm, this: &Ref<Number>, format_spec: &Ref<Str>) -> PyResult<Ref<Str>> {
+        let mut spec = parse(format_spec).ok_or_else(|| value_error!("invalid format string"))?;
+        let context = Context::current(vm)?;
+        let (letter, decimal): (u8, &Decimal) = (spec.letter(), &this.value);
+        let notation = match letter.to_ascii_lowercase() {
+            b'e' => Notation::Scientific,
+            b'f' => Notation::Fixed,
+            b'%' => Notation::Percent,
+            _ => Notation::General,
+        };
+        let settings = Settings { rounding: context.settings.get().rounding, ..Settings::WIDEST };
+        let precision = spec.precision.map(|precision| precision as i64);
+        let shown = vm.metered(|budget| Calculator::new(settings, budget).display(decimal, notation, precision))?;
+        let whole = shown.digits.bytes().take_while(u8::is_ascii_digit).count();
+        let mut tail = shown.digits[whole..].to_owned();
+        if spec.alternate && tail.is_empty() {
+            tail.push('.');
+        }
+        if let Some(exponent) = shown.exponent {
+            let capital = if letter == 0 { context.capitals.get() } else { letter.is_ascii_uppercase() };
+            tail += &format!("{}{exponent:+}", if capital { 'E' } else { 'e' });
+        }
+        tail.extend((notation == Notation::Percent).then_some('%'));
+        spec.zero &= decimal.is_finite();
+        let bound = spec.padding_bound().saturating_add(2 * shown.digits.len());
+        reserve(bound)?;
+        vm.charge_bytes(bound)?;
+        let negative = decimal.is_negative() && !(spec.no_negative_zero && shown.is_zero);
+        let mut text = Vec::with_capacity(bound);
+        spec.write_number(&mut text, negative, b"", &shown.digits.as_bytes()[..whole], tail.as_bytes());
+        Ok(Str::from_text(&text))
+    }
+}
