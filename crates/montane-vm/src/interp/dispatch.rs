@@ -144,6 +144,8 @@ impl Vm {
     pub(super) fn dispatch(&mut self) -> Step {
         let heap = heap();
         let (mut ip, mut registers, mut consts): (*const Op, *mut Value, *const Value);
+        // Only for assertions: after a call has paused, the top frame is no longer the one that is running.
+        let mut register_count;
 
         // SAFETY: see the top of the file.
         unsafe {
@@ -156,11 +158,12 @@ impl Vm {
                 () => {{
                     let frame = &frame!();
                     (ip, registers, consts) = (frame.ip, frame.registers, (*frame.body).consts.as_ptr());
+                    register_count = if cfg!(debug_assertions) { frame.registers().len() } else { 0 };
                 }};
             }
             macro_rules! register {
                 ($index:expr) => {{
-                    debug_assert!(usize::from($index) < self.stack.frame().registers().len());
+                    debug_assert!(usize::from($index) < register_count);
                     &mut *registers.add(usize::from($index))
                 }};
             }
@@ -310,6 +313,7 @@ impl Vm {
                         self.stack.top = $first.add(body.registers);
                         self.stack.push_unchecked(Frame::new(function, body, $first, $link));
                         (ip, registers, consts) = (body.specialised.ops.as_ptr().cast(), $first, body.consts.as_ptr());
+                        register_count = body.registers;
                     }};
                 }
                 /// Resumes a suspended generator, and those that it delegates to.
