@@ -33,3 +33,4 @@ mod re;
 mod xml;
 mod decimal;
 mod random;
+mod enums;

@@ -194,16 +194,22 @@ impl Methods {
         let mut code = Assembler::new(["self", "other"], 0);
         let (dst, right) = (code.register(), code.register());
         let foreign = Self::compare_classes(&mut code, [dst, right]);
-        let mut places = Vec::new();
+        // As tuples compare: by the first fields that differ.
+        let (verdict, left, keep_right) = (code.register(), Src::Keep(dst), Src::Keep(right));
         for field in fields {
-            places.push((code.register(), code.name(field.name().to_str()?)));
+            let name = code.name(field.name().to_str()?);
+            code.attribute(dst, SELF, name);
+            code.attribute(right, OTHER, name);
+            code.emit(Instr::Is { dst: verdict, left, right: keep_right, negate: false });
+            let same = code.jump_if(Src::Take(verdict), true);
+            code.emit(Instr::Compare { op: CompareOp::Eq, dst: verdict, left, right: keep_right });
+            let equal = code.jump_if(Src::Take(verdict), true);
+            code.emit(Instr::Compare { op, dst: verdict, left, right: keep_right });
+            code.give(Src::Take(verdict));
+            [same, equal].into_iter().for_each(|jump| code.land(jump));
         }
-        for (object, dst) in [(SELF, dst), (OTHER, right)] {
-            let items = places.iter().map(|&(register, name)| code.attribute(register, object, name)).collect();
-            code.emit(Instr::BuildTuple { dst, items });
-        }
-        code.emit(Instr::Compare { op, dst, left: Src::Take(dst), right: Src::Take(right) });
-        code.give(Src::Take(dst));
+        let when_equal = code.constant(Const::Bool(matches!(op, CompareOp::Le | CompareOp::Ge)));
+        code.give(when_equal);
         self.finish_comparison(code, foreign, dst, name)
     }
 

@@ -48,6 +48,7 @@ impl Def {
             (Some((this, args)), Owner::Class(class)) if this.has_class(class) || this.is_instance(class) => {
                 Ok((this, args))
             }
+            (Some(split), Owner::Class(class)) if class.def().is_some_and(|def| def.lends_members) => Ok(split),
             (split, _) => Err(self.wrong_receiver(split.map(|(this, _)| this))),
         }
     }

@@ -20,11 +20,11 @@ class!(@payload OBJECT, Object, OBJECT_DEF, of);
 
 class!(
     /// Owns the descriptor that a class gets when it gives its instances a `__dict__`.
-    pub INSTANCE(OBJECT): Object = ClassDef::new("instance").hidden()
+    pub INSTANCE(OBJECT): Object = ClassDef::new("instance").lends_members()
 );
 class!(
     /// The same, for `__weakref__`.
-    pub WEAK_INSTANCE(OBJECT): Object = ClassDef::new("weak_instance").hidden()
+    pub WEAK_INSTANCE(OBJECT): Object = ClassDef::new("weak_instance").lends_members()
 );
 
 /// Whether `class` leaves the method to `object`.
@@ -182,19 +182,19 @@ impl Sequel for InvertEquality {
 impl InstanceAttributes {
     /// dictionary for instance variables
     #[getter]
-    fn __dict__(vm: &mut Vm, instance: &Value) -> PyResult<Ref<Dict>> {
-        match instance.downcast::<Module>() {
+    fn __dict__(vm: &mut Vm, this: &Value) -> PyResult<Ref<Dict>> {
+        match this.downcast::<Module>() {
             Some(module) => module.full_dict(vm),
-            None => instance.instance_dict().ok_or_else(|| attribute_error!("This object has no __dict__")),
+            None => this.instance_dict().ok_or_else(|| attribute_error!("This object has no __dict__")),
         }
     }
 
     #[setter]
-    fn set___dict__(instance: &Value, dict: Given<Value>) -> PyResult<()> {
+    fn set___dict__(this: &Value, dict: Given<Value>) -> PyResult<()> {
         let not_dict =
             |given: Value| type_error!("__dict__ must be set to a dictionary, not a '{}'", given.type_name());
         let dict = dict.0.map_or_else(|| Ok(Dict::empty()), |dict| dict.into_ref().map_err(not_dict))?;
-        if instance.set_instance_dict(dict) { Ok(()) } else { Err(attribute_error!("This object has no __dict__")) }
+        if this.set_instance_dict(dict) { Ok(()) } else { Err(attribute_error!("This object has no __dict__")) }
     }
 }
 
@@ -202,7 +202,7 @@ impl InstanceAttributes {
 impl WeakInstanceAttributes {
     /// list of weak references to the object
     #[getter]
-    fn __weakref__(instance: &Value) -> Option<Value> {
-        crate::heap::Weak::all_to(instance).into_iter().next()
+    fn __weakref__(this: &Value) -> Option<Value> {
+        crate::heap::Weak::all_to(this).into_iter().next()
     }
 }
