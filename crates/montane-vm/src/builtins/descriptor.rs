@@ -297,8 +297,8 @@ impl StaticMethodBinding {
 
 #[members(MEMBER_DESCRIPTOR)]
 impl MemberMethods {
-    fn __get__(vm: &mut Vm, this: &Value, instance: Option<&Value>, owner: Option<&Value>) -> Step {
-        start_get(vm, this, instance, owner)
+    fn __get__(this: &Ref<MemberDescriptor>, instance: Option<&Value>, _owner: Option<&Value>) -> PyResult<Value> {
+        instance.map_or(Ok(this.into()), |instance| this.get(instance))
     }
 
     fn __set__(this: &Ref<MemberDescriptor>, instance: &Value, value: Value) -> PyResult<()> {
