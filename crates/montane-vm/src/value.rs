@@ -195,6 +195,12 @@ impl Value {
         self.as_inline_float().or_else(|| self.downcast::<Float>().map(|float| float.0))
     }
 
+    /// True for a value that is no object: a small int, most floats, `None` and its like.
+    #[inline(always)]
+    pub fn is_inline(&self) -> bool {
+        self.header().is_none()
+    }
+
     #[inline(always)]
     pub(crate) fn is_counted(&self) -> bool {
         self.bits() & TAG == 0

@@ -245,6 +245,11 @@ impl Type {
         }
     }
 
+    /// The name that a builtin class is declared with.
+    pub fn builtin_name(&self) -> Option<&'static str> {
+        self.def().map(|def| def.name)
+    }
+
     /// The docstring of a builtin class.
     pub fn builtin_doc(&self) -> Option<&'static str> {
         self.def().map(|def| def.doc).filter(|doc| !doc.is_empty())

@@ -1,7 +1,7 @@
 //! `type`. Its storage is in `object::class`, its attribute access in `ops::attr` and its `__call__` in `ops::call`.
 
 mod attributes;
-mod create;
+pub mod create;
 mod lineage;
 mod slots;
 mod statement;

@@ -32,6 +32,16 @@ impl Dict {
         Ok(self.find(vm, key, hash)?.and_then(|position| self.table().value_at(position).cloned()))
     }
 
+    /// `dict.setdefault`
+    #[inline]
+    pub fn set_default(&self, vm: &mut Vm, key: &Value, default: &Value) -> PyResult<Value> {
+        let hash = vm.hash_key(key, "dict key")?;
+        if let Some(value) = self.get_hashed(vm, key, hash)? {
+            return Ok(value);
+        }
+        self.table_mut().put(None, key, hash, default.clone()).map(|()| default.clone())
+    }
+
     /// A plain dict of the same entries.
     pub fn copy(&self, vm: &mut Vm) -> PyResult<Ref<Self>> {
         vm.charge_items(self.table().end())?;
@@ -207,12 +217,7 @@ impl DictMethods {
 
     /// The value of a key, which is first set to the default if it is absent.
     fn setdefault(vm: &mut Vm, this: &Ref<Dict>, key: &Value, default: Given<&Value>) -> PyResult<Value> {
-        let hash = vm.hash_key(key, "dict key")?;
-        if let Some(value) = this.get_hashed(vm, key, hash)? {
-            return Ok(value);
-        }
-        let value = default.0.cloned().unwrap_or_default();
-        this.table_mut().put(None, key, hash, value.clone()).map(|()| value)
+        this.set_default(vm, key, default.0.unwrap_or(&Value::none()))
     }
 
     /// Take out a key and return its value, or the default if the key is absent.

@@ -1,0 +1,407 @@
+//! `deque`
+
+use std::cell::{Cell, RefCell, RefMut};
+use std::collections::VecDeque;
+
+use montane_vm::builtins::object::OBJECT;
+use montane_vm::builtins::object::state_of;
+use montane_vm::builtins::sequence::{self, Sequence, declined, from_end};
+use montane_vm::prelude::*;
+
+#[derive(Default, State)]
+#[state(check = Self::account)]
+struct Deque {
+    items: RefCell<VecDeque<Value>>,
+    max_len: Cell<Option<usize>>,
+    /// Changes whenever an item is added, removed or moved.
+    version: Cell<u32>,
+    #[state(skip)]
+    memory: Cell<Charge>,
+}
+
+class!(DEQUE: Deque = ClassDef::new("collections.deque").subclassable().sequence().weak());
+montane_vm::class_getitem!(DEQUE, DequeAlias);
+
+impl Sequence for Deque {
+    fn size(&self) -> usize {
+        self.items.borrow().len()
+    }
+
+    fn item(&self, index: usize) -> Option<Value> {
+        self.items.borrow().get(index).cloned()
+    }
+}
+
+fn mutated(class: &'static Class) -> PyErr {
+    error!(*class, "deque mutated during iteration")
+}
+
+impl Deque {
+    /// Counts the buffer against the memory limit.
+    fn account(&self) -> bool {
+        self.memory.set(Charge::new(self.items.borrow().capacity() * size_of::<Value>()));
+        true
+    }
+
+    #[inline]
+    fn change(&self) -> RefMut<'_, VecDeque<Value>> {
+        self.version.update(|version| version.wrapping_add(1));
+        self.items.borrow_mut()
+    }
+
+    #[inline]
+    fn make_room(&self) -> PyResult<()> {
+        let len = self.size();
+        if len == self.items.borrow().capacity() {
+            reserve(len * size_of::<Value>())?;
+            self.items.borrow_mut().reserve_exact(len.max(8));
+            self.account();
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn push(&self, item: Value, at_front: bool) -> PyResult<()> {
+        self.make_room()?;
+        let mut items = self.change();
+        if at_front {
+            items.push_front(item)
+        } else {
+            items.push_back(item)
+        }
+        if self.max_len.get().is_some_and(|max| items.len() > max) {
+            if at_front {
+                items.pop_back()
+            } else {
+                items.pop_front()
+            };
+        }
+        Ok(())
+    }
+
+    fn clear(&self) {
+        *self.change() = VecDeque::new();
+        self.account();
+    }
+
+    fn position(&self, vm: &mut Vm, key: &Value) -> PyResult<usize> {
+        let index = sequence::index_sized(vm, key, &exc::INDEX_ERROR)?;
+        let index = index.ok_or_else(|| type_error!("sequence index must be integer, not '{}'", key.type_name()))?;
+        let len = self.size() as i64;
+        (-len..len)
+            .contains(&index)
+            .then(|| from_end(index, self.size()))
+            .ok_or_else(|| index_error!("deque index out of range"))
+    }
+
+    fn remove_at(&self, vm: &mut Vm, position: usize) -> PyResult<()> {
+        vm.charge_items(position.min(self.size().saturating_sub(position)))?;
+        self.change().remove(position);
+        Ok(())
+    }
+
+    /// Runs a search, during which the deque must not change.
+    fn unchanged<T>(&self, error: &'static Class, search: impl FnOnce() -> PyResult<T>) -> PyResult<T> {
+        let version = self.version.get();
+        search().and_then(|found| if self.version.get() == version { Ok(found) } else { Err(mutated(error)) })
+    }
+
+    fn repeat(&self, vm: &mut Vm, times: usize) -> PyResult<()> {
+        let (len, max_len) = (self.size(), self.max_len.get());
+        let total = len.saturating_mul(times);
+        reserve(total.min(max_len.unwrap_or(total)).saturating_mul(size_of::<Value>()))?;
+        if total == 0 {
+            self.clear();
+            return Ok(());
+        }
+        let original: HeapVec<Value> = self.items.borrow().iter().cloned().collect();
+        // Rounds that the limit would push out again are skipped.
+        for _ in 1..times.min(max_len.map_or(times, |max| max / len + 2)) {
+            vm.charge(len)?;
+            original.iter().try_for_each(|item| self.push(item.clone(), false))?;
+        }
+        Ok(())
+    }
+}
+
+#[derive(State)]
+struct Extend {
+    deque: Ref<Deque>,
+    iterator: Value,
+    at_front: bool,
+}
+
+resumable!(Extend, "deque.extend");
+
+impl Routine for Extend {
+    type Output = Value;
+
+    fn run(&mut self, vm: &mut Vm, cx: &mut Cx) -> Poll<Value> {
+        while let Some(item) = cx.next(vm, &self.iterator)? {
+            self.deque.push(item, self.at_front)?;
+        }
+        Ok(Value::none())
+    }
+}
+
+fn start_extend(vm: &mut Vm, deque: &Ref<Deque>, iterable: &Value, at_front: bool) -> Step {
+    let iterable = if iterable.is(deque.as_value()) { vm.collect(iterable)?.into() } else { iterable.clone() };
+    let iterator = vm.iter(&iterable)?;
+    vm.run(Extend { deque: deque.clone(), iterator, at_front })
+}
+
+fn compare(vm: &mut Vm, op: CompareOp, this: &Ref<Deque>, other: &Value) -> Step {
+    other.downcast::<Deque>().map_or_else(declined, |other| sequence::compare_sized::<Deque>(vm, op, this, other))
+}
+
+montane_vm::rich_comparisons!(DEQUE, DequeComparisons, &Ref<Deque>, compare);
+
+#[members(DEQUE)]
+impl DequeMethods {
+    fn __new__(cls: &Ref<Type>, _args: Args<'_>) -> PyResult<Ref<Deque>> {
+        Ref::with_class(cls, Deque::default())
+    }
+
+    fn __init__(
+        vm: &mut Vm,
+        this: &Ref<Deque>,
+        #[named] iterable: Given<&Value>,
+        #[named] maxlen: Option<&Value>,
+    ) -> Step {
+        this.max_len.set(match maxlen {
+            Some(limit) if !limit.is_int() => return Err(type_error!("an integer is required")),
+            Some(limit) => Some(vm.to_i64(limit)?.try_into().map_err(|_| value_error!("maxlen must be non-negative"))?),
+            None => None,
+        });
+        this.clear();
+        iterable.0.map_or(Ok(Flow::ready(())), |iterable| start_extend(vm, this, iterable, false))
+    }
+
+    #[constant]
+    fn __hash__() {}
+
+    #[getter]
+    fn maxlen(this: &Ref<Deque>) -> Option<usize> {
+        this.max_len.get()
+    }
+
+    /// Add an item on the right.
+    fn append(this: &Ref<Deque>, item: Value) -> PyResult<()> {
+        this.push(item, false)
+    }
+
+    /// Add an item on the left.
+    fn appendleft(this: &Ref<Deque>, item: Value) -> PyResult<()> {
+        this.push(item, true)
+    }
+
+    /// Take out the rightmost item, and return it.
+    fn pop(this: &Ref<Deque>) -> PyResult<Value> {
+        this.change().pop_back().ok_or_else(|| index_error!("pop from an empty deque"))
+    }
+
+    /// Take out the leftmost item, and return it.
+    fn popleft(this: &Ref<Deque>) -> PyResult<Value> {
+        this.change().pop_front().ok_or_else(|| index_error!("pop from an empty deque"))
+    }
+
+    /// Add each item of an iterable on the right.
+    fn extend(vm: &mut Vm, this: &Ref<Deque>, iterable: &Value) -> Step {
+        start_extend(vm, this, iterable, false)
+    }
+
+    /// Add each item of an iterable on the left, which reverses them.
+    fn extendleft(vm: &mut Vm, this: &Ref<Deque>, iterable: &Value) -> Step {
+        start_extend(vm, this, iterable, true)
+    }
+
+    /// Put an item before the one at this index.
+    fn insert(vm: &mut Vm, this: &Ref<Deque>, index: i64, value: Value) -> PyResult<()> {
+        let len = this.size();
+        if this.max_len.get() == Some(len) {
+            return Err(index_error!("deque already at its maximum size"));
+        }
+        let position = from_end(index, len).min(len);
+        vm.charge_items(position.min(len - position))?;
+        this.make_room().map(|()| this.change().insert(position, value))
+    }
+
+    /// Take out the first item that equals the value.
+    fn remove(vm: &mut Vm, this: &Ref<Deque>, value: &Value) -> PyResult<()> {
+        let found = this.unchanged(&exc::INDEX_ERROR, || sequence::find::<Deque>(vm, this, value, 0, this.size()))?;
+        this.remove_at(vm, found.ok_or_else(|| value_error!("deque.remove(x): x not in deque"))?)
+    }
+
+    /// The position of the first item that equals the value.
+    fn index(
+        vm: &mut Vm,
+        this: &Ref<Deque>,
+        value: &Value,
+        start: Given<&Value>,
+        stop: Given<&Value>,
+    ) -> PyResult<usize> {
+        let found = this.unchanged(&exc::RUNTIME_ERROR, || sequence::index::<Deque>(vm, this, value, [start, stop]))?;
+        found.ok_or_else(|| value_error!("deque.index(x): x not in deque"))
+    }
+
+    /// How many items equal the value.
+    fn count(vm: &mut Vm, this: &Ref<Deque>, value: &Value) -> Step {
+        vm.start_count_of(DequeIter::new(this, &FORWARD, 0)?.as_value(), value)
+    }
+
+    fn __contains__(vm: &mut Vm, this: &Ref<Deque>, key: &Value) -> Step {
+        vm.start_contains(DequeIter::new(this, &FORWARD, 0)?.as_value(), key)
+    }
+
+    /// Move `n` items from the right end to the left, or the other way if `n` is negative.
+    fn rotate(vm: &mut Vm, this: &Ref<Deque>, #[default(1)] n: i64) -> PyResult<()> {
+        let len = this.size();
+        if len > 1 {
+            let steps = n.rem_euclid(len as i64) as usize;
+            vm.charge_items(steps.min(len - steps))?;
+            this.change().rotate_right(steps);
+        }
+        Ok(())
+    }
+
+    /// Reverse the deque in place.
+    fn reverse(vm: &mut Vm, this: &Ref<Deque>) -> PyResult<()> {
+        vm.charge_items(this.size()).map(|()| this.change().make_contiguous().reverse())
+    }
+
+    /// Take out every item.
+    fn clear(this: &Ref<Deque>) {
+        this.clear();
+    }
+
+    /// A new deque of the same items.
+    #[alias("__copy__")]
+    fn copy(vm: &mut Vm, this: &Ref<Deque>) -> PyResult<Ref<Deque>> {
+        let (class, args) = (this.as_value().class(), [this.to_value(), this.max_len.get().into()]);
+        let copy = vm.call(class.as_value(), &args[..1 + usize::from(this.max_len.get().is_some())])?;
+        copy.into_ref()
+            .map_err(|other| type_error!("{}() must return a deque, not {}", class.message_name(), other.type_name()))
+    }
+
+    fn __len__(this: &Ref<Deque>) -> usize {
+        this.size()
+    }
+
+    fn __getitem__(vm: &mut Vm, this: &Ref<Deque>, key: &Value) -> PyResult<Option<Value>> {
+        Ok(this.item(this.position(vm, key)?))
+    }
+
+    fn __setitem__(vm: &mut Vm, this: &Ref<Deque>, key: &Value, value: Value) -> PyResult<()> {
+        this.position(vm, key).map(|position| this.items.borrow_mut()[position] = value)
+    }
+
+    fn __delitem__(vm: &mut Vm, this: &Ref<Deque>, key: &Value) -> PyResult<()> {
+        let position = this.position(vm, key)?;
+        this.remove_at(vm, position)
+    }
+
+    fn __iter__(this: &Ref<Deque>) -> PyResult<Ref<DequeIter>> {
+        DequeIter::new(this, &FORWARD, 0)
+    }
+
+    fn __reversed__(this: &Ref<Deque>) -> PyResult<Ref<DequeIter>> {
+        DequeIter::new(this, &BACKWARD, 0)
+    }
+
+    fn __add__(vm: &mut Vm, this: &Ref<Deque>, value: &Value) -> Step {
+        if value.downcast::<Deque>().is_none() {
+            return declined();
+        }
+        let copy = Self::copy(vm, this)?;
+        Self::__iadd__(vm, &copy, value)
+    }
+
+    fn __iadd__(vm: &mut Vm, this: &Ref<Deque>, value: &Value) -> Step {
+        let step = start_extend(vm, this, value, false);
+        vm.then_give(step, this)
+    }
+
+    #[alias("__rmul__")]
+    fn __mul__(vm: &mut Vm, this: &Ref<Deque>, value: &Value) -> Step {
+        let copy = Self::copy(vm, this)?;
+        Self::__imul__(vm, &copy, value)
+    }
+
+    fn __imul__(vm: &mut Vm, this: &Ref<Deque>, value: &Value) -> Step {
+        let Some(times) = sequence::repetitions(vm, value)? else { return declined() };
+        this.repeat(vm, times).map(|()| Flow::ready(this))
+    }
+
+    fn __repr__(vm: &mut Vm, this: &Ref<Deque>) -> PyResult<Ref<Str>> {
+        let closing = this.max_len.get().map_or("])".into(), |max| format!("], maxlen={max})"));
+        vm.show(this.as_value(), [&format!("{}([", this.as_value().class().name()), &closing, "[...]"], |vm, shown| {
+            let items = vm.collect(this.as_value())?;
+            shown.items(vm, &items[..])
+        })
+    }
+
+    fn __reduce__(vm: &mut Vm, this: &Ref<Deque>) -> PyResult<Ref<Tuple>> {
+        let (object, args) =
+            (this.as_value(), this.max_len.get().map_or_else(Tuple::empty, |max| tuple![tuple![], max]));
+        Ok(tuple![object.class(), args, state_of(vm, object)?, vm.iter(object)?])
+    }
+}
+
+#[derive(State)]
+struct DequeIter {
+    deque: Ref<Deque>,
+    version: u32,
+    given: Cell<usize>,
+    remaining: Cell<usize>,
+}
+
+class!(FORWARD: DequeIter = ClassDef::new("collections._deque_iterator"));
+class!(BACKWARD(OBJECT): DequeIter = ClassDef::new("collections._deque_reverse_iterator"));
+
+impl DequeIter {
+    fn new(deque: &Ref<Deque>, class: &Ref<Type>, skipped: usize) -> PyResult<Ref<Self>> {
+        let (given, remaining) =
+            (Cell::new(skipped.min(deque.size())), Cell::new(deque.size().saturating_sub(skipped)));
+        Ref::with_class(class, Self { deque: deque.clone(), version: deque.version.get(), given, remaining })
+    }
+
+    fn advance(&self, backwards: bool) -> PyResult<Option<Value>> {
+        if self.version != self.deque.version.get() && !(backwards && self.remaining.get() == 0) {
+            self.remaining.set(0);
+            return Err(mutated(&exc::RUNTIME_ERROR));
+        }
+        let Some(remaining) = self.remaining.get().checked_sub(1) else { return Ok(None) };
+        self.remaining.set(remaining);
+        let given = self.given.replace(self.given.get().wrapping_add(1));
+        Ok(self.deque.item(if backwards { remaining } else { given }))
+    }
+}
+
+macro_rules! iterator_members {
+    ($($class:ident $block:ident $backwards:literal),*) => {$(
+        #[members($class)]
+        impl $block {
+            fn __new__(cls: &Ref<Type>, deque: &Ref<Deque>, #[default(0)] index: i64) -> PyResult<Ref<DequeIter>> {
+                DequeIter::new(deque, cls, from_end(index, 0))
+            }
+
+            fn __iter__(this: Value) -> Value {
+                this
+            }
+
+            fn __next__(this: &Ref<DequeIter>) -> PyResult<Option<Value>> {
+                this.advance($backwards)
+            }
+
+            fn __length_hint__(this: &Ref<DequeIter>) -> usize {
+                this.remaining.get()
+            }
+
+            fn __reduce__(this: &Ref<DequeIter>) -> Ref<Tuple> {
+                tuple![&$class, (&this.deque, this.given.get())]
+            }
+        }
+    )*};
+}
+
+iterator_members!(FORWARD ForwardMethods false, BACKWARD BackwardMethods true);
