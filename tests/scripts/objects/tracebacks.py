@@ -8,7 +8,7 @@ def report(action):
         action()
     except BaseException as error:
         text = traceback.format_exc()
-        print(re.sub(r'File ".*?"', 'File', text))
+        print(re.sub(r'File ".*?"| \(\S*keyword.py\)', '', text))
         library = ''.join(traceback.TracebackException.from_exception(error).format())
         print(library == text or 'Did you mean' in text)
 
@@ -78,7 +78,7 @@ def misspelt(length):
 
 for action in (lambda: divide(1, 0), spread, long, chained, lambda: deep(9), grouped, Account().read,
                lambda: Account().balanse, lambda: misspelt(1), lambda: json, lambda: compile('x = (1 +\n  2 3', 'f', 'exec'),
-               lambda: exec('from math import sqr')):
+               lambda: exec('from keyword import kwlis')):
     report(action)
 
 

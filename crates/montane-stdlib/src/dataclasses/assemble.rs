@@ -135,7 +135,8 @@ impl Assembler {
             source: Arc::new(Source { filename: "<string>".into(), ..Source::default() }),
             code: Arc::new(code),
         };
-        bytecode::verify_code(&unit.code, &unit.source).map_err(|_| overflow_error!("the dataclass has too many fields"))?;
+        bytecode::verify_code(&unit.code, &unit.source)
+            .map_err(|_| overflow_error!("the dataclass has too many fields"))?;
         let closure = (!cells.is_empty()).then(|| Tuple::from_items(cells)).transpose()?;
         Ok(Function::new(Code::bind(&Code::new(&unit), globals), closure))
     }
