@@ -97,7 +97,7 @@ fn is_predicate(function: OsFunction) -> bool {
 
 /// What a call that nobody answers comes to.
 #[derive(Clone, Copy, PartialEq, State)]
-pub(super) enum Declined {
+pub(crate) enum Declined {
     Fails,
     GivesEllipsis,
 }
@@ -137,7 +137,7 @@ impl Sequel for Asked {
 }
 
 /// Makes an OS call. Its leading arguments are paths of any kind, relative or not.
-pub(super) fn ask(vm: &mut Vm, function: OsFunction, args: Args<'_>, declined: Declined) -> Step {
+pub(crate) fn ask(vm: &mut Vm, function: OsFunction, args: Args<'_>, declined: Declined) -> Step {
     let mut values = args.values().to_vec();
     let paths = function.path_count().min(args.positional().len());
     let names = values[..paths].iter().map(|path| fspath(vm, path)).collect::<PyResult<Vec<_>>>()?;

@@ -2,7 +2,7 @@
 //! the primitives in [`host`].
 
 mod errno;
-mod host;
+pub(crate) mod host;
 pub(crate) mod path;
 
 use montane_types::{OsFunction, RandomStart};

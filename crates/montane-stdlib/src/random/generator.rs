@@ -258,7 +258,7 @@ impl StateMethods {
             return Ok(Flow::ready(()));
         }
         let step = vm.start_call_method(this.as_value(), s!("seed"), &[x.into()]);
-        vm.then(step, crate::time::GivesNone)
+        vm.then_give(step, ())
     }
 
     /// Start from None (entropy), an int, a float, a str, bytes or a bytearray.

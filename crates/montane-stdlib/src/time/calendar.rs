@@ -2,7 +2,8 @@
 
 use montane_time::civil::{DAY_SECONDS, SECOND};
 use montane_time::{Tm, Zone, iso, strftime};
-use montane_types::TimeZonePolicy;
+use montane_types::{Errno, TimeZonePolicy};
+use montane_vm::builtins::exception::os::os_error;
 use montane_vm::prelude::*;
 
 use super::clocks::start_time;
@@ -42,7 +43,7 @@ impl LocalNames {
 }
 
 pub(crate) fn time_overflow() -> PyErr {
-    PyErr::with_args(&exc::OS_ERROR, tuple![75, "Value too large for defined data type"])
+    os_error(Errno::EOVERFLOW, None)
 }
 
 /// A timestamp as whole seconds and microseconds, which `round` makes whole.

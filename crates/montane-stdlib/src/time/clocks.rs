@@ -2,32 +2,18 @@
 
 use std::cell::Cell;
 
-use montane_types::{ClockPolicy, OsFunction, SleepPolicy};
+use montane_types::{ClockPolicy, Errno, OsFunction, SleepPolicy};
+use montane_vm::builtins::exception::os::os_error;
 use montane_vm::prelude::*;
 
 use super::TIME;
+use crate::os::host;
 
 const NANOS: i128 = 1_000_000_000;
 
-/// The OS call that was made, to be named if the host declines.
-#[derive(State)]
-struct Required(String);
-
-resumable!(Required, "time.required_call");
-
-impl Sequel for Required {
-    fn resume(self, _: &mut Vm, outcome: Step) -> Step {
-        outcome?
-            .item()
-            .map(Flow::ready)
-            .ok_or_else(|| runtime_error!("'{}' is not supported in this environment", self.0))
-    }
-}
-
 /// An OS call that has no fallback.
 pub(crate) fn ask_host(vm: &mut Vm, function: OsFunction, args: &[Value]) -> Step {
-    let step = vm.start_os_call(function, Args::new(args));
-    vm.then(step, Required(function.name().to_owned()))
+    host::ask(vm, function, Args::new(args), host::Declined::Fails)
 }
 
 /// The time since the Unix epoch, or `None` if the host's handler has to be asked.
@@ -79,7 +65,7 @@ impl Clock {
             0 | 11 => Ok(Self::Wall),
             1 | 4 | 7 => Ok(Self::Monotonic),
             2 | 3 => Ok(Self::Process),
-            _ => Err(PyErr::with_args(&exc::OS_ERROR, tuple![22, "Invalid argument"])),
+            _ => Err(os_error(Errno::EINVAL, None)),
         }
     }
 
@@ -119,18 +105,6 @@ impl Sequel for HostSeconds {
     fn resume(self, vm: &mut Vm, outcome: Step) -> Step {
         let seconds = vm.to_f64(&outcome?.value())?;
         if self.in_nanos { Int::truncate((seconds * 1e9).round()).map(Flow::ready) } else { Ok(Flow::ready(seconds)) }
-    }
-}
-
-/// Drops the result of a step.
-#[derive(State)]
-pub(crate) struct GivesNone;
-
-resumable!(GivesNone, "time.gives_none");
-
-impl Sequel for GivesNone {
-    fn resume(self, _: &mut Vm, outcome: Step) -> Step {
-        outcome.map(|_| Flow::ready(()))
     }
 }
 
@@ -227,6 +201,6 @@ impl ClockFunctions {
             }
         };
         let step = ask_host(vm, function, &[seconds.into()]);
-        vm.then(step, GivesNone)
+        vm.then_give(step, ())
     }
 }

@@ -5,7 +5,7 @@ mod clocks;
 mod struct_time;
 
 pub(crate) use calendar::{LocalNames, asctime, local_zone, split_timestamp, time_overflow};
-pub(crate) use clocks::{GivesNone, ask_host, unix_nanos};
+pub(crate) use clocks::{ask_host, unix_nanos};
 pub(crate) use struct_time::{StructTime, named_repr};
 
 use montane_vm::prelude::*;

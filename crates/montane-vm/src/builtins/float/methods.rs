@@ -37,8 +37,7 @@ pub(crate) fn hash_part(part: f64, owner: &Value) -> i64 {
 #[members(FLOAT)]
 impl FloatMethods {
     fn __new__(vm: &mut Vm, cls: &Ref<Type>, x: Given<&Value>, #[kwargs] kwargs: Keywords<'_>) -> PyResult<Value> {
-        let initializer = |class: &Ref<Type>| class.lookup(s!("__init__")).unwrap_or_default();
-        if !kwargs.is_empty() && initializer(cls).is(&initializer(&FLOAT)) {
+        if !kwargs.is_empty() && !cls.overrides(&FLOAT, s!("__init__")) {
             return Err(type_error!("float() takes no keyword arguments"));
         }
         let number = match x.0 {

@@ -80,7 +80,8 @@ impl LimitFunctions {
     /// Set the most digits that a conversion between int and str may have. Zero lifts the limit.
     fn set_int_max_str_digits(vm: &mut Vm, #[named] maxdigits: i32) -> PyResult<()> {
         let digits = usize::try_from(maxdigits).ok().filter(|&digits| digits == 0 || digits >= LOWEST_MAX_STR_DIGITS);
-        let digits = digits.ok_or_else(|| value_error!("maxdigits must be >= {LOWEST_MAX_STR_DIGITS} or 0"))?;
+        let digits =
+            digits.ok_or_else(|| value_error!("maxdigits must be >= {LOWEST_MAX_STR_DIGITS} or 0 for unlimited"))?;
         vm.state::<DigitLimit>().0.set(digits);
         Ok(())
     }

@@ -3,6 +3,7 @@
 mod functions;
 
 use montane_num::{Budget, Error};
+use montane_types::Errno;
 
 use crate::prelude::*;
 
@@ -35,10 +36,9 @@ impl Budget for Meter<'_> {
 impl From<Error> for PyErr {
     #[cold]
     fn from(error: Error) -> Self {
-        const ERANGE: i64 = 34;
         match error {
             Error::Overflow(message) if error == montane_num::float::OUT_OF_RANGE => {
-                Self::with_args(&exc::OVERFLOW_ERROR, tuple![ERANGE, message])
+                Self::with_args(&exc::OVERFLOW_ERROR, tuple![Errno::ERANGE.0, message])
             }
             Error::Overflow(message) => Self::new(&exc::OVERFLOW_ERROR, message),
             Error::Value(message) => Self::new(&exc::VALUE_ERROR, message),
@@ -120,16 +120,13 @@ macro_rules! operators {
 #[macro_export]
 macro_rules! comparisons {
     ($class:ident, $block:ident, $this:ty, $compare:path) => {
-        $crate::comparisons!($class, $block, $this, $compare; Lt __lt__, Le __le__, Eq __eq__, Ne __ne__, Gt __gt__, Ge __ge__);
-    };
-    ($class:ident, $block:ident, $this:ty, $compare:path; $($op:ident $name:ident),*) => {
-        #[$crate::members($class)]
-        impl $block {
-            $(
-                fn $name(vm: &mut Vm, this: $this, value: &Value) -> PyResult<Value> {
-                    Ok($compare(vm, CompareOp::$op, this, value)?.map_or_else(Value::not_implemented, Value::bool))
-                }
-            )*
-        }
+        const _: () = {
+            #[inline]
+            fn as_step(vm: &mut Vm, op: CompareOp, this: $this, other: &Value) -> Step {
+                Ok(Flow::ready($compare(vm, op, this, other)?.map_or_else(Value::not_implemented, Value::bool)))
+            }
+
+            $crate::rich_comparisons!($class, $block, $this, as_step);
+        };
     };
 }
