@@ -85,7 +85,7 @@ pub(super) fn format(vm: &mut Vm, template: &Text<'_>, values: &Value) -> PyResu
 fn write_value(vm: &mut Vm, out: &mut Vec<u8>, value: &Value, spec: Spec, is_str: bool) -> PyResult<bool> {
     let converted: Value = match spec.letter() {
         b'd' | b'i' | b'u' | b'o' | b'x' | b'X' => {
-            let int = integer(vm, value, if is_str || spec.letter() != b'i' { spec.letter() } else { b'd' })?;
+            let int = integer(vm, value, spec.letter())?;
             return write_int(vm, out, &int, &spec).map(|()| true);
         }
         b'e' | b'E' | b'f' | b'F' | b'g' | b'G' => {
