@@ -159,7 +159,7 @@ pub fn next_after(from: f64, toward: f64, steps: u64) -> f64 {
     // Floats in order are consecutive integers, with both zeros at 0.
     let rank = |x: f64| i128::from(x.abs().to_bits()) * if x < 0.0 { -1 } else { 1 };
     let distance = rank(toward) - rank(from);
-    if distance.abs() <= i128::from(steps) {
+    if distance == 0 || distance.abs() < i128::from(steps) {
         return toward;
     }
     let reached = rank(from) + distance.signum() * i128::from(steps);

@@ -132,8 +132,8 @@ fn abstract_method(name: &str) -> PyResult<()> {
 
 #[members(TZINFO)]
 impl TzinfoMethods {
-    fn __new__(vm: &mut Vm, cls: &Ref<Type>, _args: Args<'_>) -> PyResult<Value> {
-        vm.call_method(OBJECT.as_value(), s!("__new__"), &[cls.into()])
+    fn __new__(cls: &Ref<Type>, _args: Args<'_>) -> PyResult<Ref<Object>> {
+        Ref::with_class(cls, Object)
     }
 
     /// Return the offset from UTC at a datetime, east being positive.

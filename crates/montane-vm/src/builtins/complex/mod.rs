@@ -101,16 +101,23 @@ fn from_parts(vm: &mut Vm, real: Option<&Value>, imag: Option<&Value>) -> PyResu
 
 #[members(COMPLEX)]
 impl ComplexMethods {
+    /// A lone positional argument is converted, and is not the same as `real=`.
     fn __new__(
         vm: &mut Vm,
         cls: &Ref<Type>,
-        #[named] real: Given<&Value>,
-        #[named] imag: Given<&Value>,
+        first: Given<&Value>,
+        second: Given<&Value>,
+        #[keyword] real: Given<&Value>,
+        #[keyword] imag: Given<&Value>,
     ) -> PyResult<Value> {
-        let Number { re, im } = match (real.0, imag.0) {
-            (Some(only), None) if cls.is(&COMPLEX) && only.has_class(&COMPLEX) => return Ok(only.clone()),
-            (Some(only), None) => from_one_argument(vm, only)?,
-            (real, imag) => from_parts(vm, real, imag)?,
+        let twice =
+            |name, position| type_error!("argument for complex() given by name ('{name}') and position ({position})");
+        let Number { re, im } = match (first.0, second.0, real.0, imag.0) {
+            (Some(only), None, None, None) if cls.is(&COMPLEX) && only.has_class(&COMPLEX) => return Ok(only.clone()),
+            (Some(only), None, None, None) => from_one_argument(vm, only)?,
+            (Some(_), _, Some(_), _) => return Err(twice("real", 1)),
+            (_, Some(_), _, Some(_)) => return Err(twice("imag", 2)),
+            (first, second, real, imag) => from_parts(vm, first.or(real), second.or(imag))?,
         };
         Ref::with_class(cls, Complex { re, im }).map(Value::from)
     }
