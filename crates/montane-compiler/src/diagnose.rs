@@ -82,7 +82,9 @@ impl Context<'_> {
                 }
             }
             _ if !is_first => return None,
-            LexicalErrorType::IndentationError => return Some(self.bad_dedent(range)),
+            LexicalErrorType::IndentationError => {
+                return Some(failure(ErrorKind::IndentationError, kind.to_string(), TextRange::empty(range.end())));
+            }
             LexicalErrorType::FStringError(error) => interpolation('f', error, detected),
             LexicalErrorType::TStringError(error) => interpolation('t', error, detected),
             LexicalErrorType::LineContinuationError => "unexpected character after line continuation character".into(),
@@ -100,18 +102,6 @@ impl Context<'_> {
             _ => return None,
         };
         Some(plain(message, range))
-    }
-
-    fn bad_dedent(&self, range: TextRange) -> Box<Failure> {
-        let indents = self.text[..range.end().into()].lines().map(|line| &line[..line.len() - line.trim_start().len()]);
-        let mut indents = indents.rev().filter(|indent| !indent.is_empty());
-        let uses_tabs = indents.next().map(|indent| indent.contains('\t'));
-        let at = TextRange::empty(range.end());
-        if indents.next().is_some_and(|earlier| Some(earlier.contains('\t')) != uses_tabs) {
-            failure(ErrorKind::TabError, "inconsistent use of tabs and spaces in indentation", at)
-        } else {
-            failure(ErrorKind::IndentationError, "unindent does not match any outer indentation level", at)
-        }
     }
 
     /// The brackets that are open before token `end`, or the error of one that closes wrongly.

@@ -1,5 +1,7 @@
 //! Runs the parser within bounds on its stack and memory.
 
+use std::cmp::Ordering;
+
 use ruff_python_ast::token::TokenKind;
 use ruff_python_ast::{Mod, PythonVersion, Stmt};
 use ruff_python_parser::{ParseOptions, Parsed, lexer};
@@ -27,6 +29,9 @@ fn stack_for(text: &str) -> usize {
 
 pub(crate) fn parse<T>(text: &str, mode: Mode, then: impl FnOnce(&Mod) -> Res<T>) -> Res<T> {
     parse_leniently(text, mode, |parsed| {
+        if text.contains('\t') {
+            require_consistent_tabs(parsed, text)?;
+        }
         if parsed.has_syntax_errors() {
             return Err(diagnose::explain(parsed, text));
         }
@@ -55,6 +60,31 @@ pub(crate) fn parse_leniently<T>(text: &str, mode: Mode, then: impl FnOnce(&Pars
         let options = ParseOptions::from(grammar).with_target_version(PythonVersion::PY314);
         then(&ruff_python_parser::parse_unchecked(text, options))
     })
+}
+
+/// Blocks must nest the same way whether a tab is one column wide or eight.
+fn require_consistent_tabs(parsed: &Parsed<Mod>, text: &str) -> Res {
+    let (mut blocks, mut starts_line) = (vec![(0, 0)], true);
+    let is_layout = |kind: TokenKind| kind.is_trivia() || matches!(kind, TokenKind::Indent | TokenKind::Dedent);
+    for token in parsed.tokens().iter().filter(|token| !is_layout(token.kind())) {
+        if !std::mem::replace(&mut starts_line, token.kind() == TokenKind::Newline) {
+            continue;
+        }
+        let line = text[..token.start().into()].rfind('\n').map_or(0, |end| end + 1);
+        let indent = text[line..].bytes().take_while(|byte| matches!(byte, b' ' | b'\t'));
+        let (wide, narrow) =
+            (indent.clone().fold(0, |at, byte| if byte == b' ' { at + 1 } else { at / 8 * 8 + 8 }), indent.count());
+        let ended = blocks.iter().rev().take_while(|&&(outer, _)| outer > wide).count();
+        blocks.truncate(blocks.len() - ended);
+        match blocks.last().map(|&(outer_wide, outer_narrow)| (wide.cmp(&outer_wide), narrow.cmp(&outer_narrow))) {
+            // The parser reports a line that matches no outer block.
+            Some((Ordering::Greater, _)) if ended > 0 => break,
+            Some((Ordering::Greater, Ordering::Greater)) => blocks.push((wide, narrow)),
+            Some((Ordering::Equal, Ordering::Equal)) => {}
+            _ => return Err(failure(ErrorKind::TabError, "inconsistent use of tabs and spaces in indentation", token)),
+        }
+    }
+    Ok(())
 }
 
 fn require_single_statement(body: &[Stmt], text: &str) -> Res {
