@@ -46,16 +46,18 @@ def stand_in(name: str, skip_reason: str | None) -> None:
 
 
 def load(name: str) -> Any:
-    package = sys.modules["test"] = types.ModuleType("test")
-    package.__path__ = ["/harness", "/cpython/test"]
-    package.__file__ = "/cpython/test/__init__.py"
+    # Their own `__init__.py` is missing, or is about what the sandbox lacks.
+    for directory in "", "/typinganndata", "/test_asyncio":
+        dotted = "test" + directory.replace("/", ".")
+        package = sys.modules[dotted] = types.ModuleType(dotted)
+        package.__path__ = [f"/harness{directory}", f"/cpython/test{directory}"]
+        package.__file__ = f"/cpython/test{directory}/__init__.py"
+        if directory:
+            setattr(sys.modules["test"], directory[1:], package)
     for absent, skip_reason in ABSENT.items():
         stand_in(absent, skip_reason)
     # CPython tests its C and its Python version of some modules. Both sets of tests run on our one version.
     sys.modules["_pyio"] = io
-    if name.startswith("asyncio."):
-        asyncio_tests = sys.modules["test.test_asyncio"] = types.ModuleType("test.test_asyncio")
-        asyncio_tests.__path__ = ["/harness/test_asyncio", "/cpython/test/test_asyncio"]
     module = importlib.import_module("test.datetimetester" if name == "datetime" else f"test.test_{name}")
     return unittest.defaultTestLoader.loadTestsFromModule(module)
 

@@ -74,7 +74,6 @@ pub(crate) fn source_text(vm: &mut Vm, source: &Value, filename: &str) -> PyResu
 impl DynamicCode {
     /// Compile source into a code object that exec() or eval() can run.
     #[name("compile")]
-    #[expect(clippy::too_many_arguments)]
     fn compile_source(
         vm: &mut Vm,
         #[named] source: &Value,
@@ -89,9 +88,6 @@ impl DynamicCode {
         #[named]
         #[default(-1)]
         optimize: i64,
-        #[keyword]
-        #[default(-1)]
-        _feature_version: i64,
     ) -> Step {
         _ = dont_inherit;
         let filename = match filename.downcast::<Str>() {
