@@ -91,7 +91,11 @@ fn find_abstract_methods(vm: &mut Vm, class: &Ref<Type>) -> PyResult<()> {
         names.extend(is_abstract(vm, &value)?.then_some(name));
     }
     for base in class.heap().map_or_else(Tuple::empty, |class| class.bases.get()).iter() {
-        let Some(inherited) = base.downcast::<Type>().and_then(|base| base.own(s!("__abstractmethods__"))) else {
+        let Some(inherited) = base
+            .downcast::<Type>()
+            .filter(|base| base.heap().is_some())
+            .and_then(|base| base.own(s!("__abstractmethods__")))
+        else {
             continue;
         };
         for name in vm.collect(&inherited)? {
@@ -178,7 +182,8 @@ impl MetaclassMethods {
     /// Override for isinstance(instance, cls).
     fn __instancecheck__(vm: &mut Vm, this: &Ref<Type>, instance: &Value) -> PyResult<bool> {
         let class = instance.class();
-        let claimed = if class.can_disguise() { vm.get_attr(instance, s!("__class__"))? } else { class.to_value() };
+        let claimed = if class.can_disguise() { vm.find_attr(instance, s!("__class__"))? } else { None };
+        let claimed = claimed.unwrap_or_else(|| class.to_value());
         let is_honest = claimed.is(class.as_value());
         if let Some(verdict) = registry_of(this)?.verdict(vm, &class).filter(|_| is_honest) {
             return Ok(verdict);

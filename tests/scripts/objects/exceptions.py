@@ -26,7 +26,7 @@ show(UnicodeTranslateError('é', 0, 1, 'why'), 'object')
 show(caught(lambda: 'é€'.encode('ascii')), 'encoding', 'start', 'end', 'reason')
 show(caught(lambda: b'a\xff'.decode()), 'object', 'start')
 show(caught(lambda: (1).nothing), 'name', 'obj')
-show(caught(lambda: compile('1 +', 'f.py', 'exec')), 'filename', 'lineno')
+show(caught(lambda: compile('1 + = 2\n', 'f.py', 'exec')), 'filename', 'lineno')
 for action in (lambda: ValueError(x=1), lambda: UnicodeDecodeError('x'), lambda: ExceptionGroup('', []),
                lambda: ExceptionGroup('', [KeyboardInterrupt()]), lambda: ValueError().add_note(1),
                lambda: setattr(ValueError(), '__cause__', 1)):

@@ -8,7 +8,7 @@ def report(action):
         action()
     except BaseException as error:
         text = traceback.format_exc()
-        print(re.sub(r'File ".*?"| \(\S*keyword.py\)', '', text))
+        print(re.sub(r'File ".*?"| \(\S*keyword.py\)', 'File', text))
         library = ''.join(traceback.TracebackException.from_exception(error).format())
         print(library == text or 'Did you mean' in text)
 

@@ -156,7 +156,7 @@ impl Value {
         let Some(header) = self.counted_header() else { return false };
         let is_module = self.downcast::<crate::Module>().is_some();
         let mutable = |class: &Ref<Type>| class.heap().is_some();
-        if !(is_module && mutable(class) || mutable(&old) && mutable(class)) || !old.lays_out_like(class) {
+        if !(is_module || mutable(&old) && mutable(class)) || !old.lays_out_like(class) {
             return false;
         }
         if old.has_dict() {

@@ -28,6 +28,21 @@ pub(super) fn entries(exception: &Exception) -> impl Iterator<Item = Ref<Traceba
     all.take(MAX_ENTRIES).filter(|entry| !entry.code.source.hidden)
 }
 
+/// The innermost entries whose names fit in a report, outermost first.
+fn shown_entries(exception: &Exception) -> Vec<Ref<Traceback>> {
+    let (mut entries, mut bytes): (Vec<_>, _) = (entries(exception).collect(), 0);
+    let overflows = |entry: &Ref<Traceback>| {
+        bytes += entry.code.source.filename.len() + entry.code.bytecode.name.len();
+        bytes > MAX_BYTES
+    };
+    let first = entries.iter().rposition(overflows).unwrap_or(0);
+    entries.split_off(first)
+}
+
+fn is_same_function(a: &Code, b: &Code) -> bool {
+    a.bytecode.name == b.bytecode.name && a.source.filename == b.source.filename
+}
+
 /// The frames of the traceback, outermost first.
 pub fn frames(exception: &Ref<Exception>) -> Vec<Frame> {
     let mut quoted = 0;
@@ -50,7 +65,7 @@ pub fn frames(exception: &Ref<Exception>) -> Vec<Frame> {
             ..bare
         }
     };
-    entries(exception).map(frame).collect()
+    shown_entries(exception).into_iter().map(frame).collect()
 }
 
 /// The class, as the last line of a traceback names it.
@@ -187,16 +202,15 @@ impl Report {
     }
 
     fn traceback(&mut self, exception: &Exception, margin: char, title: &str) {
-        let entries: Vec<_> = entries(exception).collect();
+        let entries = shown_entries(exception);
         if !entries.is_empty() {
             self.emit_beside(margin, &format!("{title} (most recent call last):\n"));
         }
-        fn place(entry: &Traceback) -> (&str, u32, &str) {
-            (&entry.code.source.filename, entry.code.span(entry.position).line, &entry.code.bytecode.name)
-        }
-        for run in entries.chunk_by(|a, b| place(a) == place(b)) {
+        let line = |entry: &Traceback| entry.code.span(entry.position).line;
+        let repeats = |a: &Ref<Traceback>, b: &Ref<Traceback>| line(a) == line(b) && is_same_function(&a.code, &b.code);
+        for run in entries.chunk_by(repeats) {
             for entry in run.iter().take(MAX_REPEATS) {
-                let (file, line, name) = place(entry);
+                let (file, line, name) = (&*entry.code.source.filename, line(entry), &entry.code.bytecode.name);
                 let is_quoted = self.bytes <= MAX_BYTES && file != "<string>";
                 let excerpt = is_quoted.then(|| Excerpt::of(&entry.code, entry.position)).flatten();
                 self.bytes += excerpt.as_ref().map_or(0, |excerpt| excerpt.lines.len());

@@ -227,6 +227,10 @@ impl MethodAttributes {
         vm.start_call_with(this, args)
     }
 
+    fn __get__(this: Value, _instance: &Value, _owner: Option<&Value>) -> Value {
+        this
+    }
+
     fn __getattr__(vm: &mut Vm, this: &Ref<Method>, name: &Ref<Str>) -> Step {
         vm.start_get_attr(&this.function, name)
     }
