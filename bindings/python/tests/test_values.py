@@ -1,6 +1,7 @@
 """Values at the edges of what can cross."""
 
 import collections
+import dataclasses
 import datetime as dt
 import enum
 import errno
@@ -149,3 +150,48 @@ def test_wrong_option_names_itself(pool, options, name):
 
 def test_every_public_name_exists():
     assert all(hasattr(montane, name) for name in montane.__all__)
+
+
+@dataclasses.dataclass
+class Row:
+    name: str
+    tags: list
+
+
+def test_host_dataclass_works_with_the_dataclasses_module(session):
+    inputs = {"row": montane.ClassInstance(Row("a", [1]), eager_attrs="all")}
+    code = "from dataclasses import *\nis_dataclass(row), asdict(row), vars(row), repr(row), isinstance(row, type(row))"
+    fields = {"name": "a", "tags": [1]}
+    assert session.feed_run(code, inputs=inputs) == (True, fields, fields, "Row(name='a', tags=[1])", True)
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "row.name = 1",
+        "del row.name",
+        "Row.x = 1",
+        "class Mine(Row): pass",
+        "type(Row)('A', (), {})",
+        "object.__new__(Row)",
+    ],
+)
+def test_stand_ins_cannot_be_changed_or_forged(session, code):
+    inputs = {"row": montane.ClassInstance(Row("a", []), eager_attrs="all"), "Row": montane.ClassType(Row)}
+    with pytest.raises(montane.MontyRuntimeError) as caught:
+        session.feed_run(code, inputs=inputs)
+    assert type(caught.value.exception()) in (AttributeError, TypeError)
+
+
+def test_proxy_whose_original_is_gone_keeps_its_attributes(session):
+    proxy = session.feed_run("class Cell:\n    __slots__ = ('n',)\n    def __init__(self): self.n = 4\nCell()")
+    assert session.feed_run("p.n, type(p).__name__, p", inputs={"p": proxy}) == (4, "Cell", proxy)
+
+
+def test_restored_host_object_works_again_under_its_id(pool, session):
+    shown = montane.ClassInstance([1], allowed_methods=["copy"])
+    session.feed_run("1", inputs={"items": shown})
+    with pool.checkout() as restored:
+        restored.load_session(session.dump())
+        again = montane.ClassInstance([2], allowed_methods=["copy"], id=shown.id)
+        assert restored.feed_run("items.copy()", inputs={"_": again}) == [2]

@@ -7,6 +7,7 @@ use super::records::Shape;
 use super::{Boundary, empty_subclass, stand_in};
 use crate::builtins::bytes::Bytes;
 use crate::builtins::class::TYPE;
+use crate::builtins::object::OBJECT;
 use crate::ops::{attribute_name, missing_attribute};
 use crate::prelude::*;
 
@@ -191,6 +192,32 @@ fn stand_in_class(vm: &mut Vm, key: Ref<Tuple>, name: &Ref<Str>) -> PyResult<Opt
     Ok(stand_in(vm, key, |_| empty_subclass(&HOST_TYPE, name, &HOST_OBJECT).map(Value::from))?.into_ref().ok())
 }
 
+/// Makes `dataclasses.fields` and `asdict` see every attribute that an instance of the class has shown.
+fn declare_fields(vm: &mut Vm, class: &Ref<Type>, attributes: &Dict) -> PyResult<()> {
+    let declared = class.own(s!("__dataclass_fields__")).and_then(|fields| fields.into_ref::<Dict>().ok());
+    let is_declared =
+        |name: &Value| declared.as_ref().zip(name.exact()).is_some_and(|(d, name)| d.get_name(name).is_some());
+    if attributes.table().iter().all(|(name, _)| is_declared(name)) {
+        return Ok(());
+    }
+    let (annotations, model) = (Dict::empty(), empty_subclass(&TYPE, &class.name(), &OBJECT)?);
+    for names in declared.as_deref().into_iter().chain([attributes]) {
+        names.table().iter().try_for_each(|(name, _)| annotations.set_name(attribute_name(name)?, s!("object")))?;
+    }
+    vm.set_attr(model.as_value(), s!("__annotations__"), annotations)?;
+    let decorator = vm.import_attr("dataclasses", s!("dataclass"))?;
+    let (args, without) = ([model.to_value(), false.into(), false.into()], [s!("init").clone(), s!("repr").clone()]);
+    vm.call_with(&decorator, Args::with_keywords(&args, &without))?;
+    class.set(s!("__dataclass_fields__"), vm.get_attr(model.as_value(), s!("__dataclass_fields__"))?)
+}
+
+fn instance(vm: &mut Vm, class: &Ref<Type>, object: HostObject) -> PyResult<Value> {
+    if object.is_dataclass {
+        declare_fields(vm, class, &object.attributes)?;
+    }
+    Ref::with_class(class, object).map(Value::from)
+}
+
 /// `None` if the fields are not those of `kind`.
 pub(super) fn import(vm: &mut Vm, kind: Kind, fields: &[Value]) -> PyResult<Option<Value>> {
     let object_id = |id: &Value| ObjectId::try_from(&id.downcast::<Bytes>()?[..]).ok();
@@ -213,7 +240,7 @@ pub(super) fn import(vm: &mut Vm, kind: Kind, fields: &[Value]) -> PyResult<Opti
                 && let Some(object) =
                     shown_of(class).and_then(|of| shown(id, attributes, methods, of.is_dataclass)) =>
         {
-            Ref::with_class(class, object)?.into()
+            instance(vm, class, object)?
         }
         (Kind::Instance, [id, name, is_dataclass, attributes])
             if let Some(object) =
@@ -221,7 +248,7 @@ pub(super) fn import(vm: &mut Vm, kind: Kind, fields: &[Value]) -> PyResult<Opti
                 && let Some(name) = name.exact()
                 && let Some(class) = stand_in_class(vm, tuple!["instance", name], name)? =>
         {
-            Ref::with_class(&class, object)?.into()
+            instance(vm, &class, object)?
         }
         (Kind::HostClass, [id, name, is_dataclass, attributes, methods])
             if let Some(object) = shown(id, attributes, methods, is_dataclass.as_bool() == Some(true))
