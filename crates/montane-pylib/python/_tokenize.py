@@ -30,6 +30,8 @@ def TokenizerIter(readline: Callable[[], Any], /, *, extra_tokens: bool, encodin
             continue
         start, end = locate(first, is_end=False), locate(last, is_end=last > first)
         text, line = data[first:last].decode(), b"".join(rows[start[0] - 1 : end[0]]).decode()
+        if name == "ERRORTOKEN" and text in ("$", "?", "`"):
+            name = "OP"
         if name == "ERRORTOKEN":
             mistake = IndentationError if text.isspace() else SyntaxError
             message = "unindent does not match any outer indentation level" if text.isspace() else "invalid token"

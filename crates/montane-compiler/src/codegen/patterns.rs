@@ -122,6 +122,9 @@ impl<'a> Generator<'a> {
         if value.is_f_string_expr() || value.is_t_string_expr() {
             return syntax_error(format!("{place} may only match literals and attribute lookups"), value);
         }
+        if value.as_bin_op_expr().is_some_and(|it| !matches!(it.op, ast::Operator::Add | ast::Operator::Sub)) {
+            return syntax_error("invalid syntax", value);
+        }
         self.operand(value)
     }
 

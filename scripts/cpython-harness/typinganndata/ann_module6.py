@@ -1,0 +1,9 @@
+"""Annotations that the tests of `typing` read. Some are wrong on purpose."""
+# ruff: noqa
+# mypy: ignore-errors
+
+from __future__ import annotations
+
+from typing import ClassVar
+
+wrong: ClassVar[int] = 1
