@@ -6,7 +6,7 @@
 use std::ptr::NonNull;
 use std::sync::Arc;
 
-use montane_bytecode::{Source, Unit, verify};
+use montane_bytecode::{Source, Unit, verify_code};
 use montane_text::utf8;
 use serde::Deserialize;
 
@@ -367,7 +367,7 @@ impl<'a> Loader<'a> {
         }
         let source = self.sources.get(number).cloned().ok_or_else(|| self.invalid("a source is missing"))?;
         let unit = Unit { source, code: self.serde()? };
-        verify(&unit).map_err(|error| self.invalid(&error.to_string()))?;
+        verify_code(&unit.code, &unit.source).map_err(|error| self.invalid(&error.to_string()))?;
         let mut tree = vec![&unit.code];
         while let Some(code) = tree.pop() {
             self.codes.push(Unit { source: unit.source.clone(), code: code.clone() });
