@@ -117,7 +117,7 @@ fn expand_tabs(text: Vec<u8>) -> Vec<u8> {
 pub fn field_expression<'a>(field: &ast::InterpolatedElement, text: &'a str) -> &'a str {
     let end = usize::from(field.expression.end());
     let closing = text[end..].find(['!', ':', '=', '}']).unwrap_or(0);
-    text[usize::from(field.start()) + 1..end + closing].trim_end()
+    &text[usize::from(field.start()) + 1..end + closing]
 }
 
 /// The conversion of a field, where `{x=}` implies `!r`.

@@ -12,7 +12,16 @@ from . import _DETAIL, _skip_now
 ensure_lazy_imports = _skip_now("needs processes")
 
 
+class _Absent(ModuleType):
+    """Skips the tests that use it, where importing it at class level would skip their whole file."""
+
+    def __getattr__(self, name: str) -> object:
+        raise AttributeError(name) if name.startswith("__") else unittest.SkipTest(_DETAIL)
+
+
 def import_module(name: str, deprecated: bool = False, *, required_on: object = ()) -> ModuleType:
+    if name == "_testlimitedcapi":
+        return _Absent(name)
     try:
         return importlib.import_module(name)
     except ImportError as error:
