@@ -87,6 +87,7 @@ pub struct Params {
 
 impl Params {
     /// How many registers the parameters fill.
+    #[inline]
     pub fn count(&self) -> usize {
         self.positional as usize
             + self.keyword_only as usize

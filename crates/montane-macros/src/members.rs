@@ -48,6 +48,7 @@ struct Member {
     /// The Python name, then its aliases.
     names: Vec<String>,
     role: &'static str,
+    shortcut: Ident,
     doc: String,
     signature: TokenStream,
     /// The functions that the VM calls.
@@ -65,6 +66,8 @@ fn member(block: &syn::Type, function: &mut ImplItemFn, def: &Ident) -> Result<M
         names.push(name.strip_prefix("set_").filter(|_| setter).unwrap_or(&name).to_owned());
     }
     names.extend(take_names(&mut function.attrs, "alias")?);
+    let shortcut =
+        take_attribute(&mut function.attrs, "shortcut").map_or(Ok(format_ident!("None")), |it| it.parse_args())?;
     let binding = bind(&mut function.sig)?;
     let role = match binding.receiver {
         _ if getter => "Getter",
@@ -96,7 +99,7 @@ fn member(block: &syn::Type, function: &mut ImplItemFn, def: &Ident) -> Result<M
         #[allow(unused_variables)]
         fn call(vm: &mut #vm::Vm, def: &'static #vm::native::Def, all: #vm::Args<'_>) -> #vm::Step { #body }
     };
-    Ok(Member { names, role, doc: doc(&function.attrs), signature: binding.signature, glue, is_next })
+    Ok(Member { names, role, shortcut, doc: doc(&function.attrs), signature: binding.signature, glue, is_next })
 }
 
 pub fn expand(owner: &Path, mut block: ItemImpl) -> Result<TokenStream> {
@@ -122,7 +125,7 @@ pub fn expand(owner: &Path, mut block: ItemImpl) -> Result<TokenStream> {
 
     let (mut statics, mut listed) = (quote!(), Vec::new());
     for (index, member) in members.iter().enumerate() {
-        let Member { doc, signature, glue, .. } = member;
+        let Member { shortcut, doc, signature, glue, .. } = member;
         let role = format_ident!("{}", member.role);
         let setter = members.iter().position(|other| other.role == "Setter" && other.names[0] == member.names[0]);
         let setter = match setter.filter(|_| member.role == "Getter").map(|setter| static_name(setter, 0)) {
@@ -144,6 +147,7 @@ pub fn expand(owner: &Path, mut block: ItemImpl) -> Result<TokenStream> {
                         name: #name,
                         doc: #doc,
                         role: #native::Role::#role,
+                        shortcut: #native::Shortcut::#shortcut,
                         owner: #owner.owner(),
                         signature: #signature,
                         setter: #setter,

@@ -244,9 +244,17 @@ impl Vm {
     /// Runs native code that may recurse, on more stack if need be, or raises `RecursionError`.
     #[inline(always)]
     pub fn guard_stack<T>(&mut self, action: impl FnOnce(&mut Self) -> PyResult<T>) -> PyResult<T> {
-        if stack_position() > self.budget.stack_floor {
-            return action(self);
-        }
+        if self.has_stack() { action(self) } else { self.on_more_stack(action) }
+    }
+
+    #[inline(always)]
+    pub(crate) fn has_stack(&self) -> bool {
+        stack_position() > self.budget.stack_floor
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn on_more_stack<T>(&mut self, action: impl FnOnce(&mut Self) -> PyResult<T>) -> PyResult<T> {
         let (mut action, mut result) = (Some(action), None);
         self.with_more_stack(&mut |vm| result = action.take().map(|action| action(vm)));
         result.unwrap_or_else(|| Err(error!(exc::RECURSION_ERROR, "maximum recursion depth exceeded")))

@@ -10,7 +10,7 @@
 #![allow(unsafe_code)]
 
 use std::marker::PhantomData;
-use std::mem::{self, ManuallyDrop};
+use std::mem;
 use std::num::NonZeroU64;
 use std::ptr::{self, NonNull};
 
@@ -70,11 +70,6 @@ impl Value {
     #[inline(always)]
     pub(crate) const fn bits(&self) -> u64 {
         self.0.get()
-    }
-
-    #[inline(always)]
-    pub(crate) fn into_bits(self) -> u64 {
-        ManuallyDrop::new(self).bits()
     }
 
     #[inline(always)]
@@ -213,8 +208,14 @@ impl Value {
 
     #[inline(always)]
     pub(crate) fn header(&self) -> Option<&Header> {
+        if self.bits() & 0b11 != 0 {
+            return None;
+        }
         // SAFETY: both of these tags point at an object, which this value keeps alive.
-        (self.bits() & 0b11 == 0).then(|| unsafe { &*self.address() })
+        unsafe {
+            std::hint::assert_unchecked(!self.address().is_null());
+            Some(&*self.address())
+        }
     }
 
     #[inline(always)]
@@ -294,7 +295,7 @@ impl Value {
     /// The value as an object of exactly `T`'s class.
     #[inline(always)]
     pub fn exact<T: Payload>(&self) -> Option<&Ref<T>> {
-        let header = self.header()?;
+        let header = if const { T::KIND.is_always_counted() } { self.counted_header()? } else { self.header()? };
         // SAFETY: the class is only compared, and the kind or the class proves the payload.
         unsafe {
             let matches =
@@ -316,10 +317,11 @@ impl Value {
 impl Clone for Value {
     #[inline(always)]
     fn clone(&self) -> Self {
-        if let Some(header) = self.counted_header() {
+        let copy = Self(self.0, PhantomData);
+        if let Some(header) = copy.counted_header() {
             header.count.set(header.count.get() + 1);
         }
-        Self(self.0, PhantomData)
+        copy
     }
 }
 
@@ -330,6 +332,7 @@ impl Drop for Value {
             let count = header.count.get() - 1;
             header.count.set(count);
             if count == 0 {
+                std::hint::cold_path();
                 // SAFETY: that was the last reference.
                 unsafe { release(NonNull::new_unchecked(ptr::with_exposed_provenance_mut(self.bits() as usize))) };
             }

@@ -63,6 +63,8 @@ pub struct Vm {
     pub(crate) reraising: bool,
     pub(crate) fast_paths: bool,
     pub(crate) being_shown: FxHashSet<u64>,
+    /// For short text that is written and used with no other code between.
+    pub(crate) scratch: Vec<u8>,
     names: Table,
     names_after_purge: usize,
 }
@@ -82,6 +84,7 @@ impl Vm {
             reraising: false,
             fast_paths: true,
             being_shown: FxHashSet::default(),
+            scratch: Vec::new(),
             names: Table::default(),
             names_after_purge: 0,
         }

@@ -189,9 +189,9 @@ impl Vm {
         if spec.is_empty() && value.kind() == Kind::Str {
             return Ok(Flow::ready(value));
         }
-        let mut out = Vec::with_capacity(48);
-        if format_into(&mut out, value, spec)? {
-            return Ok(Flow::ready(Str::from_text(&out)));
+        self.scratch.clear();
+        if format_into(&mut self.scratch, value, spec)? {
+            return Ok(Flow::ready(Str::from_text(&self.scratch)));
         }
         let step = self.start_special(value, s!("__format__"), std::slice::from_ref(spec.as_value()));
         let step = step.ok_or_else(|| type_error!("Type {} doesn't define __format__", value.type_name()))?;

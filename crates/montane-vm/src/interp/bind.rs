@@ -11,14 +11,6 @@ use crate::prelude::*;
 use crate::suggest::closest;
 
 impl Vm {
-    /// Calls a function and runs it to its end, or to a pause.
-    #[inline]
-    pub(crate) fn start_function(&mut self, function: &Ref<Function>, args: Args<'_>) -> Step {
-        let base = self.stack.frames.len();
-        let flow = self.enter_function(function, args, Link::Driver)?;
-        if flow.is_paused() { self.drive(base, Ok(flow)) } else { Ok(flow) }
-    }
-
     /// Pushes the frame of a call and returns [`Self::go_on`]; or returns the generator that the call makes.
     #[inline]
     pub(crate) fn enter_function(&mut self, function: &Ref<Function>, args: Args<'_>, link: Link) -> Step {
@@ -135,12 +127,18 @@ fn too_many(function: &Function, body: &Body, given: usize, registers: &[Value])
     failure(function, format_args!("takes {takes} but {given} {were} given"))
 }
 
-#[inline]
+#[inline(always)]
 fn check_missing(function: &Function, kind: &str, names: &[Ref<Str>], registers: &[Value]) -> PyResult<()> {
-    let missing = names.iter().zip(registers).filter(|(_, register)| register.is_empty());
-    if missing.clone().next().is_none() {
-        return Ok(());
+    if registers[..names.len()].iter().any(Value::is_empty) {
+        Err(missing(function, kind, names, registers))
+    } else {
+        Ok(())
     }
+}
+
+#[cold]
+fn missing(function: &Function, kind: &str, names: &[Ref<Str>], registers: &[Value]) -> PyErr {
+    let missing = names.iter().zip(registers).filter(|(_, register)| register.is_empty());
     let missing: Vec<String> = missing.map(|(name, _)| format!("'{name}'")).collect();
     let list = match &*missing {
         [first, second] => format!("{first} and {second}"),
@@ -148,5 +146,5 @@ fn check_missing(function: &Function, kind: &str, names: &[Ref<Str>], registers:
         _ => missing.concat(),
     };
     let count = missing.len();
-    Err(failure(function, format_args!("missing {count} required {kind} argument{}: {list}", plural(count))))
+    failure(function, format_args!("missing {count} required {kind} argument{}: {list}", plural(count)))
 }

@@ -27,6 +27,10 @@ pub(super) enum Access {
     /// An attribute of the class itself.
     GetFromClass = 2 << 60,
     Construct = 3 << 60,
+    /// A special method, which no instance can hide.
+    Special = 4 << 60,
+    /// What `super()` finds.
+    Inherited = 5 << 60,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -54,8 +58,8 @@ pub(super) struct Entry {
     /// Owned, so that its address is not reused.
     name: Value,
     pub attr: ManuallyDrop<Value>,
-    /// The tag of the metaclass, for a question about the class itself.
-    meta_tag: u64,
+    /// The tag of a second class that the answer depends on: the metaclass, or the one that `super()` starts after.
+    other_tag: u64,
     pub found: Found,
     pub field: u8,
     /// Of the field, from the header.
@@ -65,7 +69,7 @@ pub(super) struct Entry {
 impl Entry {
     fn vacant() -> Self {
         let attr = ManuallyDrop::new(Value::none());
-        Self { key: 0, name: Value::none(), attr, meta_tag: 0, found: Found::Other, field: 0, offset: 0 }
+        Self { key: 0, name: Value::none(), attr, other_tag: 0, found: Found::Other, field: 0, offset: 0 }
     }
 
     /// The field of `object`, which is of the entry's class, unless the object is too small to have it.
@@ -85,19 +89,19 @@ pub(crate) struct AttrCache {
 
 impl AttrCache {
     #[inline(always)]
-    fn home(&self, key: u64, name: u64) -> usize {
-        ((key ^ name << 16).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 48) as usize & self.mask
+    fn home(&self, key: u64, name: u64, other_tag: u64) -> usize {
+        ((key ^ name << 16 ^ other_tag << 8).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 48) as usize & self.mask
     }
 
     #[inline(always)]
-    pub(super) fn find(&self, class: &Type, access: Access, name: &Value) -> Option<&Entry> {
-        let key = class.tag.get() ^ access as u64;
-        let mut at = self.home(key, name.bits());
+    fn search(&self, key: u64, name: &Value, other_tag: Option<u64>) -> Option<&Entry> {
+        let mut at = self.home(key, name.bits(), other_tag.unwrap_or_default());
         loop {
             let entry = self.entries.get(at)?;
-            if entry.key == key && entry.name.is(name) {
+            if entry.key == key && entry.name.is(name) && other_tag.is_none_or(|tag| tag == entry.other_tag) {
                 return Some(entry);
             }
+            std::hint::cold_path();
             if entry.key == 0 {
                 return None;
             }
@@ -105,40 +109,53 @@ impl AttrCache {
         }
     }
 
+    /// What is known of an attribute of the class's instances.
+    #[inline(always)]
+    pub(super) fn find(&self, class: &Type, name: &Value) -> Option<&Entry> {
+        self.search(class.tag.get(), name, None)
+    }
+
     #[inline(always)]
     pub(super) fn entry(&mut self, class: &Ref<Type>, access: Access, name: &Ref<Str>) -> &Entry {
-        let meta_tag =
-            matches!(access, Access::GetFromClass | Access::Construct).then(|| class.as_value().class().tag.get());
-        let known =
-            self.find(class, access, name.as_value()).filter(|entry| meta_tag.is_none_or(|tag| tag == entry.meta_tag));
+        let needs_metaclass = matches!(access, Access::GetFromClass | Access::Construct);
+        // SAFETY: no Python code runs here.
+        self.entry_with(class, access, name, needs_metaclass.then(|| unsafe { class.as_value().class_ref() }))
+    }
+
+    #[inline(always)]
+    fn entry_with(&mut self, class: &Ref<Type>, access: Access, name: &Ref<Str>, other: Option<&Ref<Type>>) -> &Entry {
+        let known = self.search(class.tag.get() ^ access as u64, name.as_value(), other.map(|other| other.tag.get()));
         match known.map(std::ptr::from_ref) {
             // SAFETY: it is a borrow of `self`, which the borrow checker would extend into the other arm.
             Some(entry) => unsafe { &*entry },
-            None => self.fill(class, access, name, meta_tag.unwrap_or_default()),
+            None => self.fill(class, access, name, other),
         }
     }
 
     #[cold]
-    fn fill(&mut self, class: &Ref<Type>, access: Access, name: &Ref<Str>, meta_tag: u64) -> &Entry {
+    fn fill(&mut self, class: &Ref<Type>, access: Access, name: &Ref<Str>, other: Option<&Ref<Type>>) -> &Entry {
         if 2 * self.used >= self.entries.len() {
             let size = (4 * self.entries.len()).clamp(FIRST_ENTRIES, MAX_ENTRIES);
             *self =
                 Self { entries: std::iter::repeat_with(Entry::vacant).take(size).collect(), mask: size - 1, used: 0 };
         }
-        let attr = class.lookup(name);
+        let attr = match (access, other) {
+            (Access::Inherited, Some(start)) => class.lookup_after(start, name),
+            _ => class.lookup(name),
+        };
         let (found, field) = classify(class, access, name, attr.as_ref());
-        let key = class.tag.get() ^ access as u64;
-        let mut at = self.home(key, name.as_value().bits());
-        while self.entries[at].key != 0 && !(self.entries[at].key == key && self.entries[at].name.is(name.as_value())) {
+        let (key, other_tag) = (class.tag.get() ^ access as u64, other.map_or(0, |other| other.tag.get()));
+        let mut at = self.home(key, name.as_value().bits(), other_tag);
+        while self.entries[at].key != 0 {
             at = (at + 1) & self.mask;
         }
-        self.used += usize::from(self.entries[at].key == 0);
+        self.used += 1;
         self.entries[at] = Entry {
             key,
             name: name.into(),
             // SAFETY: the copy is never dropped, and the class keeps the attribute alive for as long as it has this tag.
             attr: ManuallyDrop::new(attr.as_ref().map_or_else(Value::none, |attr| unsafe { std::ptr::read(attr) })),
-            meta_tag,
+            other_tag,
             found,
             field: field.min(u8::MAX.into()) as u8,
             offset: (class.layout.fields_offset + 8 * field).try_into().unwrap_or_default(),
@@ -191,6 +208,7 @@ fn classify(class: &Ref<Type>, access: Access, name: &Ref<Str>, attr: Option<&Va
         {
             attr.map_or(Found::Other, |attr| if is_plain_method(attr) { Found::Plain } else { classify_shared(attr) })
         }
+        Access::Special | Access::Inherited if attr.is_some_and(is_plain_method) => Found::Method,
         Access::Construct => {
             let inherits = |class: &Type, name: &Ref<Str>, base: &Class| {
                 class.lookup(name).zip(base.lookup(name)).is_some_and(|(a, b)| a.is(&b))
@@ -266,10 +284,27 @@ impl Vm {
         }
     }
 
-    /// The `__init__` of a class whose call just allocates an object and passes it there.
+    /// A special method that can be called with the object first.
     #[inline]
+    pub(super) fn special_method(&mut self, object: &Value, name: &Ref<Str>) -> Option<Value> {
+        // SAFETY: no Python code runs here.
+        let entry = self.attr_cache.entry(unsafe { object.class_ref() }, Access::Special, name);
+        (entry.found == Found::Method).then(|| Value::clone(&entry.attr))
+    }
+
+    /// `super(start, object).name`, if that is a method that can be called with the object first.
+    #[inline(never)]
+    pub(super) fn inherited_method(&mut self, start: &Value, object: &Value, name: &Ref<Str>) -> Option<Value> {
+        // SAFETY: no Python code runs here.
+        let class = Some(unsafe { object.class_ref() }).filter(|class| !class.has_payload::<Type>())?;
+        let entry = self.attr_cache.entry_with(class, Access::Inherited, name, Some(start.downcast()?));
+        (entry.found == Found::Method).then(|| Value::clone(&entry.attr))
+    }
+
+    /// The `__init__` of a class whose call just allocates an object and passes it there.
+    #[inline(always)]
     pub(super) fn plain_initializer(&mut self, class: &Ref<Type>) -> Option<Ref<Function>> {
-        class.heap()?;
+        class.as_value().counted_header()?;
         let entry = self.attr_cache.entry(class, Access::Construct, s!("__init__"));
         entry.attr.exact().filter(|_| entry.found == Found::Method).cloned()
     }

@@ -53,6 +53,9 @@ impl Vm {
     }
 
     fn enter_object(&mut self, callee: &Value, args: Args<'_>, link: Link) -> Step {
+        if let Some(class) = callee.exact::<Type>().filter(|class| class.heap().is_none()) {
+            return self.start_construct(class, args);
+        }
         if let Some(class) = callee.downcast::<Type>() {
             let is_plain = |init: &Ref<Function>| init.code().bytecode.kind == CodeKind::Plain;
             let Some(init) = self.plain_initializer(class).filter(is_plain) else {

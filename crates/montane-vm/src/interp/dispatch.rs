@@ -6,164 +6,56 @@
 //! # Safety
 //! The verifier has checked every register, constant and jump target against the code, and that the last
 //! instruction does not fall through; a debug build checks them again at each use. No operation trusts the
-//! type of a register. `ip`, `registers` and `consts` are those of the top frame, whose own `ip` is brought
+//! type of a register. `ip` and `registers` are those of the top frame, whose own `ip` is brought
 //! up to date before anything that can look at it.
 #![allow(unsafe_code)]
 
-use std::mem::{self, ManuallyDrop};
-use std::ptr;
+use std::hint::cold_path;
+use std::{mem, ptr};
 
+use super::Link;
 use super::cache::{Access, Attr, Found};
 use super::code::Body;
-use super::op::{Op, Opcode, Operand, flag};
+use super::execute::catches;
+use super::op::{Op, Opcode, flag};
+use super::shortcuts::*;
 use super::stack::Frame;
-use super::{Borrowed, Link};
+use crate::builtins::class::super_::SUPER;
 use crate::builtins::function::{ClosureCell, Method};
 use crate::builtins::generator::{Generator, Status};
 use crate::builtins::iterators::quick_pair;
-use crate::builtins::list::ListIter;
-use crate::builtins::range::RangeIter;
-use crate::builtins::tuple::TupleIter;
+use crate::builtins::object::Object;
 use crate::heap::heap;
-use crate::object::{IN_DICT, Kind};
+use crate::native::{Native, Shortcut};
+use crate::object::{IN_DICT, Kind, Traits};
 use crate::ops::{
-    compare_numbers, position, quick_binary, quick_compare, quick_contains, quick_hash, quick_item, quick_iter,
-    quick_truth, quick_unary,
+    compare_numbers, float_binary, int_binary, position, quick_binary, quick_item, quick_iter, quick_len, quick_truth,
+    quick_unary, with_items,
 };
 use crate::prelude::*;
-
-impl Operand {
-    #[inline(always)]
-    fn place(&self, registers: *mut Value) -> *mut Value {
-        ptr::with_exposed_provenance_mut((registers.addr() & self.mask) + self.offset)
-    }
-
-    #[inline(always)]
-    unsafe fn read(&self, registers: *mut Value) -> Value {
-        let place = self.place(registers);
-        // SAFETY: it is a register or a constant, and only registers are taken.
-        unsafe { if self.take { (*place).vacate() } else { (*place).clone() } }
-    }
-}
-
-impl Op {
-    #[inline(always)]
-    fn has(&self, flags: u8) -> bool {
-        self.flags & flags != 0
-    }
-
-    /// `x` as a value that the body keeps alive.
-    #[inline(always)]
-    unsafe fn value(&self) -> &Value {
-        // SAFETY: the caller knows that `x` holds one.
-        unsafe { &*ptr::from_ref(&self.x).cast() }
-    }
-
-    #[inline(always)]
-    unsafe fn operands<'a>(&self) -> &'a [Operand] {
-        // SAFETY: the caller knows that `x` points at them.
-        unsafe { std::slice::from_raw_parts(ptr::with_exposed_provenance(self.x as usize), self.c.into()) }
-    }
-
-    #[inline(always)]
-    fn epoch(&self) -> u32 {
-        u32::from(self.b) | u32::from(self.c) << 16
-    }
-}
-
-/// What becomes of the item of a builtin iterator.
-enum Next {
-    Item(Value),
-    End,
-    Unknown,
-}
-
-#[inline(always)]
-fn quick_next(iterator: &Value) -> Next {
-    let step = |index: &std::cell::Cell<usize>, items: Option<&[Value]>| match items
-        .and_then(|items| items.get(index.get()))
-    {
-        Some(item) => {
-            index.set(index.get() + 1);
-            Next::Item(item.clone())
-        }
-        // Nobody could tell that an iterator which dies here was not marked as exhausted.
-        None if iterator.is_unique() => Next::End,
-        None => Next::Unknown,
-    };
-    // SAFETY: nothing is written while the slots are borrowed.
-    unsafe {
-        if let Some(list) = iterator.exact::<ListIter>() {
-            step(
-                &list.index,
-                list.list.peek().as_ref().and_then(|list| Some(&list.items.try_borrow_unguarded().ok()?[..])),
-            )
-        } else if let Some(range) = iterator.exact::<RangeIter>() {
-            range.advance().map_or(Next::End, Next::Item)
-        } else if let Some(tuple) = iterator.exact::<TupleIter>() {
-            step(&tuple.index, tuple.tuple.peek().as_ref().map(|tuple| &tuple[..]))
-        } else {
-            Next::Unknown
-        }
-    }
-}
-
-/// The items of an exact tuple or list, good until some code runs or some value is dropped.
-#[inline(always)]
-unsafe fn items_of<'a>(sequence: &Value) -> Option<&'a [Value]> {
-    // SAFETY: passed on to the caller.
-    unsafe {
-        let items = match sequence.exact::<Tuple>() {
-            Some(tuple) => &tuple[..],
-            None => &sequence.exact::<List>()?.items.try_borrow_unguarded().ok()?[..],
-        };
-        Some(&*ptr::from_ref(items))
-    }
-}
-
-/// `object[key] = value` for an exact dict, when no Python code is needed to find the key.
-#[inline(never)]
-fn store_entry(object: &Value, key: &Value, value: &Value) -> Option<PyResult<()>> {
-    let (mut table, hash) = (object.exact::<Dict>()?.table_mut(), quick_hash(key)?);
-    let position = table.quick_find(key, hash)?;
-    Some(table.put(position, key, hash, value.clone()))
-}
-
-#[inline(never)]
-fn compare_objects(op: CompareOp, left: &Value, right: &Value) -> Option<bool> {
-    quick_compare(op, left, right)
-}
-
-#[inline(never)]
-fn contains(container: &Value, item: &Value) -> Option<bool> {
-    quick_contains(container, item)
-}
 
 impl Vm {
     /// Runs the top frame, and those that it calls, until `drive` has an outcome to pass on.
     pub(super) fn dispatch(&mut self) -> Step {
         let heap = heap();
-        let (mut ip, mut registers, mut consts): (*const Op, *mut Value, *const Value);
-        // Only for assertions: after a call has paused, the top frame is no longer the one that is running.
-        let mut register_count;
+        let (mut ip, mut registers): (*const Op, *mut Value);
 
         // SAFETY: see the top of the file.
         unsafe {
             macro_rules! frame {
                 () => {
-                    (*self.stack.frames.0.as_mut_ptr().add(self.stack.frames.0.len() - 1))
+                    (*self.stack.frames.top())
                 };
             }
             macro_rules! load_frame {
                 () => {{
                     let frame = &frame!();
-                    (ip, registers, consts) = (frame.ip, frame.registers, (*frame.body).consts.as_ptr());
-                    register_count = if cfg!(debug_assertions) { frame.registers().len() } else { 0 };
+                    (ip, registers) = (frame.ip, frame.registers);
                 }};
             }
             macro_rules! register {
                 ($index:expr) => {{
-                    debug_assert!(usize::from($index) < register_count);
+                    debug_assert!(usize::from($index) < self.stack.frame().registers().len());
                     &mut *registers.add(usize::from($index))
                 }};
             }
@@ -184,7 +76,8 @@ impl Vm {
                         source!(c, CONST_C)
                     };
                     ($field:ident, $constant:ident) => {
-                        &*if op.has(flag::$constant) { consts } else { registers.cast_const() }.add(op.$field.into())
+                        &*if op.has(flag::$constant) { ip.cast::<Value>() } else { registers.cast_const() }
+                            .add(op.$field.into())
                     };
                 }
                 /// Lets go of the sources that are read for the last time.
@@ -266,6 +159,7 @@ impl Vm {
                         let fuel = heap.fuel.get() - 1;
                         heap.fuel.set(fuel);
                         if fuel < 0 {
+                            cold_path();
                             frame!().ip = ip;
                             proceed!(self.safe_point());
                         }
@@ -276,19 +170,40 @@ impl Vm {
                 macro_rules! branch {
                     ($holds:expr) => {{ if $holds == op.has(flag::WHEN) { jump!(op.a as i16) } else { next!(2) } }};
                 }
+                /// As `give!`, where the register most likely held a number too.
+                macro_rules! give_number {
+                    ($value:expr) => {{
+                        let old = mem::replace(register!(op.a), $value);
+                        if old.is_counted() {
+                            cold_path();
+                            drop(old);
+                        } else {
+                            mem::forget(old);
+                        }
+                        next!()
+                    }};
+                }
+                /// `$expected` handles the type of this operation; `$twin` takes its place if the result is of the other.
                 macro_rules! arithmetic {
-                    ($op:ident, $left:expr, $right:expr) => {
+                    ($op:ident, $left:expr, $right:expr, $expected:ident $(, $twin:ident)?) => {{
+                        if let Some(result) = $expected(BinaryOp::$op, $left, $right) {
+                            give_number!(result)
+                        }
+                        cold_path();
                         if let Some(result) = quick_binary(BinaryOp::$op, $left, $right) {
+                            $(if $left.as_small_int().is_some() == $right.as_small_int().is_some() {
+                                (*ip.cast_mut()).code = Opcode::$twin;
+                            })?
                             give!(result)
                         }
-                    };
+                    }};
                 }
                 macro_rules! compare {
                     ($op:ident) => {{
                         if let Some(holds) = compare_numbers(CompareOp::$op, source!(b), source!(c)) {
                             branch!(holds)
                         }
-                        if let Some(holds) = compare_objects(CompareOp::$op, source!(b), source!(c)) {
+                        if let Some(holds) = compare_objects::<{ CompareOp::$op as u8 }>(source!(b), source!(c)) {
                             release!(b c);
                             branch!(holds)
                         }
@@ -297,7 +212,7 @@ impl Vm {
                         if let Some(holds) = compare_numbers(CompareOp::$op, register!(op.b), op.value()) {
                             branch!(holds)
                         }
-                        if let Some(holds) = compare_objects(CompareOp::$op, register!(op.b), op.value()) {
+                        if let Some(holds) = compare_objects::<{ CompareOp::$op as u8 }>(register!(op.b), op.value()) {
                             release!(b);
                             branch!(holds)
                         }
@@ -311,21 +226,145 @@ impl Vm {
                         frame!().ip = ip;
                         heap.fuel.set(heap.fuel.get() - 1);
                         self.stack.top = $first.add(body.registers);
-                        self.stack.push_unchecked(Frame::new(function, body, $first, $link));
-                        (ip, registers, consts) = (body.specialised.ops.as_ptr().cast(), $first, body.consts.as_ptr());
-                        register_count = body.registers;
+                        self.stack.frames.push(Frame::new(function, body, $first, $link));
+                        (ip, registers) = (body.specialised.ops.as_ptr().cast(), $first);
                     }};
                 }
                 /// Resumes a suspended generator, and those that it delegates to.
                 macro_rules! resume {
-                    ($generator:expr, $sent:expr, $link:expr) => {
-                        if let Some(body) = self.resumable_body($generator) {
-                            frame!().ip = ip;
-                            if let Some(step) = self.quick_resume($generator, body, $sent, $link) {
-                                proceed!(step);
+                    ($generator:expr, $body:expr, $sent:expr, $link:expr) => {{
+                        frame!().ip = ip;
+                        if let Some(step) = self.quick_resume($generator, $body, $sent, $link) {
+                            proceed!(step);
+                        }
+                        load_frame!();
+                        continue 'next;
+                    }};
+                }
+                /// Calls a native function that is not bound, or takes its shortcut. `$release` lets go of the callee.
+                macro_rules! call_native {
+                    ($callee:expr, [$($receiver:expr)?], $count:literal, $release:expr) => {
+                        if let Some(&Native { def, receiver: None }) = $callee.exact::<Native>().map(|native| &**native)
+                            && heap.fuel.get() >= 0
+                        {
+                            let operands: &[_; $count] = op.operands($count).try_into().unwrap_unchecked();
+                            let bits = Contiguous([$($receiver.bits())?], operands.map(|it| (*it.place(registers)).bits()));
+                            let args = bits.values();
+                            macro_rules! release_all {
+                                () => {{
+                                    operands.iter().for_each(|operand| operand.release(registers));
+                                    $release;
+                                }};
                             }
-                            load_frame!();
-                            continue 'next;
+                            match (def.shortcut, args) {
+                                (Shortcut::Len, [sized]) if let Some(len) = quick_len(sized) => {
+                                    release_all!();
+                                    give!(Value::tagged_int(2 * len as i64))
+                                }
+                                (Shortcut::IsInstance, [object, class]) if let Some(holds) = is_instance(object, class) => {
+                                    release_all!();
+                                    give!(Value::bool(holds))
+                                }
+                                (Shortcut::Append, [list, item]) if list.exact::<List>().is_some_and(|list| append(list, item)) => {
+                                    release_all!();
+                                    give!(Value::none())
+                                }
+                                (Shortcut::Next, [generator]) | (Shortcut::Send, [generator, _])
+                                    if let Some(generator) = generator.exact::<Generator>()
+                                        && let Some(body) = self.resumable_body(generator) =>
+                                {
+                                    let (generator, sent) = (generator.clone(), args.get(1).cloned().unwrap_or_default());
+                                    release_all!();
+                                    resume!(&generator, body, sent, Link::Store);
+                                }
+                                _ => {}
+                            }
+                            frame!().ip = ip;
+                            let step = (def.call)(self, def, Args::new(args));
+                            release_all!();
+                            give_step!(step)
+                        }
+                    };
+                }
+                macro_rules! call {
+                    ($count:tt) => {{
+                        let (callee, operands) = (source!(b), op.operands($count));
+                        if let Some(body) = self.plain_body(callee, operands.len()) {
+                            enter!(body, Link::Store, |first| {
+                                operands.iter().enumerate().for_each(|(at, it)| first.add(at).write(it.read(registers)));
+                                owned!(b)
+                            });
+                            continue;
+                        }
+                        if let Some(class) = callee.exact::<Type>()
+                            && let Some(init) = self.plain_initializer(class)
+                            && let Some(body) = self.plain_body(init.as_value(), operands.len() + 1)
+                        {
+                            let instance = Value::from(Ref::with_trailer(class, Object, 0));
+                            enter!(body, Link::Init, |first| {
+                                first.write(instance.clone());
+                                operands.iter().enumerate().for_each(|(at, it)| first.add(at + 1).write(it.read(registers)));
+                                release!(b);
+                                init.into()
+                            });
+                            ptr::write(&raw mut frame!().held, instance);
+                            continue;
+                        }
+                        call!(@native $count callee);
+                        call!(@any);
+                    }};
+                    (@native $count:literal $callee:ident) => { call_native!($callee, [], $count, release!(b)) };
+                    (@native $count:tt $callee:ident) => {};
+                    (@any) => {
+                        if heap.fuel.get() >= 0 {
+                            frame!().ip = ip;
+                            let step = self.call_operands(source!(b), None, op, registers);
+                            release!(b);
+                            give_step!(step)
+                        }
+                    };
+                }
+                macro_rules! call_method {
+                    ($count:tt) => {{
+                        let (callee, receiver) = (&*register!(op.b), &*register!(op.b + 1));
+                        let (operands, bound) = (op.operands($count), usize::from(!receiver.is_empty()));
+                        if let Some(body) = self.plain_body(callee, operands.len() + bound) {
+                            enter!(body, Link::Store, |first| {
+                                if bound == 1 {
+                                    first.write(register!(op.b + 1).vacate());
+                                }
+                                operands.iter().enumerate().for_each(|(at, it)| first.add(at + bound).write(it.read(registers)));
+                                register!(op.b).vacate()
+                            });
+                            continue;
+                        }
+                        call_method!(@native $count callee receiver);
+                        call_method!(@any);
+                    }};
+                    (@native $count:literal $callee:ident $receiver:ident) => {
+                        if $receiver.is_empty() {
+                            call_native!($callee, [], $count, release!(b));
+                        } else {
+                            call_native!($callee, [$receiver], $count, drop((register!(op.b).vacate(), register!(op.b + 1).vacate())));
+                        }
+                    };
+                    (@native $count:tt $callee:ident $receiver:ident) => {};
+                    (@any) => {
+                        if heap.fuel.get() >= 0 {
+                            frame!().ip = ip;
+                            let receiver = Some(&*register!(op.b + 1)).filter(|receiver| !receiver.is_empty());
+                            let step = self.call_operands(&*register!(op.b), receiver, op, registers);
+                            drop((register!(op.b).vacate(), register!(op.b + 1).vacate()));
+                            give_step!(step)
+                        }
+                    };
+                }
+                /// Ends a test of a pattern or an `except` clause, which jumps if it fails.
+                macro_rules! require {
+                    ($holds:expr) => {
+                        if let Some(holds) = $holds {
+                            release!(b c);
+                            if holds { next!() } else { jump!(op.x) }
                         }
                     };
                 }
@@ -385,7 +424,7 @@ impl Vm {
                     }
 
                     Opcode::GetField => {
-                        if let Some(object) = register!(op.b).header()
+                        if let Some(object) = register!(op.b).counted_header()
                             && object.class_ref().tag.get() == op.x
                             && op.c < object.fields.into()
                             && let Some(value) = (*object.plain_field(op.c)).bound()
@@ -397,7 +436,7 @@ impl Vm {
                         continue;
                     }
                     Opcode::SetField => {
-                        if let Some(object) = register!(op.b).header()
+                        if let Some(object) = register!(op.b).counted_header()
                             && object.class_ref().tag.get() == op.x
                             && op.c < object.fields.into()
                             && object.admit(op.c as u8, &*object.plain_field(op.c), op.has(flag::WHEN))
@@ -412,7 +451,7 @@ impl Vm {
                     Opcode::GetAttr => {
                         let (object, name) = (&*register!(op.b), Ref::<Str>::cast(op.value()));
                         if let Some(header) = object.header()
-                            && let Some(entry) = self.attr_cache.find(header.class_ref(), Access::Get, op.value())
+                            && let Some(entry) = self.attr_cache.find(header.class_ref(), op.value())
                             && matches!(entry.found, Found::Inline | Found::Member)
                             && let Some(value) = entry.place(header).and_then(|place| (*place).bound())
                         {
@@ -476,7 +515,7 @@ impl Vm {
                     Opcode::LoadMethod => {
                         let object = source!(b);
                         let attr = if let Some(header) = object.header()
-                            && let Some(entry) = self.attr_cache.find(header.class_ref(), Access::Get, op.value())
+                            && let Some(entry) = self.attr_cache.find(header.class_ref(), op.value())
                             && entry.found == Found::Method
                             && header.filled.get() != IN_DICT
                         {
@@ -497,10 +536,40 @@ impl Vm {
                             _ => {}
                         }
                     }
+                    Opcode::LoadContextMethod => {
+                        if let Some(function) = self.special_method(source!(b), Ref::cast(op.value())) {
+                            store!(register!(op.a + 1), owned!(b));
+                            give!(function)
+                        }
+                    }
+                    Opcode::LoadSuperMethod => {
+                        let lookup = &*ip.add(1);
+                        if source!(b).is(SUPER.as_value())
+                            && let Some(start) = frame!().free_cell(op.x as usize)
+                            && let Some(function) =
+                                self.inherited_method(start.0.peek(), &*registers, Ref::cast(lookup.value()))
+                        {
+                            store!(register!(lookup.a + 1), (*registers).clone());
+                            ip = lookup;
+                            give!(function)
+                        }
+                    }
                     Opcode::GetItem => {
                         if let Some(item) = quick_item(source!(b), source!(c)) {
                             release!(b c);
                             give!(item)
+                        }
+                        if source!(b).kind() == Kind::Instance
+                            && let Some(method) = self.special_method(source!(b), s!("__getitem__"))
+                            && let Some(body) = self.plain_body(&method, 2)
+                        {
+                            enter!(body, Link::Store, |first| {
+                                first.add(1).write(source!(c).clone());
+                                first.write(owned!(b));
+                                release!(c);
+                                method
+                            });
+                            continue;
                         }
                     }
                     Opcode::SetItem => {
@@ -524,25 +593,33 @@ impl Vm {
                         }
                     }
 
-                    Opcode::Add => arithmetic!(Add, register!(op.b), register!(op.c)),
-                    Opcode::AddK => arithmetic!(Add, register!(op.b), op.value()),
-                    Opcode::Sub => arithmetic!(Sub, source!(b), source!(c)),
-                    Opcode::SubK => arithmetic!(Sub, register!(op.b), op.value()),
-                    Opcode::Mul => arithmetic!(Mul, register!(op.b), register!(op.c)),
-                    Opcode::MulK => arithmetic!(Mul, register!(op.b), op.value()),
-                    Opcode::TrueDiv => arithmetic!(TrueDiv, source!(b), source!(c)),
-                    Opcode::TrueDivK => arithmetic!(TrueDiv, register!(op.b), op.value()),
-                    Opcode::FloorDiv => arithmetic!(FloorDiv, source!(b), source!(c)),
-                    Opcode::FloorDivK => arithmetic!(FloorDiv, register!(op.b), op.value()),
-                    Opcode::Mod => arithmetic!(Mod, source!(b), source!(c)),
-                    Opcode::ModK => arithmetic!(Mod, register!(op.b), op.value()),
-                    Opcode::And => arithmetic!(And, register!(op.b), register!(op.c)),
-                    Opcode::AndK => arithmetic!(And, register!(op.b), op.value()),
-                    Opcode::Or => arithmetic!(Or, source!(b), source!(c)),
-                    Opcode::Xor => arithmetic!(Xor, source!(b), source!(c)),
-                    Opcode::LShift => arithmetic!(LShift, source!(b), source!(c)),
-                    Opcode::RShift => arithmetic!(RShift, source!(b), source!(c)),
-                    Opcode::Pow => arithmetic!(Pow, source!(b), source!(c)),
+                    Opcode::Add => arithmetic!(Add, register!(op.b), register!(op.c), int_binary, FloatAdd),
+                    Opcode::AddK => arithmetic!(Add, register!(op.b), op.value(), int_binary, FloatAddK),
+                    Opcode::Sub => arithmetic!(Sub, source!(b), source!(c), int_binary, FloatSub),
+                    Opcode::SubK => arithmetic!(Sub, register!(op.b), op.value(), int_binary, FloatSubK),
+                    Opcode::Mul => arithmetic!(Mul, register!(op.b), register!(op.c), int_binary, FloatMul),
+                    Opcode::MulK => arithmetic!(Mul, register!(op.b), op.value(), int_binary, FloatMulK),
+                    Opcode::FloatAdd => arithmetic!(Add, register!(op.b), register!(op.c), float_binary, Add),
+                    Opcode::FloatAddK => arithmetic!(Add, register!(op.b), op.value(), float_binary, AddK),
+                    Opcode::FloatSub => arithmetic!(Sub, source!(b), source!(c), float_binary, Sub),
+                    Opcode::FloatSubK => arithmetic!(Sub, register!(op.b), op.value(), float_binary, SubK),
+                    Opcode::FloatMul => arithmetic!(Mul, register!(op.b), register!(op.c), float_binary, Mul),
+                    Opcode::FloatMulK => arithmetic!(Mul, register!(op.b), op.value(), float_binary, MulK),
+                    Opcode::TrueDiv => arithmetic!(TrueDiv, source!(b), source!(c), float_binary),
+                    Opcode::TrueDivK => arithmetic!(TrueDiv, register!(op.b), op.value(), float_binary),
+                    Opcode::FloorDiv => arithmetic!(FloorDiv, source!(b), source!(c), int_binary),
+                    Opcode::FloorDivK => arithmetic!(FloorDiv, register!(op.b), op.value(), int_binary),
+                    Opcode::Mod => arithmetic!(Mod, source!(b), source!(c), int_binary),
+                    Opcode::ModK => arithmetic!(Mod, register!(op.b), op.value(), int_binary),
+                    Opcode::And => arithmetic!(And, register!(op.b), register!(op.c), int_binary),
+                    Opcode::AndK => arithmetic!(And, register!(op.b), op.value(), int_binary),
+                    Opcode::Or => arithmetic!(Or, source!(b), source!(c), int_binary),
+                    Opcode::Xor => arithmetic!(Xor, source!(b), source!(c), int_binary),
+                    Opcode::LShift => arithmetic!(LShift, source!(b), source!(c), int_binary),
+                    Opcode::LShiftK => arithmetic!(LShift, register!(op.b), op.value(), int_binary),
+                    Opcode::RShift => arithmetic!(RShift, source!(b), source!(c), int_binary),
+                    Opcode::RShiftK => arithmetic!(RShift, register!(op.b), op.value(), int_binary),
+                    Opcode::Pow => arithmetic!(Pow, source!(b), source!(c), quick_binary),
                     Opcode::Neg => {
                         if let Some(result) = quick_unary(UnaryOp::Neg, source!(b)) {
                             give!(result)
@@ -555,9 +632,7 @@ impl Vm {
                         }
                     }
                     Opcode::Compare => {
-                        if let Some(holds) =
-                            compare_objects(mem::transmute::<u8, CompareOp>(op.x as u8), source!(b), source!(c))
-                        {
+                        if let Some(holds) = compare_any(OPERATORS[op.x as usize], source!(b), source!(c)) {
                             release!(b c);
                             give!(Value::bool(holds))
                         }
@@ -604,6 +679,27 @@ impl Vm {
                             branch!(holds)
                         }
                     }
+                    Opcode::JumpUnlessCaught => require!(catches(source!(c), register!(op.b)).ok()),
+                    Opcode::JumpUnlessSequence => {
+                        require!(has_shape(source!(b), Traits::SEQUENCE, op.c.into(), op.a == 1))
+                    }
+                    Opcode::JumpUnlessMapping => require!(has_shape(source!(b), Traits::MAPPING, op.c.into(), false)),
+                    Opcode::MatchClass if op.has(flag::WHEN) => match is_instance(source!(b), source!(c)) {
+                        Some(true) if matches_self(source!(c)) => {
+                            release!(c);
+                            give!(owned!(b))
+                        }
+                        holds => require!(holds.filter(|holds| !holds)),
+                    },
+                    Opcode::MatchClass => require!(is_instance(source!(b), source!(c))),
+                    Opcode::MatchClassAttributes => {
+                        require!(is_instance(source!(b), source!(c)).filter(|holds| !holds))
+                    }
+                    Opcode::MatchKeys => {
+                        if let Some(holds) = match_keys(register!(op.b), op.operands(op.c), registers) {
+                            if holds { next!() } else { jump!(op.a as i16) }
+                        }
+                    }
                     Opcode::GetIter => {
                         if let Some(iterator) = quick_iter(source!(b)) {
                             release!(b);
@@ -623,8 +719,10 @@ impl Vm {
                             }
                             Next::Unknown => {}
                         }
-                        if let Some(generator) = iterator.exact::<Generator>() {
-                            resume!(generator, Value::none(), Link::Iterate);
+                        if let Some(generator) = iterator.exact::<Generator>()
+                            && let Some(body) = self.resumable_body(generator)
+                        {
+                            resume!(generator, body, Value::none(), Link::Iterate);
                         }
                         // With fuel to spare, the jump cannot stop at the unpacking that it skips.
                         if op.code == Opcode::ForPair
@@ -647,20 +745,19 @@ impl Vm {
                     }
 
                     Opcode::BuildTuple => {
-                        let operands = op.operands();
+                        let operands = op.operands(op.c);
                         give!(Tuple::small(operands.len(), |at| operands.get_unchecked(at).read(registers)).into())
                     }
                     Opcode::BuildList => {
                         let mut items = HeapVec::<Value>::with_capacity(op.c.into());
-                        for (at, operand) in op.operands().iter().enumerate() {
+                        for (at, operand) in op.operands(op.c).iter().enumerate() {
                             items.as_mut_ptr().add(at).write(operand.read(registers));
                         }
                         items.set_len(op.c.into());
                         give!(items.into())
                     }
                     Opcode::UnpackPair => {
-                        if let Some([first, second]) = items_of(source!(b)) {
-                            let (first, second) = (first.clone(), second.clone());
+                        if let Some(Some([first, second])) = with_items(source!(b), |items| items.as_array().cloned()) {
                             release!(b);
                             store!(register!(op.a), first);
                             store!(register!(op.c), second);
@@ -668,9 +765,11 @@ impl Vm {
                         }
                     }
                     Opcode::Unpack => {
-                        if let Some(items) = items_of(source!(b)).filter(|items| items.len() == op.c.into()) {
+                        if let Some(items) =
+                            with_items(source!(b), ptr::from_ref).filter(|items| items.len() == op.c.into())
+                        {
                             let sequence = owned!(b);
-                            for (target, item) in op.operands().iter().zip(items) {
+                            for (target, item) in op.operands(op.c).iter().zip(&*items) {
                                 store!(&mut *target.place(registers), item.clone());
                             }
                             drop(sequence);
@@ -687,81 +786,41 @@ impl Vm {
                         }
                     }
 
-                    Opcode::Call => {
-                        let (callee, operands) = (source!(b), op.operands());
-                        if !op.has(flag::WHEN) {
-                            if let Some(body) = self.plain_body(callee, operands.len()) {
-                                enter!(body, Link::Store, |first| {
-                                    operands
-                                        .iter()
-                                        .enumerate()
-                                        .for_each(|(at, it)| first.add(at).write(it.read(registers)));
-                                    owned!(b)
-                                });
-                                continue;
-                            }
-                            if let Some(class) = callee.exact::<Type>()
-                                && let Some(init) = self.plain_initializer(class)
-                                && let Some(body) = self.plain_body(init.as_value(), operands.len() + 1)
-                            {
-                                let instance =
-                                    Value::from(Ref::with_trailer(class, crate::builtins::object::Object, 0));
-                                enter!(body, Link::Init, |first| {
-                                    first.write(instance.clone());
-                                    operands
-                                        .iter()
-                                        .enumerate()
-                                        .for_each(|(at, it)| first.add(at + 1).write(it.read(registers)));
-                                    release!(b);
-                                    init.into()
-                                });
-                                ptr::write(&raw mut frame!().held, instance);
-                                continue;
-                            }
-                        }
-                        if heap.fuel.get() >= 0 {
-                            frame!().ip = ip;
-                            let step = self.call_operands(callee, None, op, registers);
-                            release!(b);
-                            give_step!(step)
+                    Opcode::Format => {
+                        if source!(b).kind() == Kind::Str {
+                            give!(owned!(b))
                         }
                     }
+                    Opcode::Call0 => call!(0),
+                    Opcode::Call1 => call!(1),
+                    Opcode::Call2 => call!(2),
+                    Opcode::Call3 => call!(3),
+                    Opcode::Call if op.has(flag::WHEN) => call!(@any),
+                    Opcode::Call => {
+                        let count = op.c;
+                        call!(count)
+                    }
+                    Opcode::CallMethod0 => call_method!(0),
+                    Opcode::CallMethod1 => call_method!(1),
+                    Opcode::CallMethod2 => call_method!(2),
+                    Opcode::CallMethod if op.has(flag::WHEN) => call_method!(@any),
                     Opcode::CallMethod => {
-                        let (callee, receiver, operands) = (&*register!(op.b), &*register!(op.b + 1), op.operands());
-                        let bound = usize::from(!receiver.is_empty());
-                        if !op.has(flag::WHEN)
-                            && let Some(body) = self.plain_body(callee, operands.len() + bound)
-                        {
-                            enter!(body, Link::Store, |first| {
-                                if bound == 1 {
-                                    first.write(register!(op.b + 1).vacate());
-                                }
-                                operands
-                                    .iter()
-                                    .enumerate()
-                                    .for_each(|(at, it)| first.add(at + bound).write(it.read(registers)));
-                                register!(op.b).vacate()
-                            });
-                            continue;
-                        }
-                        if heap.fuel.get() >= 0 {
-                            frame!().ip = ip;
-                            let step = self.call_operands(callee, (bound == 1).then_some(receiver), op, registers);
-                            drop((register!(op.b).vacate(), register!(op.b + 1).vacate()));
-                            give_step!(step)
-                        }
+                        let count = op.c;
+                        call_method!(count)
                     }
                     Opcode::Return => {
-                        let frame = &raw mut frame!();
-                        let link = (*frame).link;
-                        let is_plain = if link == Link::Init { source!(a).is_none() } else { (*frame).held.is_empty() };
-                        if is_plain && !(*frame).starts_chunk {
-                            let result = if link == Link::Init { ptr::read(&(*frame).held) } else { owned!(a) };
+                        let frame = &*self.stack.frames.top();
+                        let link = frame.link;
+                        let is_plain = match link {
+                            Link::Store => true,
+                            Link::Init => source!(a).is_none(),
+                            _ => frame.held.is_empty(),
+                        };
+                        if is_plain && !frame.starts_chunk {
+                            let result = if link == Link::Init { ptr::read(&frame.held) } else { owned!(a) };
                             (0..op.c).for_each(|index| drop(register!(index).vacate()));
                             self.stack.top = registers;
-                            let depth = self.stack.frames.len() - 1;
-                            self.stack.frames.set_len(depth);
-                            drop(ptr::read(&(*frame).owner));
+                            drop(ptr::read(&(*self.stack.frames.pop()).owner));
                             if link == Link::Driver {
                                 return Ok(Flow::ready(result));
                             }
@@ -773,8 +832,7 @@ impl Vm {
                         let item = owned!(b);
                         let mut position = op.x;
                         let link = loop {
-                            let Frame { owner, link, .. } =
-                                &*ManuallyDrop::new(self.stack.frames.pop().unwrap_unchecked());
+                            let Frame { owner, link, .. } = &*self.stack.frames.pop();
                             let generator = Ref::<Generator>::cast(owner);
                             generator.position.set(position as u32);
                             generator.status.set(Status::Suspended);
@@ -782,21 +840,39 @@ impl Vm {
                             if *link != Link::Delegate {
                                 break *link;
                             }
-                            position = frame!().position() as u64;
+                            position = (*frame!().ip).x;
                         };
-                        if link != Link::Iterate {
+                        if link == Link::Driver {
                             return Ok(Flow::ready(item));
                         }
                         load_frame!();
                         store!(register!((*ip).a), item);
-                        jump!((*ip).x)
+                        if link == Link::Iterate { jump!((*ip).x) } else { next!() }
                     }
                     Opcode::Delegate => {
                         frame!().ip = ip;
+                        if let Some(generator) = Generator::delegate(register!(op.b))
+                            && let Some(body) = self.startable_body(generator)
+                        {
+                            self.push_generator(generator, body, body.specialised.ops.as_ptr().cast(), Link::Delegate);
+                            load_frame!();
+                            continue;
+                        }
                         proceed!(self.delegate(&register!(op.b).clone(), Value::none()))
+                    }
+                    Opcode::Finish => {
+                        let (link, result) = (frame!().link, owned!(a));
+                        Generator::finish(Ref::cast(&ptr::read(&(*self.stack.frames.pop()).owner)));
+                        if link != Link::Delegate {
+                            return self.end_with(result);
+                        }
+                        load_frame!();
+                        store!(register!((*ip).b), Value::empty());
+                        give!(result)
                     }
                 }
 
+                cold_path();
                 frame!().ip = ip;
                 if heap.fuel.get() < 0 {
                     let flow = self.safe_point()?;
@@ -807,139 +883,5 @@ impl Vm {
                 proceed!(self.execute(Link::Store))
             }
         }
-    }
-
-    /// The body of a function that takes exactly this many positional arguments, if its frame can be pushed at once.
-    #[inline(always)]
-    unsafe fn plain_body<'a>(&self, callee: &Value, arguments: usize) -> Option<&'a Body> {
-        // SAFETY: the function keeps every code that it has had alive.
-        let body = unsafe { &*ptr::from_ref::<Body>(callee.exact::<Function>()?.code.peek().body.get()?) };
-        let has_room = self.stack.frames.len() < self.stack.quick_depth
-            && body.registers * size_of::<Value>() <= self.stack.end.addr() - self.stack.top.addr();
-        (body.plain_params == arguments && has_room && heap().fuel.get() > 0).then_some(body)
-    }
-
-    #[inline(always)]
-    pub(super) fn resumable_body<'a>(&self, generator: &Generator) -> Option<&'a Body> {
-        let is_ready = generator.status() == Status::Suspended && self.stack.frames.len() < self.stack.quick_depth;
-        // SAFETY: the generator keeps its code alive.
-        generator.code.body.get().filter(|_| is_ready).map(|body| unsafe { &*ptr::from_ref::<Body>(body) })
-    }
-
-    /// What `enter_generator` does for a generator that `resumable_body` accepts. `None` lets the top frame run.
-    #[inline(always)]
-    unsafe fn quick_resume(
-        &mut self,
-        generator: &Ref<Generator>,
-        body: &Body,
-        sent: Value,
-        link: Link,
-    ) -> Option<Step> {
-        let (mut generator, mut body, mut link) = (generator, body, link);
-        // SAFETY: there is room for each frame, and a suspended generator stands at one of these two operations.
-        unsafe {
-            loop {
-                let (registers, op) = (
-                    generator.registers(),
-                    &*body.specialised.ops.get_unchecked(generator.position() as usize).as_ptr(),
-                );
-                let frame = Frame { is_generator: true, ..Frame::new(generator.into(), body, registers, link) };
-                generator.status.set(Status::Running);
-                if op.code == Opcode::Yield {
-                    self.stack.push_unchecked(Frame { ip: ptr::from_ref(op).add(1), ..frame });
-                    drop(registers.add(op.a.into()).replace(sent));
-                    return None;
-                }
-                self.stack.push_unchecked(Frame { ip: op, ..frame });
-                let iterator = &*registers.add(op.b.into());
-                match Generator::delegate(iterator).and_then(|inner| Some((inner, self.resumable_body(inner)?))) {
-                    Some((inner, inner_body)) => (generator, body, link) = (inner, inner_body, Link::Delegate),
-                    None => return Some(self.delegate(&iterator.clone(), sent)),
-                }
-            }
-        }
-    }
-
-    /// Sends a value to a generator and runs it, if that needs none of the checks of `enter_generator`.
-    #[inline(always)]
-    pub(crate) fn quick_send(&mut self, generator: &Ref<Generator>, sent: Value) -> Result<Step, Value> {
-        let Some(body) = self.resumable_body(generator).filter(|_| self.fast_paths) else { return Err(sent) };
-        let base = self.stack.frames.len();
-        // SAFETY: the generator was accepted, and with fast paths every `Yield` and `Delegate` has its operation.
-        let outcome = unsafe { self.quick_resume(generator, body, sent, Link::Driver) };
-        let outcome = outcome.unwrap_or_else(|| self.dispatch());
-        Ok(self.drive(base, outcome))
-    }
-
-    /// Makes the call of a `Call` or `CallMethod`, and releases its operands.
-    #[inline(never)]
-    unsafe fn call_operands(
-        &mut self,
-        callee: &Value,
-        receiver: Option<&Value>,
-        op: &Op,
-        registers: *mut Value,
-    ) -> Step {
-        // SAFETY: no other code writes to the registers of this frame while the call borrows them.
-        unsafe {
-            let (operands, mut values) = (op.operands(), Borrowed::new());
-            receiver.into_iter().for_each(|receiver| values.push(receiver));
-            operands.iter().for_each(|operand| values.push(&*operand.place(registers)));
-            let keywords = if op.has(flag::WHEN) {
-                let Operand { offset, mask: count, .. } = *operands.as_ptr_range().end;
-                std::slice::from_raw_parts(ptr::with_exposed_provenance(offset), count)
-            } else {
-                &[]
-            };
-            let step = self.enter_call(callee, Args::with_keywords(&values, keywords), Link::Store);
-            operands
-                .iter()
-                .filter(|operand| operand.take)
-                .for_each(|operand| drop((*operand.place(registers)).vacate()));
-            step
-        }
-    }
-
-    fn instr_at(&mut self, op: *mut Op) -> super::stack::Running<'static> {
-        self.stack.frame_mut().ip = op;
-        self.stack.running()
-    }
-
-    #[cold]
-    unsafe fn cache_global(&mut self, op: *mut Op) -> bool {
-        let (run, epoch) = (self.instr_at(op), heap().globals_epoch.get());
-        let place = match *run.instr {
-            _ if epoch == u32::MAX => None,
-            montane_bytecode::Instr::LoadGlobal { name, .. } => {
-                self.locate_global(run.body.code(), run.name(name), false)
-            }
-            montane_bytecode::Instr::StoreGlobal { name, .. } => {
-                self.locate_global(run.body.code(), run.name(name), true)
-            }
-            _ => None,
-        };
-        // SAFETY: operations are in cells.
-        place
-            .inspect(|place| unsafe {
-                *op = Op { b: epoch as u16, c: (epoch >> 16) as u16, x: place.expose_provenance() as u64, ..*op }
-            })
-            .is_some()
-    }
-
-    /// Turns a `GetField` or `SetField` whose guard failed back into the operation for any class.
-    #[cold]
-    unsafe fn generalise(&mut self, op: *mut Op) {
-        let run = self.instr_at(op);
-        let (code, name) = match *run.instr {
-            montane_bytecode::Instr::GetAttr { name, .. } => (Opcode::GetAttr, name),
-            montane_bytecode::Instr::SetAttr { name, .. } => (Opcode::SetAttr, name),
-            _ => unreachable!("only attribute instructions have these operations"),
-        };
-        // SAFETY: operations are in cells.
-        let op = unsafe { &mut *op };
-        // A class changes its tag while its first instances are built, so a site gets a few tries.
-        op.flags &= !flag::WHEN;
-        op.flags |= if run.body.specialised.give_up() { flag::SEEN } else { 0 };
-        (op.code, op.x) = (code, run.name(name).as_value().bits());
     }
 }

@@ -399,7 +399,7 @@ fn done<T>(_effect: T) -> Flow {
     Flow::ready(())
 }
 
-fn catches(classes: &Value, exception: &Value) -> PyResult<bool> {
+pub(super) fn catches(classes: &Value, exception: &Value) -> PyResult<bool> {
     let classes = classes.downcast::<Tuple>().map_or(std::slice::from_ref(classes), |tuple| tuple);
     classes.iter().try_fold(false, |caught, class| match class.downcast::<Type>() {
         Some(class) if exception.has_class(class) => Ok(true),
@@ -408,14 +408,19 @@ fn catches(classes: &Value, exception: &Value) -> PyResult<bool> {
     })
 }
 
+pub(super) fn context_method_name(which: ContextMethod) -> &'static Ref<Str> {
+    match which {
+        ContextMethod::Enter => s!("__enter__"),
+        ContextMethod::Exit => s!("__exit__"),
+        ContextMethod::AsyncEnter => s!("__aenter__"),
+        ContextMethod::AsyncExit => s!("__aexit__"),
+    }
+}
+
 fn context_method(manager: &Value, which: ContextMethod) -> PyResult<Value> {
-    let (plain, asynchronous) = ([s!("__enter__"), s!("__exit__")], [s!("__aenter__"), s!("__aexit__")]);
-    let (name, is_async) = match which {
-        ContextMethod::Enter => (plain[0], false),
-        ContextMethod::Exit => (plain[1], false),
-        ContextMethod::AsyncEnter => (asynchronous[0], true),
-        ContextMethod::AsyncExit => (asynchronous[1], true),
-    };
+    let plain = [ContextMethod::Enter, ContextMethod::Exit];
+    let asynchronous = [ContextMethod::AsyncEnter, ContextMethod::AsyncExit];
+    let (name, is_async) = (context_method_name(which), asynchronous.contains(&which));
     let class = manager.class();
     class.lookup(name).ok_or_else(|| {
         let (wanted, other, other_methods, statement) = if is_async {
@@ -427,7 +432,7 @@ fn context_method(manager: &Value, which: ContextMethod) -> PyResult<Value> {
             "'{}' object does not support the {wanted}context manager protocol (missed {name} method)",
             class.full_name()
         );
-        if other_methods.iter().all(|method| class.lookup(method).is_some()) {
+        if other_methods.iter().all(|&method| class.lookup(context_method_name(method)).is_some()) {
             message +=
                 &format!(" but it supports the {other}context manager protocol. Did you mean to use '{statement}'?");
         }

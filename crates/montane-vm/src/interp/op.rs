@@ -2,6 +2,11 @@
 //!
 //! An operation that stands for two instructions skips the second, which stays in place for jumps to it
 //! and for when the first has to be executed on its own. None of this appears in dumps.
+#![allow(unsafe_code)]
+
+use std::ptr;
+
+use crate::Value;
 
 /// `a` is the destination, or the value that is stored; `b` and `c` are sources.
 #[derive(Clone, Copy)]
@@ -22,7 +27,7 @@ pub(super) mod flag {
     pub const TAKE_A: u8 = 1;
     pub const TAKE_B: u8 = 2;
     pub const TAKE_C: u8 = 4;
-    /// A source is an index into the constants.
+    /// A source is a constant, that many words after the operation.
     pub const CONST_A: u8 = 8;
     pub const CONST_B: u8 = 16;
     pub const CONST_C: u8 = 32;
@@ -38,6 +43,60 @@ pub(super) struct Operand {
     pub mask: usize,
     pub offset: usize,
     pub take: bool,
+}
+
+impl Operand {
+    #[inline(always)]
+    pub fn place(&self, registers: *mut Value) -> *mut Value {
+        ptr::with_exposed_provenance_mut((registers.addr() & self.mask) + self.offset)
+    }
+
+    /// # Safety
+    /// These are the registers of a frame of the operand's code.
+    #[inline(always)]
+    pub unsafe fn read(&self, registers: *mut Value) -> Value {
+        let place = self.place(registers);
+        // SAFETY: it is a register or a constant, and only registers are taken.
+        unsafe { if self.take { (*place).vacate() } else { (*place).clone() } }
+    }
+
+    /// # Safety
+    /// As for [`Self::read`].
+    #[inline(always)]
+    pub unsafe fn release(&self, registers: *mut Value) {
+        if self.take {
+            // SAFETY: it is a register.
+            drop(unsafe { (*self.place(registers)).vacate() });
+        }
+    }
+}
+
+impl Op {
+    #[inline(always)]
+    pub(super) fn has(&self, flags: u8) -> bool {
+        self.flags & flags != 0
+    }
+
+    /// # Safety
+    /// `x` holds a value that the body keeps alive.
+    #[inline(always)]
+    pub(super) unsafe fn value(&self) -> &Value {
+        // SAFETY: as the caller promises.
+        unsafe { &*ptr::from_ref(&self.x).cast() }
+    }
+
+    /// # Safety
+    /// `x` points at `count` operands.
+    #[inline(always)]
+    pub(super) unsafe fn operands<'a>(&self, count: u16) -> &'a [Operand] {
+        // SAFETY: as the caller promises.
+        unsafe { std::slice::from_raw_parts(ptr::with_exposed_provenance(self.x as usize), count.into()) }
+    }
+
+    #[inline(always)]
+    pub(super) fn epoch(&self) -> u32 {
+        u32::from(self.b) | u32::from(self.c) << 16
+    }
 }
 
 /// In the names, `K` is a number in `x`. A jump's distance is `x`, or `a` where a comparison is fused with it.
@@ -65,18 +124,28 @@ pub(crate) enum Opcode {
     GetAttr,
     SetAttr,
     LoadMethod,
+    LoadContextMethod,
+    /// `super()` and the `LoadMethod` after it; `x` is the index of the `__class__` cell.
+    LoadSuperMethod,
     /// `x` is the tag of the class, and `c` the field.
     GetField,
     SetField,
     GetItem,
     SetItem,
 
+    /// These expect ints. Each has a twin for floats, and the two swap places when they meet the other type.
     Add,
     AddK,
     Sub,
     SubK,
     Mul,
     MulK,
+    FloatAdd,
+    FloatAddK,
+    FloatSub,
+    FloatSubK,
+    FloatMul,
+    FloatMulK,
     TrueDiv,
     TrueDivK,
     FloorDiv,
@@ -88,7 +157,9 @@ pub(crate) enum Opcode {
     Or,
     Xor,
     LShift,
+    LShiftK,
     RShift,
+    RShiftK,
     Pow,
     Neg,
     Not,
@@ -113,6 +184,16 @@ pub(crate) enum Opcode {
     JumpGeK,
     JumpIs,
     JumpContains,
+    JumpUnlessCaught,
+    /// `c` is the length: exact if `a` is 1.
+    JumpUnlessSequence,
+    JumpUnlessMapping,
+    /// `a` gets the subject, if `WHEN` is set.
+    MatchClass,
+    /// A class pattern with attributes, which jumps here if the subject is no instance.
+    MatchClassAttributes,
+    /// Operands alternate between keys and registers, and the distance is `a`.
+    MatchKeys,
     GetIter,
     ForIter,
     /// `ForIter` whose body starts by unpacking two items.
@@ -125,11 +206,22 @@ pub(crate) enum Opcode {
     /// Into `a` and `c`.
     UnpackPair,
     ListAppend,
+    Format,
+    /// The digit is the count of operands. Those without one take any, and keywords.
+    Call0,
+    Call1,
+    Call2,
+    Call3,
     Call,
+    CallMethod0,
+    CallMethod1,
+    CallMethod2,
     CallMethod,
     /// `c` is the count of registers.
     Return,
-    /// `x` is its own position.
+    /// For these two, `x` is their own position.
     Yield,
     Delegate,
+    /// The `Return` of a generator.
+    Finish,
 }

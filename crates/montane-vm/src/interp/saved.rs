@@ -28,7 +28,7 @@ impl Vm {
     /// Outermost first.
     pub(crate) fn save_frames(&self) -> Vec<SavedFrame> {
         let mut saved = Vec::with_capacity(self.stack.frames.len());
-        for frame in &self.stack.frames {
+        for frame in self.stack.frames.iter() {
             saved.extend(
                 frame.held.bound().map(|instance| SavedFrame::Native(Ref::new(ReturnInstance(instance)).into())),
             );
@@ -67,7 +67,6 @@ impl Vm {
         let has_position = |code: &Code, position: u32| (position as usize) < code.bytecode.instrs.len();
         let position = match frame {
             SavedFrame::Native(state) => {
-                self.stack.frames.grow(1)?;
                 self.stack.insert_native(self.stack.frames.len(), state);
                 return Ok(true);
             }

@@ -2,14 +2,16 @@
 
 use std::cell::Cell;
 
-use montane_bytecode::{CallArgs, CellRef, CodeKind, Instr, Label, Name, Reg, Src};
+use montane_bytecode::{CallArgs, CellRef, CodeKind, Instr, Label, Name, Reg, Scope, Shape, Src};
 
 use super::code::Body;
+use super::execute::context_method_name;
 use super::op::{Op, Opcode, Operand, flag};
 use crate::prelude::*;
 
 #[derive(Default)]
 pub(crate) struct Specialised {
+    /// After the operations come the constants, each as the `x` of one more, where an operation finds them from its own address.
     pub ops: Box<[Cell<Op>]>,
     /// What operations point into. Each has its final capacity before the first pointer is taken.
     operands: Vec<Operand>,
@@ -41,6 +43,16 @@ impl Op {
         };
         self.flags |= flag << field as u8;
         *[&mut self.a, &mut self.b, &mut self.c][field as usize] = index.try_into().ok()?;
+        Some(self)
+    }
+
+    /// Turns the indices of constants into distances, given that of the first constant in operations.
+    fn locate_constants(mut self, first: usize) -> Option<Self> {
+        for (field, index) in [&mut self.a, &mut self.b, &mut self.c].into_iter().enumerate() {
+            if self.flags & flag::CONST_A << field != 0 {
+                *index = (2 * (first + usize::from(*index)) + 1).try_into().ok()?;
+            }
+        }
         Some(self)
     }
 
@@ -91,6 +103,7 @@ impl Specialised {
             }
             Instr::BuildTuple { items, .. } | Instr::BuildList { items, .. } => (operands + items.len(), keywords),
             Instr::Unpack { targets, .. } => (operands + targets.len(), keywords),
+            Instr::MatchKeys { keys, .. } => (operands + 2 * keys.len(), keywords),
             _ => (operands, keywords),
         });
         let out =
@@ -99,15 +112,45 @@ impl Specialised {
         let choose = |(position, instr): (usize, &Instr)| {
             specialiser.position = position;
             let portable = || Op::new(Opcode::Portable, instr.destination().unwrap_or(Reg(0)));
-            Cell::new(fast_paths.then(|| specialiser.choose(instr)).flatten().unwrap_or_else(portable))
+            Cell::new(
+                fast_paths
+                    .then(|| specialiser.choose(instr)?.locate_constants(instrs.len() - position))
+                    .flatten()
+                    .unwrap_or_else(portable),
+            )
         };
-        Self { ops: instrs.iter().enumerate().map(choose).collect(), ..specialiser.out }
+        let constant = |value: &Value| Cell::new(Op::new(Opcode::Portable, Reg(0)).x(value.bits()));
+        Self {
+            ops: instrs.iter().enumerate().map(choose).chain(body.consts.iter().map(constant)).collect(),
+            ..specialiser.out
+        }
     }
 }
 
 impl Specialiser<'_> {
     fn distance(&self, target: Label) -> i64 {
         i64::from(target.0) - self.position as i64
+    }
+
+    /// A distance that fits the field of a register.
+    fn short_distance(&self, target: Label) -> Option<Reg> {
+        Some(Reg((i16::try_from(self.distance(target)).ok()? as u16).into()))
+    }
+
+    fn jump(&self, code: Opcode, target: Label) -> Op {
+        Op::new(code, Reg(0)).x(self.distance(target) as u64)
+    }
+
+    /// A call that may be `super()`, whose result only serves to look up a method.
+    fn super_call(&self, dst: Reg, callee: Src, args: &CallArgs) -> Option<Op> {
+        let code = &self.body.bytecode;
+        let cell = code.free_names.iter().position(|name| &**name == "__class__")?;
+        let has_receiver = code.scope == Scope::Function && code.params.positional > 0 && !code.locals.first()?.is_cell;
+        let is_super = |instr: &Instr| matches!(*instr, Instr::LoadGlobal { name, .. } if &*code.names[name.0 as usize] == "super");
+        let is_lookup = |instr: &Instr| matches!(*instr, Instr::LoadMethod { object, .. } if object == Src::Take(dst));
+        let (before, after) = (code.instrs.get(self.position.checked_sub(1)?)?, code.instrs.get(self.position + 1)?);
+        (has_receiver && args.values.is_empty() && is_super(before) && is_lookup(after)).then_some(())?;
+        Op::new(Opcode::LoadSuperMethod, dst).x(cell as u64).b(callee)
     }
 
     fn name(&self, name: Name) -> u64 {
@@ -139,8 +182,9 @@ impl Specialiser<'_> {
     }
 
     /// After the operands of a call with keywords stands one more: the address of their names, and their count.
-    fn call(&mut self, op: Op, args: &CallArgs) -> Option<Op> {
-        let op = self.operands(op, args.values.iter().copied())?;
+    fn call(&mut self, op: Op, by_count: &[Opcode], args: &CallArgs) -> Option<Op> {
+        let code = by_count.get(args.values.len()).filter(|_| args.keywords.is_empty()).copied().unwrap_or(op.code);
+        let op = self.operands(Op { code, ..op }, args.values.iter().copied())?;
         if !args.keywords.is_empty() {
             let offset = self.out.keywords.as_ptr_range().end.expose_provenance();
             self.out.keywords.extend(args.keywords.iter().map(|name| self.body.names[name.0 as usize].clone()));
@@ -153,7 +197,7 @@ impl Specialiser<'_> {
     fn following_jump(&self, result: Reg) -> Option<(Reg, bool)> {
         match *self.body.bytecode.instrs.get(self.position + 1)? {
             Instr::JumpIf { test, when, target } if test == Src::Take(result) => {
-                Some((Reg(i16::try_from(self.distance(target)).ok()? as u16 as u32), when))
+                Some((self.short_distance(target)?, when))
             }
             _ => None,
         }
@@ -170,8 +214,8 @@ impl Specialiser<'_> {
             BinaryOp::And => (Opcode::And, Some(Opcode::AndK)),
             BinaryOp::Or => (Opcode::Or, None),
             BinaryOp::Xor => (Opcode::Xor, None),
-            BinaryOp::LShift => (Opcode::LShift, None),
-            BinaryOp::RShift => (Opcode::RShift, None),
+            BinaryOp::LShift => (Opcode::LShift, Some(Opcode::LShiftK)),
+            BinaryOp::RShift => (Opcode::RShift, Some(Opcode::RShiftK)),
             BinaryOp::Pow => (Opcode::Pow, None),
             BinaryOp::MatMul => return None,
         };
@@ -264,10 +308,8 @@ impl Specialiser<'_> {
                 self.test(Opcode::Contains, Opcode::JumpContains, dst, negate).sources(container, item)
             }
 
-            Instr::Jump { target } => Some(Op::new(Opcode::Jump, Reg(0)).x(self.distance(target) as u64)),
-            Instr::JumpIf { test, when, target } => {
-                Op::new(Opcode::JumpIf, Reg(0)).when(when).x(self.distance(target) as u64).b(test)
-            }
+            Instr::Jump { target } => Some(self.jump(Opcode::Jump, target)),
+            Instr::JumpIf { test, when, target } => self.jump(Opcode::JumpIf, target).when(when).b(test),
             Instr::GetIter { dst, src } => Op::new(Opcode::GetIter, dst).b(src),
             Instr::ForIter { dst, iterator, body } => {
                 let is_pair = matches!(&code.instrs[body.0 as usize],
@@ -288,13 +330,48 @@ impl Specialiser<'_> {
                     .operands(Op::new(Opcode::Unpack, Reg(0)).b(src)?, targets.iter().map(|&target| Src::Keep(target))),
             },
             Instr::ListAppend { list, item } => Op::giving(Opcode::ListAppend, item)?.b(Src::Keep(list)),
-            Instr::Call { dst, callee, ref args } => self.call(Op::new(Opcode::Call, dst).b(callee)?, args),
+            Instr::Format { dst, value, spec: None } => Op::new(Opcode::Format, dst).b(value),
+            Instr::Call { dst, callee, ref args } => self.super_call(dst, callee, args).or_else(|| {
+                let by_count = [Opcode::Call0, Opcode::Call1, Opcode::Call2, Opcode::Call3];
+                self.call(Op::new(Opcode::Call, dst).b(callee)?, &by_count, args)
+            }),
             Instr::CallMethod { dst, method, ref args } => {
-                self.call(Op::new(Opcode::CallMethod, dst).b(Src::Take(method))?, args)
+                let by_count = [Opcode::CallMethod0, Opcode::CallMethod1, Opcode::CallMethod2];
+                self.call(Op::new(Opcode::CallMethod, dst).b(Src::Take(method))?, &by_count, args)
+            }
+            Instr::LoadContextMethod { method, object, which } => {
+                Op::new(Opcode::LoadContextMethod, method).x(context_method_name(which).as_value().bits()).b(object)
+            }
+            Instr::JumpUnlessCaught { exception, class, target } => {
+                self.jump(Opcode::JumpUnlessCaught, target).sources(Src::Keep(exception), class)
+            }
+            Instr::JumpUnlessShape { subject, shape, target } => {
+                let (opcode, len, is_exact) = match shape {
+                    Shape::Sequence(len) => (Opcode::JumpUnlessSequence, len, true),
+                    Shape::SequenceAtLeast(len) => (Opcode::JumpUnlessSequence, len, false),
+                    Shape::Mapping(len) => (Opcode::JumpUnlessMapping, len, false),
+                };
+                Op { a: is_exact.into(), c: len.try_into().ok()?, ..self.jump(opcode, target) }.b(subject)
+            }
+            Instr::MatchClass { subject, class, ref keywords, ref values, target } => match (&**values, &**keywords) {
+                ([], _) => self.jump(Opcode::MatchClass, target),
+                ([dst], []) => Op { a: dst.0 as u16, ..self.jump(Opcode::MatchClass, target).when(true) },
+                _ => self.jump(Opcode::MatchClassAttributes, target),
+            }
+            .sources(subject, class),
+            Instr::MatchKeys { subject: subject @ Src::Keep(_), ref keys, ref values, target }
+                if keys.len() == values.len() && keys.iter().all(|key| matches!(key, Src::Const(_))) =>
+            {
+                let op = Op::new(Opcode::MatchKeys, self.short_distance(target)?).b(subject)?;
+                self.operands(
+                    op,
+                    (0..2 * keys.len()).map(|at| if at % 2 == 0 { keys[at / 2] } else { Src::Keep(values[at / 2]) }),
+                )
             }
             Instr::Return { src } if code.kind == CodeKind::Plain => {
                 Some(Op { c: code.registers as u16, ..Op::giving(Opcode::Return, src)? })
             }
+            Instr::Return { src } => Op::giving(Opcode::Finish, src),
             Instr::Yield { dst, value } if code.kind != CodeKind::Plain => {
                 Op::new(Opcode::Yield, dst).x(self.position as u64).b(value)
             }

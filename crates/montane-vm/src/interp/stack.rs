@@ -103,6 +103,105 @@ impl Frame {
     }
 }
 
+/// A vector of frames that keeps its length as a pointer, since the loop wants the last frame far more often.
+#[repr(C)]
+pub(crate) struct Frames {
+    next: *mut Frame,
+    /// Up to here frames fit both the storage and the recursion limit.
+    room_end: *mut Frame,
+    storage: HeapVec<MaybeUninit<Frame>>,
+}
+
+impl Default for Frames {
+    fn default() -> Self {
+        Self { next: ptr::dangling_mut(), room_end: ptr::dangling_mut(), storage: HeapVec::new() }
+    }
+}
+
+impl Frames {
+    #[inline(always)]
+    pub fn has_room(&self) -> bool {
+        self.next < self.room_end
+    }
+
+    fn set_room(&mut self, depth: usize) {
+        self.room_end = self.storage.0.as_mut_ptr().wrapping_add(depth.min(self.storage.0.len())).cast();
+    }
+
+    /// Makes the storage hold one more frame. There is no room until it is set again.
+    fn grow_unchecked(&mut self) {
+        let len = self.len();
+        if len == self.storage.len() {
+            self.storage.resize_with(len + (len / 2).max(5), MaybeUninit::uninit);
+            self.next = self.storage.as_mut_ptr().wrapping_add(len).cast();
+        }
+        self.set_room(0);
+    }
+
+    fn grow(&mut self) -> PyResult<()> {
+        reserve(if self.len() == self.storage.len() { size_of_val(&**self) } else { 0 }).map(|()| self.grow_unchecked())
+    }
+
+    /// # Safety
+    /// There is room.
+    #[inline(always)]
+    pub unsafe fn push(&mut self, frame: Frame) {
+        debug_assert!(self.len() < self.storage.len());
+        // SAFETY: the room is within the storage.
+        unsafe {
+            self.next.write(frame);
+            self.next = self.next.add(1);
+        }
+    }
+
+    /// # Safety
+    /// There is a frame, whose fields the caller takes over before the next push.
+    #[inline(always)]
+    pub unsafe fn pop(&mut self) -> *mut Frame {
+        self.next = self.top();
+        self.next
+    }
+
+    #[inline(always)]
+    pub fn top(&self) -> *mut Frame {
+        debug_assert!(!self.is_empty());
+        self.next.wrapping_sub(1)
+    }
+
+    fn insert(&mut self, position: usize, frame: Frame) {
+        self.grow_unchecked();
+        // SAFETY: the storage has just been made to hold it.
+        unsafe { self.push(frame) };
+        self[position..].rotate_right(1);
+    }
+}
+
+impl std::ops::Deref for Frames {
+    type Target = [Frame];
+
+    #[inline(always)]
+    fn deref(&self) -> &[Frame] {
+        let first = self.storage.as_ptr().cast::<Frame>();
+        // SAFETY: the frames up to `next` are initialised.
+        unsafe { std::slice::from_raw_parts(first, self.next.offset_from_unsigned(first)) }
+    }
+}
+
+impl std::ops::DerefMut for Frames {
+    #[inline(always)]
+    fn deref_mut(&mut self) -> &mut [Frame] {
+        // SAFETY: the frames up to `next` are initialised.
+        unsafe { std::slice::from_raw_parts_mut(self.storage.0.as_mut_ptr().cast(), self.len()) }
+    }
+}
+
+impl Drop for Frames {
+    fn drop(&mut self) {
+        // SAFETY: the frames are not used again.
+        unsafe { ptr::drop_in_place::<[Frame]>(&mut **self) };
+    }
+}
+
 struct Chunk {
     registers: HeapVec<Value>,
     /// Where the previous chunk's top was.
@@ -114,9 +213,7 @@ struct Chunk {
 pub(crate) struct Stack {
     pub top: *mut Value,
     pub end: *mut Value,
-    /// Fewer frames than this leave room for another, within the recursion limit.
-    pub quick_depth: usize,
-    pub frames: HeapVec<Frame>,
+    pub frames: Frames,
     chunks: Vec<Chunk>,
     chunks_in_use: usize,
     recursion_limit: usize,
@@ -130,8 +227,7 @@ impl Stack {
         Self {
             top: ptr::dangling_mut(),
             end: ptr::dangling_mut(),
-            quick_depth: 0,
-            frames: HeapVec::new(),
+            frames: Frames::default(),
             chunks: Vec::new(),
             chunks_in_use: 0,
             recursion_limit: recursion_limit as usize,
@@ -142,7 +238,7 @@ impl Stack {
 
     pub fn set_recursion_limit(&mut self, limit: u32) {
         self.recursion_limit = limit as usize;
-        self.quick_depth = 0;
+        self.frames.set_room(0);
     }
 
     /// How many Python frames there are.
@@ -153,7 +249,7 @@ impl Stack {
     /// Makes room for one more frame, or raises `RecursionError`.
     #[inline(always)]
     fn make_room(&mut self) -> PyResult<()> {
-        if self.frames.len() < self.quick_depth { Ok(()) } else { self.grow() }
+        if self.frames.has_room() { Ok(()) } else { self.grow() }
     }
 
     #[cold]
@@ -161,8 +257,8 @@ impl Stack {
         if self.depth() >= self.recursion_limit {
             return Err(error!(exc::RECURSION_ERROR, "maximum recursion depth exceeded"));
         }
-        self.frames.grow(1)?;
-        self.quick_depth = self.frames.capacity().min(self.recursion_limit.saturating_add(self.native_frames));
+        self.frames.grow()?;
+        self.frames.set_room(self.recursion_limit.saturating_add(self.native_frames));
         Ok(())
     }
 
@@ -205,7 +301,7 @@ impl Stack {
         // SAFETY: there is room for the frame and for its registers.
         unsafe {
             self.top = registers.add(body.registers);
-            self.push_unchecked(Frame { starts_chunk, ..Frame::new(function.into(), body, registers, link) });
+            self.frames.push(Frame { starts_chunk, ..Frame::new(function.into(), body, registers, link) });
             Ok(std::slice::from_raw_parts_mut(registers, body.registers))
         }
     }
@@ -217,21 +313,8 @@ impl Stack {
         let mut frame = Frame { is_generator: true, ..Frame::new(generator.into(), body, generator.registers(), link) };
         frame.jump(generator.position() as usize);
         // SAFETY: there is room for the frame.
-        unsafe { self.push_unchecked(frame) };
+        unsafe { self.frames.push(frame) };
         Ok(self.frame_mut())
-    }
-
-    /// # Safety
-    /// There are fewer frames than `quick_depth`.
-    #[inline(always)]
-    pub unsafe fn push_unchecked(&mut self, frame: Frame) {
-        let len = self.frames.len();
-        debug_assert!(len < self.frames.capacity());
-        // SAFETY: `quick_depth` is within the capacity.
-        unsafe {
-            self.frames.as_mut_ptr().add(len).write(frame);
-            self.frames.set_len(len + 1);
-        }
     }
 
     /// Puts the state of a paused native operation beneath the frames that it waits for.
@@ -243,10 +326,12 @@ impl Stack {
     /// Pops the top frame, releases its registers unless a generator owns them, and returns its owner.
     #[inline(always)]
     pub fn pop(&mut self) -> Value {
-        let frame = self.frames.pop().expect("a frame is running");
+        assert!(!self.frames.is_empty(), "a frame is running");
+        // SAFETY: there is a frame, which is read once.
+        let frame = unsafe { self.frames.pop().read() };
         if frame.body.is_null() {
             self.native_frames -= 1;
-            self.quick_depth = 0;
+            self.frames.set_room(0);
         } else if !frame.is_generator {
             frame.registers().iter().for_each(|register| register.set(Value::empty()));
             self.top = frame.registers;

@@ -57,11 +57,23 @@ pub enum Role {
     Constant,
 }
 
+/// A native function whose common case the dispatch loop handles itself.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Shortcut {
+    None,
+    Len,
+    IsInstance,
+    Next,
+    Append,
+    Send,
+}
+
 /// Everything that is known about a native function.
 pub struct Def {
     pub name: &'static str,
     pub doc: &'static str,
     pub role: Role,
+    pub shortcut: Shortcut,
     pub owner: Owner,
     pub signature: Signature,
     pub call: fn(&mut Vm, &'static Def, Args<'_>) -> Step,

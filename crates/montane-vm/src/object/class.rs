@@ -9,7 +9,7 @@ use crate::builtins::object::{OBJECT, Object};
 use crate::builtins::str::hash_text;
 use crate::dump::{LoadResult, Loader, Saver};
 use crate::heap::{Tracer, WEAK_REFERENCE, Weak, heap};
-use crate::native::{MemberIndex, Native, Owner};
+use crate::native::{Def, MemberIndex, Native, Owner};
 use crate::prelude::*;
 
 /// Facts about a class that its namespace does not tell.
@@ -59,6 +59,8 @@ pub(crate) struct Hooks {
     pub descriptor: bool,
     pub data_descriptor: bool,
     pub finalizer: bool,
+    /// There is neither `__bool__` nor `__len__`.
+    pub always_true: bool,
     /// An instance's `__class__` may be other than its type.
     pub can_disguise: bool,
 }
@@ -89,6 +91,8 @@ struct StaticIndex {
     ancestors: Box<[Ref<Type>]>,
     hooks: Hooks,
     next: Option<fn(&mut Vm, &Value) -> Step>,
+    /// A `__new__` that does all the work.
+    constructor: Option<&'static Def>,
 }
 
 /// The part of a class that only classes made by Python code have.
@@ -220,7 +224,9 @@ impl Type {
             let members = MemberIndex::of(owners);
             let hooks = Hooks::find(|name| members.get(name));
             let next = members.get(s!("__next__")).and_then(|next| next.exact::<Native>()?.def.next);
-            Box::new(StaticIndex { members, ancestors: chain[1..].into(), hooks, next })
+            let own = |name| members.member(name).map(|member| &member.def).filter(|def| def.owner.name() != "object");
+            let constructor = own(s!("__new__")).filter(|_| own(s!("__init__")).is_none());
+            Box::new(StaticIndex { constructor, members, ancestors: chain[1..].into(), hooks, next })
         })
     }
 
@@ -435,6 +441,15 @@ impl Type {
         }
     }
 
+    /// The `__new__` of a builtin class that has no `__init__`.
+    #[inline]
+    pub(crate) fn native_constructor(&self) -> Option<&'static Def> {
+        match &self.origin {
+            Origin::Static { index, .. } => self.index(index).constructor,
+            Origin::Heap(_) => None,
+        }
+    }
+
     #[inline]
     pub fn traits(&self) -> Traits {
         self.traits.get()
@@ -548,6 +563,7 @@ impl Hooks {
             descriptor: lookup(s!("__get__")).is_some(),
             data_descriptor: lookup(s!("__set__")).is_some() || lookup(s!("__delete__")).is_some(),
             can_disguise: getter.is_none() || !owned_by(s!("__class__"), &OBJECT),
+            always_true: lookup(s!("__bool__")).is_none() && lookup(s!("__len__")).is_none(),
             finalizer: lookup(s!("__del__")).is_some(),
         }
     }

@@ -55,6 +55,13 @@ pub enum Kind {
     TupleIter,
 }
 
+impl Kind {
+    /// Whether no static object is of this kind.
+    pub(crate) const fn is_always_counted(self) -> bool {
+        !matches!(self, Self::Other | Self::Str | Self::Tuple | Self::Type | Self::Native)
+    }
+}
+
 pub(crate) mod flag {
     /// Never counted, written or freed.
     pub const STATIC: u8 = 1;

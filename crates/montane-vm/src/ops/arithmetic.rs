@@ -52,6 +52,18 @@ fn on_floats(op: BinaryOp, a: f64, b: f64) -> Option<Value> {
     }))
 }
 
+/// For two inline ints.
+#[inline(always)]
+pub(crate) fn int_binary(op: BinaryOp, left: &Value, right: &Value) -> Option<Value> {
+    if left.bits() & right.bits() & 1 == 1 { on_ints(op, left, right) } else { None }
+}
+
+/// For two inline floats.
+#[inline(always)]
+pub(crate) fn float_binary(op: BinaryOp, left: &Value, right: &Value) -> Option<Value> {
+    on_floats(op, left.as_inline_float()?, right.as_inline_float()?)
+}
+
 #[inline(always)]
 pub(crate) fn quick_binary(op: BinaryOp, left: &Value, right: &Value) -> Option<Value> {
     if left.bits() & right.bits() & 1 == 1 {

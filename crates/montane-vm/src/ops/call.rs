@@ -33,23 +33,30 @@ impl Vm {
         self.start_call_with(callee, Args::new(args))
     }
 
+    #[inline]
     pub fn start_call_with(&mut self, callee: &Value, args: Args<'_>) -> Step {
-        self.guard_stack(|vm| {
-            if let Some(function) = callee.exact::<Function>() {
-                return vm.start_function(function, args);
-            }
-            if let Some(native) = callee.exact::<Native>() {
-                return vm.start_native(native, args);
-            }
-            if let Some(method) = callee.exact::<Method>() {
-                return vm.start_call_bound(&method.function, &method.receiver, args);
-            }
-            if let Some(class) = callee.exact::<Type>() {
-                return vm.start_construct(class, args);
-            }
-            let step = vm.start_special_with(callee, s!("__call__"), args);
-            step.unwrap_or_else(|| Err(type_error!("'{}' object is not callable", callee.type_name())))
-        })
+        match callee.exact::<Function>() {
+            _ if !self.has_stack() => self.guard_stack(|vm| vm.start_any_call(callee, args)),
+            Some(function) => self.start_function(function, args),
+            None => self.start_any_call(callee, args),
+        }
+    }
+
+    fn start_any_call(&mut self, callee: &Value, args: Args<'_>) -> Step {
+        if let Some(native) = callee.exact::<Native>() {
+            return self.start_native(native, args);
+        }
+        if let Some(function) = callee.exact::<Function>() {
+            return self.start_function(function, args);
+        }
+        if let Some(method) = callee.exact::<Method>() {
+            return self.start_call_bound(&method.function, &method.receiver, args);
+        }
+        if let Some(class) = callee.exact::<Type>() {
+            return self.start_construct(class, args);
+        }
+        let step = self.start_special_with(callee, s!("__call__"), args);
+        step.unwrap_or_else(|| Err(type_error!("'{}' object is not callable", callee.type_name())))
     }
 
     #[inline]
@@ -116,6 +123,9 @@ impl Vm {
     pub fn start_construct(&mut self, class: &Ref<Type>, args: Args<'_>) -> Step {
         if let ([object], true) = (args.values(), class.is(&TYPE) && !args.has_keywords()) {
             return Ok(Flow::ready(object.class()));
+        }
+        if let Some(new) = class.native_constructor() {
+            return args.with_first(class.as_value(), |args| (new.call)(self, new, args));
         }
         let new = class.lookup(s!("__new__"));
         let inherits_from_object = |new: &Value| Native::is_member(new, &OBJECT, "__new__");

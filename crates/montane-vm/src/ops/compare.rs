@@ -48,16 +48,27 @@ pub(crate) fn compare_numbers(op: CompareOp, left: &Value, right: &Value) -> Opt
     if left.bits() & right.bits() & 1 == 1 {
         return Some(relate(op, left.bits() as i64, right.bits() as i64));
     }
+    if let (Some(a), Some(b)) = (left.as_inline_float(), right.as_inline_float()) {
+        return Some(relate(op, a, b));
+    }
+    if left.header().is_some() {
+        return None;
+    }
+    std::hint::cold_path();
     let exactly = |value: &Value| value.as_small_int().filter(|int| int.abs() <= 1 << 53).map(|int| int as f64);
     let as_float = |value: &Value| value.as_inline_float().or_else(|| exactly(value));
     Some(relate(op, as_float(left)?, as_float(right)?))
 }
 
 /// `left op right`, when that runs no Python code and takes little time.
-#[inline]
+#[inline(always)]
 pub fn quick_compare(op: CompareOp, left: &Value, right: &Value) -> Option<bool> {
     if let (Some(a), Some(b)) = (left.exact::<Str>(), right.exact::<Str>()) {
-        return (a.byte_len().min(b.byte_len()) <= QUICK_BYTES).then(|| relate(op, a.as_bytes(), b.as_bytes()));
+        return match op {
+            _ if a.byte_len().min(b.byte_len()) > QUICK_BYTES => None,
+            CompareOp::Eq | CompareOp::Ne => Some(a.equals(b) == (op == CompareOp::Eq)),
+            _ => Some(relate(op, a.as_bytes(), b.as_bytes())),
+        };
     }
     compare_numbers(op, left, right).or_else(|| {
         let equal = matches!(op, CompareOp::Eq | CompareOp::Ne).then(|| differently_built_eq(left, right))??;
@@ -92,9 +103,14 @@ fn differently_built_eq(left: &Value, right: &Value) -> Option<bool> {
 }
 
 /// `left is right or left == right`, when that runs no Python code and takes little time.
-#[inline]
+#[inline(always)]
 pub fn quick_eq(left: &Value, right: &Value) -> Option<bool> {
-    if left.is(right) { Some(true) } else { quick_compare(CompareOp::Eq, left, right) }
+    #[inline(never)]
+    fn distinct_eq(left: &Value, right: &Value) -> Option<bool> {
+        quick_compare(CompareOp::Eq, left, right)
+    }
+    let are_ints = left.bits() & right.bits() & 1 == 1;
+    if left.is(right) || are_ints { Some(left.is(right)) } else { distinct_eq(left, right) }
 }
 
 fn spelling(op: CompareOp) -> (&'static str, &'static Ref<Str>, CompareOp) {

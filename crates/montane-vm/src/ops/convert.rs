@@ -3,6 +3,7 @@
 use crate::builtins::BUILTINS;
 use crate::builtins::float::FLOAT;
 use crate::builtins::int::INT;
+use crate::builtins::set::Set;
 use crate::object::Kind;
 use crate::prelude::*;
 
@@ -13,6 +14,7 @@ pub(crate) fn quick_len(value: &Value) -> Option<usize> {
         Kind::Str => value.exact::<Str>().map(|text| text.len()),
         Kind::Tuple => value.exact::<Tuple>().map(|tuple| tuple.len()),
         Kind::Dict => value.exact::<Dict>().map(|dict| dict.len()),
+        Kind::Set => value.exact::<Set>().map(|set| set.len()),
         _ => None,
     }
 }
@@ -25,7 +27,15 @@ pub(crate) fn quick_truth(value: &Value) -> Option<bool> {
     if value.is_none() {
         return Some(false);
     }
-    quick_len(value).map(|len| len != 0).or_else(|| value.as_inline_float().map(|float| float != 0.0))
+    truth_of_object(value)
+}
+
+#[inline(never)]
+fn truth_of_object(value: &Value) -> Option<bool> {
+    let by_class = || {
+        value.as_inline_float().map(|float| float != 0.0).or_else(|| value.class().hooks().always_true.then_some(true))
+    };
+    quick_len(value).map(|len| len != 0).or_else(by_class)
 }
 
 /// Checks what a special method returned.
@@ -146,7 +156,8 @@ impl Vm {
         let Some(result) = self.call_special(value, s!("__index__"), &[])? else {
             return Err(type_error!("'{}' object cannot be interpreted as an integer", value.type_name()));
         };
-        let int = exact(&result).ok_or_else(|| type_error!("__index__ returned non-int (type {})", result.type_name()))?;
+        let int =
+            exact(&result).ok_or_else(|| type_error!("__index__ returned non-int (type {})", result.type_name()))?;
         self.warn_unless_exact(&result, &INT, || "__index__".to_owned()).map(|()| int)
     }
 
@@ -184,7 +195,8 @@ impl Vm {
             Some(result) => {
                 let method = || format!("{}.__float__", value.type_name());
                 let float = result.as_float();
-                let float = float.ok_or_else(|| type_error!("{} returned non-float (type {})", method(), result.type_name()))?;
+                let float = float
+                    .ok_or_else(|| type_error!("{} returned non-float (type {})", method(), result.type_name()))?;
                 self.warn_unless_exact(&result, &FLOAT, method).map(|()| float)
             }
             None if self.has_index(value) && !value.is_int() => self.index(value).and_then(|int| self.to_f64(&int)),
@@ -244,6 +256,7 @@ impl Vm {
 #[members(BUILTINS)]
 impl Conversions {
     /// Return the number of items in a container.
+    #[shortcut(Len)]
     fn len(vm: &mut Vm, obj: &Value) -> Step {
         vm.start_len(obj)
     }

@@ -100,6 +100,7 @@ type Check = fn(&mut Vm, &Value, &Value) -> PyResult<bool>;
 #[members(BUILTINS)]
 impl Checks {
     /// Return whether an object is an instance of a class or of a subclass thereof.
+    #[shortcut(IsInstance)]
     fn isinstance(vm: &mut Vm, obj: &Value, class_or_tuple: &Value) -> PyResult<bool> {
         vm.is_instance(obj, class_or_tuple)
     }

@@ -25,17 +25,22 @@ fn quick_position(dict: &Dict, key: &Value) -> Option<Option<usize>> {
 /// `object[key]` of an exact builtin, when it is there and no Python code is needed to find it.
 #[inline(always)]
 pub(crate) fn quick_item(object: &Value, key: &Value) -> Option<Value> {
-    match object.kind() {
-        Kind::List => {
-            let items = object.exact::<List>()?.items();
-            items.get(position(key.as_small_int()?, items.len())).cloned()
-        }
-        Kind::Tuple => {
-            let items = object.exact::<Tuple>()?;
-            items.get(position(key.as_small_int()?, items.len())).cloned()
-        }
-        _ => quick_entry(object, key),
+    match key
+        .as_small_int()
+        .and_then(|index| with_items(object, |items| items.get(position(index, items.len())).cloned()))
+    {
+        Some(item) => item,
+        None => quick_entry(object, key),
     }
+}
+
+/// Shows the items of an exact list or tuple to `look`, which must not drop a value.
+#[inline(always)]
+pub(crate) fn with_items<R>(sequence: &Value, look: impl FnOnce(&[Value]) -> R) -> Option<R> {
+    if let Some(list) = sequence.exact::<List>() {
+        return Some(look(&list.items.try_borrow().ok()?));
+    }
+    Some(look(sequence.exact::<Tuple>()?))
 }
 
 #[inline(never)]
@@ -66,7 +71,12 @@ fn inherits(object: &Value, name: &Ref<Str>) -> bool {
 pub(crate) fn quick_contains(container: &Value, item: &Value) -> Option<bool> {
     let search = |items: &[Value]| {
         (items.len() <= QUICK_ITEMS).then_some(())?;
-        items.iter().map(|other| quick_eq(other, item)).find(|found| *found != Some(false)).unwrap_or(Some(false))
+        for other in items {
+            if quick_eq(other, item)? {
+                return Some(true);
+            }
+        }
+        Some(false)
     };
     match container.kind() {
         Kind::Dict => quick_position(container.exact::<Dict>()?, item).map(|position| position.is_some()),
@@ -132,7 +142,7 @@ impl Vm {
             None => bound.is_none().then_some(default),
         };
         let range = quick_len(object).and_then(|len| Some(bound(&start, 0, len)?..bound(&stop, len, len)?));
-        let Some(range) = range.filter(|_| object.kind() != Kind::Dict) else {
+        let Some(range) = range.filter(|_| !matches!(object.kind(), Kind::Dict | Kind::Set)) else {
             return self.start_get_item(object, Slice::new(start, stop, Value::none()).as_value());
         };
         let range = range.start..range.end.max(range.start);

@@ -7,6 +7,7 @@ use crate::builtins::generator::{Generator, Resume};
 use crate::builtins::list::ListIter;
 use crate::builtins::range::{Range, RangeIter};
 use crate::builtins::tuple::TupleIter;
+use crate::interp::{Next, quick_next};
 use crate::object::Kind;
 use crate::prelude::*;
 
@@ -133,6 +134,16 @@ impl Vm {
     /// The next item, or an exhausted flow.
     #[inline]
     pub fn start_next(&mut self, iterator: &Value) -> Step {
+        if let Next::Item(item) = quick_next(iterator) {
+            return Ok(Flow::ready(item));
+        }
+        if let Some(generator) = iterator.exact::<Generator>() {
+            return self.start_resume(generator, Resume::Send(Value::none()));
+        }
+        self.start_any_next(iterator)
+    }
+
+    fn start_any_next(&mut self, iterator: &Value) -> Step {
         let step = match iterator.class().native_next() {
             Some(next) => self.guard_stack(|vm| next(vm, iterator)),
             None => self

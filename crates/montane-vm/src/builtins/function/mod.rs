@@ -25,7 +25,7 @@ class!(pub FUNCTION: Function = ClassDef::new("function").kind(Kind::Function).h
 
 impl Function {
     /// `code` must be bound to its globals, with [`Code::bind`].
-    #[inline]
+    #[inline(always)]
     pub fn new(code: Ref<Code>, closure: Option<Ref<Tuple>>) -> Ref<Self> {
         Ref::new(Self {
             code: Slot::new(code),
@@ -53,6 +53,11 @@ impl Function {
     /// A frame borrows its code from its function, so code that may still be running stays with it.
     pub(crate) fn keep_alive(&self, code: &Ref<Code>) -> PyResult<()> {
         self.set_detail(s!("retired code"), (code, self.detail(s!("retired code"))).into())
+    }
+
+    #[inline]
+    pub(crate) fn has_details(&self) -> bool {
+        self.details.get().is_some()
     }
 
     pub fn detail(&self, name: &Ref<Str>) -> Option<Value> {

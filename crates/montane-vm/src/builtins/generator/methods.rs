@@ -126,9 +126,10 @@ struct CoroutineWrapper(Ref<Generator>);
 class!(COROUTINE_WRAPPER: CoroutineWrapper = ClassDef::new("coroutine_wrapper").hidden());
 
 macro_rules! protocol {
-    ($block:ident, $class:ident, $payload:ty, $generator:expr) => {
+    ($block:ident, $class:ident, $payload:ty, $generator:expr, $shortcut:ident) => {
         #[members($class)]
         impl $block {
+            #[shortcut($shortcut)]
             fn send(vm: &mut Vm, this: &Ref<$payload>, value: Value) -> Step {
                 let step = vm.start_resume($generator(this), Resume::Send(value));
                 vm.raise_at_end(step)
@@ -158,9 +159,9 @@ fn unwrap(wrapper: &CoroutineWrapper) -> &Ref<Generator> {
     &wrapper.0
 }
 
-protocol!(GeneratorProtocol, GENERATOR, Generator, std::convert::identity);
-protocol!(CoroutineProtocol, COROUTINE, Generator, std::convert::identity);
-protocol!(WrapperProtocol, COROUTINE_WRAPPER, CoroutineWrapper, unwrap);
+protocol!(GeneratorProtocol, GENERATOR, Generator, std::convert::identity, Send);
+protocol!(CoroutineProtocol, COROUTINE, Generator, std::convert::identity, None);
+protocol!(WrapperProtocol, COROUTINE_WRAPPER, CoroutineWrapper, unwrap, None);
 
 #[members(GENERATOR)]
 impl GeneratorMethods {

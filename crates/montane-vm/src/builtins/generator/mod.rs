@@ -56,12 +56,12 @@ impl Generator {
             CodeKind::Generator | CodeKind::Plain => &GENERATOR,
         };
         let can_clean_up = !code.bytecode.handlers.is_empty();
-        let names = [s!("__name__"), s!("__qualname__")].map(|name| function.detail(name));
         let payload = Self { function, code, registers, position: Cell::new(0), status: Cell::new(Status::Created) };
-        let this = Ref::with_class(class, payload)?;
+        let this = if class.is(&GENERATOR) { Ref::new(payload) } else { Ref::with_class(class, payload)? };
         this.as_value().set_needs_finalizing(can_clean_up);
-        for (member, name) in names.into_iter().enumerate().filter(|(_, name)| name.is_some()) {
-            this.as_value().set_member(member, name);
+        if this.function.has_details() {
+            this.as_value().set_member(0, this.function.detail(s!("__name__")));
+            this.as_value().set_member(1, this.function.detail(s!("__qualname__")));
         }
         Ok(this)
     }
@@ -131,7 +131,8 @@ impl Generator {
         }
     }
 
-    fn finish(this: &Ref<Self>) {
+    #[inline]
+    pub(crate) fn finish(this: &Ref<Self>) {
         this.status.set(Status::Finished);
         this.as_value().set_needs_finalizing(false);
         this.registers.iter().for_each(|register| register.set(Value::empty()));
@@ -140,16 +141,16 @@ impl Generator {
 
 impl Vm {
     /// Runs a generator to its next `yield`. If it returns, the flow is exhausted: see [`Self::take_returned`].
-    #[inline]
+    #[inline(always)]
     pub fn start_resume(&mut self, generator: &Ref<Generator>, resume: Resume) -> Step {
+        match resume {
+            Resume::Send(sent) => self.quick_send(generator, sent),
+            throw => self.resume_with_checks(generator, throw),
+        }
+    }
+
+    pub(crate) fn resume_with_checks(&mut self, generator: &Ref<Generator>, resume: Resume) -> Step {
         self.guard_stack(|vm| {
-            let resume = match resume {
-                Resume::Send(sent) => match vm.quick_send(generator, sent) {
-                    Ok(step) => return step,
-                    Err(sent) => Resume::Send(sent),
-                },
-                throw => throw,
-            };
             let base = vm.stack.frames.len();
             let outcome = vm.enter_generator(generator, resume, Link::Driver);
             vm.drive(base, outcome)

@@ -149,6 +149,7 @@ impl Iteration {
     }
 
     /// The next item of an iterator. At the end it gives the default, or raises StopIteration.
+    #[shortcut(Next)]
     fn next(vm: &mut Vm, iterator: &Value, default: Given<Value>) -> Step {
         vm.returned = Value::none();
         match default.0 {

@@ -202,6 +202,7 @@ impl ListMethods {
     }
 
     /// Add an item at the end.
+    #[shortcut(Append)]
     fn append(this: &Ref<List>, object: Value) -> PyResult<()> {
         this.push(object)
     }

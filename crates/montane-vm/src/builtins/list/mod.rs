@@ -64,7 +64,7 @@ impl List {
         self.items().get(index).cloned()
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn push(&self, item: Value) -> PyResult<()> {
         self.items_mut().add(item)
     }

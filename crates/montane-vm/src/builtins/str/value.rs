@@ -336,7 +336,8 @@ impl Str {
 
     #[inline(always)]
     pub fn equals(&self, other: &Self) -> bool {
-        ptr::eq(self, other) || self.as_bytes() == other.as_bytes()
+        let (a, b) = (self.as_bytes(), other.as_bytes());
+        ptr::eq(self, other) || (a.len() == b.len() && a.first() == b.first() && (a.len() <= 1 || a == b))
     }
 
     #[inline]

@@ -1,0 +1,142 @@
+//! The common cases of operations, which run no Python code. `None` leaves the instruction to `execute`.
+//!
+//! Most are kept out of line, so that the loop stays small enough to keep its state in registers.
+#![allow(unsafe_code)]
+
+use super::op::Operand;
+use crate::builtins::list::ListIter;
+use crate::builtins::range::RangeIter;
+use crate::builtins::tuple::TupleIter;
+use crate::object::Traits;
+use crate::ops::{quick_compare, quick_contains, quick_hash, quick_len};
+use crate::prelude::*;
+
+/// What becomes of the item of a builtin iterator.
+pub(crate) enum Next {
+    Item(Value),
+    End,
+    Unknown,
+}
+
+#[inline(always)]
+pub(crate) fn quick_next(iterator: &Value) -> Next {
+    let step = |index: &std::cell::Cell<usize>, items: Option<&[Value]>| match items
+        .and_then(|items| items.get(index.get()))
+    {
+        Some(item) => {
+            index.set(index.get() + 1);
+            Next::Item(item.clone())
+        }
+        // Nobody could tell that an iterator which dies here was not marked as exhausted.
+        None if iterator.is_unique() => Next::End,
+        None => Next::Unknown,
+    };
+    // SAFETY: nothing is written while the slots are borrowed.
+    unsafe {
+        if let Some(list) = iterator.exact::<ListIter>() {
+            step(
+                &list.index,
+                list.list.peek().as_ref().and_then(|list| Some(&list.items.try_borrow_unguarded().ok()?[..])),
+            )
+        } else if let Some(range) = iterator.exact::<RangeIter>() {
+            range.advance().map_or(Next::End, Next::Item)
+        } else if let Some(tuple) = iterator.exact::<TupleIter>() {
+            step(&tuple.index, tuple.tuple.peek().as_ref().map(|tuple| &tuple[..]))
+        } else {
+            Next::Unknown
+        }
+    }
+}
+
+/// `object[key] = value` for an exact dict.
+#[inline(never)]
+pub(super) fn store_entry(object: &Value, key: &Value, value: &Value) -> Option<PyResult<()>> {
+    let (mut table, hash) = (object.exact::<Dict>()?.table_mut(), quick_hash(key)?);
+    let position = table.quick_find(key, hash)?;
+    Some(table.put(position, key, hash, value.clone()))
+}
+
+/// False if the list has to grow first.
+#[inline(always)]
+pub(super) fn append(list: &List, item: &Value) -> bool {
+    list.items.try_borrow_mut().is_ok_and(|mut items| items.push_within_capacity(item.clone()).is_ok())
+}
+
+/// By their discriminants.
+pub(super) const OPERATORS: [CompareOp; 6] =
+    [CompareOp::Lt, CompareOp::Le, CompareOp::Eq, CompareOp::Ne, CompareOp::Gt, CompareOp::Ge];
+
+#[inline(never)]
+pub(super) fn compare_objects<const OP: u8>(left: &Value, right: &Value) -> Option<bool> {
+    quick_compare(const { OPERATORS[OP as usize] }, left, right)
+}
+
+#[inline(never)]
+pub(super) fn compare_any(op: CompareOp, left: &Value, right: &Value) -> Option<bool> {
+    quick_compare(op, left, right)
+}
+
+#[inline(never)]
+pub(super) fn contains(container: &Value, item: &Value) -> Option<bool> {
+    quick_contains(container, item)
+}
+
+/// `isinstance`, for a class whose metaclass is `type`.
+#[inline(never)]
+pub(super) fn is_instance(object: &Value, class: &Value) -> Option<bool> {
+    // SAFETY: no Python code runs here.
+    let (own, class) = (unsafe { object.class_ref() }, class.exact::<Type>()?);
+    if own.is_subclass(class) { Some(true) } else { (!own.hooks().can_disguise).then_some(false) }
+}
+
+/// Whether this is a builtin class whose one positional subpattern gets the subject itself.
+#[inline]
+pub(super) fn matches_self(class: &Value) -> bool {
+    class.exact::<Type>().is_some_and(|class| class.heap().is_none() && class.traits().has(Traits::MATCHES_SELF))
+}
+
+#[inline(always)]
+pub(super) fn has_shape(subject: &Value, kind: Traits, least: usize, is_exact: bool) -> Option<bool> {
+    // SAFETY: no Python code runs here.
+    if !unsafe { subject.class_ref() }.traits().has(kind) {
+        return Some(false);
+    }
+    quick_len(subject).map(|len| if is_exact { len == least } else { len >= least })
+}
+
+/// Looks up constant keys in an exact dict.
+///
+/// # Safety
+/// The operands alternate between constants and some of these registers.
+#[inline(never)]
+pub(super) unsafe fn match_keys(subject: &Value, operands: &[Operand], registers: *mut Value) -> Option<bool> {
+    const MAX_KEYS: usize = 8;
+    let (pairs, dict) = (operands.as_chunks().0, subject.exact::<Dict>()?.clone());
+    let (table, mut positions) = (dict.table(), [0; MAX_KEYS]);
+    // SAFETY: as the caller promises.
+    unsafe {
+        for ([key, _], position) in pairs.iter().zip(positions.get_mut(..pairs.len())?) {
+            let key = &*key.place(registers);
+            let Some(found) = table.quick_find(key, quick_hash(key)?)? else { return Some(false) };
+            *position = found;
+        }
+        for ([_, target], position) in pairs.iter().zip(positions) {
+            *target.place(registers) = table.value_at(position).cloned().unwrap_or_default();
+        }
+    }
+    Some(true)
+}
+
+/// The bits of a receiver, if there is one, and of some arguments, side by side.
+#[repr(C)]
+pub(super) struct Contiguous<const R: usize, const N: usize>(pub [u64; R], pub [u64; N]);
+
+impl<const R: usize, const N: usize> Contiguous<R, N> {
+    /// # Safety
+    /// The values whose bits these are stay alive while the result is used.
+    #[inline(always)]
+    pub unsafe fn values(&self) -> &[Value] {
+        // SAFETY: a value is its bits, and these are never dropped.
+        unsafe { std::slice::from_raw_parts(std::ptr::from_ref(self).cast(), R + N) }
+    }
+}
