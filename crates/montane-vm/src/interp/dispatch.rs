@@ -39,6 +39,8 @@ impl Vm {
     pub(super) fn dispatch(&mut self) -> Step {
         let heap = heap();
         let (mut ip, mut registers): (*const Op, *mut Value);
+        // Only for assertions: after a call has paused, the top frame is no longer the one that is running.
+        let mut register_count;
 
         // SAFETY: see the top of the file.
         unsafe {
@@ -51,11 +53,12 @@ impl Vm {
                 () => {{
                     let frame = &frame!();
                     (ip, registers) = (frame.ip, frame.registers);
+                    register_count = if cfg!(debug_assertions) { frame.registers().len() } else { 0 };
                 }};
             }
             macro_rules! register {
                 ($index:expr) => {{
-                    debug_assert!(usize::from($index) < self.stack.frame().registers().len());
+                    debug_assert!(usize::from($index) < register_count);
                     &mut *registers.add(usize::from($index))
                 }};
             }
@@ -112,7 +115,14 @@ impl Vm {
                 macro_rules! store {
                     ($place:expr, $value:expr) => {{
                         let value: Value = $value;
-                        drop(mem::replace($place, value));
+                        let old = mem::replace($place, value);
+                        // Temporaries have been released already, and variables often hold numbers.
+                        if old.is_counted() {
+                            cold_path();
+                            drop(old);
+                        } else {
+                            mem::forget(old);
+                        }
                     }};
                 }
                 macro_rules! next {
@@ -170,24 +180,11 @@ impl Vm {
                 macro_rules! branch {
                     ($holds:expr) => {{ if $holds == op.has(flag::WHEN) { jump!(op.a as i16) } else { next!(2) } }};
                 }
-                /// As `give!`, where the register most likely held a number too.
-                macro_rules! give_number {
-                    ($value:expr) => {{
-                        let old = mem::replace(register!(op.a), $value);
-                        if old.is_counted() {
-                            cold_path();
-                            drop(old);
-                        } else {
-                            mem::forget(old);
-                        }
-                        next!()
-                    }};
-                }
                 /// `$expected` handles the type of this operation; `$twin` takes its place if the result is of the other.
                 macro_rules! arithmetic {
                     ($op:ident, $left:expr, $right:expr, $expected:ident $(, $twin:ident)?) => {{
                         if let Some(result) = $expected(BinaryOp::$op, $left, $right) {
-                            give_number!(result)
+                            give!(result)
                         }
                         cold_path();
                         if let Some(result) = quick_binary(BinaryOp::$op, $left, $right) {
@@ -198,25 +195,35 @@ impl Vm {
                         }
                     }};
                 }
+                /// Jumps if `$op` holds of two ints. Without `WHEN`, the instruction jumps unless `$opposite` holds.
                 macro_rules! compare {
-                    ($op:ident) => {{
-                        if let Some(holds) = compare_numbers(CompareOp::$op, source!(b), source!(c)) {
-                            branch!(holds)
-                        }
-                        if let Some(holds) = compare_objects::<{ CompareOp::$op as u8 }>(source!(b), source!(c)) {
-                            release!(b c);
-                            branch!(holds)
-                        }
-                    }};
-                    ($op:ident K) => {{
-                        if let Some(holds) = compare_numbers(CompareOp::$op, register!(op.b), op.value()) {
-                            branch!(holds)
-                        }
-                        if let Some(holds) = compare_objects::<{ CompareOp::$op as u8 }>(register!(op.b), op.value()) {
-                            release!(b);
-                            branch!(holds)
+                    ($op:ident, $opposite:ident, $left:expr, $right:expr) => {{
+                        let (left, right): (&Value, &Value) = ($left, $right);
+                        let jumps = if left.bits() & right.bits() & 1 == 1 {
+                            compare_numbers(CompareOp::$op, left, right)
+                        } else if op.has(flag::WHEN) {
+                            compare!(@any $op, left, right)
+                        } else {
+                            compare!(@any $opposite, left, right).map(|holds| !holds)
+                        };
+                        match jumps {
+                            Some(true) => jump!(op.a as i16),
+                            Some(false) => next!(2),
+                            None => {}
                         }
                     }};
+                    (@any $op:ident, $left:ident, $right:ident) => {
+                        match ($left.as_inline_float(), $right.as_inline_float()) {
+                            (Some(_), Some(_)) => compare_numbers(CompareOp::$op, $left, $right),
+                            _ => {
+                                let holds = compare_objects::<{ CompareOp::$op as u8 }>($left, $right);
+                                if holds.is_some() {
+                                    release!(b c);
+                                }
+                                holds
+                            }
+                        }
+                    };
                 }
                 /// Pushes the frame of a plain function, whose arguments `$fill` writes to `$first`.
                 macro_rules! enter {
@@ -228,6 +235,7 @@ impl Vm {
                         self.stack.top = $first.add(body.registers);
                         self.stack.frames.push(Frame::new(function, body, $first, $link));
                         (ip, registers) = (body.specialised.ops.as_ptr().cast(), $first);
+                        register_count = body.registers;
                     }};
                 }
                 /// Resumes a suspended generator, and those that it delegates to.
@@ -455,12 +463,12 @@ impl Vm {
                             && matches!(entry.found, Found::Inline | Found::Member)
                             && let Some(value) = entry.place(header).and_then(|place| (*place).bound())
                         {
-                            let (field, settles) = (entry.field, !op.has(flag::SEEN) && header.kind == Kind::Instance);
-                            let tag = header.class_ref().tag.get();
-                            release!(b);
-                            if settles {
-                                ip.cast_mut().write(Op { code: Opcode::GetField, c: field.into(), x: tag, ..*ip });
+                            if !op.has(flag::SEEN) && header.kind == Kind::Instance {
+                                let (c, x) = (entry.field.into(), header.class_ref().tag.get());
+                                ip.cast_mut().write(Op { code: Opcode::GetField, c, x, ..*op });
+                                continue;
                             }
+                            release!(b);
                             give!(value)
                         }
                         match self.cached_attr(object, name) {
@@ -494,21 +502,14 @@ impl Vm {
                             && let Some(place) = entry.place(header)
                             && header.admit(entry.field, &*place, entry.found == Found::Member)
                         {
-                            let settled = (!op.has(flag::SEEN) && header.kind == Kind::Instance).then(|| {
+                            if !op.has(flag::SEEN) && header.kind == Kind::Instance {
                                 let flags = op.flags | if entry.found == Found::Member { flag::WHEN } else { 0 };
-                                Op {
-                                    code: Opcode::SetField,
-                                    flags,
-                                    c: entry.field.into(),
-                                    x: header.class_ref().tag.get(),
-                                    ..*op
-                                }
-                            });
+                                let (c, x) = (entry.field.into(), header.class_ref().tag.get());
+                                ip.cast_mut().write(Op { code: Opcode::SetField, flags, c, x, ..*op });
+                                continue;
+                            }
                             store!(&mut *place, owned!(a));
                             release!(b);
-                            if let Some(settled) = settled {
-                                ip.cast_mut().write(settled);
-                            }
                             next!()
                         }
                     }
@@ -656,18 +657,18 @@ impl Vm {
                             if truth == op.has(flag::WHEN) { jump!(op.x) } else { next!() }
                         }
                     }
-                    Opcode::JumpLt => compare!(Lt),
-                    Opcode::JumpLtK => compare!(Lt K),
-                    Opcode::JumpLe => compare!(Le),
-                    Opcode::JumpLeK => compare!(Le K),
-                    Opcode::JumpEq => compare!(Eq),
-                    Opcode::JumpEqK => compare!(Eq K),
-                    Opcode::JumpNe => compare!(Ne),
-                    Opcode::JumpNeK => compare!(Ne K),
-                    Opcode::JumpGt => compare!(Gt),
-                    Opcode::JumpGtK => compare!(Gt K),
-                    Opcode::JumpGe => compare!(Ge),
-                    Opcode::JumpGeK => compare!(Ge K),
+                    Opcode::JumpLt => compare!(Lt, Ge, source!(b), source!(c)),
+                    Opcode::JumpLtK => compare!(Lt, Ge, register!(op.b), op.value()),
+                    Opcode::JumpLe => compare!(Le, Gt, source!(b), source!(c)),
+                    Opcode::JumpLeK => compare!(Le, Gt, register!(op.b), op.value()),
+                    Opcode::JumpEq => compare!(Eq, Ne, source!(b), source!(c)),
+                    Opcode::JumpEqK => compare!(Eq, Ne, register!(op.b), op.value()),
+                    Opcode::JumpNe => compare!(Ne, Eq, source!(b), source!(c)),
+                    Opcode::JumpNeK => compare!(Ne, Eq, register!(op.b), op.value()),
+                    Opcode::JumpGt => compare!(Gt, Le, source!(b), source!(c)),
+                    Opcode::JumpGtK => compare!(Gt, Le, register!(op.b), op.value()),
+                    Opcode::JumpGe => compare!(Ge, Lt, source!(b), source!(c)),
+                    Opcode::JumpGeK => compare!(Ge, Lt, register!(op.b), op.value()),
                     Opcode::JumpIs => {
                         let holds = source!(b).is(source!(c));
                         release!(b c);
@@ -818,7 +819,9 @@ impl Vm {
                         };
                         if is_plain && !frame.starts_chunk {
                             let result = if link == Link::Init { ptr::read(&frame.held) } else { owned!(a) };
-                            (0..op.c).for_each(|index| drop(register!(index).vacate()));
+                            for index in 0..op.c {
+                                store!(register!(index), Value::empty());
+                            }
                             self.stack.top = registers;
                             drop(ptr::read(&(*self.stack.frames.pop()).owner));
                             if link == Link::Driver {

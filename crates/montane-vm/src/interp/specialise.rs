@@ -238,13 +238,13 @@ impl Specialiser<'_> {
         let Some((distance, when)) = self.following_jump(dst) else {
             return Op::new(Opcode::Compare, dst).x(op as u64).sources(left, right);
         };
-        let (general, with_number) = match op {
-            CompareOp::Lt => (Opcode::JumpLt, Opcode::JumpLtK),
-            CompareOp::Le => (Opcode::JumpLe, Opcode::JumpLeK),
-            CompareOp::Eq => (Opcode::JumpEq, Opcode::JumpEqK),
-            CompareOp::Ne => (Opcode::JumpNe, Opcode::JumpNeK),
-            CompareOp::Gt => (Opcode::JumpGt, Opcode::JumpGtK),
-            CompareOp::Ge => (Opcode::JumpGe, Opcode::JumpGeK),
+        let (general, with_number) = match (op, when) {
+            (CompareOp::Lt, true) | (CompareOp::Ge, false) => (Opcode::JumpLt, Opcode::JumpLtK),
+            (CompareOp::Le, true) | (CompareOp::Gt, false) => (Opcode::JumpLe, Opcode::JumpLeK),
+            (CompareOp::Eq, true) | (CompareOp::Ne, false) => (Opcode::JumpEq, Opcode::JumpEqK),
+            (CompareOp::Ne, true) | (CompareOp::Eq, false) => (Opcode::JumpNe, Opcode::JumpNeK),
+            (CompareOp::Gt, true) | (CompareOp::Le, false) => (Opcode::JumpGt, Opcode::JumpGtK),
+            (CompareOp::Ge, true) | (CompareOp::Lt, false) => (Opcode::JumpGe, Opcode::JumpGeK),
         };
         match self.number(right).filter(|_| !matches!(left, Src::Const(_))) {
             Some(number) => Op::new(with_number, distance).when(when).x(number).b(left),

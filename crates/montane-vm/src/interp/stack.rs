@@ -13,8 +13,10 @@ use crate::builtins::function::ClosureCell;
 use crate::builtins::generator::Generator;
 use crate::prelude::*;
 
-const FIRST_CHUNK_REGISTERS: usize = 128;
-const MAX_CHUNK_REGISTERS: usize = 8192;
+/// A call that crosses from one chunk to the next is slow, so they are large, and are initialised as they fill.
+const FIRST_CHUNK_REGISTERS: usize = 2048;
+const CHUNK_REGISTERS: usize = 16384;
+const REGISTERS_INITIALISED_AT_ONCE: usize = 32;
 
 /// How a frame hands over its result. Each shortcut does what `Driver` would, so dumps keep none.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -262,22 +264,37 @@ impl Stack {
         Ok(())
     }
 
+    /// Makes room above `top`, and returns whether that took another chunk.
     #[cold]
-    fn next_chunk(&mut self, registers: usize) -> PyResult<()> {
-        if self.chunks.get(self.chunks_in_use).is_none_or(|spare| spare.registers.len() < registers) {
-            self.chunks.truncate(self.chunks_in_use);
-            let size =
-                registers.max((FIRST_CHUNK_REGISTERS << (2 * self.chunks_in_use).min(16)).min(MAX_CHUNK_REGISTERS));
-            let mut chunk = Chunk { registers: HeapVec::new(), previous_top: self.top };
-            chunk.registers.grow(size)?;
-            chunk.registers.extend(std::iter::repeat_with(Value::empty).take(size));
-            self.chunks.push(chunk);
+    fn make_registers(&mut self, count: usize) -> PyResult<bool> {
+        let has_room = |chunk: &Chunk| {
+            self.top.addr() + count * size_of::<Value>()
+                <= chunk.registers.as_ptr().addr() + chunk.registers.capacity() * size_of::<Value>()
+        };
+        let starts_chunk = !self.chunks[..self.chunks_in_use].last().is_some_and(has_room);
+        if starts_chunk {
+            if self.chunks.get(self.chunks_in_use).is_none_or(|spare| spare.registers.capacity() < count) {
+                self.chunks.truncate(self.chunks_in_use);
+                let mut registers = HeapVec::new();
+                registers.grow(count.max(if self.chunks.is_empty() {
+                    FIRST_CHUNK_REGISTERS
+                } else {
+                    CHUNK_REGISTERS
+                }))?;
+                self.chunks.push(Chunk { registers, previous_top: self.top });
+            }
+            let chunk = &mut self.chunks[self.chunks_in_use];
+            chunk.previous_top = std::mem::replace(&mut self.top, chunk.registers.as_mut_ptr());
+            self.chunks_in_use += 1;
         }
-        let chunk = &mut self.chunks[self.chunks_in_use];
-        chunk.previous_top = self.top;
-        (self.top, self.end) = (chunk.registers.as_mut_ptr(), chunk.registers.as_mut_ptr_range().end);
-        self.chunks_in_use += 1;
-        Ok(())
+        let registers = &mut self.chunks[self.chunks_in_use - 1].registers.0;
+        let wanted = (self.top.addr() - registers.as_ptr().addr()) / size_of::<Value>() + count;
+        registers.resize_with(
+            (wanted + REGISTERS_INITIALISED_AT_ONCE).clamp(registers.len(), registers.capacity()),
+            Value::empty,
+        );
+        self.end = registers.as_mut_ptr().wrapping_add(registers.len());
+        Ok(starts_chunk)
     }
 
     #[cold]
@@ -293,10 +310,8 @@ impl Stack {
     #[inline(always)]
     pub fn push_function(&mut self, function: Ref<Function>, body: &Body, link: Link) -> PyResult<&mut [Value]> {
         self.make_room()?;
-        let starts_chunk = (self.end.addr() - self.top.addr()) / size_of::<Value>() < body.registers;
-        if starts_chunk {
-            self.next_chunk(body.registers)?;
-        }
+        let is_full = (self.end.addr() - self.top.addr()) / size_of::<Value>() < body.registers;
+        let starts_chunk = is_full && self.make_registers(body.registers)?;
         let registers = self.top;
         // SAFETY: there is room for the frame and for its registers.
         unsafe {
