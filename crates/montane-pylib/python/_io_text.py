@@ -110,7 +110,7 @@ class TextIOWrapper(ReadAhead, Wrapper, _TextIOBase):
     _CHUNK_SIZE = 8192
     _decoder: Any = None
     _encoder: Any = None
-    _writable = False
+    _writable = _iterating = False
     # The decoder's flags before the queued text, and the bytes that it has been given since.
     _snapshot: tuple[int, bytes] | None = None
 
@@ -227,7 +227,6 @@ class TextIOWrapper(ReadAhead, Wrapper, _TextIOBase):
         self._iterating = False
         self._inner.flush()
 
-    _iterating = False
 
     def write(self, text: str, /) -> int:
         if not isinstance(text, str):
@@ -246,6 +245,13 @@ class TextIOWrapper(ReadAhead, Wrapper, _TextIOBase):
             self._forget()
             self._decoder.reset()
         return len(text)
+
+    def writelines(self, lines: Any, /) -> None:
+        # Lines that are all at hand make one call to the host, not one each.
+        if type(self) is TextIOWrapper and type(lines) in (list, tuple) and set(map(type, lines)) == {str}:
+            self.write("".join(lines))
+        else:
+            super().writelines(lines)
 
     def _require_readable(self) -> None:
         self._checkClosed()

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from errno import EINVAL, ENOENT, ENOTDIR, EPERM
 
-from _host_os import absolute, ask, fspath, offer, open_files, os_error, set_cwd
+from _host_os import absolute, ask, called_by_library, fspath, offer, open_files, os_error, set_cwd
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -23,7 +23,7 @@ def _seconds(index: int) -> property:
 
 
 def _nanoseconds(index: int) -> property:
-    return property(lambda self: round(self._times[index] * 1e6) * 1000)
+    return property(lambda self: int(self._times[index] // 1) * 10**9 + round(self._times[index] % 1 * 1e9))
 
 
 class stat_result(tuple[int, ...] if TYPE_CHECKING else tuple):  # type: ignore[misc]
@@ -227,6 +227,13 @@ def chmod(path: Any, mode: int, *, dir_fd: int | None = None, follow_symlinks: b
     _set_attribute("Path.chmod", path, mode & 0o7777)
 
 
+def chown(path: Any, uid: int, gid: int, *, dir_fd: int | None = None, follow_symlinks: bool = True) -> None:
+    """Every file belongs to user and group 0, and stays so."""
+    stat(path, dir_fd=dir_fd, follow_symlinks=follow_symlinks)
+    if uid not in (-1, 0) or gid not in (-1, 0):
+        raise os_error(EPERM, fspath(path))
+
+
 def utime(
     path: Any, times: Any = None, *, ns: Any = None, dir_fd: int | None = None, follow_symlinks: bool = True
 ) -> None:
@@ -256,7 +263,9 @@ def lexists(path: Any) -> bool:
 
 def realpath(filename: Any, /, *, strict: Any = False) -> Any:
     path = fspath(filename)
-    resolved = str(ask("Path.resolve", checked("lstat", path) or "."))
+    name = checked("lstat", path) or "."
+    reply = (offer if called_by_library() else ask)("Path.resolve", name)
+    resolved = absolute(name) if reply is ... else str(reply)
     if strict:
         try:
             ask("Path.stat", resolved)

@@ -38,6 +38,8 @@ class PurePath(_PathText):
     __module__ = "pathlib"
     __slots__ = ()
     parser = os.path
+    # What the library's methods read when they compare a Windows path with this one.
+    _str_normcase = property(str)
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}({self.as_posix()!r})"

@@ -74,3 +74,23 @@ class EnvironmentVarGuard(UserDict[str, str]):
     def __exit__(self, *exc_info: object) -> None:
         os.environ.clear()
         os.environ.update(self.before)
+
+
+def rmdir(path: str) -> None:
+    with contextlib.suppress(FileNotFoundError):
+        os.rmdir(path)
+
+
+def create_empty_file(path: str) -> None:
+    open(path, "wb").close()
+
+
+def make_bad_fd() -> int:
+    with open(TESTFN, "wb") as file:
+        number = file.fileno()
+    unlink(TESTFN)
+    return number
+
+
+def fs_is_case_insensitive(directory: str) -> bool:
+    return False

@@ -18,7 +18,7 @@ module!(
             &[
                 "access",
                 "chdir",
-                "chmod",
+                "chmod", "chown",
                 "link",
                 "listdir",
                 "lstat",
