@@ -70,7 +70,12 @@ impl CallGraph {
 }
 
 #[members(ASYNCIO)]
-impl Submodules {
+impl Package {
+    #[constant]
+    fn __all__() -> Vec<&'static str> {
+        ASYNCIO.names().filter(|name| !name.starts_with('_')).collect()
+    }
+
     /// In CPython, importing the package imports its submodules too.
     fn __getattr__(vm: &mut Vm, name: &str) -> PyResult<Value> {
         match name {

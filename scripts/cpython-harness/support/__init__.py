@@ -64,7 +64,8 @@ cpython_only = refcount_test = nomemtest = requires_specialization = unittest.sk
 requires_docstrings = unittest.skip("needs the docstrings of builtins, which CPython may leave out too")
 bigaddrspacetest = unittest.skip("needs a 32-bit address space")
 requires_subprocess = requires_fork = _skips("needs processes")
-requires_working_socket = _skips("needs sockets")
+# Whole modules ask for sockets on behalf of asyncio's loop, which here has none.
+requires_working_socket = lambda *, module=False: None if module else unittest.skip("needs sockets")  # noqa: E731
 check_sizeof = calcobjsize = calcvobjsize = inject_memory_error_cm = _skip_now(_DETAIL)
 run_in_subinterp = run_in_subinterp_with_config = _skip_now(_DETAIL)
 wait_process = _skip_now("needs processes")

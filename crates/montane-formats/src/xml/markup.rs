@@ -21,7 +21,7 @@ impl Parser {
             _ => self.characters(text, is_final),
         };
         match outcome {
-            Err((Error::UnclosedToken | Error::UnclosedCdata, _)) if !is_final => {
+            Err((error, at)) if !is_final && may_be_cut_short(text, error, at) => {
                 self.queue.clear();
                 Ok(0)
             }
@@ -143,6 +143,14 @@ impl Parser {
         self.queue.push_back(Event::EndDoctype);
         Ok(end)
     }
+}
+
+/// A name that ends early, such as `a:`, is wrong only once its tag is closed.
+fn may_be_cut_short(text: &str, error: Error, at: usize) -> bool {
+    matches!(error, Error::UnclosedToken | Error::UnclosedCdata)
+        || (error == Error::InvalidToken
+            && text.starts_with('<')
+            && text.get(at..).is_some_and(|rest| !rest.contains('>')))
 }
 
 fn miscellany(token: Token<'_>) -> Option<Event> {

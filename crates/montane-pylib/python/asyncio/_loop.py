@@ -147,7 +147,12 @@ class EventLoop:
         self._closed = True
 
     async def shutdown_asyncgens(self) -> None:
-        await native.gather(*native._closing_awaitables(), return_exceptions=True)
+        generators = native._unfinished_generators()
+        results = await native.gather(*[generator.aclose() for generator in generators], return_exceptions=True)
+        for generator, result in zip(generators, results, strict=True):
+            if isinstance(result, Exception):
+                message = f"an error occurred during closing of asynchronous generator {generator!r}"
+                self.call_exception_handler({"message": message, "exception": result, "asyncgen": generator})
 
     async def shutdown_default_executor(self, timeout: float | None = None) -> None:
         """There are no threads to wait for."""
@@ -244,9 +249,31 @@ def current_loop() -> EventLoop:
     return loop
 
 
-def close_current_loop() -> None:
-    current_loop().close()
-    native._use_loop(None, None)
+def _shut_down(loop: EventLoop, tasks: tuple[Any, ...]) -> None:
+    """Cancel the tasks that a run has left, and close its loop unless that is the top level's."""
+    try:
+        for task in tasks:
+            task.cancel()
+        if tasks:
+            loop.run_until_complete(native.gather(*tasks, return_exceptions=True))
+        for task in tasks:
+            if not task.cancelled() and task.exception() is not None:
+                message = "unhandled exception during asyncio.run() shutdown"
+                loop.call_exception_handler({"message": message, "exception": task.exception(), "task": task})
+        if not native._is_running():
+            loop.run_until_complete(loop.shutdown_asyncgens())
+            loop.run_until_complete(loop.shutdown_default_executor())
+    finally:
+        if not loop.is_running():
+            loop.close()
+
+
+def finish_run(tasks: tuple[Any, ...]) -> None:
+    try:
+        _shut_down(native._loop_object() or EventLoop(), tasks)
+    finally:
+        if not native._is_running():
+            native._use_loop(None, None)
 
 
 def _get_running_loop() -> EventLoop | None:
@@ -317,18 +344,11 @@ class Runner:
         if (loop := self._loop) is None:
             return
         try:
-            if not native._is_running():
-                leftovers = native.gather(*native.all_tasks(loop), return_exceptions=True)
-                if leftovers.cancel():
-                    stopped = native.Future()
-                    leftovers.add_done_callback(lambda _: stopped.set_result(leftovers.exception()))
-                    loop.run_until_complete(stopped)
-                loop.run_until_complete(loop.shutdown_asyncgens())
+            _shut_down(loop, () if native._is_running() else native._unfinished_tasks())
         finally:
             self._loop, self._closed = None, True
             if self._loop_factory is None:
                 set_event_loop(None)
-            loop.close()
 
 
 def run_with_options(main: Awaitable[object], debug: bool | None, factory: Callable[[], EventLoop] | None) -> Any:

@@ -80,14 +80,12 @@ fn first_use(vm: &mut Vm, generator: &Ref<Generator>) -> PyResult<()> {
     if first_iteration.is_none() { Ok(()) } else { vm.call(&first_iteration, std::slice::from_ref(object)).map(drop) }
 }
 
-/// An `aclose()` for each generator that began under the event loop and is unfinished.
-pub(super) fn closing_awaitables(vm: &mut Vm) -> PyResult<HeapVec<Value>> {
+/// The generators that began under the event loop, can clean up, and have not ended.
+pub(super) fn unfinished_generators(vm: &mut Vm) -> PyResult<HeapVec<Value>> {
     let Some(hooks) = vm.existing_state::<Hooks>() else { return Ok(HeapVec::new()) };
-    let started = hooks.started.take();
-    vm.charge(started.len())?;
-    let generators = started.iter().filter_map(|weak| weak.get()?.into_ref::<Generator>().ok());
-    let unfinished = generators.filter(|generator| generator.status() == Status::Suspended);
-    unfinished.map(|generator| Awaitable::create(vm, &generator, Request::Close)).collect()
+    vm.charge(hooks.started.borrow().len())?;
+    let is_unfinished = |it: &Value| it.downcast::<Generator>().is_some_and(|it| it.status() == Status::Suspended);
+    Ok(hooks.started.borrow().iter().filter_map(|weak| weak.get()).filter(is_unfinished).collect())
 }
 
 #[derive(State)]
@@ -136,10 +134,10 @@ impl Awaitable {
     /// Gives what the generator awaits, or ends with what it yields.
     fn advance(vm: &mut Vm, this: &Ref<Self>, resume: Resume) -> Step {
         let generator = &this.generator;
-        let (methods, prefix) = match this.request {
-            Request::Send(_) => ("__anext__()/asend()", ""),
-            Request::Throw(_) => ("aclose()/athrow()", "athrow(): "),
-            Request::Close => ("aclose()/athrow()", "aclose(): "),
+        let (methods, method) = match this.request {
+            Request::Send(_) => ("__anext__()/asend()", "anext"),
+            Request::Throw(_) => ("aclose()/athrow()", "athrow"),
+            Request::Close => ("aclose()/athrow()", "aclose"),
         };
         let progress = this.progress.replace(Progress::Over);
         let is_send = matches!(this.request, Request::Send(_));
@@ -149,7 +147,7 @@ impl Awaitable {
                 return vm.end_with(Value::none());
             }
             (Progress::Fresh, ..) if flag(generator, RUNNING) => {
-                return Err(runtime_error!("{prefix}asynchronous generator is already running"));
+                return Err(runtime_error!("{method}(): asynchronous generator is already running"));
             }
             (Progress::Started, resume, _) | (_, resume @ Resume::Throw(_), _) => resume,
             (_, Resume::Send(value), Request::Send(own)) => {

@@ -166,6 +166,7 @@ pub struct Variable {
 }
 
 class!(VARIABLE: Variable = ClassDef::new("_contextvars.ContextVar"));
+class_getitem!(VARIABLE, VariableSubscript);
 
 impl Variable {
     pub fn new(name: Ref<Str>) -> Ref<Self> {
@@ -227,10 +228,6 @@ impl VariableMethods {
         let default = default.map(|default| format!(" default={default}")).unwrap_or_default();
         Ok(format!("<ContextVar name={name}{default} at {:#x}>", this.as_value().id()))
     }
-
-    fn __class_getitem__(vm: &mut Vm, cls: Value, item: Value) -> Step {
-        vm.start_intrinsic(s!("generic_alias"), &[cls, item])
-    }
 }
 
 #[derive(State)]
@@ -242,6 +239,7 @@ pub struct Token {
 }
 
 class!(TOKEN: Token = ClassDef::new("_contextvars.Token"));
+class_getitem!(TOKEN, TokenSubscript);
 
 impl Token {
     fn reset(vm: &mut Vm, this: &Ref<Self>, variable: &Ref<Variable>) -> PyResult<()> {
@@ -304,10 +302,6 @@ impl TokenMethods {
     fn __repr__(vm: &mut Vm, this: &Ref<Token>) -> PyResult<String> {
         let used = if this.used.get() { " used" } else { "" };
         Ok(format!("<Token{used} var={} at {:#x}>", vm.repr(this.variable.as_value())?, this.as_value().id()))
-    }
-
-    fn __class_getitem__(vm: &mut Vm, cls: Value, item: Value) -> Step {
-        vm.start_intrinsic(s!("generic_alias"), &[cls, item])
     }
 
     #[constant]

@@ -60,6 +60,7 @@ pub(super) struct Future {
 }
 
 class!(pub(super) FUTURE: Future = ClassDef::new("_asyncio.Future").subclassable().dict().weak());
+class_getitem!(FUTURE, FutureSubscript);
 
 impl Future {
     pub fn create(class: &Ref<Type>, role: Role) -> PyResult<Ref<Self>> {
@@ -316,10 +317,6 @@ impl FutureMethods {
             return Ok(Flow::ready(()));
         }
         start_embedded(vm, s!("report_unnoticed"), &[this.into()])
-    }
-
-    fn __class_getitem__(vm: &mut Vm, cls: Value, item: Value) -> Step {
-        vm.start_intrinsic(s!("generic_alias"), &[cls, item])
     }
 }
 

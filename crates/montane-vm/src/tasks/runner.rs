@@ -1,9 +1,8 @@
 //! The two ways into the loop: `asyncio.run`, and `await` at the top level.
 
-use super::async_generator::closing_awaitables;
+use super::async_generator::unfinished_generators;
 use super::context::Contexts;
 use super::drive::start_drive;
-use super::future::Future;
 use super::scheduler::Scheduler;
 use super::{NATIVE, start_embedded};
 use crate::prelude::*;
@@ -32,82 +31,42 @@ impl Sequel for AfterTopLevel {
     }
 }
 
-#[derive(Clone, Copy, State)]
-enum Stage {
-    Main,
-    CancelTasks,
-    CloseGenerators,
-    CloseLoop,
-}
-
 #[derive(State)]
-struct Run {
-    main: Ref<Future>,
-    stage: Stage,
-    result: PyResult<Value>,
-    /// How many tasks there were before. They belong to the top level, and are left alone.
-    older_tasks: u64,
+enum AfterRun {
+    /// The tasks that were made before the run belong to the top level, and are left alone.
+    Main {
+        older_tasks: u64,
+    },
+    Shutdown(PyResult<Value>),
 }
 
-resumable!(Run, "asyncio.run");
+resumable!(AfterRun, "asyncio.after_run");
 
-impl Routine for Run {
-    type Output = Value;
-
-    fn run(&mut self, vm: &mut Vm, cx: &mut Cx) -> Poll<Value> {
-        loop {
-            let outcome = cx.attempt(vm, |vm| self.start_stage(vm))?.map(Flow::value);
-            if outcome.is_err() || matches!(self.stage, Stage::Main) {
-                self.result = outcome;
+impl Sequel for AfterRun {
+    fn resume(self, vm: &mut Vm, outcome: Step) -> Step {
+        match self {
+            Self::Main { .. } if vm.is_aborting() => outcome,
+            Self::Main { older_tasks } => {
+                let step = start_shutdown(vm, older_tasks);
+                vm.then(step, Self::Shutdown(outcome.map(Flow::value)))
             }
-            self.stage = match self.stage {
-                Stage::Main if !vm.is_aborting() => Stage::CancelTasks,
-                Stage::CancelTasks if !vm.is_aborting() => Stage::CloseGenerators,
-                Stage::CloseGenerators if !vm.is_aborting() => Stage::CloseLoop,
-                _ => return Ok(self.result.clone()?),
-            };
+            Self::Shutdown(result) => outcome.and(result.map(Flow::ready)),
         }
     }
 }
 
-impl Run {
-    fn start_stage(&self, vm: &mut Vm) -> Step {
-        let scheduler = vm.state::<Scheduler>();
-        match self.stage {
-            Stage::Main => start_drive(vm, self.main.clone()),
-            Stage::CancelTasks => start_cancelling(vm, self.older_tasks),
-            // Within the top level's run, the generators and the loop are the top level's.
-            _ if scheduler.is_running() => Ok(Flow::ready(())),
-            Stage::CloseGenerators => {
-                // CPython shuts down in two tasks of its own.
-                scheduler.take_labels(2);
-                start_closing_generators(vm)
-            }
-            Stage::CloseLoop if scheduler.event_loop.get().is_none() => Ok(Flow::ready(())),
-            Stage::CloseLoop => start_embedded(vm, s!("close_current_loop"), &[]),
-        }
-    }
-}
-
-fn start_all(vm: &mut Vm, awaitables: &[Value]) -> Step {
+/// Most runs leave nothing behind, and so need none of the embedded code.
+fn start_shutdown(vm: &mut Vm, older_tasks: u64) -> Step {
+    vm.run_deferred();
     let scheduler = vm.state::<Scheduler>();
-    if awaitables.is_empty() && !scheduler.has_ready_jobs() {
+    let tasks = scheduler.tasks_after(vm, older_tasks)?;
+    let is_unused = scheduler.event_loop.get().is_none() && !scheduler.has_ready_jobs();
+    if tasks.is_empty() && is_unused && unfinished_generators(vm)?.is_empty() {
+        // CPython shuts down in two tasks, which use up names.
+        scheduler.take_labels(2);
         return Ok(Flow::ready(()));
     }
-    let all = scheduler.gather(vm, awaitables, true)?;
-    start_drive(vm, all)
-}
-
-fn start_cancelling(vm: &mut Vm, older_tasks: u64) -> Step {
-    let tasks = vm.state::<Scheduler>().tasks_after(vm, older_tasks)?;
-    tasks.iter().try_for_each(|task| Future::request_cancel(vm, task, &Value::none()).map(drop))?;
-    start_all(vm, Ref::as_values(&tasks))
-}
-
-fn start_closing_generators(vm: &mut Vm) -> Step {
-    vm.run_deferred();
-    let closing = closing_awaitables(vm)?;
-    start_all(vm, &closing)
+    start_embedded(vm, s!("finish_run"), &[Tuple::from_slice(Ref::as_values(&tasks))?.into()])
 }
 
 #[members(NATIVE)]
@@ -128,10 +87,16 @@ impl RunFunctions {
         }
         let older_tasks = if scheduler.is_running() { scheduler.tasks_made.get() } else { 0 };
         let main = scheduler.ensure_future(vm, main)?;
-        vm.run(Run { main, stage: Stage::Main, result: Ok(Value::none()), older_tasks })
+        let step = start_drive(vm, main);
+        vm.then(step, AfterRun::Main { older_tasks })
     }
 
-    fn _closing_awaitables(vm: &mut Vm) -> PyResult<HeapVec<Value>> {
-        closing_awaitables(vm)
+    /// Return the tasks that are not done, oldest first.
+    fn _unfinished_tasks(vm: &mut Vm) -> PyResult<Ref<Tuple>> {
+        Tuple::from_slice(Ref::as_values(&vm.state::<Scheduler>().tasks_after(vm, 0)?))
+    }
+
+    fn _unfinished_generators(vm: &mut Vm) -> PyResult<HeapVec<Value>> {
+        unfinished_generators(vm)
     }
 }

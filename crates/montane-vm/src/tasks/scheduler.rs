@@ -94,7 +94,9 @@ impl Scheduler {
 
     /// Forgets all work, so that what a limit has stopped does not go on in the next feed.
     pub fn abandon(&self) {
-        drop((self.turn.take(), self.ready.take(), self.timers.take(), self.pending.take(), self.tasks.take()));
+        drop((self.turn.take(), self.ready.take(), self.timers.take(), self.pending.take()));
+        // Nor does their cleanup, or a warning that they never ran.
+        self.tasks.take().iter().for_each(|task| task.work.get().set_needs_finalizing(false));
     }
 }
 

@@ -5,6 +5,7 @@ use super::future::{FUTURE, Future, Outcome, Role, Waiting};
 use super::scheduler::{Job, Scheduler};
 use super::{CANCELLED_ERROR, NATIVE, start_embedded, stops_the_loop};
 use crate::builtins::generator::Resume;
+use crate::builtins::set::Set;
 use crate::object::Kind;
 use crate::prelude::*;
 
@@ -177,18 +178,6 @@ fn wait_for(vm: &mut Vm, scheduler: &Scheduler, task: Ref<Future>, yielded: &Val
     scheduler.schedule(Job::Throw(task, error))
 }
 
-/// Gives a value once an operation has succeeded.
-#[derive(State)]
-struct ThenGive(Value);
-
-resumable!(ThenGive, "asyncio.then_give");
-
-impl Sequel for ThenGive {
-    fn resume(self, _: &mut Vm, outcome: Step) -> Step {
-        outcome.map(|_| Flow::ready(self.0))
-    }
-}
-
 /// The arguments of `Task` and of `create_task`.
 struct Launch<'a> {
     coroutine: &'a Value,
@@ -205,7 +194,7 @@ impl Launch<'_> {
         scheduler.enlist(task, coroutine, self.context.cloned().or_else(|| contexts.inherited()))?;
         if self.eager && scheduler.is_running() {
             let step = start_step(vm, &scheduler, &contexts, task.clone(), None);
-            return vm.then(step, ThenGive(result));
+            return vm.then_give(step, result);
         }
         scheduler.schedule(Job::Step(task.clone())).map(|()| Flow::ready(result))
     }
@@ -309,10 +298,10 @@ impl TaskFunctions {
     }
 
     /// Return the set of the tasks that are not done.
-    fn all_tasks(vm: &mut Vm, #[named] r#loop: Option<&Value>) -> Step {
+    fn all_tasks(vm: &mut Vm, #[named] r#loop: Option<&Value>) -> PyResult<Ref<Set>> {
         let tasks = if r#loop.is_some() { vm.state() } else { Scheduler::running(vm)? }.tasks_after(vm, 0)?;
-        let set = vm.import_attr("builtins", s!("set"))?;
-        vm.start_call(&set, &[Tuple::from_slice(Ref::as_values(&tasks))?.into()])
+        let set = Set::empty();
+        tasks.iter().try_for_each(|task| set.add(vm, task.as_value()).map(drop)).map(|()| set)
     }
 
     /// Return whether the object is a coroutine.

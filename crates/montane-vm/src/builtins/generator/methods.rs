@@ -147,7 +147,6 @@ macro_rules! protocol {
                 vm.raise_at_end(step)
             }
 
-            #[alias("__del__")]
             fn close(vm: &mut Vm, this: &Ref<$payload>) -> Step {
                 vm.start_close($generator(this))
             }
@@ -173,6 +172,10 @@ impl GeneratorMethods {
         vm.start_resume(this, Resume::Send(Value::none()))
     }
 
+    fn __del__(vm: &mut Vm, this: &Ref<Generator>) -> Step {
+        vm.start_close(this)
+    }
+
     #[getter]
     fn gi_running(this: &Ref<Generator>) -> bool {
         this.status() == Status::Running
@@ -183,6 +186,14 @@ impl GeneratorMethods {
 impl CoroutineMethods {
     fn __await__(this: &Ref<Generator>) -> Ref<CoroutineWrapper> {
         Ref::new(CoroutineWrapper(this.clone()))
+    }
+
+    fn __del__(vm: &mut Vm, this: &Ref<Generator>) -> Step {
+        if this.status() == Status::Created {
+            let name = vm.str(&qualname(this))?;
+            vm.warn(&exc::RUNTIME_WARNING, &format!("coroutine '{name}' was never awaited"))?;
+        }
+        vm.start_close(this)
     }
 
     #[getter]

@@ -56,6 +56,9 @@ impl Generator {
             CodeKind::Generator | CodeKind::Plain => &GENERATOR,
         };
         let can_clean_up = !code.bytecode.handlers.is_empty();
+        // A coroutine that is dropped before it starts is warned of.
+        let can_clean_up = !code.bytecode.handlers.is_empty() || code.bytecode.kind == CodeKind::Coroutine;
+        let names = [s!("__name__"), s!("__qualname__")].map(|name| function.detail(name));
         let payload = Self { function, code, registers, position: Cell::new(0), status: Cell::new(Status::Created) };
         let this = if class.is(&GENERATOR) { Ref::new(payload) } else { Ref::with_class(class, payload)? };
         this.as_value().set_needs_finalizing(can_clean_up);
