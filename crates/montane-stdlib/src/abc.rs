@@ -26,6 +26,25 @@ struct Registrations(Cell<u64>);
 
 class!(REGISTRATIONS: Registrations = ClassDef::new("@abc.registrations").hidden());
 
+/// How many Python frames were running when the innermost check began to ask other classes.
+#[derive(Default, State)]
+struct Asking(#[state(skip)] Cell<Option<usize>>);
+
+class!(ASKING: Asking = ClassDef::new("@abc.asking").hidden());
+
+fn frame_count(vm: &Vm) -> usize {
+    vm.all_frames().next().map_or(0, |frame| frame.depth + 1)
+}
+
+/// Protocols refuse a program's `issubclass`, but not this module's, which has no frame for them to see.
+fn asking<T>(vm: &mut Vm, ask: impl FnOnce(&mut Vm) -> T) -> T {
+    let state = vm.state::<Asking>();
+    let outer = state.0.replace(Some(frame_count(vm)));
+    let answer = ask(vm);
+    state.0.set(outer);
+    answer
+}
+
 /// What an abstract class knows of its virtual subclasses.
 #[derive(Default, State)]
 struct Registry {
@@ -164,10 +183,10 @@ impl MetaclassMethods {
     /// Register a virtual subclass of an ABC.
     fn register(vm: &mut Vm, this: &Ref<Type>, #[named] subclass: Value) -> PyResult<Value> {
         let class = subclass.downcast::<Type>().ok_or_else(|| type_error!("Can only register classes"))?;
-        if vm.is_subclass(&subclass, this.as_value())? {
+        if asking(vm, |vm| vm.is_subclass(&subclass, this.as_value()))? {
             return Ok(subclass);
         }
-        if vm.is_subclass(this.as_value(), &subclass)? {
+        if asking(vm, |vm| vm.is_subclass(this.as_value(), &subclass))? {
             return Err(runtime_error!("Refusing to create an inheritance cycle"));
         }
         let reference = Weak::new_in(&WEAK_REFERENCE, &subclass, None)?;
@@ -189,7 +208,8 @@ impl MetaclassMethods {
             return Ok(verdict);
         }
         let mut check = |class: Value| {
-            vm.call_method(this.as_value(), s!("__subclasscheck__"), &[class]).and_then(|it| vm.truth(&it))
+            asking(vm, |vm| vm.call_method(this.as_value(), s!("__subclasscheck__"), &[class]))
+                .and_then(|it| vm.truth(&it))
         };
         Ok(check(claimed)? || (!is_honest && check(class.into())?))
     }
@@ -201,7 +221,7 @@ impl MetaclassMethods {
         if let Some(verdict) = registry.verdict(vm, class) {
             return Ok(verdict);
         }
-        judge(vm, this, &registry, class).inspect(|&verdict| registry.remember(vm, class, verdict))
+        asking(vm, |vm| judge(vm, this, &registry, class)).inspect(|&verdict| registry.remember(vm, class, verdict))
     }
 
     fn _abc_registry_clear(this: &Ref<Type>) -> PyResult<()> {
@@ -237,6 +257,12 @@ impl Functions {
     fn update_abstractmethods(vm: &mut Vm, #[named] cls: Value) -> PyResult<Value> {
         cls.downcast().map(|class| update_abstract_methods(vm, class)).transpose()?;
         Ok(cls)
+    }
+
+    /// Whether this module called the function that is `depth` frames down.
+    fn _is_caller(vm: &mut Vm, depth: i64) -> bool {
+        let beneath = usize::try_from(depth).ok().and_then(|depth| frame_count(vm).checked_sub(depth));
+        beneath.is_some() && vm.existing_state::<Asking>().is_some_and(|asking| asking.0.get() == beneath)
     }
 
     /// Returns the current ABC cache token.

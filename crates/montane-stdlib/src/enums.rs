@@ -1,5 +1,7 @@
 //! `_enum`: the methods of CPython's `enum` that programs call in their loops.
 
+use montane_vm::builtins::descriptor::Property;
+use montane_vm::builtins::function::Method;
 use montane_vm::builtins::object::{OBJECT, Object};
 use montane_vm::prelude::*;
 
@@ -30,6 +32,20 @@ impl Methods {
 
 #[members(ENUM)]
 impl Exports {
+    /// A builtin property, which attribute caches know, that does what an `enum.property` does.
+    fn cacheable(vm: &mut Vm, original: &Value) -> PyResult<Ref<Property>> {
+        let class_getter = Some(vm.get_attr(original, s!("__get__"))?);
+        let mut part = |name| vm.get_attr(original, name).map(|part| Slot::new(Some(part)));
+        let (getter, setter, deleter) = (part(s!("fget"))?, part(s!("__set__"))?, part(s!("__delete__"))?);
+        Ok(Ref::new(Property { getter, setter, deleter, doc: part(s!("__doc__"))?, class_getter, ..Property::default() }))
+    }
+
+    /// The `enum.property` that a cacheable one stands for; any other attribute itself.
+    fn original(attribute: &Value) -> Value {
+        let getter = attribute.exact::<Property>().and_then(|property| property.class_getter.as_ref());
+        getter.and_then(Value::exact::<Method>).map_or(attribute, |getter| &getter.receiver).clone()
+    }
+
     #[constant]
     fn hash_by_name() -> Option<Value> {
         METHODS.own(s!("__hash__"))

@@ -149,13 +149,25 @@ impl Methods {
         Ok(function)
     }
 
-    /// A method that passes `self` and the names of some fields to an intrinsic.
-    pub fn over_fields(&self, name: &str, intrinsic: &str, fields: &[Field]) -> PyResult<Ref<Function>> {
+    pub fn repr(&self, fields: &[Field]) -> PyResult<Ref<Function>> {
         let mut code = Assembler::new(["self"], 0);
         let (dst, names) = (code.register(), code.strings(&fields.iter().map(Field::name).collect::<Vec<_>>()));
-        let result = code.intrinsic(dst, intrinsic, [Src::Keep(SELF), names]);
+        let result = code.intrinsic(dst, "dataclass_repr", [Src::Keep(SELF), names]);
         code.give(result);
-        self.finish(code, name)
+        self.finish(code, "__repr__")
+    }
+
+    pub fn hash(&self, fields: &[Field]) -> PyResult<Ref<Function>> {
+        let mut code = Assembler::new(["self"], 0);
+        let (dst, mut items) = (code.register(), Vec::new());
+        for field in fields {
+            let (register, name) = (code.register(), code.name(field.name().to_str()?));
+            items.push(code.attribute(register, SELF, name));
+        }
+        code.emit(Instr::BuildTuple { dst, items: items.into() });
+        let result = code.intrinsic(dst, "dataclass_hash", [Src::Take(dst)]);
+        code.give(result);
+        self.finish(code, "__hash__")
     }
 
     /// Starts a comparison, which jumps if the operands are of different classes.
@@ -237,10 +249,6 @@ pub fn shared(name: &str, parameters: &[&str], has_keywords: bool, intrinsic: &s
     code.finish(None, name, &Dict::empty())
 }
 
-fn attribute(vm: &mut Vm, object: &Value, name: &Value) -> PyResult<Value> {
-    vm.get_attr(object, montane_vm::ops::attribute_name(name)?)
-}
-
 #[members(INTRINSICS)]
 impl Support {
     /// Assigns attributes past the `__setattr__` of a frozen class.
@@ -283,10 +291,8 @@ impl Support {
         Ok(shown.unwrap_or_else(|| s!("...").clone()))
     }
 
-    fn dataclass_hash(vm: &mut Vm, instance: &Value, names: &Ref<Tuple>) -> PyResult<i64> {
-        let mut values = HeapVec::with_capacity(names.len());
-        names.iter().try_for_each(|name| attribute(vm, instance, name).map(|value| values.push(value)))?;
-        vm.hash(Tuple::from_items(values)?.as_value())
+    fn dataclass_hash(vm: &mut Vm, values: &Value) -> PyResult<i64> {
+        vm.hash(values)
     }
 
     fn dataclass_state(vm: &mut Vm, instance: &Value) -> PyResult<Vec<Value>> {

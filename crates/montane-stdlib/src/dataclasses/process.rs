@@ -192,7 +192,7 @@ fn add_comparisons(
                     if Value::from(field.given(Members::HASH)).is_none() { Members::COMPARE } else { Members::HASH };
                 hashed.extend(field.flag(vm, flag)?.then(|| field.clone()));
             }
-            vm.set_attr(class.as_value(), s!("__hash__"), methods.over_fields("__hash__", "dataclass_hash", &hashed)?)
+            vm.set_attr(class.as_value(), s!("__hash__"), methods.hash(&hashed)?)
         }
     }
 }
@@ -225,9 +225,7 @@ pub fn process(vm: &mut Vm, class: &Ref<Type>, params: &Ref<Params>) -> PyResult
     }
     fields.retain(|field| field.role() == Role::Field);
     if params.repr {
-        supply(vm, class, s!("__repr__"), |vm| {
-            methods.over_fields("__repr__", "dataclass_repr", &flagged(vm, &fields, Members::REPR, true)?)
-        })?;
+        supply(vm, class, s!("__repr__"), |vm| methods.repr(&flagged(vm, &fields, Members::REPR, true)?))?;
     }
     add_comparisons(vm, class, &methods, &fields, params)?;
     let guards = [(s!("__setattr__"), &["self", "name", "value"][..]), (s!("__delattr__"), &["self", "name"])];

@@ -13,6 +13,8 @@ pub struct Property {
     pub name: Slot<Option<Value>>,
     /// The docstring is the getter's.
     pub inherits_doc: std::cell::Cell<bool>,
+    /// A `__get__` that answers when the property is read through a class.
+    pub class_getter: Option<Value>,
 }
 
 class!(pub PROPERTY: Property = ClassDef::new("property").subclassable());
@@ -117,8 +119,12 @@ impl PropertyMethods {
         }
     }
 
-    fn __get__(vm: &mut Vm, this: &Ref<Property>, instance: Option<Value>, _owner: Option<&Value>) -> Step {
-        instance.map_or(Ok(Flow::ready(this)), |instance| this.start_accessor(vm, &this.getter, "getter", &[instance]))
+    fn __get__(vm: &mut Vm, this: &Ref<Property>, instance: Option<Value>, owner: Option<Value>) -> Step {
+        match (instance, &this.class_getter) {
+            (Some(instance), _) => this.start_accessor(vm, &this.getter, "getter", &[instance]),
+            (None, Some(getter)) => vm.start_call(getter, &[Value::none(), owner.into()]),
+            (None, None) => Ok(Flow::ready(this)),
+        }
     }
 
     fn __set__(vm: &mut Vm, this: &Ref<Property>, instance: Value, value: Value) -> Step {

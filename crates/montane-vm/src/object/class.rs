@@ -50,10 +50,20 @@ pub(crate) enum Getter {
     Custom,
 }
 
+/// Whose `__eq__` and `__ne__` a class has.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Equality {
+    Object,
+    Int,
+    Str,
+    Custom,
+}
+
 /// The special methods that every attribute access or allocation would otherwise look up.
 #[derive(Clone, Copy)]
 pub(crate) struct Hooks {
     pub getter: Getter,
+    pub equality: Equality,
     pub fallback_getter: bool,
     pub plain_setter: bool,
     pub descriptor: bool,
@@ -556,7 +566,15 @@ impl Hooks {
             (&crate::builtins::module::MODULE, Getter::Module),
         ];
         let getter = getters.into_iter().find(|(class, _)| owned_by(s!("__getattribute__"), class));
+        let equalities = [
+            (&OBJECT, Equality::Object),
+            (&crate::builtins::int::INT, Equality::Int),
+            (&crate::builtins::str::STR, Equality::Str),
+        ];
+        let equality =
+            equalities.into_iter().find(|(class, _)| owned_by(s!("__eq__"), class) && owned_by(s!("__ne__"), class));
         Self {
+            equality: equality.map_or(Equality::Custom, |(_, equality)| equality),
             getter: getter.map_or(Getter::Custom, |(_, getter)| getter),
             fallback_getter: lookup(s!("__getattr__")).is_some(),
             plain_setter: owned_by(s!("__setattr__"), &OBJECT),

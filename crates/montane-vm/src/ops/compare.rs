@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 
 use super::CompareOp;
-use crate::object::Kind;
+use crate::object::{Equality, Kind};
 use crate::prelude::*;
 
 /// What a comparison operator makes of an ordering.
@@ -95,10 +95,25 @@ fn differently_built_eq(left: &Value, right: &Value) -> Option<bool> {
         _ if value.is_none() => Some(Kind::Free),
         _ => (value.header().is_none() && !value.is_empty()).then_some(Kind::Int),
     };
-    match (family(left)?, family(right)?) {
+    let (Some(first), Some(second)) = (family(left), family(right)) else { return inherited_eq(left, right) };
+    match (first, second) {
         (Kind::Free, Kind::Free) => Some(true),
         (a, b) if a != b => Some(false),
         _ => Some(left.as_bool()? == right.as_bool()?),
+    }
+}
+
+/// Equality of objects, such as the members of enums, whose classes leave it to `object`, `int` or `str`.
+fn inherited_eq(left: &Value, right: &Value) -> Option<bool> {
+    let equality = |value: &Value| (!value.is_empty()).then(|| value.class().hooks().equality);
+    match (equality(left)?, equality(right)?) {
+        (Equality::Custom, _) | (_, Equality::Custom) => None,
+        (Equality::Int, Equality::Int) => Some(left.as_i64()? == right.as_i64()?),
+        (Equality::Str, Equality::Str) => {
+            let (a, b) = (left.downcast::<Str>()?, right.downcast::<Str>()?);
+            (a.byte_len().min(b.byte_len()) <= QUICK_BYTES).then(|| a.as_bytes() == b.as_bytes())
+        }
+        _ => Some(left.is(right)),
     }
 }
 
