@@ -7,7 +7,7 @@ from _weakref import ref
 from errno import EBADF, EEXIST, EINVAL, EISDIR, EMFILE, ENOENT, ENOTDIR, ESPIPE
 from os import O_APPEND, O_CLOEXEC, O_CREAT, O_DIRECTORY, O_EXCL, O_RDONLY, O_RDWR, O_TRUNC, O_WRONLY
 
-from _host_os import absolute, ask, offer, open_files, os_error
+from _host_os import absolute, ask, masked, offer, open_files, os_error
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -260,6 +260,8 @@ def open_path(name: str | bytes, flags: int, permissions: int, is_text: bool, is
         return _Empty()
     suffix = ("" if is_text else "b") + ("+" if flags & O_RDWR else "")
     writes = flags & (O_WRONLY | O_RDWR)
+    permissions = masked(permissions)
+    needs_chmod = flags & O_CREAT and permissions != 0o644 and (flags & O_EXCL or not ask("Path.exists", name))
     if flags & O_CREAT and flags & O_EXCL:
         handle = _create_exclusive(name, "x" + suffix, permissions)
     elif flags & O_CREAT:
@@ -268,6 +270,8 @@ def open_path(name: str | bytes, flags: int, permissions: int, is_text: bool, is
         handle = ask("open", name, "r" + suffix + ("+" if flags & O_WRONLY else ""))
         if writes and flags & O_TRUNC:
             handle = ask("open", name, "w" + suffix)
+    if needs_chmod:
+        ask("Path.chmod", name, permissions)
     return _File(absolute(name), flags if writes or flags & O_CREAT else O_RDONLY, handle, is_text and is_utf8)
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from errno import EINVAL, ENOENT, ENOTDIR, EPERM
 
-from _host_os import absolute, ask, called_by_library, fspath, offer, open_files, os_error, set_cwd
+from _host_os import absolute, ask, called_by_library, fspath, masked, offer, open_files, os_error, set_cwd
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -128,10 +128,10 @@ def makedirs(name: Any, mode: int = 0o777, exist_ok: bool = False) -> None:
 
 
 def make_directory(path: Any, mode: int, parents: bool, exist_ok: bool) -> None:
-    restricts = mode & 0o755 != 0o755 and not (exist_ok and ask("Path.exists", path))
+    needs_chmod = masked(mode) != 0o755 and not (exist_ok and ask("Path.exists", path))
     ask("Path.mkdir", path, parents=bool(parents), exist_ok=bool(exist_ok))
-    if restricts:
-        ask("Path.chmod", path, mode & 0o755)
+    if needs_chmod:
+        ask("Path.chmod", path, masked(mode))
 
 
 def _displace(call: str, *paths: Any) -> None:
@@ -299,11 +299,11 @@ def samefile(f1: Any, f2: Any) -> bool:
 
 
 def ismount(path: Any) -> bool:
-    if not ask("Path.is_dir", path):
-        return False
     here = absolute(path)
+    if here == "/" or not ask("Path.is_dir", path):
+        return bool(path) and here == "/"
     try:
         above = offer("Path.stat", here + "/..")
     except OSError:
         return True
-    return bool(here == "/" or above is ... or above[2] != ask("Path.stat", here)[2])
+    return bool(above is ... or above[2] != ask("Path.stat", here)[2])

@@ -121,15 +121,6 @@ def seeded_bytes(size: int) -> Any:
     return _entropy.randbytes(size)
 
 
-_umask = 0o022
-
-
-def umask(mask: int, /) -> int:
-    global _umask
-    previous, _umask = _umask, mask & 0o777
-    return previous
-
-
 class terminal_size(tuple):  # type: ignore[type-arg]
     __module__ = "os"
     columns = property(lambda self: self[0])

@@ -6,7 +6,7 @@ import _io
 import os
 from pathlib import _PathText, _set_flavours
 
-from _host_os import ask
+from _host_os import ask, masked
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -68,7 +68,7 @@ class PurePath(_PathText):
     def with_suffix(self, suffix: str) -> Any:
         if not self.name:
             raise ValueError(f"{self!r} has an empty name")
-        if suffix and suffix[0] != ".":
+        if suffix and not suffix.startswith("."):
             raise ValueError(f"Invalid suffix {suffix!r}")
         return self.with_name(self.stem + suffix)
 
@@ -183,8 +183,13 @@ class Path(PurePath):
             text = text.decode("utf-8" if encoding in (None, "locale") else str(encoding), errors or "strict")
         return text.replace("\r\n", "\n").replace("\r", "\n") if newline is None and "\r" in text else text
 
+    def _write(self, call: str, content: str | bytes) -> Any:
+        if masked(0o666) != 0o644:
+            self.touch()
+        return ask(call, self, content)
+
     def write_bytes(self, data: Any) -> Any:
-        return ask("Path.write_bytes", self, data if type(data) is bytes else memoryview(data).tobytes())
+        return self._write("Path.write_bytes", data if type(data) is bytes else memoryview(data).tobytes())
 
     def write_text(
         self, data: str, encoding: str | None = None, errors: str | None = None, newline: str | None = None
@@ -194,11 +199,11 @@ class Path(PurePath):
         is_plain = _is_plain(encoding, errors, newline)
         text = str.replace(data, "\n", newline) if newline else data
         if not is_plain:
-            ask("Path.write_bytes", self, text.encode(encoding or "utf-8", errors or "strict"))
+            self._write("Path.write_bytes", text.encode(encoding or "utf-8", errors or "strict"))
             return len(data)
         if not text.isascii():
             text.encode()  # A surrogate is refused before the file is touched.
-        written = ask("Path.write_text", self, text)
+        written = self._write("Path.write_text", text)
         return len(data) if newline else written
 
     def iterdir(self) -> Iterator[Any]:
@@ -245,9 +250,8 @@ class Path(PurePath):
         if exist_ok and ask("Path.exists", self):
             os.utime(self)
         else:
-            flags = _descriptors.O_WRONLY | _descriptors.O_CREAT
-            exclusive = _descriptors.O_EXCL if not exist_ok or mode != 0o666 else _descriptors.O_APPEND
-            _descriptors.open_path(str(self), flags | exclusive, mode, False, False)
+            flags = os.O_WRONLY | os.O_CREAT | (os.O_APPEND if exist_ok else os.O_EXCL)
+            _descriptors.open_path(str(self), flags, mode, False, False)
 
     def mkdir(self, mode: int = 0o777, parents: bool = False, exist_ok: bool = False) -> None:
         from _os_files import make_directory
@@ -278,7 +282,27 @@ class Path(PurePath):
     def readlink(self) -> Any:
         return self.with_segments(os.readlink(self))
 
-    as_uri, from_uri, info, owner, group, lchmod, symlink_to, hardlink_to = (_FromLibrary() for _ in range(8))
+    def as_uri(self) -> str:
+        from urllib.parse import quote_from_bytes
+
+        if not self.is_absolute():
+            raise ValueError("relative paths can't be expressed as file URIs")
+        return "file://" + quote_from_bytes(bytes(self))
+
+    @classmethod
+    def from_uri(cls, uri: str) -> Any:
+        from urllib.parse import unquote, urlsplit
+
+        scheme, authority, quoted = urlsplit(uri)[:3]
+        if scheme != "file":
+            raise ValueError("URL is missing a 'file:' scheme")
+        if authority not in ("", "localhost"):
+            raise ValueError("file:// scheme is supported only on localhost")
+        if not quoted.startswith("/"):
+            raise ValueError(f"URI is not absolute: {uri!r}")
+        return cls(unquote(quoted, errors="surrogateescape"))
+
+    info, owner, group, lchmod, symlink_to, hardlink_to = (_FromLibrary() for _ in range(6))
     is_mount, is_junction, is_block_device, is_char_device, is_fifo, is_socket = (_FromLibrary() for _ in range(6))
     copy, copy_into, move, move_into = (_FromLibrary() for _ in range(4))
     _copy_from, _copy_from_file, _copy_from_symlink, _delete = (_FromLibrary() for _ in range(4))

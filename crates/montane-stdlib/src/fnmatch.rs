@@ -13,6 +13,8 @@ module!(
         .lazy(&[(LIBRARY, &["translate", "_translate"])])
 );
 
+crate::os::public_names!(FNMATCH, FnmatchNames);
+
 fn compile(vm: &mut Vm, pattern: &Str, case_sensitive: bool) -> PyResult<Pattern> {
     vm.charge_items(pattern.byte_len())?;
     reserve(pattern.byte_len().saturating_mul(40))?;

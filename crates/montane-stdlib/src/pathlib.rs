@@ -171,13 +171,10 @@ fn compare(vm: &mut Vm, op: CompareOp, this: &Ref<PathText>, other: &Value) -> P
     Ok(Some(op.holds(Some(left.as_bytes().iter().map(rank).cmp(right.as_bytes().iter().map(rank))))))
 }
 
+crate::os::public_names!(PATHLIB, PathlibNames);
+
 #[members(PATHLIB)]
 impl PathlibMembers {
-    #[constant]
-    fn __all__() -> Vec<&'static str> {
-        vec!["UnsupportedOperation", "PurePath", "PurePosixPath", "PureWindowsPath", "Path", "PosixPath", "WindowsPath"]
-    }
-
     fn _set_flavours(vm: &mut Vm, pure: &Ref<Type>, pure_posix: &Ref<Type>, path: &Ref<Type>, posix: &Ref<Type>) {
         let flavours = vm.state::<Flavours>();
         flavours.pure.set(Some(pure.clone()));

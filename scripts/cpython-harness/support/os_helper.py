@@ -13,7 +13,7 @@ TESTFN = TESTFN_ASCII = "@test_tmp"
 FS_NONASCII = "\xe6"
 can_symlink = _never
 skip_if_dac_override = skip_unless_working_chmod = _longpath = _unchanged
-skip_unless_symlink = skip_unless_hardlink = skip_unless_xattr = unittest.skip(
+skip_unless_dac_override = skip_unless_symlink = skip_unless_hardlink = skip_unless_xattr = unittest.skip(
     "CPython runs it only where the file system can"
 )
 

@@ -79,3 +79,9 @@ class Chunks(io.RawIOBase):
 
 
 print(list(io.TextIOWrapper(io.BufferedReader(Chunks(b"a\r", b"\n\xc3", b"\xa9\rb")), "utf-8")))
+
+os.close(os.open("secret", os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600))
+before = os.umask(0o027)
+open("masked", "w").close()
+os.mkdir("folder")
+print([oct(os.stat(name).st_mode) for name in ("secret", "masked", "folder")], os.umask(before))

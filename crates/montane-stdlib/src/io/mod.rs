@@ -40,6 +40,8 @@ module!(
     ])
 );
 
+crate::os::public_names!(IO, IoNames);
+
 #[members(NATIVE_IO)]
 impl IoFunctions {
     #[constant]

@@ -12,18 +12,19 @@ use super::errno::describe;
 module!(HOST_OS = ModuleDef::new("_host_os").lazy(&[("os", &["fspath"])]));
 
 #[derive(State)]
-struct Files {
+pub(super) struct Files {
     /// Weak references to the open files, which an unlink or a rename may concern.
     open: Ref<Dict>,
     /// How many calls may have added or removed a name.
     changes: Cell<u64>,
+    pub umask: Cell<i32>,
 }
 
 class!(FILES: Files = ClassDef::new("_host_os.Files").hidden());
 
 impl Default for Files {
     fn default() -> Self {
-        Self { open: Dict::empty(), changes: Cell::new(0) }
+        Self { open: Dict::empty(), changes: Cell::new(0), umask: Cell::new(0o022) }
     }
 }
 
@@ -204,6 +205,11 @@ impl Primitives {
 
     fn os_error(vm: &mut Vm, errno: i32, #[rest] names: &[Value]) -> PyErr {
         os_error(vm, Errno(errno), names)
+    }
+
+    /// The permissions that a new file or directory gets if it asks for these.
+    fn masked(vm: &mut Vm, permissions: i32) -> i32 {
+        permissions & 0o777 & !vm.state::<Files>().umask.get()
     }
 
     fn open_files(vm: &mut Vm) -> Ref<Dict> {

@@ -18,7 +18,8 @@ module!(
             &[
                 "access",
                 "chdir",
-                "chmod", "chown",
+                "chmod",
+                "chown",
                 "link",
                 "listdir",
                 "lstat",
@@ -67,7 +68,6 @@ module!(
                 "getenv",
                 "putenv",
                 "terminal_size",
-                "umask",
                 "unsetenv",
             ],
         ),
@@ -96,6 +96,22 @@ macro_rules! constants {
     };
 }
 use constants;
+
+/// Declares the `__all__` of a module: its public names.
+macro_rules! public_names {
+    ($module:ident, $block:ident) => {
+        #[members($module)]
+        impl $block {
+            #[constant]
+            fn __all__() -> Vec<&'static str> {
+                $module.names().filter(|name| !name.starts_with('_')).collect()
+            }
+        }
+    };
+}
+pub(crate) use public_names;
+
+public_names!(OS, OsNames);
 
 constants!(OS, Numbers: i64 {
     F_OK = 0, X_OK = 1, W_OK = 2, R_OK = 4,
@@ -169,6 +185,11 @@ impl OsFunctions {
     fn getcwdb(vm: &mut Vm) -> Step {
         let cwd = host::cwd(vm);
         vm.start_call_method(cwd.as_value(), s!("encode"), &["utf-8".into(), "surrogateescape".into()])
+    }
+
+    /// Set the permission bits that new files lack, and return the old ones.
+    fn umask(vm: &mut Vm, mask: i32) -> i32 {
+        vm.state::<host::Files>().umask.replace(mask & 0o777)
     }
 
     fn strerror(code: i32) -> String {

@@ -40,6 +40,8 @@ constants!(POSIXPATH, Spellings: Option<&'static str> {
     defpath = Some("/bin:/usr/bin"), devnull = Some("/dev/null"),
 });
 
+super::public_names!(POSIXPATH, PathNames);
+
 fn as_text(path: &Value) -> Option<Ref<Str>> {
     path.exact().cloned().or_else(|| text_of_plain(path))
 }
@@ -114,7 +116,7 @@ fn normpath(path: &[u8]) -> Ref<Str> {
 }
 
 fn predicate(vm: &mut Vm, name: &Ref<Str>, function: OsFunction, path: &Value) -> Step {
-    if path.as_small_int().is_some() {
+    if path.to_big_int().is_some() {
         return in_library(vm, name, Args::new(std::slice::from_ref(path)));
     }
     if path.class().lookup(s!("__fspath__")).is_none() && super::fspath(vm, path).is_err() {
