@@ -13,6 +13,13 @@ fn mark_inexact(truncated: UBig) -> UBig {
     if &truncated % 5u8 == 0 { truncated + UBig::ONE } else { truncated }
 }
 
+/// A finite number's coefficient at an exponent no higher than its own, if that fits 64 bits.
+#[inline]
+pub(crate) fn scaled(x: &Decimal, exponent: i64) -> Option<u64> {
+    let unit = int::POWERS_OF_TEN[..20].get(usize::try_from(x.exponent - exponent).ok()?)?;
+    x.small().filter(|_| x.is_finite())?.checked_mul(*unit as u64)
+}
+
 impl Calculator<'_> {
     pub fn plus(&mut self, x: &Decimal) -> Result<Decimal> {
         self.signed(x, x.negative)
@@ -48,6 +55,12 @@ impl Calculator<'_> {
     }
 
     fn sum(&mut self, a: &Decimal, b: &Decimal, b_negative: bool) -> Result<Decimal> {
+        let exponent = a.exponent.min(b.exponent);
+        if let (Some(x), Some(y)) = (scaled(a, exponent), scaled(b, exponent))
+            && let Some(size @ 1..) = if a.negative == b_negative { x.checked_add(y) } else { Some(x.abs_diff(y)) }
+        {
+            return self.round(Decimal::from_small(if x > y { a.negative } else { b_negative }, size, exponent));
+        }
         if !a.is_finite() || !b.is_finite() {
             return if a.is_nan() || b.is_nan() {
                 self.propagate_nan(&[a, b])
@@ -99,6 +112,9 @@ impl Calculator<'_> {
     }
 
     pub fn multiply(&mut self, a: &Decimal, b: &Decimal) -> Result<Decimal> {
+        if let Some(size) = scaled(a, a.exponent).zip(scaled(b, b.exponent)).and_then(|(x, y)| x.checked_mul(y)) {
+            return self.round(Decimal::from_small(a.negative != b.negative, size, a.exponent + b.exponent));
+        }
         let exact = self.exact_product(a, b)?;
         self.round(exact)
     }
@@ -135,12 +151,11 @@ impl Calculator<'_> {
             self.signals |= Signals::CLAMPED;
             return Ok(Decimal::zero(negative, self.context.etiny()));
         }
-        if let (Ok(top), Ok(bottom)) = (u64::try_from(&a.coefficient), u64::try_from(&b.coefficient)) {
+        if let (Some(top), Some(bottom)) = (a.small(), b.small()) {
             // Dividing by 2, 100 or 1000 is common, and exact within a few more digits.
-            let mut scaled = std::iter::successors(Some(top), |n| n.checked_mul(10)).take(5).zip(0..);
-            if let Some((dividend, places)) = scaled.find(|(n, _)| n % bottom == 0) {
-                let exact = self.make(negative, (dividend / bottom).into(), ideal - places)?;
-                return self.round(exact);
+            let mut dividends = std::iter::successors(Some(top), |n| n.checked_mul(10)).take(5).zip(0..);
+            if let Some((dividend, places)) = dividends.find(|(n, _)| n % bottom == 0) {
+                return self.round(Decimal::from_small(negative, dividend / bottom, ideal - places));
             }
         }
         let full = (b.digits - a.digits + self.context.precision + 1).max(0);

@@ -1,5 +1,6 @@
 //! Numerical order, the total order of representations, and the operations that choose by them.
 
+use crate::arithmetic::scaled;
 use crate::{Calculator, Context, Decimal, Kind, Signals};
 use montane_num::{Budget, IBig, Result, int};
 use std::cmp::Ordering;
@@ -7,6 +8,10 @@ use std::cmp::Ordering;
 impl Decimal {
     /// Orders the absolute values of two numbers that are not NaNs.
     pub(crate) fn compare_size(&self, other: &Self, budget: &mut dyn Budget) -> Result<Ordering> {
+        let exponent = self.exponent.min(other.exponent);
+        if let (Some(x), Some(y)) = (scaled(self, exponent), scaled(other, exponent)) {
+            return Ok(x.cmp(&y));
+        }
         let scale = |x: &Self| (x.kind, (!x.is_zero()).then(|| x.adjusted()));
         let order = scale(self).cmp(&scale(other));
         if order.is_ne() || self.is_zero() {
@@ -41,8 +46,8 @@ impl Decimal {
         if !self.is_finite() {
             return self.compare(&numerator, budget);
         }
-        let scaled = int::mul_unsigned(&self.coefficient, &int::magnitude(denominator), budget)?;
-        Self::finite(self.negative, scaled, self.exponent, budget)?.compare(&numerator, budget)
+        let product = int::mul_unsigned(&self.coefficient, &int::magnitude(denominator), budget)?;
+        Self::finite(self.negative, product, self.exponent, budget)?.compare(&numerator, budget)
     }
 
     fn total_size_order(&self, other: &Self, budget: &mut dyn Budget) -> Result<Ordering> {

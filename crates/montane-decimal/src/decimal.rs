@@ -91,10 +91,26 @@ impl Decimal {
         Ok(Self { negative, kind: Kind::Finite, exponent, digits: count_digits(&coefficient, budget)?, coefficient })
     }
 
+    /// The coefficient, if it fits 64 bits. Nearly all do, and their arithmetic needs neither the library nor the budget.
+    #[inline]
+    pub(crate) fn small(&self) -> Option<u64> {
+        match *self.coefficient.as_words() {
+            [] => Some(0),
+            #[allow(clippy::useless_conversion, reason = "words have 32 bits on some targets")]
+            [word] => Some(word.into()),
+            _ => u64::try_from(&self.coefficient).ok(),
+        }
+    }
+
+    #[inline]
+    pub(crate) fn from_small(negative: bool, coefficient: u64, exponent: i64) -> Self {
+        let digits = i64::from(coefficient.max(1).ilog10()) + 1;
+        Self { negative, kind: Kind::Finite, exponent, digits, coefficient: UBig::from_u64(coefficient) }
+    }
+
     #[inline]
     pub fn from_i64(n: i64) -> Self {
-        let size = n.unsigned_abs();
-        Self { digits: i64::from(size.max(1).ilog10()) + 1, coefficient: size.into(), ..Self::zero(n < 0, 0) }
+        Self::from_small(n < 0, n.unsigned_abs(), 0)
     }
 
     pub fn from_int(n: &IBig, budget: &mut dyn Budget) -> Result<Self> {
@@ -112,10 +128,12 @@ impl Decimal {
         Self::finite(x.is_sign_negative(), factor * mantissa, exponent.min(0).into(), budget)
     }
 
+    #[inline]
     pub fn kind(&self) -> Kind {
         self.kind
     }
 
+    #[inline]
     pub fn is_negative(&self) -> bool {
         self.negative
     }
@@ -124,22 +142,27 @@ impl Decimal {
         self.exponent
     }
 
+    #[inline]
     pub fn digit_count(&self) -> i64 {
         self.digits
     }
 
+    #[inline]
     pub fn is_finite(&self) -> bool {
         self.kind == Kind::Finite
     }
 
+    #[inline]
     pub fn is_infinite(&self) -> bool {
         self.kind == Kind::Infinite
     }
 
+    #[inline]
     pub fn is_nan(&self) -> bool {
         self.kind >= Kind::SignallingNan
     }
 
+    #[inline]
     pub fn is_zero(&self) -> bool {
         self.is_finite() && self.coefficient.is_zero()
     }
@@ -153,6 +176,7 @@ impl Decimal {
     }
 
     /// The exponent of the leading digit; zero unless finite.
+    #[inline]
     pub fn adjusted(&self) -> i64 {
         if self.is_finite() { self.exponent + self.digits - 1 } else { 0 }
     }
@@ -213,11 +237,11 @@ impl Decimal {
 
     /// The nearest float.
     pub fn to_f64(&self, budget: &mut dyn Budget) -> Result<f64> {
-        let size = match (self.kind, u64::try_from(&self.coefficient)) {
+        let size = match (self.kind, self.small()) {
             (Kind::Infinite, _) => f64::INFINITY,
             (Kind::SignallingNan | Kind::QuietNan, _) => f64::NAN,
             // Both sides of this division are exact.
-            (_, Ok(small)) if small < 1 << 53 && (-22..=0).contains(&self.exponent) => {
+            (_, Some(small)) if small < 1 << 53 && (-22..=0).contains(&self.exponent) => {
                 small as f64 / int::POWERS_OF_TEN[-self.exponent as usize] as f64
             }
             _ => format!("{}e{}", self.coefficient_text(budget)?, self.exponent).parse().unwrap_or(f64::NAN),

@@ -40,9 +40,9 @@ impl Calculator<'_> {
     fn drop_digits(&mut self, x: &Decimal, places: i64) -> Result<(UBig, bool)> {
         let (kept, inexact, against_half) = if places > x.digits {
             (UBig::ZERO, !x.coefficient.is_zero(), Ordering::Less)
-        } else if let (Ok(small), ..=19) = (u64::try_from(&x.coefficient), places) {
+        } else if let (Some(small), ..=19) = (x.small(), places) {
             let unit = int::POWERS_OF_TEN[places as usize] as u64;
-            ((small / unit).into(), small % unit != 0, (small % unit).cmp(&(unit / 2)))
+            (UBig::from_u64(small / unit), small % unit != 0, (small % unit).cmp(&(unit / 2)))
         } else {
             let unit = int::pow10(places as u64, self.budget)?;
             let (kept, dropped) = int::div_rem_unsigned(&x.coefficient, &unit, self.budget)?;

@@ -1,7 +1,7 @@
 //! Reading and writing numbers.
 
 use crate::{Calculator, Context, Decimal, Kind, Signals};
-use montane_num::{Budget, Result, UBig, int};
+use montane_num::{Budget, Result, int};
 use std::fmt::Write;
 
 fn split_sign(text: &[u8]) -> (bool, &[u8]) {
@@ -46,12 +46,14 @@ impl Calculator<'_> {
         self.round(x)
     }
 
-    fn read_digits(&mut self, whole: &[u8], fraction: &[u8]) -> Result<UBig> {
+    fn read_digits(&mut self, whole: &[u8], fraction: &[u8], exponent: i64) -> Result<Decimal> {
         if whole.len() + fraction.len() <= 19 {
-            return Ok(whole.iter().chain(fraction).fold(0u64, |n, digit| n * 10 + u64::from(digit - b'0')).into());
+            let coefficient = whole.iter().chain(fraction).fold(0, |n, digit| n * 10 + u64::from(digit - b'0'));
+            return Ok(Decimal::from_small(false, coefficient, exponent));
         }
         self.budget.reserve((whole.len() + fraction.len()) as u64)?;
-        int::from_digits(&[whole, fraction].concat(), 10, self.budget)
+        let coefficient = int::from_digits(&[whole, fraction].concat(), 10, self.budget)?;
+        self.make(false, coefficient, exponent)
     }
 
     fn parse_finite(&mut self, text: &[u8]) -> Result<Option<Decimal>> {
@@ -71,8 +73,7 @@ impl Calculator<'_> {
         if whole.is_empty() && fraction.is_empty() {
             return Ok(None);
         }
-        let coefficient = self.read_digits(whole, fraction)?;
-        self.make(false, coefficient, exponent - fraction.len() as i64).map(Some)
+        self.read_digits(whole, fraction, exponent - fraction.len() as i64).map(Some)
     }
 
     fn parse_special(&mut self, text: &[u8]) -> Result<Option<Decimal>> {
@@ -81,8 +82,7 @@ impl Calculator<'_> {
         }
         let (kind, rest) = strip_word(text, "s").map_or((Kind::QuietNan, text), |rest| (Kind::SignallingNan, rest));
         let Some((digits, [])) = strip_word(rest, "nan").map(split_digits) else { return Ok(None) };
-        let payload = self.read_digits(digits, &[])?;
-        Ok(Some(Decimal { kind, ..self.make(false, payload, 0)? }))
+        Ok(Some(Decimal { kind, ..self.read_digits(digits, &[], 0)? }))
     }
 }
 
@@ -98,10 +98,10 @@ impl Decimal {
     }
 
     pub fn coefficient_text(&self, budget: &mut dyn Budget) -> Result<String> {
-        let Ok(small) = u64::try_from(&self.coefficient) else { return int::digits(&self.coefficient, 10, budget) };
+        let Some(small) = self.small() else { return int::digits(&self.coefficient, 10, budget) };
         // With room for the sign, point and zeros that are added in place.
         let mut text = String::with_capacity(32);
-        let _ = write!(text, "{small}");
+        text.push_str(itoa::Buffer::new().format(small));
         Ok(text)
     }
 

@@ -130,6 +130,9 @@ fn read_clock(text: &[u8]) -> Option<([i64; 4], bool)> {
             return None;
         }
         *field = reader.digits(2)?;
+        if matches!(reader.0, b"." | b",") {
+            return None;
+        }
         if reader.0.len() <= 1 {
             return Some((fields, !reader.0.is_empty()));
         }

@@ -27,12 +27,12 @@ fn invalid<T>(message: impl Into<String>) -> Result<T, Error> {
 }
 
 #[derive(Debug, Default)]
-pub struct Parsed<'a> {
+pub struct Parsed {
     pub tm: Tm,
     pub microsecond: i64,
     /// In microseconds.
     pub offset: Option<i64>,
-    pub zone_name: Option<&'a str>,
+    pub zone_name: Option<String>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -103,7 +103,7 @@ impl Format {
 
     /// `local_names` are those of standard and daylight time, which `%Z` accepts besides UTC and GMT.
     /// `steps` is increased by the work done.
-    pub fn parse<'a>(&self, text: &'a str, local_names: [&str; 2], steps: &mut u64) -> Result<Parsed<'a>, Error> {
+    pub fn parse(&self, text: &str, local_names: [&str; 2], steps: &mut u64) -> Result<Parsed, Error> {
         let mut matcher = Matcher {
             zone_names: ["UTC", "GMT", local_names[0], local_names[1]],
             found: Vec::with_capacity(8),
@@ -230,7 +230,7 @@ fn offset(text: &[u8]) -> Option<i64> {
 }
 
 /// Makes one moment of the fields. Where two say the same thing, the later wins.
-fn resolve<'a>(found: &[Found<'a>]) -> Result<Parsed<'a>, Error> {
+fn resolve(found: &[Found]) -> Result<Parsed, Error> {
     let last = |letters: &[u8]| found.iter().rev().find(|field| letters.contains(&field.0)).copied();
     let get = |letters: &[u8]| last(letters).map(|field| field.1);
     if let Some((_, _, text)) = last(b"z")
@@ -299,6 +299,6 @@ fn resolve<'a>(found: &[Found<'a>]) -> Result<Parsed<'a>, Error> {
         tm,
         microsecond: get(b"f").unwrap_or(0),
         offset: get(b"z"),
-        zone_name: last(b"Z").map(|field| field.2),
+        zone_name: last(b"Z").map(|field| field.2.to_owned()),
     })
 }

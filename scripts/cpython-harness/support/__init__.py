@@ -73,6 +73,7 @@ setswitchinterval = _skip_now("needs threads")
 
 requires_IEEE_754 = no_tracing = skip_if_pgo_task = skip_on_s390x = skip_if_unlimited_stack_size = _unchanged
 force_not_colorized = force_not_colorized_test_class = _unchanged
+skip_if_buggy_ucrt_strfptime = _unchanged
 requires_mac_ver = skip_emscripten_stack_overflow = skip_wasi_stack_overflow = skip_if_huge_c_stack = _applies
 skip_if_sanitizer = thread_unsafe = run_with_limited_c_stack = darwin_malloc_err_warning = _applies
 check_sanitizer = linked_to_musl = is_resource_enabled = _never

@@ -1,6 +1,8 @@
 //! Products, quotients, powers, shifts and roots.
 
-use super::{TOO_MANY_DIGITS, bit_length, charge_linear, is_negative, limbs, log2, magnitude, reserve_bits};
+use super::{
+    TOO_MANY_DIGITS, bit_length, charge_linear, charge_operands, is_negative, limbs, log2, magnitude, reserve_bits,
+};
 use crate::budget::DIVISION_BY_ZERO;
 use crate::{Budget, Error, IBig, Result, UBig};
 use dashu_int::ops::{BitTest, DivRem, SquareRoot};
@@ -43,6 +45,7 @@ pub fn mul_unsigned(a: &UBig, b: &UBig, budget: &mut dyn Budget) -> Result<UBig>
 }
 
 pub fn mul(a: &IBig, b: &IBig, budget: &mut dyn Budget) -> Result<IBig> {
+    charge_operands(a, b, budget)?;
     Ok(IBig::from_parts(a.sign() * b.sign(), mul_unsigned(&magnitude(a), &magnitude(b), budget)?))
 }
 
@@ -76,6 +79,7 @@ pub fn div_rem_unsigned(a: &UBig, b: &UBig, budget: &mut dyn Budget) -> Result<(
 
 /// `divmod(a, b)`: the quotient rounds down, and the remainder has the divisor's sign.
 pub fn div_mod(a: &IBig, b: &IBig, budget: &mut dyn Budget) -> Result<(IBig, IBig)> {
+    charge_operands(a, b, budget)?;
     let (quotient, remainder) = div_rem_unsigned(&magnitude(a), &magnitude(b), budget)?;
     let quotient = IBig::from_parts(a.sign() * b.sign(), quotient);
     let remainder = IBig::from_parts(a.sign(), remainder);
@@ -95,6 +99,7 @@ pub fn modulo(a: &IBig, b: &IBig, budget: &mut dyn Budget) -> Result<IBig> {
 
 /// `a / b` rounded to the nearest integer, with ties to even.
 pub fn div_nearest(a: &IBig, b: &IBig, budget: &mut dyn Budget) -> Result<IBig> {
+    charge_operands(a, b, budget)?;
     let divisor = magnitude(b);
     let (quotient, remainder) = div_rem_unsigned(&magnitude(a), &divisor, budget)?;
     let twice = remainder << 1;
@@ -153,6 +158,7 @@ pub static POWERS_OF_TEN: [u128; 39] = {
 };
 
 pub fn pow(base: &IBig, exponent: &UBig, budget: &mut dyn Budget) -> Result<IBig> {
+    charge_operands(base, exponent.as_ibig(), budget)?;
     // An exponent beyond 64 bits fits no memory unless the base is 0 or ±1, and then its size does not matter.
     let power = pow_unsigned(&magnitude(base), u64::try_from(exponent).unwrap_or(u64::MAX), budget)?;
     Ok(if exponent.bit(0) { IBig::from_parts(base.sign(), power) } else { power.into() })

@@ -1,6 +1,6 @@
 //! Between integers and floats or bytes.
 
-use super::{bit_length, charge_linear, div_rem_unsigned, is_negative, magnitude};
+use super::{bit_length, charge_linear, charge_operands, div_rem_unsigned, is_negative, magnitude};
 use crate::budget::DIVISION_BY_ZERO;
 use crate::{Budget, Error, IBig, Result, UBig, float};
 use dashu_int::ops::BitTest;
@@ -71,7 +71,7 @@ pub fn true_divide(a: &IBig, b: &IBig, budget: &mut dyn Budget) -> Result<f64> {
     if b.is_zero() {
         return Err(DIVISION_BY_ZERO);
     }
-    charge_linear(bit_length(a).max(bit_length(b)), budget)?;
+    charge_operands(a, b, budget)?;
     // Scale so that the quotient has 55 or 56 bits.
     let exponent = bit_length(a) as i64 - bit_length(b) as i64 - 55;
     let dividend = &*magnitude(a) << (-exponent).max(0) as usize;

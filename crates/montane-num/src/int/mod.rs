@@ -19,16 +19,19 @@ use crate::{Budget, IBig, Result, Sign, UBig};
 use dashu_int::ops::{BitTest, UnsignedAbs};
 use std::borrow::Cow;
 
+#[inline]
 pub fn is_negative(n: &IBig) -> bool {
     n.sign() == Sign::Negative
 }
 
 /// The absolute value, copied only when `n` is negative.
+#[inline]
 pub fn magnitude(n: &IBig) -> Cow<'_, UBig> {
     n.as_ubig().map_or_else(|| Cow::Owned(n.unsigned_abs()), Cow::Borrowed)
 }
 
 /// `int.bit_length`.
+#[inline]
 pub fn bit_length(n: &IBig) -> u64 {
     let words = n.as_sign_words().1;
     words.last().map_or(0, |top| words.len() as u64 * u64::from(dashu_int::Word::BITS) - u64::from(top.leading_zeros()))
@@ -40,6 +43,7 @@ pub fn bit_count(n: &IBig) -> u64 {
 }
 
 /// The size in 64-bit limbs, which is the same on every target, as charges must be.
+#[inline]
 fn limbs(n: &UBig) -> u64 {
     (n.bit_len() as u64).div_ceil(64)
 }
@@ -52,6 +56,12 @@ pub fn charge_linear(bits: u64, budget: &mut dyn Budget) -> Result<()> {
         budget.charge(bits / 256)?;
     }
     Ok(())
+}
+
+/// Pays for one pass over two operands, which may be all that an operation does when its result is trivial.
+#[inline]
+pub fn charge_operands(a: &IBig, b: &IBig, budget: &mut dyn Budget) -> Result<()> {
+    charge_linear(bit_length(a).max(bit_length(b)), budget)
 }
 
 /// Checks a result's size before any work is done on it.

@@ -1,7 +1,7 @@
 //! Greatest common divisors, and arithmetic modulo a number.
 
 use super::arithmetic::{PIECE_STEPS, product_steps};
-use super::{div_mod, div_rem_unsigned, is_negative, limbs, magnitude, mul, mul_unsigned};
+use super::{charge_operands, div_mod, div_rem_unsigned, is_negative, limbs, magnitude, mul, mul_unsigned};
 use crate::{Budget, Error, IBig, Result, UBig};
 use dashu_int::fast_div::ConstDivisor;
 use dashu_int::monty::MontgomeryRepr;
@@ -25,7 +25,7 @@ pub fn gcd_small(mut a: u64, mut b: u64) -> u64 {
 
 pub fn gcd(a: &UBig, b: &UBig, budget: &mut dyn Budget) -> Result<UBig> {
     if a.is_zero() || b.is_zero() {
-        return Ok(a + b);
+        return charge_operands(a.as_ibig(), b.as_ibig(), budget).map(|()| a + b);
     }
     if limbs(a).max(limbs(b)) <= GCD_PIECE_LIMBS {
         budget.charge(limbs(a) * limbs(b))?;
@@ -77,6 +77,7 @@ pub fn pow_mod(base: &IBig, exponent: &IBig, modulus: &IBig, budget: &mut dyn Bu
     if modulus.is_zero() {
         return Err(Error::Value("pow() 3rd argument cannot be 0"));
     }
+    charge_operands(exponent, modulus, budget)?;
     let size = magnitude(modulus);
     if size.is_one() {
         return Ok(IBig::ZERO);

@@ -83,11 +83,18 @@ pub fn parse(text: &[u8], base: u32, max_digits: usize, budget: &mut dyn Budget)
     if prefixed == Some(radix) {
         body = body[2..].strip_prefix(b"_").unwrap_or(&body[2..]);
     }
-    let is_group = |group: &[u8]| !group.is_empty() && group.iter().all(|&c| char::from(c).is_digit(radix));
-    if !body.split(|&c| c == b'_').all(is_group) {
+    // An underscore must stand between two digits.
+    let (mut count, mut after_digit) = (0, false);
+    for &c in body {
+        let is_digit = char::from(c).is_digit(radix);
+        if !(is_digit || (after_digit && c == b'_')) {
+            return Ok(Parsed::Invalid);
+        }
+        (count, after_digit) = (count + usize::from(is_digit), is_digit);
+    }
+    if !after_digit {
         return Ok(Parsed::Invalid);
     }
-    let count = body.iter().filter(|&&c| c != b'_').count();
     if max_digits != 0 && count > max_digits && !radix.is_power_of_two() {
         return Ok(Parsed::TooLong(count));
     }

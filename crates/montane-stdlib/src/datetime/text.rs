@@ -1,5 +1,8 @@
 //! What dates and times share in reading and writing text.
 
+use std::borrow::Cow;
+
+use montane_text::utf8;
 use montane_time::civil::SECOND;
 use montane_time::strptime::{Error, Format, Parsed};
 use montane_time::{Time, Tm, iso, strftime};
@@ -87,16 +90,22 @@ const MISSING_YEAR: &str = "Parsing dates involving a day of month without a yea
     To avoid trouble, add a specific year to the input & format.\n\
     See https://github.com/python/cpython/issues/70647.";
 
-pub(crate) fn parse_by_format<'a>(vm: &mut Vm, string: &'a Ref<Str>, format: &Ref<Str>) -> PyResult<Parsed<'a>> {
+/// Text in which each surrogate is replaced by a private-use character of its own, so that it can be matched.
+fn without_surrogates(text: &Str) -> Cow<'_, str> {
+    let replaced = |point| char::from_u32(point).or_else(|| char::from_u32(point + 0x10_0000));
+    text.as_str().map_or_else(|| utf8::code_points(text.as_bytes()).filter_map(replaced).collect(), Cow::Borrowed)
+}
+
+pub(crate) fn parse_by_format(vm: &mut Vm, string: &Ref<Str>, format: &Ref<Str>) -> PyResult<Parsed> {
     vm.charge_items(string.byte_len() + format.byte_len())?;
     reserve(format.byte_len().saturating_mul(8))?;
-    let (text, mut steps) = (string.to_str()?, 0);
-    let compiled = Format::new(format.to_str()?);
+    let (text, mut steps) = (without_surrogates(string), 0);
+    let compiled = Format::new(&without_surrogates(format));
     if compiled.as_ref().is_ok_and(Format::has_day_without_year) {
         vm.warn(&exc::DEPRECATION_WARNING, MISSING_YEAR)?;
     }
     let names = if format.as_bytes().contains(&b'Z') { LocalNames::of(vm).names } else { Default::default() };
-    let parsed = compiled.and_then(|compiled| compiled.parse(text, [&names[0], &names[1]], &mut steps));
+    let parsed = compiled.and_then(|compiled| compiled.parse(&text, [&names[0], &names[1]], &mut steps));
     vm.charge(steps as usize)?;
     match parsed {
         Ok(parsed) => Ok(parsed),

@@ -55,8 +55,8 @@ impl TimeOfDay {
         Ok(Self { time, fold, tzinfo })
     }
 
-    pub(super) fn parsed(vm: &mut Vm, parsed: &Parsed<'_>) -> PyResult<Self> {
-        let name = parsed.zone_name.map(Str::new);
+    pub(super) fn parsed(vm: &mut Vm, parsed: &Parsed) -> PyResult<Self> {
+        let name = parsed.zone_name.as_deref().map(Str::new);
         let tzinfo = parsed.offset.map(|offset| Timezone::value(vm, offset, name)).transpose()?.into();
         let time = valid(Time::new(parsed.tm.hour, parsed.tm.minute, parsed.tm.second, parsed.microsecond))?;
         Ok(Self { time, fold: false, tzinfo })

@@ -17,6 +17,8 @@ impl<'a> Operand<'a> {
     #[inline]
     pub(super) fn of(vm: &mut Vm, value: &'a Value) -> PyResult<Option<Self>> {
         Ok(Some(Self(if let Some(decimal) = value.downcast::<Number>() {
+            // Some operations only copy or scan the digits.
+            vm.charge_bytes(decimal.value.digit_count() as usize)?;
             Cow::Borrowed(&decimal.value)
         } else if let Some(small) = value.as_i64() {
             Cow::Owned(Decimal::from_i64(small))

@@ -4,8 +4,9 @@ use montane_decimal::{Calculator, Context as Settings, Decimal, MAX_PREC, Notati
 use montane_text::format::Spec;
 use montane_vm::prelude::*;
 
+use super::DECIMAL;
 use super::context::Context;
-use super::{DECIMAL, Number};
+use super::convert::Operand;
 
 fn parse(text: &Str) -> Option<Spec> {
     let spec = Spec::parse(text.as_bytes(), "Decimal").ok()?;
@@ -16,10 +17,16 @@ fn parse(text: &Str) -> Option<Spec> {
 
 #[members(DECIMAL)]
 impl Formatting {
-    fn __format__(vm: &mut Vm, this: &Ref<Number>, format_spec: &Ref<Str>) -> PyResult<Ref<Str>> {
+    fn __format__(vm: &mut Vm, this: Operand<'_>, format_spec: &Ref<Str>) -> PyResult<Ref<Str>> {
         let mut spec = parse(format_spec).ok_or_else(|| value_error!("invalid format string"))?;
+        if spec.letter() == b'N' {
+            vm.warn(
+                &exc::DEPRECATION_WARNING,
+                "Format specifier 'N' is deprecated and slated for removal in Python 3.18",
+            )?;
+        }
         let context = Context::current(vm)?;
-        let (letter, decimal): (u8, &Decimal) = (spec.letter(), &this.value);
+        let (letter, decimal): (u8, &Decimal) = (spec.letter(), &this.0);
         let notation = match letter.to_ascii_lowercase() {
             b'e' => Notation::Scientific,
             b'f' => Notation::Fixed,

@@ -33,11 +33,11 @@ macro_rules! on_both {
                 #[doc = $doc]
                 fn $name(
                     vm: &mut Vm,
-                    this: &Ref<Number>,
+                    this: Operand<'_>,
                     $(#[named] $operand: Operand<'_>,)*
                     #[named] context: Option<Chosen>,
                 ) -> PyResult<Value> {
-                    chosen(vm, context)?.run(vm, |calculator| calculator.$name(&this.value $(, &$operand.0)*)).map(number)
+                    chosen(vm, context)?.run(vm, |calculator| calculator.$name(&this.0 $(, &$operand.0)*)).map(number)
                 }
             )*
         }
@@ -95,8 +95,8 @@ macro_rules! predicates {
         impl DecimalPredicates {
             $(
                 #[doc = $doc]
-                fn $name(this: &Ref<Number>) -> bool {
-                    let $x = &this.value;
+                fn $name(this: Operand<'_>) -> bool {
+                    let $x = &this.0;
                     $test
                 }
             )*
@@ -146,63 +146,63 @@ impl DecimalOperations {
     /// Round to the exponent of another number.
     fn quantize(
         vm: &mut Vm,
-        this: &Ref<Number>,
+        this: Operand<'_>,
         #[named] exp: Operand<'_>,
         #[named] rounding: Option<&Value>,
         #[named] context: Option<Chosen>,
     ) -> PyResult<Value> {
-        with_rounding(vm, rounding, context, |calculator| calculator.quantize(&this.value, &exp.0))
+        with_rounding(vm, rounding, context, |calculator| calculator.quantize(&this.0, &exp.0))
     }
 
     /// Round to an integer.
     #[alias("to_integral")]
     fn to_integral_value(
         vm: &mut Vm,
-        this: &Ref<Number>,
+        this: Operand<'_>,
         #[named] rounding: Option<&Value>,
         #[named] context: Option<Chosen>,
     ) -> PyResult<Value> {
-        with_rounding(vm, rounding, context, |calculator| calculator.to_integral_value(&this.value))
+        with_rounding(vm, rounding, context, |calculator| calculator.to_integral_value(&this.0))
     }
 
     /// Round to an integer, signalling if that changes the number.
     fn to_integral_exact(
         vm: &mut Vm,
-        this: &Ref<Number>,
+        this: Operand<'_>,
         #[named] rounding: Option<&Value>,
         #[named] context: Option<Chosen>,
     ) -> PyResult<Value> {
-        with_rounding(vm, rounding, context, |calculator| calculator.to_integral_exact(&this.value))
+        with_rounding(vm, rounding, context, |calculator| calculator.to_integral_exact(&this.0))
     }
 
     /// Return the absolute value, without rounding.
-    fn copy_abs(vm: &mut Vm, this: &Ref<Number>) -> PyResult<Value> {
-        vm.metered(|budget| this.value.copy_with_sign(false, budget)).map(number)
+    fn copy_abs(vm: &mut Vm, this: Operand<'_>) -> PyResult<Value> {
+        vm.metered(|budget| this.0.copy_with_sign(false, budget)).map(number)
     }
 
     /// Return the negation, without rounding.
-    fn copy_negate(vm: &mut Vm, this: &Ref<Number>) -> PyResult<Value> {
-        vm.metered(|budget| this.value.copy_with_sign(!this.value.is_negative(), budget)).map(number)
+    fn copy_negate(vm: &mut Vm, this: Operand<'_>) -> PyResult<Value> {
+        vm.metered(|budget| this.0.copy_with_sign(!this.0.is_negative(), budget)).map(number)
     }
 
     /// Return whether two numbers have the same exponent.
-    fn same_quantum(this: &Ref<Number>, #[named] other: Operand<'_>, #[named] _context: Option<Chosen>) -> bool {
-        this.value.same_quantum(&other.0)
+    fn same_quantum(this: Operand<'_>, #[named] other: Operand<'_>, #[named] _context: Option<Chosen>) -> bool {
+        this.0.same_quantum(&other.0)
     }
 
     /// Return whether the number is finite, not zero, and not subnormal.
-    fn is_normal(vm: &mut Vm, this: &Ref<Number>, #[named] context: Option<Chosen>) -> PyResult<bool> {
-        Ok(this.value.is_normal(&chosen(vm, context)?.settings.get()))
+    fn is_normal(vm: &mut Vm, this: Operand<'_>, #[named] context: Option<Chosen>) -> PyResult<bool> {
+        Ok(this.0.is_normal(&chosen(vm, context)?.settings.get()))
     }
 
     /// Return whether the number is too close to zero to have full precision.
-    fn is_subnormal(vm: &mut Vm, this: &Ref<Number>, #[named] context: Option<Chosen>) -> PyResult<bool> {
-        Ok(this.value.is_subnormal(&chosen(vm, context)?.settings.get()))
+    fn is_subnormal(vm: &mut Vm, this: Operand<'_>, #[named] context: Option<Chosen>) -> PyResult<bool> {
+        Ok(this.0.is_subnormal(&chosen(vm, context)?.settings.get()))
     }
 
     /// Return the kind of number, such as '+Normal' or 'NaN'.
-    fn number_class(vm: &mut Vm, this: &Ref<Number>, #[named] context: Option<Chosen>) -> PyResult<&'static str> {
-        Ok(this.value.number_class(&chosen(vm, context)?.settings.get()))
+    fn number_class(vm: &mut Vm, this: Operand<'_>, #[named] context: Option<Chosen>) -> PyResult<&'static str> {
+        Ok(this.0.number_class(&chosen(vm, context)?.settings.get()))
     }
 
     /// Return True.

@@ -85,16 +85,16 @@ impl DecimalArithmetic {
         power_operator(vm, value, this, r#mod)
     }
 
-    fn __neg__(vm: &mut Vm, this: &Ref<Number>) -> PyResult<Value> {
-        Context::current(vm)?.run(vm, |calculator| calculator.minus(&this.value)).map(number)
+    fn __neg__(vm: &mut Vm, this: Operand<'_>) -> PyResult<Value> {
+        Context::current(vm)?.run(vm, |calculator| calculator.minus(&this.0)).map(number)
     }
 
-    fn __pos__(vm: &mut Vm, this: &Ref<Number>) -> PyResult<Value> {
-        Context::current(vm)?.run(vm, |calculator| calculator.plus(&this.value)).map(number)
+    fn __pos__(vm: &mut Vm, this: Operand<'_>) -> PyResult<Value> {
+        Context::current(vm)?.run(vm, |calculator| calculator.plus(&this.0)).map(number)
     }
 
-    fn __abs__(vm: &mut Vm, this: &Ref<Number>) -> PyResult<Value> {
-        Context::current(vm)?.run(vm, |calculator| calculator.abs(&this.value)).map(number)
+    fn __abs__(vm: &mut Vm, this: Operand<'_>) -> PyResult<Value> {
+        Context::current(vm)?.run(vm, |calculator| calculator.abs(&this.0)).map(number)
     }
 }
 

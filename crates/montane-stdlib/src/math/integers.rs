@@ -18,7 +18,11 @@ type Combine = fn(&UBig, &UBig, &mut dyn Budget) -> montane_num::Result<UBig>;
 fn fold(vm: &mut Vm, integers: &[Value], start: UBig, combine: Combine) -> PyResult<IBig> {
     let result = integers.iter().try_fold(start, |so_far, integer| {
         let integer = vm.index(integer)?;
-        vm.metered(|budget| combine(&so_far, &int::magnitude(&integer.as_big().unwrap_or_default()), budget))
+        let integer = integer.as_big().unwrap_or_default();
+        vm.metered(|budget| {
+            int::charge_operands(so_far.as_ibig(), &integer, budget)?;
+            combine(&so_far, &int::magnitude(&integer), budget)
+        })
     });
     result.map(IBig::from)
 }

@@ -77,6 +77,7 @@ fn logarithm(vm: &mut Vm, x: &Value, function: fn(f64) -> f64) -> PyResult<f64> 
     };
     let size =
         number.as_ubig().filter(|size| !size.is_zero()).ok_or_else(|| value_error!("expected a positive input"))?;
+    vm.charge_bytes((int::bit_length(&number) / 8) as usize)?;
     Ok(x.as_i64().map(|small| small as f64).or_else(|| int::to_f64(&number).ok()).map_or_else(
         || {
             let (mantissa, exponent) = int::frexp(size);

@@ -175,7 +175,7 @@ impl Conversions {
         let parsed = parse_by_format(vm, &string, &text(1, format)?)?;
         StructTime {
             tm: parsed.tm,
-            zone: parsed.zone_name.map(Str::new),
+            zone: parsed.zone_name.as_deref().map(Str::new),
             offset: parsed.offset.map(|micros| micros / SECOND),
         }
         .into_value()

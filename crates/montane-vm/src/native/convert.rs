@@ -3,6 +3,7 @@
 use dashu_int::IBig;
 
 use super::{Args, Def, Member, OwnedArgs};
+use crate::builtins::int::linear;
 use crate::object::Payload;
 use crate::prelude::*;
 
@@ -103,7 +104,7 @@ from_value! {
     bool: |vm, value, _| vm.truth(value);
     f64: |vm, value, _| vm.to_f64(value);
     i64: |vm, value, _| vm.to_i64(value);
-    IBig: |vm, value, _| Ok(vm.index(value)?.to_big_int().unwrap_or_default());
+    IBig: |vm, value, _| vm.index(value).and_then(|int| linear(vm, &int, IBig::clone));
     i32: |vm, value, _| vm.index(value)?.as_small_int().and_then(|number| number.try_into().ok())
         .ok_or_else(|| overflow_error!("Python int too large to convert to C int"));
     &'a str: |vm, value, site| <&Ref<Str>>::from_value(vm, value, site)?.to_str();

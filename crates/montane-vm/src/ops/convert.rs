@@ -2,7 +2,7 @@
 
 use crate::builtins::BUILTINS;
 use crate::builtins::float::FLOAT;
-use crate::builtins::int::INT;
+use crate::builtins::int::{INT, linear};
 use crate::builtins::set::Set;
 use crate::object::Kind;
 use crate::prelude::*;
@@ -151,7 +151,7 @@ impl Vm {
             return Ok(value.clone());
         }
         if let Some(int) = exact(value) {
-            return Ok(int);
+            return linear(self, value, |_| int);
         }
         let Some(result) = self.call_special(value, s!("__index__"), &[])? else {
             return Err(type_error!("'{}' object cannot be interpreted as an integer", value.type_name()));

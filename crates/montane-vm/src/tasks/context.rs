@@ -54,7 +54,10 @@ impl Context {
         if key.exact::<Variable>().is_none() {
             return Err(type_error!("a ContextVar key was expected, got {}", vm.repr(key)?));
         }
-        self.values.get().get(vm, key)
+        // Few programs have more than a few variables, and finding one by identity saves hashing it.
+        let values = self.values.get();
+        let early = (0..4).find_map(|at| Some(values.table().entry_at(at).filter(|entry| entry.key.is(key))?.value.clone()));
+        early.map_or_else(|| values.get(vm, key), |value| Ok(Some(value)))
     }
 
     /// Sets or removes a variable, and gives its old value.

@@ -4,6 +4,7 @@ use montane_num::{hash, int};
 
 use super::operators::linear;
 use super::{BOOL, INT};
+use crate::builtins::bytearray::BYTEARRAY;
 use crate::builtins::bytes::{BYTES, Buffer, Bytes};
 use crate::prelude::*;
 
@@ -67,7 +68,8 @@ impl IntMethods {
                 let base @ (0 | 2..=36) = vm.to_clamped_i64(base)? else {
                     return Err(value_error!("int() base must be >= 2 and <= 36, or 0"));
                 };
-                let parsed = vm.int_from_any_text(x, base as u32)?;
+                let is_text = x.downcast::<Str>().is_some() || x.is_instance(&BYTES) || x.is_instance(&BYTEARRAY);
+                let parsed = if is_text { vm.int_from_any_text(x, base as u32)? } else { None };
                 parsed.ok_or_else(|| type_error!("int() can't convert non-string with explicit base"))?
             }
         };

@@ -4,6 +4,8 @@ mod methods;
 mod operators;
 mod text;
 
+pub use operators::linear;
+
 use std::borrow::Cow;
 
 use dashu_int::IBig;

@@ -21,7 +21,7 @@ fn operate(vm: &mut Vm, op: BinaryOp, left: &Value, right: &Value) -> PyResult<V
         BinaryOp::Pow => int::pow(a, &int::magnitude(b), budget),
         BinaryOp::LShift => int::shift_left(a, b, budget),
         BinaryOp::RShift => int::shift_right(a, b, budget),
-        _ => int::charge_linear(int::bit_length(a).max(int::bit_length(b)), budget).map(|()| match op {
+        _ => int::charge_operands(a, b, budget).map(|()| match op {
             BinaryOp::Add => a + b,
             BinaryOp::Sub => a - b,
             BinaryOp::And => a & b,
@@ -60,7 +60,8 @@ fn power(vm: &mut Vm, base: &Value, exponent: &Value, modulus: Option<&Value>) -
 }
 
 /// Applies an operation that makes one pass over the number.
-pub(super) fn linear<T>(vm: &mut Vm, this: &Value, operation: impl FnOnce(&IBig) -> T) -> PyResult<T> {
+#[inline]
+pub fn linear<T>(vm: &mut Vm, this: &Value, operation: impl FnOnce(&IBig) -> T) -> PyResult<T> {
     let number = this.as_big().unwrap_or_default();
     vm.metered(|budget| int::charge_linear(int::bit_length(&number), budget))?;
     Ok(operation(&number))
