@@ -72,7 +72,7 @@ fn a_call_inside_a_hook_needs_a_blocking_callback() {
     let program = program("class A:\n    def __hash__(self): return tool()\nlen({(A(),)})");
     assert_eq!(program.start(vec![]).unwrap_err().type_name, "RuntimeError");
     let mut answer = |_: &types::Request| Answer::Return(7.into());
-    let hooks = Hooks { print: QUIET, blocking: Some(&mut answer) };
+    let hooks = Hooks { print: PrintWriter::Disabled, blocking: Some(&mut answer) };
     assert_eq!(program.start_with(vec![], RunOptions::default(), hooks).unwrap().into_complete(), Some(1.into()));
 }
 

@@ -5,7 +5,6 @@ mod host;
 mod load;
 mod statements;
 
-pub use crate::builtins::compile::compile_error;
 use crate::prelude::*;
 use load::Search;
 
