@@ -134,8 +134,20 @@ fn reduce_to_digits(out: &mut Vec<u8>, start: usize) -> i32 {
 
 fn write_significant(out: &mut Vec<u8>, value: f64, digits: usize) -> i32 {
     let start = out.len();
-    // Writing to a vector cannot fail.
-    let _ = write!(out, "{value:.*e}", digits.min(MOST_DIGITS) - 1);
+    let guess = value.log10().floor() as i64;
+    let scaled =
+        usize::try_from(digits as i64 - 1 - guess.max(-400)).ok().and_then(|places| scale_exactly(value, places));
+    // Strictly between two powers of ten, the guess cannot have been wrong.
+    match scaled.filter(|&scaled| scaled > 1 && [scaled - 1, scaled].iter().all(|n| n.ilog10() as usize + 1 == digits))
+    {
+        Some(scaled) => {
+            number::write_u64(out, scaled);
+            while out.pop_if(|byte| *byte == b'0').is_some() {}
+            return guess as i32;
+        }
+        // Writing to a vector cannot fail.
+        None => _ = write!(out, "{value:.*e}", digits.min(MOST_DIGITS) - 1),
+    }
     reduce_to_digits(out, start)
 }
 

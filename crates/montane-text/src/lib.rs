@@ -12,6 +12,7 @@ pub mod float;
 pub mod format;
 pub mod number;
 pub mod search;
+pub mod short;
 pub mod split;
 pub mod unicode;
 pub mod utf8;

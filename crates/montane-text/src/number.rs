@@ -1,8 +1,13 @@
 //! The digits of machine integers.
 
 #[inline]
+pub fn with_digits<R>(value: i64, read: impl FnOnce(&[u8]) -> R) -> R {
+    read(itoa::Buffer::new().format(value).as_bytes())
+}
+
+#[inline]
 pub fn write_i64(out: &mut Vec<u8>, value: i64) {
-    out.extend_from_slice(itoa::Buffer::new().format(value).as_bytes());
+    with_digits(value, |digits| out.extend_from_slice(digits));
 }
 
 #[inline]

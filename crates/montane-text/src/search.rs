@@ -6,25 +6,28 @@ use std::ops::Range;
 
 use memchr::memmem;
 
-use crate::Alphabet;
+use crate::{Alphabet, short};
 
 /// Below this length, comparing at each candidate beats preparing a searcher.
 const SHORT: usize = 128;
 
-#[inline]
+#[inline(always)]
 pub fn find(text: &[u8], needle: &[u8]) -> Option<usize> {
+    if let [byte] = *needle { short::find_byte(text, byte) } else { find_longer(text, needle) }
+}
+
+fn find_longer(text: &[u8], needle: &[u8]) -> Option<usize> {
     let [first, rest @ ..] = needle else { return Some(0) };
-    if rest.is_empty() {
-        return memchr::memchr(*first, text);
-    }
     // Matches are often near, so the start of even a long text is searched without preparation.
     let candidates = text.len().checked_sub(rest.len())?;
-    let near = candidates.min(SHORT);
-    let found = memchr::memchr_iter(*first, &text[..near]).find(|&at| text[at + 1..].starts_with(rest));
-    if found.is_some() || near == candidates {
-        return found;
+    let (near, mut from) = (if needle.len() < SHORT { candidates.min(SHORT) } else { 0 }, 0);
+    while let Some(skipped) = short::find_byte(&text[from..near], *first) {
+        from += skipped + 1;
+        if short::starts_with(&text[from..], rest) {
+            return Some(from - 1);
+        }
     }
-    memmem::find(&text[near..], needle).map(|at| near + at)
+    if near == candidates { None } else { memmem::find(&text[near..], needle).map(|at| near + at) }
 }
 
 #[inline]

@@ -79,7 +79,7 @@ pub fn encode(point: u32, buffer: &mut [u8; 4]) -> &[u8] {
     &buffer[..len]
 }
 
-#[inline]
+#[inline(always)]
 pub fn push(out: &mut Vec<u8>, point: u32) {
     let low = |shift: u32| 0x80 | (point >> shift & 0x3F) as u8;
     match point {

@@ -27,7 +27,9 @@ pub(super) fn sextets(group: &[u8]) -> [u8; 4] {
 pub fn encode(out: &mut Vec<u8>, data: &[u8]) {
     let digits = |group: &[u8]| sextets(group).map(|value| DIGITS[usize::from(value)]);
     let (groups, rest) = data.as_chunks::<3>();
-    out.extend(groups.iter().flat_map(|group| digits(group)));
+    let start = out.len();
+    out.resize(start + 4 * groups.len(), 0);
+    out[start..].as_chunks_mut().0.iter_mut().zip(groups).for_each(|(to, group)| *to = digits(group));
     if !rest.is_empty() {
         out.extend(digits(rest).iter().take(rest.len() + 1).chain(b"==").take(4));
     }
@@ -37,14 +39,22 @@ pub fn encode(out: &mut Vec<u8>, data: &[u8]) {
 pub fn decode(out: &mut Vec<u8>, text: &[u8], strict: bool) -> Result<(), String> {
     let start = out.len();
     let (mut bits, mut place, mut pads) = (0u32, 0, 0);
-    for (at, &byte) in text.iter().enumerate() {
+    let mut at = 0;
+    while let Some(&byte) = text.get(at) {
+        let group = text[at..].first_chunk::<4>().map(|group| group.map(|digit| u32::from(VALUES[usize::from(digit)])));
+        if let Some([a, b, c, d]) = group.filter(|[a, b, c, d]| a | b | c | d < 64 && place == 0 && pads == 0) {
+            out.extend_from_slice(&(a << 18 | b << 12 | c << 6 | d).to_be_bytes()[1..]);
+            at += 4;
+            continue;
+        }
+        at += 1;
         let Some(value) = digit_value(byte) else {
             pads += usize::from(byte == b'=');
             match place {
                 _ if !strict || byte == b'=' && place >= 2 && place + pads <= 4 => continue,
                 _ if byte != b'=' => return Err("Only base64 data is allowed".into()),
                 1 => break,
-                _ if at == 0 => return Err("Leading padding not allowed".into()),
+                _ if at == 1 => return Err("Leading padding not allowed".into()),
                 _ => return Err("Excess padding not allowed".into()),
             }
         };

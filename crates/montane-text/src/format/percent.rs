@@ -32,7 +32,7 @@ impl<'a> Scanner<'a> {
     /// Copies literal text to `out`, and returns whether a directive follows.
     #[inline]
     pub fn copy_literal(&mut self, out: &mut Vec<u8>) -> bool {
-        while let Some(at) = memchr::memchr(b'%', self.rest) {
+        while let Some(at) = crate::short::find_byte(self.rest, b'%') {
             out.extend_from_slice(&self.rest[..at]);
             self.rest = &self.rest[at + 1..];
             if !self.eat(b'%') {

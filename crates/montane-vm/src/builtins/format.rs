@@ -19,10 +19,10 @@ const SMALL: usize = 4096;
 
 /// Appends `format(value, spec)` if that is small and needs no Python code, and returns whether it did.
 #[inline]
-pub fn format_into(out: &mut Vec<u8>, value: &Value, spec: &Str) -> PyResult<bool> {
+pub fn format_into(out: &mut Vec<u8>, value: &Value, spec: &Str) -> bool {
     if !spec.is_empty() {
-        return Ok(spec.byte_len() < SMALL
-            && Spec::parse(spec.as_bytes(), "").is_ok_and(|spec| write_small(out, value, &spec)));
+        return spec.byte_len() < SMALL
+            && Spec::parse(spec.as_bytes(), "").is_ok_and(|spec| write_small(out, value, &spec));
     }
     if let Some(text) = value.exact::<Str>().filter(|text| text.byte_len() < SMALL) {
         out.extend_from_slice(text.as_bytes());
@@ -31,9 +31,9 @@ pub fn format_into(out: &mut Vec<u8>, value: &Value, spec: &Str) -> PyResult<boo
     } else if let Some(real) = exact_float(value) {
         float::write_repr(out, real);
     } else {
-        return Ok(false);
+        return false;
     }
-    Ok(true)
+    true
 }
 
 #[inline]
@@ -179,6 +179,19 @@ fn expect_str(result: Value) -> PyResult<Ref<Str>> {
 }
 
 impl Vm {
+    /// The `str` and `repr` of an exact `float` or small `int`.
+    #[inline]
+    pub(crate) fn number_text(&mut self, value: &Value) -> Option<Ref<Str>> {
+        let ascii = |digits: &[u8]| Str::from_counted(digits, digits.len());
+        if let Some(int) = value.as_small_int() {
+            return Some(number::with_digits(int, ascii));
+        }
+        let real = exact_float(value)?;
+        self.scratch.clear();
+        float::write_repr(&mut self.scratch, real);
+        Some(ascii(&self.scratch))
+    }
+
     /// `format(value, spec)`
     pub fn format(&mut self, value: &Value, spec: &Ref<Str>) -> PyResult<Ref<Str>> {
         let step = self.start_format(value, spec);
@@ -189,8 +202,11 @@ impl Vm {
         if spec.is_empty() && value.kind() == Kind::Str {
             return Ok(Flow::ready(value));
         }
+        if let Some(text) = spec.is_empty().then(|| self.number_text(value)).flatten() {
+            return Ok(Flow::ready(text));
+        }
         self.scratch.clear();
-        if format_into(&mut self.scratch, value, spec)? {
+        if format_into(&mut self.scratch, value, spec) {
             return Ok(Flow::ready(Str::from_text(&self.scratch)));
         }
         let step = self.start_special(value, s!("__format__"), std::slice::from_ref(spec.as_value()));

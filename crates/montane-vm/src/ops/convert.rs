@@ -228,6 +228,9 @@ impl Vm {
 
     fn start_text(&mut self, value: &Value, from_repr: bool) -> Step {
         self.charge(1)?;
+        if let Some(text) = self.number_text(value) {
+            return Ok(Flow::ready(text));
+        }
         match self.start_special(value, if from_repr { s!("__repr__") } else { s!("__str__") }, &[]) {
             Some(step) => self.then(step, Expect::Text { from_repr }),
             None => Ok(Flow::ready(format!("<{} object>", value.type_name()))),

@@ -81,10 +81,17 @@ pub(crate) fn quick_contains(container: &Value, item: &Value) -> Option<bool> {
     match container.kind() {
         Kind::Dict => quick_position(container.exact::<Dict>()?, item).map(|position| position.is_some()),
         Kind::Set => container.exact::<Set>()?.quick_contains(item),
+        Kind::Str => quick_substring(container.exact()?, item.exact()?),
         Kind::Tuple => search(container.exact::<Tuple>()?),
         Kind::List => search(&container.exact::<List>()?.items()),
         _ => None,
     }
+}
+
+#[inline(never)]
+fn quick_substring(text: &Ref<Str>, part: &Ref<Str>) -> Option<bool> {
+    (text.byte_len() <= 16 * QUICK_ITEMS)
+        .then(|| montane_text::search::find(text.as_bytes(), part.as_bytes()).is_some())
 }
 
 #[derive(State)]

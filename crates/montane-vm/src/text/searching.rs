@@ -1,6 +1,6 @@
 //! Finding, counting and replacing.
 
-use montane_text::search;
+use montane_text::{search, short, utf8};
 
 use super::subject::{Bound, Text, count_or};
 use crate::builtins::bytes::{Buffer, byte_value};
@@ -27,10 +27,10 @@ fn one_byte(vm: &mut Vm, value: &Value) -> PyResult<Buffer<'static>> {
 
 impl Text<'_> {
     /// What to look for: bytes can be searched for an integer too.
-    #[inline]
+    #[inline(always)]
     fn needle<'b>(&self, vm: &mut Vm, value: &'b Value, method: &str) -> PyResult<Buffer<'b>> {
         if self.is_str() {
-            return self.operand(vm, value, format_args!("{method}() argument 1 must be str"));
+            return self.operand(vm, value, ["", method, "() argument 1 must be str"]);
         }
         match Buffer::of(vm, value)? {
             Some(buffer) => Ok(buffer),
@@ -42,12 +42,12 @@ impl Text<'_> {
     pub(super) fn contains(&self, vm: &mut Vm, item: &Value) -> PyResult<bool> {
         let needle = match self.is_str() {
             false if vm.has_index(item) => one_byte(vm, item)?,
-            _ => self.operand(vm, item, format_args!("'in <string>' requires string as left operand"))?,
+            _ => self.operand(vm, item, ["'in <string>' requires string as left operand", "", ""])?,
         };
         locate(vm, self, &needle, Side::Left).map(|at| at.is_some())
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn find(
         &self,
         vm: &mut Vm,
@@ -80,7 +80,7 @@ impl Text<'_> {
     }
 
     /// `startswith` and `endswith`.
-    #[inline]
+    #[inline(always)]
     pub(super) fn has_affix(
         &self,
         vm: &mut Vm,
@@ -91,7 +91,8 @@ impl Text<'_> {
         let method = if side == Side::Left { "startswith" } else { "endswith" };
         let text = self.window(start, end).map(|window| &self[window]);
         let matches = |vm: &mut Vm, affix: &[u8]| {
-            let test = |text: &[u8]| if side == Side::Left { text.starts_with(affix) } else { text.ends_with(affix) };
+            let start = |text: &[u8]| if side == Side::Left { 0 } else { text.len().saturating_sub(affix.len()) };
+            let test = |text: &[u8]| short::starts_with(&text[start(text)..], affix);
             vm.charge_bytes(affix.len()).map(|()| text.is_some_and(test))
         };
         if let Some(affix) = affix.downcast::<Str>().filter(|_| self.is_str()) {
@@ -100,7 +101,7 @@ impl Text<'_> {
         if let Some(choices) = affix.downcast::<Tuple>() {
             vm.charge(choices.len())?;
             for choice in choices.iter() {
-                let choice = self.operand(vm, choice, format_args!("tuple for {method} must only contain str"))?;
+                let choice = self.operand(vm, choice, ["tuple for ", method, " must only contain str"])?;
                 if matches(vm, &choice)? {
                     return Ok(true);
                 }
@@ -118,7 +119,7 @@ impl Text<'_> {
 
     pub(super) fn remove_affix(&self, vm: &mut Vm, side: Side, affix: &Value) -> PyResult<Value> {
         let which = if side == Side::Left { "prefix" } else { "suffix" };
-        let affix = self.operand(vm, affix, format_args!("remove{which}() argument must be str"))?;
+        let affix = self.operand(vm, affix, ["remove", which, "() argument must be str"])?;
         vm.charge_bytes(self.len())?;
         self.piece(
             if side == Side::Left { self.strip_prefix(&*affix) } else { self.strip_suffix(&*affix) }.unwrap_or(self),
@@ -129,7 +130,15 @@ impl Text<'_> {
         /// So many matches are remembered from counting; a longer text is searched for the rest again.
         const REMEMBERED: usize = 16;
         vm.charge_bytes(self.len())?;
-        let mut matches = search::matches(self, old, self.alphabet).take(count_or(limit, usize::MAX));
+        let text = &**self;
+        if search::find(text, old).is_none() {
+            return self.unchanged();
+        }
+        if let (&[old], &[new], ..0) = (old, new, limit) {
+            let swap = |(to, &byte): (&mut u8, &u8)| *to = if byte == old { new } else { byte };
+            return self.build(vm, text.len(), self.chars(), |out| out.room.iter_mut().zip(text).for_each(swap));
+        }
+        let mut matches = search::matches(text, old, self.alphabet).take(count_or(limit, usize::MAX));
         let mut first = [0; REMEMBERED];
         let remembered = first.iter_mut().zip(&mut matches).map(|(slot, at)| *slot = at).count();
         if remembered == 0 {
@@ -142,22 +151,22 @@ impl Text<'_> {
         }
         let size =
             |whole: usize, old: usize, new: usize| (whole - count * old).saturating_add(count.saturating_mul(new));
-        let chars = |part: &[u8]| if self.is_str() { montane_text::utf8::count(part) } else { part.len() };
+        let chars = |part: &[u8]| if self.is_str() && !part.is_ascii() { utf8::count(part) } else { part.len() };
         let (bytes, chars) = (size(self.len(), old.len(), new.len()), size(self.chars(), chars(old), chars(new)));
         self.build(vm, bytes, chars, |out| {
             let mut copied = 0;
             for at in first[..remembered].iter().copied().chain(matches.take(count - remembered)) {
-                out.put(&self[copied..at]);
+                out.put(&text[copied..at]);
                 out.put(new);
                 copied = at + old.len();
             }
-            out.put(&self[copied..]);
+            out.put(&text[copied..]);
         })
     }
 }
 
 /// Searches, and charges for the stretch that was passed.
-#[inline]
+#[inline(always)]
 pub(super) fn locate(vm: &mut Vm, text: &[u8], needle: &[u8], side: Side) -> PyResult<Option<usize>> {
     let at = if side == Side::Left { search::find(text, needle) } else { search::rfind(text, needle) };
     let passed = at.map_or(text.len(), |at| if side == Side::Left { at + needle.len() } else { text.len() - at });

@@ -76,6 +76,11 @@ impl Text<'_> {
         }
         vm.charge(count / 8)?;
         let bytes = &**self;
+        if self.alphabet != Alphabet::Unicode && step == -1 {
+            let part = bytes[start + 1 - count..=start].iter().rev();
+            return self
+                .build(vm, count, count, |out| out.room.iter_mut().zip(part).for_each(|(to, byte)| *to = *byte));
+        }
         if self.alphabet != Alphabet::Unicode {
             return self.build(vm, count, count, |out| {
                 out.room.iter_mut().zip(picks.positions()).for_each(|(to, at)| *to = bytes[at])
@@ -149,6 +154,10 @@ class!(BYTEARRAY_ITERATOR(TEXT_ITERATOR): TextIterator = ClassDef::new("bytearra
 impl TextIteratorMethods {
     fn __next__(this: &Ref<TextIterator>) -> Option<Value> {
         let source = this.source.get();
+        if let Some(&byte @ ..0x80) = source.exact::<Str>().and_then(|text| text.as_bytes().get(this.offset.get())) {
+            this.offset.set(this.offset.get() + 1);
+            return Some(Str::from_ascii(byte).into());
+        }
         let text = Text::of(&source)?;
         // Only a damaged dump can leave the offset inside a character.
         let whole = |&at: &usize| !text.is_str() || text.get(at).is_some_and(|&byte| !utf8::is_continuation(byte));

@@ -92,7 +92,7 @@ impl Text<'_> {
     }
 
     /// Whether there are characters, and all have the property.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn is_all(&self, vm: &mut Vm, property: impl Fn(u32) -> bool) -> PyResult<bool> {
         let passed = self.alphabet.chars(self).take_while(|&point| self.alphabet.has(point, &property)).count();
         vm.charge(passed / 8).map(|()| passed == self.chars() && passed > 0)

@@ -9,13 +9,13 @@ use crate::builtins::bytes::Buffer;
 use crate::prelude::*;
 
 impl Text<'_> {
-    #[inline]
+    #[inline(always)]
     fn add_piece(&self, vm: &mut Vm, pieces: &mut HeapVec<Value>, piece: &[u8]) -> PyResult<()> {
         vm.charge(1 + piece.len() / 16)?;
         pieces.add(self.piece(piece)?)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn split_from(
         &self,
         vm: &mut Vm,
@@ -23,7 +23,7 @@ impl Text<'_> {
         separator: Option<&Value>,
         limit: i64,
     ) -> PyResult<HeapVec<Value>> {
-        let separator = separator.map(|it| self.operand(vm, it, format_args!("must be str or None"))).transpose()?;
+        let separator = separator.map(|it| self.operand(vm, it, ["must be str or None", "", ""])).transpose()?;
         let (limit, mut pieces) = (count_or(limit, usize::MAX), HeapVec::with_capacity(self.len().min(32) / 4));
         vm.charge_bytes(self.len())?;
         let add = |piece: &[u8]| self.add_piece(vm, &mut pieces, piece);
@@ -46,7 +46,7 @@ impl Text<'_> {
     }
 
     pub(super) fn partition(&self, vm: &mut Vm, side: Side, separator: &Value) -> PyResult<(Value, Value, Value)> {
-        let middle = self.operand(vm, separator, format_args!("must be str"))?;
+        let middle = self.operand(vm, separator, ["must be str", "", ""])?;
         if middle.is_empty() {
             return Err(value_error!("empty separator"));
         }
@@ -61,7 +61,7 @@ impl Text<'_> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn strip(&self, vm: &mut Vm, method: &str, ends: Ends, set: Option<&Value>) -> PyResult<Value> {
         let kept = match set {
             None => search::strip_whitespace(self, self.alphabet, ends),
@@ -69,7 +69,7 @@ impl Text<'_> {
                 return Err(type_error!("{method} arg must be None or str"));
             }
             Some(set) => {
-                let set = self.operand(vm, set, format_args!("must be str"))?;
+                let set = self.operand(vm, set, ["must be str", "", ""])?;
                 vm.charge(set.len() / 4)?;
                 // A set that is not ASCII can strip ASCII text, but no byte of its other characters matches one.
                 search::strip_set(self, &set, self.alphabet, ends)

@@ -2,7 +2,7 @@
 
 use std::ops::{Deref, Range};
 
-use montane_text::Alphabet;
+use montane_text::{Alphabet, short};
 
 use crate::builtins::bytearray::ByteArray;
 use crate::builtins::bytes::{BYTES, Buffer, Bytes, copy_of};
@@ -41,16 +41,35 @@ impl<'a> FromValue<'a> for Text<'a> {
     }
 }
 
+/// A [`Text`] that the compiler knows to be a `str`, so that it drops the other cases from what it inlines.
+pub(crate) struct StrText<'a>(Text<'a>);
+
+impl<'a> Deref for StrText<'a> {
+    type Target = Text<'a>;
+
+    #[inline(always)]
+    fn deref(&self) -> &Text<'a> {
+        &self.0
+    }
+}
+
+impl<'a> FromValue<'a> for StrText<'a> {
+    #[inline(always)]
+    fn from_value(vm: &mut Vm, value: &'a Value, site: Site) -> PyResult<Self> {
+        <&Ref<Str>>::from_value(vm, value, site).map(|text| Self(Text::of_str(text)))
+    }
+}
+
 impl<'a> Text<'a> {
     #[inline(always)]
     pub fn of(value: &'a Value) -> Option<Self> {
-        let Some(text) = value.downcast::<Str>() else { return Self::of_binary(value) };
-        Some(Self {
-            value,
-            alphabet: text.alphabet(),
-            family: Family::Str(text),
-            bytes: Buffer::borrowed(text.as_bytes()),
-        })
+        value.downcast::<Str>().map_or_else(|| Self::of_binary(value), |text| Some(Self::of_str(text)))
+    }
+
+    #[inline(always)]
+    fn of_str(text: &'a Ref<Str>) -> Self {
+        let bytes = Buffer::borrowed(text.as_bytes());
+        Self { value: text.as_value(), alphabet: text.alphabet(), family: Family::Str(text), bytes }
     }
 
     fn of_binary(value: &'a Value) -> Option<Self> {
@@ -65,9 +84,9 @@ impl<'a> Text<'a> {
         self.bytes
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn is_str(&self) -> bool {
-        self.alphabet != Alphabet::Bytes
+        matches!(self.family, Family::Str(_))
     }
 
     pub fn is_mutable(&self) -> bool {
@@ -75,25 +94,25 @@ impl<'a> Text<'a> {
     }
 
     /// The length that Python sees.
-    #[inline]
+    #[inline(always)]
     pub fn chars(&self) -> usize {
         if let Family::Str(text) = self.family { text.len() } else { self.len() }
     }
 
     /// Where the character `index` starts, or the end.
-    #[inline]
+    #[inline(always)]
     pub fn offset(&self, index: usize) -> usize {
         if let Family::Str(text) = self.family { text.byte_offset(index) } else { index.min(self.len()) }
     }
 
     /// The index of the character at the byte `offset`.
-    #[inline]
+    #[inline(always)]
     pub fn index_at(&self, offset: usize) -> usize {
         if let Family::Str(text) = self.family { text.char_index(offset) } else { offset }
     }
 
     /// The bytes between two optional indices, or `None` if the start lies after the end.
-    #[inline]
+    #[inline(always)]
     pub fn window(&self, start: Option<Bound>, end: Option<Bound>) -> Option<Range<usize>> {
         if start.is_none() && end.is_none() {
             return Some(0..self.len());
@@ -104,26 +123,25 @@ impl<'a> Text<'a> {
         (start <= end).then(|| self.offset(start as usize)..self.offset(end as usize))
     }
 
-    /// The contents of an argument of the receiver's kind. `wrong` starts the message when a `str` is due.
+    /// The contents of an argument of the receiver's kind. The parts of `wrong` start the message when a `str` is due.
     #[inline(always)]
-    pub fn operand<'b>(&self, vm: &mut Vm, value: &'b Value, wrong: std::fmt::Arguments<'_>) -> PyResult<Buffer<'b>> {
+    pub fn operand<'b>(&self, vm: &mut Vm, value: &'b Value, wrong: [&str; 3]) -> PyResult<Buffer<'b>> {
         match value.downcast::<Str>() {
             _ if !self.is_str() => Buffer::require(vm, value),
             Some(text) => Ok(Buffer::borrowed(text.as_bytes())),
-            None if value.is_none() && wrong.as_str().is_none() => Err(type_error!("{wrong}, not None")),
-            None => Err(type_error!("{wrong}, not {}", value.type_name())),
+            None => Err(not_a_str(value, wrong)),
         }
     }
 
     /// The receiver as a result: itself if it is exact and immutable, else a copy.
-    #[inline]
+    #[inline(always)]
     pub fn unchanged(&self) -> PyResult<Value> {
         let is_exact = self.value.has_class(if self.is_str() { &STR } else { &BYTES });
         if is_exact { Ok(self.value.clone()) } else { self.make(self) }
     }
 
     /// A result that is a part of the receiver.
-    #[inline]
+    #[inline(always)]
     pub fn piece(&self, part: &[u8]) -> PyResult<Value> {
         match self.family {
             _ if part.len() == self.len() => self.unchanged(),
@@ -142,7 +160,7 @@ impl<'a> Text<'a> {
     }
 
     /// A result of the receiver's kind with these sizes, which `fill` writes in place.
-    #[inline]
+    #[inline(always)]
     pub fn build(
         &self,
         vm: &mut Vm,
@@ -163,6 +181,12 @@ impl<'a> Text<'a> {
     }
 }
 
+#[cold]
+fn not_a_str(value: &Value, [before, method, after]: [&str; 3]) -> PyErr {
+    let given = if value.is_none() && after.contains("argument") { "None".to_owned() } else { value.type_name() };
+    type_error!("{before}{method}{after}, not {given}")
+}
+
 /// Writes a result whose size was computed first.
 pub(crate) struct Filler<'a> {
     pub room: &'a mut [u8],
@@ -170,13 +194,10 @@ pub(crate) struct Filler<'a> {
 }
 
 impl Filler<'_> {
-    #[inline]
+    #[inline(always)]
     pub fn put(&mut self, bytes: &[u8]) {
-        match bytes {
-            [] => {}
-            [byte] => self.room[self.at] = *byte,
-            _ => self.room[self.at..self.at + bytes.len()].copy_from_slice(bytes),
-        }
+        let room = &mut self.room[self.at..][..bytes.len()];
+        short::in_blocks(bytes.len(), |at, count| room[at..at + count].copy_from_slice(&bytes[at..at + count]));
         self.at += bytes.len();
     }
 

@@ -73,7 +73,7 @@ impl Formatter<'_> {
             false => field.spec,
         };
         let written = match spec {
-            [] => format_into(out, &value, s!(""))?,
+            [] => format_into(out, &value, s!("")),
             _ => Spec::parse(spec, "").is_ok_and(|spec| write_small(out, &value, &spec)),
         };
         if !written {

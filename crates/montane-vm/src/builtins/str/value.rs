@@ -6,7 +6,7 @@ use std::cell::Cell;
 use std::ops::Range;
 use std::ptr::{self, NonNull};
 
-use montane_text::utf8;
+use montane_text::{short, utf8};
 
 use crate::dump::{LoadResult, Loader, Saver};
 use crate::heap::heap;
@@ -111,6 +111,14 @@ static ASCII: [StaticStr<1>; 128] = {
     }
 };
 
+/// # Safety
+/// `to` has room for `text`, and does not overlap it.
+#[inline(always)]
+unsafe fn copy_text(text: &[u8], to: *mut u8) {
+    // SAFETY: each block lies within the text.
+    short::in_blocks(text.len(), |at, count| unsafe { ptr::copy_nonoverlapping(text.as_ptr().add(at), to.add(at), count) });
+}
+
 fn trailer_bytes(bytes: usize, chars: usize) -> usize {
     if bytes == chars { bytes } else { bytes.next_multiple_of(8) + 8 }
 }
@@ -143,7 +151,7 @@ impl Str {
             // SAFETY: the whole text is copied in.
             _ => unsafe {
                 let this = Self::blank(text.len(), chars, 0);
-                ptr::copy_nonoverlapping(text.as_ptr(), this.text(), text.len());
+                copy_text(text, this.text());
                 this
             },
         }
@@ -158,7 +166,7 @@ impl Str {
     /// The string of one code point.
     #[inline]
     pub fn from_char(point: u32) -> Ref<Self> {
-        Self::from_counted(utf8::encode(point, &mut [0; 4]), 1)
+        if point < 0x80 { Self::from_ascii(point as u8) } else { Self::from_counted(utf8::encode(point, &mut [0; 4]), 1) }
     }
 
     /// A string of `bytes` bytes and `chars` characters, which `fill` writes in place. Checks the memory limit.
@@ -168,8 +176,9 @@ impl Str {
         // SAFETY: the text is zeroed before it is lent, and nothing else refers to the string.
         unsafe {
             let this = Self::blank(bytes, chars, 0);
-            this.text().write_bytes(0, bytes);
-            fill(std::slice::from_raw_parts_mut(this.text(), bytes));
+            let text = this.text();
+            short::in_blocks(bytes, |at, count| text.add(at).write_bytes(0, count));
+            fill(std::slice::from_raw_parts_mut(text, bytes));
             Ok(if bytes <= 1 { Self::from_text(this.as_bytes()) } else { this })
         }
     }
@@ -190,7 +199,7 @@ impl Str {
             let (this, mut at) = (Self::blank(bytes, chars, spare), 0);
             for part in parts.map(Self::as_bytes) {
                 assert!(part.len() <= bytes - at);
-                ptr::copy_nonoverlapping(part.as_ptr(), this.text().add(at), part.len());
+                copy_text(part, this.text().add(at));
                 at += part.len();
             }
             assert_eq!(at, bytes);

@@ -1,0 +1,54 @@
+//! Copying and scanning without a call. Most text is so short that calling `memcpy` or `memchr` is most of their cost.
+
+/// Covers `len` bytes with calls of `copy(offset, count)`. They may overlap, and for short text `count` is a constant.
+#[inline(always)]
+pub fn in_blocks(len: usize, mut copy: impl FnMut(usize, usize)) {
+    macro_rules! both_ends {
+        ($count:literal) => {{
+            copy(0, $count);
+            copy(len - $count, $count);
+        }};
+    }
+    match len {
+        8..=16 => both_ends!(8),
+        4..8 => both_ends!(4),
+        2..4 => both_ends!(2),
+        1 => copy(0, 1),
+        0 => {}
+        17..=32 => both_ends!(16),
+        _ => copy(0, len),
+    }
+}
+
+/// The offset of the first `byte`.
+#[inline(always)]
+pub fn find_byte(text: &[u8], byte: u8) -> Option<usize> {
+    const ONES: u64 = u64::MAX / 0xFF;
+    const NEAR: usize = 24;
+    // The lowest mark is exact; a borrow can only spoil higher ones.
+    let find_in = |at: usize, word: &[u8; 8]| {
+        let differences = u64::from_le_bytes(*word) ^ (ONES * u64::from(byte));
+        let marks = differences.wrapping_sub(ONES) & !differences & (ONES << 7);
+        (marks != 0).then(|| at + marks.trailing_zeros() as usize / 8)
+    };
+    let Some(last) = text.last_chunk() else { return text.iter().position(|&other| other == byte) };
+    let mut at = 0;
+    while let Some(word) = text[at..].first_chunk() {
+        if let Some(found) = find_in(at, word) {
+            return Some(found);
+        }
+        at += 8;
+        if at == NEAR && text.len() > 2 * NEAR {
+            return memchr::memchr(byte, &text[at..]).map(|found| at + found);
+        }
+    }
+    find_in(text.len() - 8, last)
+}
+
+#[inline(always)]
+pub fn starts_with(text: &[u8], prefix: &[u8]) -> bool {
+    let Some(text) = text.get(..prefix.len()) else { return false };
+    let mut equal = true;
+    in_blocks(text.len(), |at, count| equal &= text[at..at + count] == prefix[at..at + count]);
+    equal
+}
