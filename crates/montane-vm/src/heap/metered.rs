@@ -29,7 +29,7 @@ impl<T> HeapVec<T> {
     }
 
     /// For a capacity that is small, or reserved.
-    #[inline]
+    #[inline(always)]
     pub fn with_capacity(capacity: usize) -> Self {
         Self(MeteredVec::with_capacity_in(capacity, Metered))
     }
@@ -93,9 +93,14 @@ fn fits_cell(layout: Layout) -> bool {
     layout.size() <= MAX_CELL_BYTES && layout.align() <= 8
 }
 
+#[inline(never)]
+fn allocate_outside(layout: Layout) -> Result<NonNull<[u8]>, AllocError> {
+    Global.allocate(layout).inspect(|_| heap().add_outside(layout.size()))
+}
+
 // SAFETY: a block's layout decides, the same way each time, whether it is a cell or `Global`'s.
 unsafe impl Allocator for Metered {
-    #[inline]
+    #[inline(always)]
     fn allocate(&self, layout: Layout) -> Result<NonNull<[u8]>, AllocError> {
         if layout.size() == 0 {
             return Global.allocate(layout);
@@ -103,7 +108,7 @@ unsafe impl Allocator for Metered {
         if fits_cell(layout) {
             return Ok(NonNull::slice_from_raw_parts(heap().alloc_cell(layout.size(), false), layout.size()));
         }
-        Global.allocate(layout).inspect(|_| heap().add_outside(layout.size()))
+        allocate_outside(layout)
     }
 
     #[inline]

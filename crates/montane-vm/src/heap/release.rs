@@ -4,7 +4,7 @@ use std::ptr::{self, NonNull};
 
 use super::{Deferred, Heap, heap};
 use crate::object::{Header, Kind, flag};
-use crate::{Str, Tuple, Value};
+use crate::{List, Str, Tuple, Value};
 
 const MAX_RELEASE_DEPTH: u32 = 48;
 
@@ -53,6 +53,7 @@ pub(super) unsafe fn destroy(object: NonNull<Header>) {
         let header = object.as_ref();
         match header.kind {
             Kind::Tuple => return ptr::drop_in_place(Header::payload::<Tuple>(object)),
+            Kind::List => return ptr::drop_in_place(Header::payload::<List>(object)),
             Kind::Instance => {
                 let fields = object.add(1).cast::<Value>().as_ptr();
                 ptr::drop_in_place(ptr::slice_from_raw_parts_mut(fields, header.fields.into()));

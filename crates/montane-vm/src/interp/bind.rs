@@ -47,11 +47,11 @@ fn bind_rest(function: &Function, body: &Body, args: Args<'_>, registers: &mut [
     if params.star_args {
         registers[names.len()] = Tuple::from_slice(given.get(positional..).unwrap_or_default())?.into();
     }
-    let mut extra = params.star_kwargs.then(Table::default);
+    let extra = params.star_kwargs.then(Dict::empty);
     for (keyword, value) in args.keyword_names().iter().zip(&args.values()[given.len()..]) {
         let nameable = &names[first_named..];
         let by_text = || nameable.iter().position(|name| name.hash() == keyword.hash() && name.equals(keyword));
-        match (nameable.iter().position(|name| name.is(keyword)).or_else(by_text), &mut extra) {
+        match (nameable.iter().position(|name| name.is(keyword)).or_else(by_text), &extra) {
             (Some(index), _) if registers[first_named + index].is_empty() => {
                 registers[first_named + index] = value.clone()
             }
@@ -59,13 +59,13 @@ fn bind_rest(function: &Function, body: &Body, args: Args<'_>, registers: &mut [
                 return Err(failure(function, format_args!("got multiple values for argument '{keyword}'")));
             }
             (None, Some(extra)) => {
-                extra.push(Entry { hash: keyword.hash(), key: keyword.into(), value: value.clone() })?
+                extra.table_mut().push(Entry { hash: keyword.hash(), key: keyword.into(), value: value.clone() })?
             }
             (None, None) => return Err(unexpected_keyword(function, body, args, keyword)),
         }
     }
     if let Some(extra) = extra {
-        registers[params.count() - 1] = Dict::from_table(extra).into();
+        registers[params.count() - 1] = extra.into();
     }
     if given.len() > positional && !params.star_args {
         return Err(too_many(function, body, given.len(), registers));

@@ -143,7 +143,11 @@ impl AttrCache {
             (Access::Inherited, Some(start)) => class.lookup_after(start, name),
             _ => class.lookup(name),
         };
-        let (found, field) = classify(class, access, name, attr.as_ref());
+        let (found, field) = match classify(class, access, name, attr.as_ref()) {
+            (Found::Plain, _) if class.is_volatile(name) => (Found::Other, 0),
+            known => known,
+        };
+        let attr = attr.filter(|_| !matches!(found, Found::Other | Found::Inline | Found::Member));
         let (key, other_tag) = (class.tag.get() ^ access as u64, other.map_or(0, |other| other.tag.get()));
         let mut at = self.home(key, name.as_value().bits(), other_tag);
         while self.entries[at].key != 0 {

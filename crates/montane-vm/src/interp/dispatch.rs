@@ -13,13 +13,13 @@
 use std::hint::cold_path;
 use std::{mem, ptr};
 
-use super::Link;
 use super::cache::{Access, Attr, Found};
 use super::code::Body;
 use super::execute::catches;
 use super::op::{Op, Opcode, flag};
 use super::shortcuts::*;
 use super::stack::Frame;
+use super::{Link, Stop};
 use crate::builtins::class::super_::SUPER;
 use crate::builtins::function::{ClosureCell, Method};
 use crate::builtins::generator::{Generator, Status};
@@ -240,9 +240,9 @@ impl Vm {
                 }
                 /// Resumes a suspended generator, and those that it delegates to.
                 macro_rules! resume {
-                    ($generator:expr, $body:expr, $sent:expr, $link:expr) => {{
+                    ($generator:expr, $sent:expr, $link:expr) => {{
                         frame!().ip = ip;
-                        if let Some(step) = self.quick_resume($generator, $body, $sent, $link) {
+                        if let Some(step) = self.quick_resume($generator, $sent, $link) {
                             proceed!(step);
                         }
                         load_frame!();
@@ -275,15 +275,16 @@ impl Vm {
                                 }
                                 (Shortcut::Append, [list, item]) if list.exact::<List>().is_some_and(|list| append(list, item)) => {
                                     release_all!();
-                                    give!(Value::none())
+                                    store!(register!(op.a), if op.has(flag::UNUSED) { Value::empty() } else { Value::none() });
+                                    next!(1 + usize::from(op.has(flag::UNUSED)))
                                 }
                                 (Shortcut::Next, [generator]) | (Shortcut::Send, [generator, _])
                                     if let Some(generator) = generator.exact::<Generator>()
-                                        && let Some(body) = self.resumable_body(generator) =>
+                                        && self.can_resume(generator) =>
                                 {
                                     let (generator, sent) = (generator.clone(), args.get(1).cloned().unwrap_or_default());
                                     release_all!();
-                                    resume!(&generator, body, sent, Link::Store);
+                                    resume!(&generator, sent, Link::Store);
                                 }
                                 _ => {}
                             }
@@ -500,31 +501,45 @@ impl Vm {
                             && let entry = self.attr_cache.entry(header.class_ref(), Access::Set, Ref::cast(op.value()))
                             && entry.found != Found::Other
                             && let Some(place) = entry.place(header)
-                            && header.admit(entry.field, &*place, entry.found == Found::Member)
                         {
-                            if !op.has(flag::SEEN) && header.kind == Kind::Instance {
-                                let flags = op.flags | if entry.found == Found::Member { flag::WHEN } else { 0 };
+                            let is_member = entry.found == Found::Member;
+                            if !op.has(flag::SEEN)
+                                && header.kind == Kind::Instance
+                                && header.accepts(entry.field, &*place, is_member)
+                            {
+                                let flags = op.flags | if is_member { flag::WHEN } else { 0 };
                                 let (c, x) = (entry.field.into(), header.class_ref().tag.get());
                                 ip.cast_mut().write(Op { code: Opcode::SetField, flags, c, x, ..*op });
                                 continue;
                             }
-                            store!(&mut *place, owned!(a));
-                            release!(b);
-                            next!()
+                            if header.admit(entry.field, &*place, is_member) {
+                                store!(&mut *place, owned!(a));
+                                release!(b);
+                                next!()
+                            }
                         }
                     }
                     Opcode::LoadMethod => {
-                        let object = source!(b);
-                        let attr = if let Some(header) = object.header()
-                            && let Some(entry) = self.attr_cache.find(header.class_ref(), op.value())
-                            && entry.found == Found::Method
+                        let (object, site) = (source!(b), op.method_site());
+                        if let Some(header) = object.header()
                             && header.filled.get() != IN_DICT
                         {
-                            Some(Attr::Method((*entry.attr).clone()))
-                        } else {
-                            self.cached_attr(object, Ref::cast(op.value()))
-                        };
-                        match attr {
+                            let class = header.class_ref();
+                            if site.tag.get() != class.tag.get()
+                                && let Some(entry) = self.attr_cache.find(class, site.name.as_value())
+                                && entry.found == Found::Method
+                            {
+                                site.tag.set(class.tag.get());
+                                site.method.set(entry.attr.bits());
+                            }
+                            if site.tag.get() == class.tag.get() {
+                                let function =
+                                    Value::clone(&mem::ManuallyDrop::new(Value::from_bits(site.method.get())));
+                                store!(register!(op.a + 1), owned!(b));
+                                give!(function)
+                            }
+                        }
+                        match self.cached_attr(object, &site.name) {
                             Some(Attr::Method(function)) => {
                                 store!(register!(op.a + 1), owned!(b));
                                 give!(function)
@@ -548,7 +563,7 @@ impl Vm {
                         if source!(b).is(SUPER.as_value())
                             && let Some(start) = frame!().free_cell(op.x as usize)
                             && let Some(function) =
-                                self.inherited_method(start.0.peek(), &*registers, Ref::cast(lookup.value()))
+                                self.inherited_method(start.0.peek(), &*registers, &lookup.method_site().name)
                         {
                             store!(register!(lookup.a + 1), (*registers).clone());
                             ip = lookup;
@@ -721,9 +736,9 @@ impl Vm {
                             Next::Unknown => {}
                         }
                         if let Some(generator) = iterator.exact::<Generator>()
-                            && let Some(body) = self.resumable_body(generator)
+                            && self.can_resume(generator)
                         {
-                            resume!(generator, body, Value::none(), Link::Iterate);
+                            resume!(generator, Value::none(), Link::Iterate);
                         }
                         // With fuel to spare, the jump cannot stop at the unpacking that it skips.
                         if op.code == Opcode::ForPair
@@ -755,7 +770,7 @@ impl Vm {
                             items.as_mut_ptr().add(at).write(operand.read(registers));
                         }
                         items.set_len(op.c.into());
-                        give!(items.into())
+                        give!(List::from_vec(items).into())
                     }
                     Opcode::UnpackPair => {
                         if let Some(Some([first, second])) = with_items(source!(b), |items| items.as_array().cloned()) {
@@ -790,6 +805,20 @@ impl Vm {
                     Opcode::Format => {
                         if source!(b).kind() == Kind::Str {
                             give!(owned!(b))
+                        }
+                    }
+                    Opcode::GetAwaitable => {
+                        if source!(b).kind() == Kind::Coroutine
+                            && Generator::delegate(source!(b))
+                                .is_some_and(|coroutine| coroutine.status() == Status::Created)
+                        {
+                            give!(owned!(b))
+                        }
+                    }
+                    Opcode::MakeFunction => {
+                        if let Some(function) = make_function(&frame!(), &*ptr::with_exposed_provenance(op.x as usize))
+                        {
+                            give!(function)
                         }
                     }
                     Opcode::Call0 => call!(0),
@@ -833,17 +862,19 @@ impl Vm {
                     }
                     Opcode::Yield => {
                         let item = owned!(b);
-                        let mut position = op.x;
+                        frame!().ip = ip;
+                        let mut delegate = None;
                         let link = loop {
-                            let Frame { owner, link, .. } = &*self.stack.frames.pop();
-                            let generator = Ref::<Generator>::cast(owner);
-                            generator.position.set(position as u32);
+                            let frame = &*self.stack.frames.pop();
+                            let generator = Ref::<Generator>::cast(&frame.owner);
+                            generator.position.set((*frame.ip).x as u32);
                             generator.status.set(Status::Suspended);
-                            drop(ptr::read(owner));
-                            if *link != Link::Delegate {
-                                break *link;
+                            generator.stop.set(Stop::at(frame, delegate));
+                            delegate = Some(frame.owner.bits());
+                            drop(ptr::read(&frame.owner));
+                            if frame.link != Link::Delegate {
+                                break frame.link;
                             }
-                            position = (*frame!().ip).x;
                         };
                         if link == Link::Driver {
                             return Ok(Flow::ready(item));

@@ -39,8 +39,12 @@ impl Vm {
     }
 
     /// Gives `outcome` to the top frame, and runs until only `base` frames are left, or the program pauses.
-    #[inline]
-    pub(crate) fn drive(&mut self, base: usize, mut outcome: Step) -> Step {
+    #[inline(always)]
+    pub(crate) fn drive(&mut self, base: usize, outcome: Step) -> Step {
+        if self.stack.frames.len() == base && self.pause.is_none() { outcome } else { self.drive_frames(base, outcome) }
+    }
+
+    fn drive_frames(&mut self, base: usize, mut outcome: Step) -> Step {
         loop {
             if self.pause.is_some() {
                 self.stack.paused_at = base;

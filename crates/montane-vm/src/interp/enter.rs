@@ -14,6 +14,28 @@ use crate::flow::is_paused;
 use crate::heap::heap;
 use crate::prelude::*;
 
+/// Where a suspended generator stands, in the form that resumes fastest. Null while that is not known.
+#[derive(Clone, Copy)]
+pub(crate) struct Stop {
+    ip: *const Op,
+    body: *const Body,
+    /// The bits of the generator that it delegates to, or zero.
+    delegate: u64,
+}
+
+impl Default for Stop {
+    fn default() -> Self {
+        Self { ip: ptr::null(), body: ptr::null(), delegate: 0 }
+    }
+}
+
+impl Stop {
+    #[inline(always)]
+    pub fn at(frame: &Frame, delegate: Option<u64>) -> Self {
+        Self { ip: frame.ip, body: frame.body, delegate: delegate.unwrap_or_default() }
+    }
+}
+
 impl Vm {
     /// The body of a function that takes exactly this many positional arguments, if its frame can be pushed at once.
     ///
@@ -57,27 +79,22 @@ impl Vm {
         self.drive(base, outcome)
     }
 
+    /// Whether the generator is suspended at a known stop, and its frame can be pushed at once.
     #[inline(always)]
-    fn generator_body<'a>(&self, generator: &Generator, status: Status) -> Option<&'a Body> {
-        let is_ready = generator.status() == status && self.stack.frames.has_room();
+    pub(super) fn can_resume(&self, generator: &Generator) -> bool {
+        generator.status() == Status::Suspended && !generator.stop.get().ip.is_null() && self.stack.frames.has_room()
+    }
+
+    /// The body of a generator that has not started, if its frame can be pushed at once.
+    #[inline(always)]
+    pub(super) fn startable_body<'a>(&self, generator: &Generator) -> Option<&'a Body> {
+        let is_ready = generator.status() == Status::Created && self.stack.frames.has_room();
         // SAFETY: the generator keeps its code alive, and callers keep the generator.
         generator.code.body.get().filter(|_| is_ready).map(|body| unsafe { &*ptr::from_ref::<Body>(body) })
     }
 
-    /// The body of a suspended generator, if its frame can be pushed at once.
-    #[inline(always)]
-    pub(super) fn resumable_body<'a>(&self, generator: &Generator) -> Option<&'a Body> {
-        self.generator_body(generator, Status::Suspended)
-    }
-
-    /// The same, for one that has not started.
-    #[inline(always)]
-    pub(super) fn startable_body<'a>(&self, generator: &Generator) -> Option<&'a Body> {
-        self.generator_body(generator, Status::Created)
-    }
-
     /// # Safety
-    /// One of the two above gave `body`, and `ip` is one of its operations.
+    /// One of the two above has accepted the generator, whose body and one of whose operations these are.
     #[inline(always)]
     pub(super) unsafe fn push_generator(&mut self, generator: &Ref<Generator>, body: &Body, ip: *const Op, link: Link) {
         generator.status.set(Status::Running);
@@ -86,49 +103,43 @@ impl Vm {
         unsafe { self.stack.frames.push(frame) };
     }
 
-    /// What `enter_generator` does, for a generator whose body `resumable_body` gave. `None` lets the top frame run.
+    /// What `enter_generator` does. `None` lets the top frame run.
     ///
     /// # Safety
-    /// Fast paths are on, so that a suspended generator stands at a `Yield` or `Delegate` operation.
+    /// `can_resume` has accepted the generator.
     #[inline(always)]
-    pub(super) unsafe fn quick_resume(
-        &mut self,
-        generator: &Ref<Generator>,
-        body: &Body,
-        sent: Value,
-        link: Link,
-    ) -> Option<Step> {
-        let (mut generator, mut body, mut link) = (generator, body, link);
-        // SAFETY: each body was checked, and the position of a generator lies in its code.
+    pub(super) unsafe fn quick_resume(&mut self, generator: &Ref<Generator>, sent: Value, link: Link) -> Option<Step> {
+        let (mut bits, mut link) = (generator.as_value().bits(), link);
+        // SAFETY: a stop is at a `Yield` or a `Delegate`, and a suspended generator keeps its delegate in a register.
         unsafe {
             loop {
-                let (registers, ip) = (
-                    generator.registers(),
-                    body.specialised.ops.as_ptr().add(generator.position() as usize).cast::<Op>(),
-                );
+                let generator = Ref::<Generator>::cast(&*ptr::from_ref(&bits).cast());
+                let Stop { ip, body, delegate } = generator.stop.get();
                 if (*ip).code != Opcode::Delegate {
-                    self.push_generator(generator, body, ip.add(1), link);
-                    drop(registers.add((*ip).a.into()).replace(sent));
+                    let is_unused = (*ip).has(flag::UNUSED);
+                    self.push_generator(generator, &*body, ip.add(1 + usize::from(is_unused)), link);
+                    if !is_unused {
+                        drop(generator.registers().add((*ip).a.into()).replace(sent));
+                    }
                     return None;
                 }
-                self.push_generator(generator, body, ip, link);
-                let iterator = &*registers.add((*ip).b.into());
-                match Generator::delegate(iterator).and_then(|inner| Some((inner, self.resumable_body(inner)?))) {
-                    Some((inner, inner_body)) => (generator, body, link) = (inner, inner_body, Link::Delegate),
-                    None => return Some(self.delegate(&iterator.clone(), sent)),
+                self.push_generator(generator, &*body, ip, link);
+                if delegate == 0 || !self.can_resume(Ref::<Generator>::cast(&*ptr::from_ref(&delegate).cast())) {
+                    return Some(self.delegate(&(*generator.registers().add((*ip).b.into())).clone(), sent));
                 }
+                (bits, link) = (delegate, Link::Delegate);
             }
         }
     }
 
     /// Sends a value to a generator, and runs it to its next `yield`.
     pub(crate) fn quick_send(&mut self, generator: &Ref<Generator>, sent: Value) -> Step {
-        let Some(body) = self.resumable_body(generator).filter(|_| self.fast_paths && self.has_stack()) else {
+        if !self.can_resume(generator) || !self.has_stack() {
             return self.resume_with_checks(generator, Resume::Send(sent));
-        };
+        }
         let base = self.stack.frames.len();
-        // SAFETY: fast paths are on.
-        let outcome = unsafe { self.quick_resume(generator, body, sent, Link::Driver) };
+        // SAFETY: the generator was accepted.
+        let outcome = unsafe { self.quick_resume(generator, sent, Link::Driver) };
         let outcome = outcome.unwrap_or_else(|| self.dispatch());
         self.drive(base, outcome)
     }

@@ -3,6 +3,7 @@
 use montane_bytecode::{AwaitSource, ContextMethod, Conversion, FunctionPart, Instr, Label, Reg, Src};
 
 use super::Link;
+use super::shortcuts::make_function;
 use super::stack::Running;
 use crate::builtins::exception::Exception;
 use crate::builtins::function::ClosureCell;
@@ -171,11 +172,7 @@ impl Vm {
             Instr::Intrinsic { name, ref args, .. } => {
                 self.start_intrinsic(run.name(name), &args.iter().map(|&arg| run.read(arg)).collect::<HeapVec<_>>())?
             }
-            Instr::MakeFunction { code, ref closure, .. } => {
-                let cell = |at: usize| run.cell(closure[at]).map_or_else(|_| Value::none(), Value::from);
-                let cells = (!closure.is_empty()).then(|| Tuple::from_fn(closure.len(), cell)).transpose()?;
-                Flow::ready(Function::new(run.body.children[code.0 as usize].clone(), cells))
-            }
+            Instr::MakeFunction { .. } => Flow::ready(make_function(self.stack.frame(), run.instr)),
             Instr::SetFunctionPart { function, part, value } => {
                 let (function, value) = (expect::<Function>(run.get(function))?, run.read(value));
                 match part {

@@ -24,6 +24,7 @@ mod variables;
 pub(crate) use cache::AttrCache;
 pub use code::{CODE, Code};
 pub(crate) use drive::Pause;
+pub(crate) use enter::Stop;
 pub use frames::FrameView;
 pub(crate) use frames::variables;
 pub(crate) use saved::SavedFrame;

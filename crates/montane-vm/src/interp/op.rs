@@ -4,9 +4,10 @@
 //! and for when the first has to be executed on its own. None of this appears in dumps.
 #![allow(unsafe_code)]
 
+use std::cell::Cell;
 use std::ptr;
 
-use crate::Value;
+use crate::{Ref, Str, Value};
 
 /// `a` is the destination, or the value that is stored; `b` and `c` are sources.
 #[derive(Clone, Copy)]
@@ -35,6 +36,8 @@ pub(super) mod flag {
     pub const WHEN: u8 = 64;
     /// An attribute site has met too many classes to settle on one.
     pub const SEEN: u8 = 128;
+    /// The result of a call or a `yield` is cleared by the next instruction.
+    pub const UNUSED: u8 = 128;
 }
 
 /// One of a list of sources: at `offset` from the registers if `mask` is all ones, or at that address if it is zero.
@@ -43,6 +46,13 @@ pub(super) struct Operand {
     pub mask: usize,
     pub offset: usize,
     pub take: bool,
+}
+
+/// The method that a `LoadMethod` found last. Like an entry of the attribute cache, it is good while the class has this tag.
+pub(super) struct MethodSite {
+    pub tag: Cell<u64>,
+    pub method: Cell<u64>,
+    pub name: Ref<Str>,
 }
 
 impl Operand {
@@ -93,6 +103,14 @@ impl Op {
         unsafe { std::slice::from_raw_parts(ptr::with_exposed_provenance(self.x as usize), count.into()) }
     }
 
+    /// # Safety
+    /// This is a `LoadMethod`.
+    #[inline(always)]
+    pub(super) unsafe fn method_site<'a>(&self) -> &'a MethodSite {
+        // SAFETY: as the caller promises.
+        unsafe { &*ptr::with_exposed_provenance(self.x as usize) }
+    }
+
     #[inline(always)]
     pub(super) fn epoch(&self) -> u32 {
         u32::from(self.b) | u32::from(self.c) << 16
@@ -123,8 +141,9 @@ pub(crate) enum Opcode {
     /// `x` is the name.
     GetAttr,
     SetAttr,
-    LoadMethod,
     LoadContextMethod,
+    /// `x` points at its site.
+    LoadMethod,
     /// `super()` and the `LoadMethod` after it; `x` is the index of the `__class__` cell.
     LoadSuperMethod,
     /// `x` is the tag of the class, and `c` the field.
@@ -207,6 +226,9 @@ pub(crate) enum Opcode {
     UnpackPair,
     ListAppend,
     Format,
+    GetAwaitable,
+    /// `x` points at the instruction.
+    MakeFunction,
     /// The digit is the count of operands. Those without one take any, and keywords.
     Call0,
     Call1,

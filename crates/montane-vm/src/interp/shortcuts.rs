@@ -3,7 +3,10 @@
 //! Most are kept out of line, so that the loop stays small enough to keep its state in registers.
 #![allow(unsafe_code)]
 
+use montane_bytecode::{CellRef, Instr};
+
 use super::op::Operand;
+use super::stack::Frame;
 use crate::builtins::list::ListIter;
 use crate::builtins::range::RangeIter;
 use crate::builtins::tuple::TupleIter;
@@ -125,6 +128,17 @@ pub(super) unsafe fn match_keys(subject: &Value, operands: &[Operand], registers
         }
     }
     Some(true)
+}
+
+#[inline(never)]
+pub(super) fn make_function(frame: &Frame, instr: &Instr) -> Option<Value> {
+    let Instr::MakeFunction { code, closure, .. } = instr else { return None };
+    let cell = |at: usize| match closure[at] {
+        CellRef::Own(register) => frame.read(register.0 as usize).unwrap_or_default(),
+        CellRef::Free(index) => frame.free_cell(index as usize).into(),
+    };
+    let cells = (!closure.is_empty()).then(|| Tuple::small(closure.len(), cell));
+    Some(Function::new(frame.body()?.children.get(code.0 as usize)?.clone(), cells).into())
 }
 
 /// The bits of a receiver, if there is one, and of some arguments, side by side.

@@ -6,7 +6,7 @@ use montane_bytecode::{CallArgs, CellRef, CodeKind, Instr, Label, Name, Reg, Sco
 
 use super::code::Body;
 use super::execute::context_method_name;
-use super::op::{Op, Opcode, Operand, flag};
+use super::op::{MethodSite, Op, Opcode, Operand, flag};
 use crate::prelude::*;
 
 #[derive(Default)]
@@ -16,6 +16,7 @@ pub(crate) struct Specialised {
     /// What operations point into. Each has its final capacity before the first pointer is taken.
     operands: Vec<Operand>,
     keywords: Vec<Ref<Str>>,
+    method_sites: Vec<MethodSite>,
     /// How often an operation has been specialised for one class and then met another.
     misses: Cell<usize>,
 }
@@ -106,8 +107,12 @@ impl Specialised {
             Instr::MatchKeys { keys, .. } => (operands + 2 * keys.len(), keywords),
             _ => (operands, keywords),
         });
-        let out =
-            Self { operands: Vec::with_capacity(operands), keywords: Vec::with_capacity(keywords), ..Self::default() };
+        let out = Self {
+            operands: Vec::with_capacity(operands),
+            keywords: Vec::with_capacity(keywords),
+            method_sites: Vec::with_capacity(instrs.iter().filter(|it| matches!(it, Instr::LoadMethod { .. })).count()),
+            ..Self::default()
+        };
         let mut specialiser = Specialiser { body, out, position: 0 };
         let choose = |(position, instr): (usize, &Instr)| {
             specialiser.position = position;
@@ -135,6 +140,13 @@ impl Specialiser<'_> {
     /// A distance that fits the field of a register.
     fn short_distance(&self, target: Label) -> Option<Reg> {
         Some(Reg((i16::try_from(self.distance(target)).ok()? as u16).into()))
+    }
+
+    fn mark_unused(&self, op: Op) -> Op {
+        let code = &self.body.bytecode;
+        let is_unused = usize::from(op.a) >= code.locals.len()
+            && code.instrs.get(self.position + 1) == Some(&Instr::Clear { reg: Reg(op.a.into()) });
+        Op { flags: op.flags | if is_unused { flag::UNUSED } else { 0 }, ..op }
     }
 
     fn jump(&self, code: Opcode, target: Label) -> Op {
@@ -190,7 +202,7 @@ impl Specialiser<'_> {
             self.out.keywords.extend(args.keywords.iter().map(|name| self.body.names[name.0 as usize].clone()));
             self.out.operands.push(Operand { mask: args.keywords.len(), offset, take: false });
         }
-        Some(op.when(!args.keywords.is_empty()))
+        Some(self.mark_unused(op).when(!args.keywords.is_empty()))
     }
 
     /// The distance and the condition of a `JumpIf` that follows and consumes `result`.
@@ -288,7 +300,9 @@ impl Specialiser<'_> {
             }
             Instr::SetAttr { object, name, value } => Op::giving(Opcode::SetAttr, value)?.x(self.name(name)).b(object),
             Instr::LoadMethod { method, object, name } => {
-                Op::new(Opcode::LoadMethod, method).x(self.name(name)).b(object)
+                let (site, name) = (self.out.method_sites.as_ptr_range().end, self.body.names[name.0 as usize].clone());
+                self.out.method_sites.push(MethodSite { tag: Cell::new(0), method: Cell::new(0), name });
+                Op::new(Opcode::LoadMethod, method).x(site.expose_provenance() as u64).b(object)
             }
             Instr::GetItem { dst, object, key } => {
                 Op::new(Opcode::GetItem, dst).sources(unless_overwritten(object, dst), unless_overwritten(key, dst))
@@ -310,7 +324,11 @@ impl Specialiser<'_> {
 
             Instr::Jump { target } => Some(self.jump(Opcode::Jump, target)),
             Instr::JumpIf { test, when, target } => self.jump(Opcode::JumpIf, target).when(when).b(test),
-            Instr::GetIter { dst, src } => Op::new(Opcode::GetIter, dst).b(src),
+            Instr::GetAwaitable { dst, src, .. } => Op::new(Opcode::GetAwaitable, dst).b(src),
+            Instr::MakeFunction { dst, .. } => {
+                Some(Op::new(Opcode::MakeFunction, dst).x(std::ptr::from_ref(instr).expose_provenance() as u64))
+            }
+            Instr::GetIter { dst, src } | Instr::GetYieldFromIter { dst, src } => Op::new(Opcode::GetIter, dst).b(src),
             Instr::ForIter { dst, iterator, body } => {
                 let is_pair = matches!(&code.instrs[body.0 as usize],
                     Instr::Unpack { src, targets, star: None } if *src == Src::Take(dst) && targets.len() == 2);
@@ -373,7 +391,7 @@ impl Specialiser<'_> {
             }
             Instr::Return { src } => Op::giving(Opcode::Finish, src),
             Instr::Yield { dst, value } if code.kind != CodeKind::Plain => {
-                Op::new(Opcode::Yield, dst).x(self.position as u64).b(value)
+                self.mark_unused(Op::new(Opcode::Yield, dst)).x(self.position as u64).b(value)
             }
             Instr::Delegate { dst, iterator } if code.kind != CodeKind::Plain => {
                 Op::new(Opcode::Delegate, dst).x(self.position as u64).b(Src::Keep(iterator))

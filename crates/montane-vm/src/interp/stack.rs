@@ -79,7 +79,7 @@ impl Frame {
     }
 
     /// A new reference to what a register holds, unless it is unbound.
-    #[inline]
+    #[inline(always)]
     pub fn read(&self, register: usize) -> Option<Value> {
         // SAFETY: cloning a value runs no other code.
         unsafe { &*self.registers().get(register)?.as_ptr() }.bound()

@@ -124,6 +124,9 @@ pub struct HeapClass {
     /// What searches of the whole order found, or unbound where they found nothing.
     #[state(cache)]
     resolved: RefCell<Table>,
+    /// Names whose plain values get replaced, such as a counter's. No cache holds those, so a write invalidates nothing.
+    #[state(cache)]
+    volatile: RefCell<Table>,
     #[state(skip)]
     hooks: Cell<Option<Hooks>>,
     #[state(skip)]
@@ -189,6 +192,7 @@ impl Type {
             keys: RefCell::default(),
             subclasses: RefCell::default(),
             resolved: RefCell::default(),
+            volatile: RefCell::default(),
             hooks: Cell::new(None),
             _memory: Charge::new(size_of::<HeapClass>()),
         };
@@ -388,7 +392,7 @@ impl Type {
         if resolved.len() >= MAX_RESOLVED {
             resolved.clear();
         }
-        if name.as_value().kind() == Kind::Str {
+        if name.as_value().kind() == Kind::Str && !self.is_volatile(name) {
             // A cache that cannot grow is only slower.
             drop(resolved.set_name(name, found.clone().unwrap_or_else(Value::empty)));
         }
@@ -411,8 +415,22 @@ impl Type {
     /// Writes to the class's own namespace.
     pub fn set(&self, name: &Ref<Str>, value: Value) -> PyResult<()> {
         let class = self.mutable(name)?;
-        self.invalidate();
+        let is_plain = |value: &Value| value.class().heap().is_none() && !value.class().hooks().descriptor;
+        let replaces_plain =
+            is_plain(&value) && !name.as_bytes().starts_with(b"__") && self.own(name).is_some_and(|old| is_plain(&old));
+        if !replaces_plain || class.volatile.borrow().find_name(name).is_none() {
+            self.invalidate();
+            let mut volatile = class.volatile.borrow_mut();
+            if replaces_plain { volatile.set_name(name, Value::none())? } else { drop(volatile.remove_name(name)) }
+        }
         class.namespace.borrow_mut().set_name(name, value)
+    }
+
+    /// Whether the value that a search finds for this name can change without a change of tag.
+    pub(crate) fn is_volatile(&self, name: &Ref<Str>) -> bool {
+        let is_marked =
+            |class: &Self| class.heap().is_some_and(|class| class.volatile.borrow().find_name(name).is_some());
+        is_marked(self) || self.with_ancestors(|ancestors| ancestors.iter().any(|class| is_marked(class)))
     }
 
     /// Fills the namespace of a new class.

@@ -197,15 +197,18 @@ impl Header {
 
     /// Whether the field, which holds `current`, may be written without upsetting the order of the attributes.
     #[inline(always)]
+    pub fn accepts(&self, field: u8, current: &Value, is_member: bool) -> bool {
+        !current.is_empty() || is_member || field >= self.filled.get()
+    }
+
+    /// As [`Self::accepts`], when the field is about to be written.
+    #[inline(always)]
     pub fn admit(&self, field: u8, current: &Value, is_member: bool) -> bool {
-        if !current.is_empty() || is_member {
-            return true;
-        }
-        let in_order = field >= self.filled.get();
-        if in_order {
+        let accepted = self.accepts(field, current, is_member);
+        if accepted && current.is_empty() && !is_member {
             self.filled.set(field + 1);
         }
-        in_order
+        accepted
     }
 
     #[inline(always)]

@@ -24,7 +24,7 @@ pub struct Dict {
 class!(pub DICT: Dict = ClassDef::new("dict").kind(Kind::Dict).subclassable().mapping().matches_self());
 
 impl Dict {
-    #[inline]
+    #[inline(always)]
     pub fn empty() -> Ref<Self> {
         Ref::new(Self::default())
     }

@@ -221,7 +221,9 @@ impl Table {
     /// Appends an entry whose key is not in the table.
     #[inline]
     pub fn push(&mut self, entry: Entry) -> PyResult<()> {
-        if self.entries.len() == self.entries.capacity() {
+        if self.entries.capacity() == 0 {
+            self.entries = HeapVec::with_capacity(4);
+        } else if self.entries.len() == self.entries.capacity() {
             let live = self.len();
             self.rebuild(
                 if live < 4 {

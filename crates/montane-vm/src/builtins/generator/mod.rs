@@ -7,7 +7,7 @@ use std::cell::Cell;
 use montane_bytecode::{CodeKind, Instr};
 
 use super::object::OBJECT;
-use crate::interp::Link;
+use crate::interp::{Link, Stop};
 use crate::object::Kind;
 use crate::prelude::*;
 
@@ -29,6 +29,8 @@ pub struct Generator {
     /// Of the `Yield` or `Delegate` at which it is suspended.
     pub(crate) position: Cell<u32>,
     pub(crate) status: Cell<Status>,
+    #[state(skip)]
+    pub(crate) stop: Cell<Stop>,
 }
 
 /// Members 0 and 1 hold an assigned `__name__` and `__qualname__`.
@@ -55,11 +57,16 @@ impl Generator {
             CodeKind::AsyncGenerator => &ASYNC_GENERATOR,
             CodeKind::Generator | CodeKind::Plain => &GENERATOR,
         };
-        let can_clean_up = !code.bytecode.handlers.is_empty();
         // A coroutine that is dropped before it starts is warned of.
         let can_clean_up = !code.bytecode.handlers.is_empty() || code.bytecode.kind == CodeKind::Coroutine;
-        let names = [s!("__name__"), s!("__qualname__")].map(|name| function.detail(name));
-        let payload = Self { function, code, registers, position: Cell::new(0), status: Cell::new(Status::Created) };
+        let payload = Self {
+            function,
+            code,
+            registers,
+            position: Cell::new(0),
+            status: Cell::new(Status::Created),
+            stop: Cell::default(),
+        };
         let this = if class.is(&GENERATOR) { Ref::new(payload) } else { Ref::with_class(class, payload)? };
         this.as_value().set_needs_finalizing(can_clean_up);
         if this.function.has_details() {
@@ -227,6 +234,7 @@ impl Vm {
         let generator = frame.generator().ok_or_else(|| system_error!("only a generator can yield"))?;
         generator.position.set(frame.position() as u32);
         generator.status.set(Status::Suspended);
+        generator.stop.set(if self.fast_paths { Stop::at(frame, None) } else { Stop::default() });
         self.stack.pop();
         Ok(Flow::ready(item))
     }

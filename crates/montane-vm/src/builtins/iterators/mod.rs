@@ -16,6 +16,7 @@ use super::dict::iterator::{DictIter, Part};
 use super::list::ListIter;
 use super::range::RangeIter;
 use super::tuple::TupleIter;
+use crate::interp::Next;
 use crate::object::Kind;
 use crate::prelude::*;
 
@@ -35,12 +36,7 @@ macro_rules! iterator {
 /// The next item of a list, a tuple or a range. `None` also at the end, and then nothing is consumed.
 #[inline(always)]
 pub(crate) fn quick_next(iterator: &Value) -> Option<Value> {
-    match iterator.kind() {
-        Kind::ListIter => iterator.exact::<ListIter>()?.advance(),
-        Kind::RangeIter => iterator.exact::<RangeIter>()?.advance(),
-        Kind::TupleIter => iterator.exact::<TupleIter>()?.advance(),
-        _ => None,
-    }
+    if let Next::Item(item) = crate::interp::quick_next(iterator) { Some(item) } else { None }
 }
 
 /// Whether [`quick_next`] would give an item.

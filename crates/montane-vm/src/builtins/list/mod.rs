@@ -24,7 +24,7 @@ impl List {
         Self::from_vec(HeapVec::new())
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn from_vec(items: HeapVec<Value>) -> Ref<Self> {
         Ref::new(Self { items: RefCell::new(items) })
     }
