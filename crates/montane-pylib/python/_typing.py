@@ -16,10 +16,6 @@ def _library() -> Any:
     return __import__('_library_typing')
 
 
-def _idfunc(value: object, /) -> object:
-    return value
-
-
 def _refuse_subclasses(cls: type, name: str) -> None:
     if cls.__module__ != 'typing':
         raise TypeError(f"type 'typing.{name}' is not an acceptable base type")
@@ -33,8 +29,11 @@ def _require_name(name: object, function: str) -> None:
 class NoDefaultType:
     """The type of the NoDefault singleton."""
 
-    __module__ = 'builtins'
+    __module__ = 'typing'
     __slots__ = ()
+
+    def __init_subclass__(cls) -> None:
+        raise TypeError("type 'NoDefaultType' is not an acceptable base type")
 
     def __new__(cls) -> Any:
         return NoDefault

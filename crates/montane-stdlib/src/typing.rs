@@ -35,7 +35,7 @@ const IN_PYTHON: &[&str] = &[
     "overload", "override", "reveal_type", "runtime_checkable", "T", "KT", "VT", "T_co", "V_co", "VT_co", "T_contra", "CT_co",
     "EXCLUDED_ATTRIBUTES", "_AnnotatedAlias", "_BaseGenericAlias", "_CallableGenericAlias", "_ConcatenateGenericAlias",
     "_Final", "_GenericAlias", "_LiteralGenericAlias", "_ProtocolMeta", "_SpecialForm", "_SpecialGenericAlias",
-    "_TypedDictMeta", "_UnionGenericAlias", "_cleanups", "_eval_type", "_overload_registry", "_tp_cache", "_type_check",
+    "_TypedDictMeta", "_UnionGenericAlias", "_cleanups", "_eval_type", "_get_protocol_attrs", "_overload_registry", "_tp_cache", "_type_check",
     "_type_repr",
 ];
 
@@ -343,6 +343,10 @@ impl Functions {
     #[constant]
     fn TYPE_CHECKING() -> bool {
         false
+    }
+
+    fn _idfunc(x: Value) -> Value {
+        x
     }
 
     /// Cast a value to a type.

@@ -42,3 +42,16 @@ class Closable(typing.Protocol):
 
 
 print(Row(1), Movie(title='t'), Movie.__required_keys__, isinstance((x for x in ()), Closable), isinstance(1, Closable))
+
+
+@typing.runtime_checkable
+class Sized(typing.Protocol):
+    size: int
+
+
+class File:
+    def __init__(self):
+        self.size = typing.NewType('Size', int)(3)
+
+
+print(isinstance(File(), Sized), isinstance(1, Sized), File().size)

@@ -71,9 +71,9 @@ macro_rules! params {
         impl Decorator {
             /// Add dunder methods based on the fields defined in the class.
             #[allow(clippy::too_many_arguments)]
-            fn dataclass(vm: &mut Vm, class: Option<&Ref<Type>>, $(#[keyword] #[default($default)] $name: bool),*) -> PyResult<Value> {
+            fn dataclass(vm: &mut Vm, decorated: Option<&Ref<Type>>, $(#[keyword] #[default($default)] $name: bool),*) -> PyResult<Value> {
                 let params = Ref::new(Params { $($name),* });
-                match class {
+                match decorated {
                     Some(class) => Self::_process_class(vm, &params, class),
                     None => Ok(Method::bind(own(vm, s!("_process_class"))?, params.into())),
                 }

@@ -9,11 +9,15 @@ use super::methods::shared;
 use super::process::supply;
 use super::{DATACLASSES, Params, own};
 
+fn free_cell(function: &Function, name: &str) -> Option<Ref<ClosureCell>> {
+    let position = function.code().bytecode.free_names.iter().position(|free| **free == *name)?;
+    function.closure.as_ref()?.get(position)?.exact().cloned()
+}
+
 /// The cell through which a method's `super()` knows its class.
 fn class_cell(vm: &mut Vm, attribute: &Value) -> PyResult<Option<Ref<ClosureCell>>> {
     let inner = if let Some(function) = attribute.exact::<Function>() {
-        let position = function.code().bytecode.free_names.iter().position(|name| &**name == "__class__");
-        match position.and_then(|position| function.closure.as_ref()?.get(position)?.exact().cloned()) {
+        match free_cell(function, "__class__") {
             Some(cell) => return Ok(Some(cell)),
             None => [attribute.instance_attr(s!("__wrapped__")), None, None],
         }
@@ -66,6 +70,12 @@ pub fn with_slots(vm: &mut Vm, class: &Ref<Type>, fields: &[Field], params: &Par
     for (_, attribute) in new.own_items() {
         let cell = class_cell(vm, &attribute)?.filter(|cell| cell.get().is_some_and(|old| old.is(class.as_value())));
         cell.inspect(|cell| cell.set(Some(new.to_value())));
+    }
+    // Annotations look names up in the class too, and would keep the old one alive.
+    if let Some(cell) =
+        new.own(s!("__annotate_func__")).and_then(|annotate| free_cell(annotate.exact::<Function>()?, "__classdict__"))
+    {
+        cell.set(Some(vm.get_attr(new.as_value(), s!("__dict__"))?));
     }
     Ok(new)
 }
