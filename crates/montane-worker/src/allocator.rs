@@ -5,18 +5,30 @@ use mimalloc::MiMalloc;
 use std::alloc::{GlobalAlloc, Layout};
 use std::cell::Cell;
 
-/// After a session that never held more than this, the freed pages are kept for the next one.
-const WORTH_RETURNING: isize = 8 << 20;
+/// A thread that holds this much gets huge pages, which spare it a page fault for every 4 KiB that it grows by.
+const WORTH_HUGE_PAGES: isize = 6 << 20;
+
+/// How far past a new block huge pages are asked for. mimalloc hands out its arena upwards.
+const HUGE_PAGES_AHEAD: isize = 256 << 20;
 
 /// Counts are per thread, since an atomic would cost a quarter of an allocation, and a session runs on one thread.
 struct Ledger {
     held: Cell<isize>,
-    peak: Cell<isize>,
     cap: Cell<isize>,
+    /// Holding more than this takes the slow path. It is never above the cap.
+    next_look: Cell<isize>,
+    has_grown: Cell<bool>,
 }
 
 thread_local! {
-    static LEDGER: Ledger = const { Ledger { held: Cell::new(0), peak: Cell::new(0), cap: Cell::new(isize::MAX) } };
+    static LEDGER: Ledger = const {
+        Ledger {
+            held: Cell::new(0),
+            cap: Cell::new(isize::MAX),
+            next_look: Cell::new(WORTH_HUGE_PAGES),
+            has_grown: Cell::new(false),
+        }
+    };
 }
 
 /// mimalloc, refusing what would take a thread past its cap. A refusal that the caller does not expect aborts the
@@ -26,12 +38,16 @@ pub struct CappedAllocator;
 impl CappedAllocator {
     /// Lets this thread hold `bytes` more than it does now.
     pub fn set_cap(bytes: usize) {
-        LEDGER.with(|ledger| ledger.cap.set(ledger.held.get().saturating_add_unsigned(bytes)));
+        LEDGER.with(|ledger| {
+            ledger.cap.set(ledger.held.get().saturating_add_unsigned(bytes));
+            ledger.next_look.set(ledger.cap.get().min(WORTH_HUGE_PAGES));
+        });
     }
 
     /// Gives free pages back to the system, if this thread has held enough for that to matter.
     pub fn return_free_pages() {
-        if LEDGER.with(|ledger| ledger.peak.replace(ledger.held.get()) - ledger.held.get()) > WORTH_RETURNING {
+        if LEDGER.with(|ledger| ledger.has_grown.take()) {
+            huge_pages::forbid();
             // SAFETY: the call has no preconditions.
             unsafe { libmimalloc_sys::mi_collect(true) };
         }
@@ -42,16 +58,45 @@ impl CappedAllocator {
 fn charged(growth: isize, allocate: impl FnOnce() -> *mut u8) -> *mut u8 {
     LEDGER.with(|ledger| {
         let held = ledger.held.get().saturating_add(growth);
-        if held > ledger.cap.get() && growth > 0 {
-            return std::ptr::null_mut();
-        }
-        let memory = allocate();
+        let must_look = held > ledger.next_look.get() && growth > 0;
+        let memory = if must_look && held > ledger.cap.get() { std::ptr::null_mut() } else { allocate() };
         if !memory.is_null() {
             ledger.held.set(held);
-            ledger.peak.set(ledger.peak.get().max(held));
+            if must_look {
+                ledger.has_grown.set(true);
+                ledger.next_look.set(held.saturating_add(HUGE_PAGES_AHEAD / 4).min(ledger.cap.get()));
+                huge_pages::ask_for(memory, growth.saturating_add(HUGE_PAGES_AHEAD) as usize);
+            }
         }
         memory
     })
+}
+
+/// Both are hints, so their failure does not matter.
+#[cfg(target_os = "linux")]
+mod huge_pages {
+    const SIZE: usize = 2 << 20;
+
+    #[cold]
+    pub fn ask_for(start: *mut u8, len: usize) {
+        // SAFETY: neither call reads or changes the contents of any memory.
+        unsafe {
+            libc::prctl(libc::PR_SET_THP_DISABLE, 0_usize, 0_usize, 0_usize, 0_usize);
+            libc::madvise(start.map_addr(|address| address & !(SIZE - 1)).cast(), len, libc::MADV_HUGEPAGE);
+        }
+    }
+
+    pub fn forbid() {
+        // SAFETY: the call takes no pointer.
+        unsafe { libc::prctl(libc::PR_SET_THP_DISABLE, 1_usize, 0_usize, 0_usize, 0_usize) };
+    }
+}
+
+#[cfg(not(target_os = "linux"))]
+mod huge_pages {
+    pub fn ask_for(_start: *mut u8, _len: usize) {}
+
+    pub fn forbid() {}
 }
 
 // SAFETY: each call is passed on to mimalloc as it came, or fails. The size of a layout never exceeds `isize::MAX`.

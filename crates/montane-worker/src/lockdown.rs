@@ -68,6 +68,7 @@ mod linux {
             rules.insert(call, vec![when(2, SeccompCmpOp::MaskedEq(executable), 0)?]);
         }
         rules.insert(libc::SYS_clone, vec![when(0, SeccompCmpOp::MaskedEq(thread), thread)?]);
+        rules.insert(libc::SYS_prctl, vec![when(0, SeccompCmpOp::Eq, libc::PR_SET_THP_DISABLE as u64)?]);
         // `abort` signals its own process.
         rules.insert(libc::SYS_tgkill, vec![when(0, SeccompCmpOp::Eq, std::process::id().into())?]);
         // A filter cannot read the flags of `clone3`. On ENOSYS, the C library starts threads with `clone` instead.
