@@ -29,6 +29,18 @@ fn key_of(vm: &mut Vm, cx: &mut Cx, key: Option<&Value>, item: &Value) -> Poll<V
     key.map_or_else(|| Ok(item.clone()), |key| cx.call(vm, key, std::slice::from_ref(item)))
 }
 
+impl Search {
+    fn middle_key(&mut self, vm: &mut Vm, cx: &mut Cx, middle: i64) -> Poll<Value> {
+        let item = match &self.middle {
+            Some(item) => item,
+            None => self.middle.insert(cx.wait(vm, |vm| vm.start_get_item(&self.sequence, &middle.into()))?),
+        };
+        let key = key_of(vm, cx, self.key.as_ref(), item)?;
+        self.middle = None;
+        Ok(key)
+    }
+}
+
 impl Routine for Search {
     type Output = Value;
 
@@ -37,14 +49,13 @@ impl Routine for Search {
             self.target = Some(key_of(vm, cx, self.key.as_ref(), item)?);
         }
         let target = self.target.clone().unwrap_or_default();
+        let plain = self.sequence.exact::<List>().filter(|_| self.key.is_none()).cloned();
         while self.low < self.high {
             let middle = self.low + (self.high.abs_diff(self.low) / 2) as i64;
-            let item = match &self.middle {
+            let key = match plain.as_ref().and_then(|list| list.get(middle.try_into().ok()?)) {
                 Some(item) => item,
-                None => self.middle.insert(cx.wait(vm, |vm| vm.start_get_item(&self.sequence, &middle.into()))?),
+                None => self.middle_key(vm, cx, middle)?,
             };
-            let key = key_of(vm, cx, self.key.as_ref(), item)?;
-            self.middle = None;
             let (a, b) = if self.after_equals { (&target, &key) } else { (&key, &target) };
             if vm.ordered(CompareOp::Lt, a, b)? == self.after_equals {
                 self.high = middle

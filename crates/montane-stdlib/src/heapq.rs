@@ -1,5 +1,6 @@
 //! `heapq`
 
+use montane_vm::ops::quick_compare;
 use montane_vm::prelude::*;
 
 const NATIVE: &[&str] = &[
@@ -38,6 +39,15 @@ impl<const MAX: bool> Heap<'_, MAX> {
     /// Compares two items. The list has the same length afterwards.
     #[inline(always)]
     fn belongs_above(&self, vm: &mut Vm, a: usize, b: usize) -> PyResult<bool> {
+        let (items, op) = (self.0.items(), if MAX { CompareOp::Gt } else { CompareOp::Lt });
+        let known = items.get(a).zip(items.get(b)).and_then(|(a, b)| quick_compare(op, a, b));
+        drop(items);
+        vm.charge(1)?;
+        known.map_or_else(|| self.compare_by_calling(vm, a, b), Ok)
+    }
+
+    #[inline(never)]
+    fn compare_by_calling(&self, vm: &mut Vm, a: usize, b: usize) -> PyResult<bool> {
         let (len, a, b) =
             (self.0.len(), self.0.get(a).ok_or_else(out_of_range)?, self.0.get(b).ok_or_else(out_of_range)?);
         let result = Self::outranks(vm, &a, &b)?;

@@ -345,15 +345,15 @@ def run_no_yield_async_fn(function: Any, /, *args: object, **kwargs: object) -> 
     raise AssertionError("coroutine did not complete")
 
 
-class _Equality:
-    def __init__(self, answer: bool) -> None:
-        self.answer = answer
-
+class _AlwaysEqual:
     def __eq__(self, other: object) -> bool:
-        return self.answer
+        return True
 
 
-class _NeverEqual(_Equality):
+class _NeverEqual:
+    def __eq__(self, other: object) -> bool:
+        return False
+
     def __hash__(self) -> int:
         return 1
 
@@ -367,7 +367,7 @@ class _Extreme:
         return self.is_smallest and other is not self
 
 
-ALWAYS_EQ, NEVER_EQ = _Equality(True), _NeverEqual(False)
+ALWAYS_EQ, NEVER_EQ = _AlwaysEqual(), _NeverEqual()
 SMALLEST, LARGEST = _Extreme(True), _Extreme(False)
 
 

@@ -49,18 +49,21 @@ impl Deque {
         self.items.borrow_mut()
     }
 
-    #[inline]
+    #[inline(always)]
     fn make_room(&self) -> PyResult<()> {
-        let len = self.size();
-        if len == self.items.borrow().capacity() {
-            reserve(len * size_of::<Value>())?;
-            self.items.borrow_mut().reserve_exact(len.max(8));
-            self.account();
-        }
+        if self.size() == self.items.borrow().capacity() { self.grow() } else { Ok(()) }
+    }
+
+    #[cold]
+    fn grow(&self) -> PyResult<()> {
+        let more = self.size().max(8);
+        reserve(more * size_of::<Value>())?;
+        self.items.borrow_mut().reserve_exact(more);
+        self.account();
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn push(&self, item: Value, at_front: bool) -> PyResult<()> {
         self.make_room()?;
         let mut items = self.change();

@@ -3,7 +3,7 @@
 use montane_vm::builtins::object::{OBJECT, Object};
 use montane_vm::prelude::*;
 
-class!(CACHED_PROPERTY(OBJECT): Object = ClassDef::new("functools.cached_property").subclassable().dict().weak());
+class!(CACHED_PROPERTY(OBJECT): Object = ClassDef::new("functools.cached_property").bare_name().subclassable().dict().weak());
 montane_vm::class_getitem!(CACHED_PROPERTY, CachedPropertyAlias);
 
 #[derive(State)]

@@ -56,6 +56,13 @@ fn expect_sequence(value: &Value) -> PyResult<()> {
 
 #[members(OPERATOR)]
 impl Others {
+    #[constant]
+    fn __all__() -> Vec<&'static str> {
+        let mut names: Vec<_> = OPERATOR.names().filter(|name| !name.starts_with('_')).collect();
+        names.sort_unstable();
+        names
+    }
+
     #[alias("__abs__")]
     fn abs(vm: &mut Vm, a: Value) -> Step {
         let abs = BUILTINS.resolve(vm, s!("abs"))?.unwrap_or_default();

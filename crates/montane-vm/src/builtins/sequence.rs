@@ -1,8 +1,11 @@
 //! What lists, tuples and deques have in common.
 
+use montane_text::{escape, float, number};
+
 use super::slice::{Bounds, Slice};
-use crate::ops::{quick_compare, quick_eq};
+use crate::ops::{compare_numbers, quick_eq};
 use crate::prelude::*;
+use crate::text::{new_str, write_literal};
 
 /// Items by position. Python code can change a sequence between any two reads.
 pub trait Sequence {
@@ -134,20 +137,11 @@ pub fn compare_sized<S: Sequence + ?Sized>(vm: &mut Vm, op: CompareOp, left: &S,
 }
 
 impl Vm {
-    /// `bool(left < right)` or the like, for sorting and searching. It charges a step, and is quick for tuples.
-    #[inline]
+    /// `bool(left < right)` or the like, for sorting and searching. It charges a step.
+    #[inline(always)]
     pub fn ordered(&mut self, op: CompareOp, left: &Value, right: &Value) -> PyResult<bool> {
         self.charge(1)?;
-        if let (Some(a), Some(b)) = (left.exact::<Tuple>(), right.exact::<Tuple>()) {
-            for (x, y) in a.iter().zip(b.iter()).take(8) {
-                match quick_eq(x, y) {
-                    Some(true) => {}
-                    Some(false) => return self.compare(op, x, y),
-                    None => break,
-                }
-            }
-        }
-        quick_compare(op, left, right).map_or_else(|| self.compare(op, left, right), Ok)
+        compare_numbers(op, left, right).map_or_else(|| self.compare(op, left, right), Ok)
     }
 }
 
@@ -221,26 +215,41 @@ pub fn repeat(vm: &mut Vm, items: &[Value], times: usize) -> PyResult<HeapVec<Va
 }
 
 /// The `repr` of a container, while it is put together.
-pub struct Shown(HeapVec<u8>);
+pub struct Shown {
+    text: HeapVec<u8>,
+    /// For the `repr` of one number or string.
+    scratch: Vec<u8>,
+}
 
 impl Shown {
     pub fn new(opening: &str) -> PyResult<Self> {
-        let mut shown = Self(HeapVec::with_capacity(64));
+        let mut shown = Self { text: HeapVec::with_capacity(64), scratch: Vec::new() };
         shown.text(opening).map(|()| shown)
     }
 
     pub fn text(&mut self, text: &str) -> PyResult<()> {
-        self.0.add_all(text.as_bytes())
+        self.text.add_all(text.as_bytes())
     }
 
     pub fn str(&mut self, vm: &mut Vm, text: &Str) -> PyResult<()> {
         vm.charge_bytes(text.byte_len())?;
-        self.0.add_all(text.as_bytes())
+        self.text.add_all(text.as_bytes())
     }
 
     pub fn repr(&mut self, vm: &mut Vm, value: &Value) -> PyResult<()> {
-        let text = vm.repr(value)?;
-        self.str(vm, &text)
+        self.scratch.clear();
+        if let Some(int) = value.as_small_int() {
+            number::write_i64(&mut self.scratch, int);
+        } else if let Some(number) = value.as_inline_float() {
+            float::write_repr(&mut self.scratch, number);
+        } else if let Some(text) = value.exact::<Str>() {
+            write_literal(vm, &mut self.scratch, text.as_bytes(), escape::quote_for(text.as_bytes()), true)?;
+        } else {
+            let text = vm.repr(value)?;
+            return self.str(vm, &text);
+        }
+        vm.charge(1)?;
+        self.text.add_all(&self.scratch)
     }
 
     /// The `repr` of each item, with commas between.
@@ -256,7 +265,7 @@ impl Shown {
 
     pub fn close(mut self, closing: &str) -> PyResult<Ref<Str>> {
         self.text(closing)?;
-        crate::text::new_str(&self.0)
+        new_str(&self.text)
     }
 }
 

@@ -10,6 +10,7 @@ use crate::builtins::class::TYPE;
 use crate::builtins::descriptor::{CLASS_METHOD, MemberDescriptor, Property, STATIC_METHOD, Wrapper};
 use crate::builtins::function::Method;
 use crate::builtins::object::{OBJECT, Object};
+use crate::builtins::tuple::Field;
 use crate::native::{Native, Role};
 use crate::object::{Getter, Header, Kind, Traits};
 use crate::ops::{is_plain_method, overrides_instance};
@@ -49,6 +50,8 @@ pub(super) enum Found {
     Plain,
     ClassMethod,
     StaticMethod,
+    /// A field of a named tuple.
+    TupleItem,
     /// A property, or a native getter.
     Getter,
 }
@@ -180,6 +183,7 @@ fn classify(class: &Ref<Type>, access: Access, name: &Ref<Str>, attr: Option<&Va
         Access::Get if hooks.getter == Getter::Module && attr.is_none() => Found::OfModule,
         Access::Get if hooks.getter == Getter::Object && has_small_payload => match attr {
             _ if let Some(member) = member => return member,
+            Some(attr) if attr.exact::<Field>().is_some() => Found::TupleItem,
             // A getter's `AttributeError` has to reach `__getattr__`.
             Some(attr) if hooks.fallback_getter && overrides_instance(attr) => Found::Other,
             Some(attr) if attr.exact::<Property>().is_some() => Found::Getter,
@@ -284,6 +288,7 @@ impl Vm {
             Found::Getter => {
                 attr.exact::<Property>().map_or_else(|| Some(attr.clone()), |it| it.getter.get()).map(Attr::Getter)
             }
+            Found::TupleItem => object.downcast::<Tuple>()?.get(attr.exact::<Field>()?.index).cloned().map(Attr::Value),
             Found::Member | Found::Other => None,
         }
     }

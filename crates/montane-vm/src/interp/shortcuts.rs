@@ -51,10 +51,10 @@ pub(crate) fn quick_next(iterator: &Value) -> Next {
     }
 }
 
-/// `object[key] = value` for an exact dict.
+/// `object[key] = value` for a dict that leaves this to `dict`.
 #[inline(never)]
 pub(super) fn store_entry(object: &Value, key: &Value, value: &Value) -> Option<PyResult<()>> {
-    let (mut table, hash) = (object.exact::<Dict>()?.table_mut(), quick_hash(key)?);
+    let (mut table, hash) = (crate::ops::plain_entries(object)?.table_mut(), quick_hash(key)?);
     let position = table.quick_find(key, hash)?;
     Some(table.put(position, key, hash, value.clone()))
 }

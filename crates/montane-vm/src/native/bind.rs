@@ -24,6 +24,11 @@ pub(crate) fn plural(count: usize) -> &'static str {
     if count == 1 { "" } else { "s" }
 }
 
+#[inline(never)]
+fn accepts(class: &Class, receiver: &Value) -> bool {
+    receiver.is_instance(class) || class.def().is_some_and(|def| def.lends_members)
+}
+
 impl Def {
     /// The name in most messages: a constructor goes by its class.
     pub(super) fn short_name(&self) -> &'static str {
@@ -42,13 +47,10 @@ impl Def {
     }
 
     #[doc(hidden)]
-    #[inline]
+    #[inline(always)]
     pub fn split_instance<'a>(&self, all: Args<'a>) -> PyResult<(&'a Value, Args<'a>)> {
         match (all.split_first(), self.owner) {
-            (Some((this, args)), Owner::Class(class)) if this.has_class(class) || this.is_instance(class) => {
-                Ok((this, args))
-            }
-            (Some(split), Owner::Class(class)) if class.def().is_some_and(|def| def.lends_members) => Ok(split),
+            (Some((this, args)), Owner::Class(class)) if this.has_class(class) || accepts(class, this) => Ok((this, args)),
             (split, _) => Err(self.wrong_receiver(split.map(|(this, _)| this))),
         }
     }

@@ -73,6 +73,8 @@ pub(crate) struct Hooks {
     pub always_true: bool,
     /// An instance's `__class__` may be other than its type.
     pub can_disguise: bool,
+    /// It leaves `__getitem__`, `__setitem__` and `__contains__` to `dict`.
+    pub plain_entries: bool,
 }
 
 /// The payload of a class.
@@ -101,8 +103,8 @@ struct StaticIndex {
     ancestors: Box<[Ref<Type>]>,
     hooks: Hooks,
     next: Option<fn(&mut Vm, &Value) -> Step>,
-    /// A `__new__` that does all the work.
-    constructor: Option<&'static Def>,
+    /// `__new__` and `__init__`, unless they are those of `object`.
+    constructors: [Option<&'static Def>; 2],
 }
 
 /// The part of a class that only classes made by Python code have.
@@ -238,9 +240,10 @@ impl Type {
             let members = MemberIndex::of(owners);
             let hooks = Hooks::find(|name| members.get(name));
             let next = members.get(s!("__next__")).and_then(|next| next.exact::<Native>()?.def.next);
-            let own = |name| members.member(name).map(|member| &member.def).filter(|def| def.owner.name() != "object");
-            let constructor = own(s!("__new__")).filter(|_| own(s!("__init__")).is_none());
-            Box::new(StaticIndex { constructor, members, ancestors: chain[1..].into(), hooks, next })
+            let constructors = [s!("__new__"), s!("__init__")].map(|name| {
+                Some(&members.member(name)?.def).filter(|def| def.owner.name() != "object")
+            });
+            Box::new(StaticIndex { members, ancestors: chain[1..].into(), hooks, next, constructors })
         })
     }
 
@@ -277,7 +280,7 @@ impl Type {
 
     /// The name that error messages use: with its module for a builtin class, bare for others.
     pub fn message_name(&self) -> String {
-        self.def().map_or_else(|| self.name().to_string(), |def| def.name.to_owned())
+        self.def().filter(|def| !def.bare_name).map_or_else(|| self.name().to_string(), |def| def.name.to_owned())
     }
 
     /// The qualified name, after its module unless that is `builtins` or `__main__`.
@@ -460,20 +463,20 @@ impl Type {
         }
     }
 
+    /// The `__new__` and the `__init__` of a builtin class, unless they are those of `object`.
+    #[inline]
+    pub(crate) fn native_constructors(&self) -> [Option<&'static Def>; 2] {
+        match &self.origin {
+            Origin::Static { index, .. } => self.index(index).constructors,
+            Origin::Heap(_) => [None; 2],
+        }
+    }
+
     /// The `__next__` of a builtin iterator, which reports its end without an exception.
     #[inline]
     pub(crate) fn native_next(&self) -> Option<fn(&mut Vm, &Value) -> Step> {
         match &self.origin {
             Origin::Static { index, .. } => self.index(index).next,
-            Origin::Heap(_) => None,
-        }
-    }
-
-    /// The `__new__` of a builtin class that has no `__init__`.
-    #[inline]
-    pub(crate) fn native_constructor(&self) -> Option<&'static Def> {
-        match &self.origin {
-            Origin::Static { index, .. } => self.index(index).constructor,
             Origin::Heap(_) => None,
         }
     }
@@ -600,6 +603,9 @@ impl Hooks {
             data_descriptor: lookup(s!("__set__")).is_some() || lookup(s!("__delete__")).is_some(),
             can_disguise: getter.is_none() || !owned_by(s!("__class__"), &OBJECT),
             always_true: lookup(s!("__bool__")).is_none() && lookup(s!("__len__")).is_none(),
+            plain_entries: [s!("__getitem__"), s!("__setitem__"), s!("__contains__")]
+                .into_iter()
+                .all(|name| owned_by(name, &crate::builtins::dict::DICT)),
             finalizer: lookup(s!("__del__")).is_some(),
         }
     }

@@ -83,6 +83,7 @@ pub struct ClassDef {
     pub(crate) traits: Traits,
     pub(crate) exported: bool,
     pub(crate) lends_members: bool,
+    pub(crate) bare_name: bool,
     /// A sibling of the base, which follows it in the order.
     pub(crate) second_base: Option<&'static Class>,
 }
@@ -91,7 +92,7 @@ impl ClassDef {
     /// `name` is `module.Class`, or a bare name for `builtins`. It identifies the class in dumps, and
     /// the class is an attribute of that module unless it is [`hidden`](Self::hidden).
     pub const fn new(name: &'static str) -> Self {
-        Self { name, doc: "", kind: Kind::Other, members: 0, traits: Traits::NONE, exported: true, lends_members: false, second_base: None }
+        Self { name, doc: "", kind: Kind::Other, members: 0, traits: Traits::NONE, exported: true, lends_members: false, bare_name: false, second_base: None }
     }
 
     pub const fn doc(self, doc: &'static str) -> Self {
@@ -106,6 +107,11 @@ impl ClassDef {
     /// The class has no instances: its methods accept any object, and are there for other classes to take.
     pub const fn lends_members(self) -> Self {
         Self { lends_members: true, exported: false, ..self }
+    }
+
+    /// Messages name the class without its module, as they do one that CPython writes in Python.
+    pub const fn bare_name(self) -> Self {
+        Self { bare_name: true, ..self }
     }
 
     pub const fn subclassable(self) -> Self {

@@ -64,7 +64,17 @@ impl Vm {
         let def = native.def;
         match &native.receiver {
             None => (def.call)(self, def, args),
-            Some(receiver) => args.with_first(receiver, |args| (def.call)(self, def, args)),
+            Some(receiver) => self.start_native_bound(def, receiver, args),
+        }
+    }
+
+    #[inline]
+    fn start_native_bound(&mut self, def: &'static crate::native::Def, first: &Value, args: Args<'_>) -> Step {
+        let mut call = |values: &[Value]| (def.call)(self, def, Args::with_keywords(values, args.keyword_names()));
+        match args.values() {
+            [] => call(std::slice::from_ref(first)),
+            [second] => call(&[first.clone(), second.clone()]),
+            _ => args.with_first(first, |all| call(all.values())),
         }
     }
 
@@ -101,7 +111,10 @@ impl Vm {
     /// Binds an attribute of `object`'s class to it, and calls the result.
     pub fn start_class_function(&mut self, attr: Value, object: &Value, args: Args<'_>) -> Step {
         if is_plain_method(&attr) {
-            return self.start_call_bound(&attr, object, args);
+            return match attr.exact::<Native>() {
+                Some(native) => self.guard_stack(|vm| vm.start_native_bound(native.def, object, args)),
+                None => self.start_call_bound(&attr, object, args),
+            };
         }
         let bound = self.guard_stack(|vm| vm.start_descriptor_get(attr, Some(object), &object.class()));
         let bound = self.finish(bound)?;
@@ -124,8 +137,20 @@ impl Vm {
         if let ([object], true) = (args.values(), class.is(&TYPE) && !args.has_keywords()) {
             return Ok(Flow::ready(object.class()));
         }
-        if let Some(new) = class.native_constructor() {
-            return args.with_first(class.as_value(), |args| (new.call)(self, new, args));
+        if let [Some(new), init] = class.native_constructors() {
+            let step = self.start_native_bound(new, class.as_value(), args);
+            if is_paused(&step) {
+                return self.suspend(Initialize { class: class.clone(), args: OwnedArgs::new(args) });
+            }
+            let instance = step?.value();
+            return match init {
+                _ if !instance.has_class(class) => self.start_init(class, instance, args),
+                Some(init) => {
+                    let step = self.start_native_bound(init, &instance, args);
+                    self.then(step, ReturnInstance(instance))
+                }
+                None => Ok(Flow::ready(instance)),
+            };
         }
         let new = class.lookup(s!("__new__"));
         let inherits_from_object = |new: &Value| Native::is_member(new, &OBJECT, "__new__");

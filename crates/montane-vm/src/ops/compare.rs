@@ -55,9 +55,13 @@ pub(crate) fn compare_numbers(op: CompareOp, left: &Value, right: &Value) -> Opt
         return None;
     }
     std::hint::cold_path();
-    let exactly = |value: &Value| value.as_small_int().filter(|int| int.abs() <= 1 << 53).map(|int| int as f64);
-    let as_float = |value: &Value| value.as_inline_float().or_else(|| exactly(value));
-    Some(relate(op, as_float(left)?, as_float(right)?))
+    Some(relate(op, as_exact_float(left)?, as_exact_float(right)?))
+}
+
+/// An inline float, or an int that a float can stand for.
+#[inline(always)]
+pub(crate) fn as_exact_float(value: &Value) -> Option<f64> {
+    value.as_inline_float().or_else(|| value.as_small_int().filter(|int| int.abs() <= 1 << 53).map(|int| int as f64))
 }
 
 /// `left op right`, when that runs no Python code and takes little time.
@@ -70,10 +74,27 @@ pub fn quick_compare(op: CompareOp, left: &Value, right: &Value) -> Option<bool>
             _ => Some(relate(op, a.as_bytes(), b.as_bytes())),
         };
     }
-    compare_numbers(op, left, right).or_else(|| {
-        let equal = matches!(op, CompareOp::Eq | CompareOp::Ne).then(|| differently_built_eq(left, right))??;
-        Some(equal == (op == CompareOp::Eq))
+    compare_numbers(op, left, right).or_else(|| match op {
+        CompareOp::Eq | CompareOp::Ne => differently_built_eq(left, right).map(|equal| equal == (op == CompareOp::Eq)),
+        _ => order_tuples(left.exact::<Tuple>()?, right.exact::<Tuple>()?).map(|order| op.holds(Some(order))),
     })
+}
+
+/// The order of two tuples that inline numbers or short strings decide.
+fn order_tuples(left: &[Value], right: &[Value]) -> Option<Ordering> {
+    for (a, b) in left.iter().zip(right).take(QUICK_ITEMS).filter(|(a, b)| !a.is(b)) {
+        let order = if a.bits() & b.bits() & 1 == 1 {
+            (a.bits() as i64).cmp(&(b.bits() as i64))
+        } else if let (Some(a), Some(b)) = (a.exact::<Str>(), b.exact::<Str>()) {
+            (a.byte_len() <= QUICK_BYTES).then(|| a.as_bytes().cmp(b.as_bytes()))?
+        } else {
+            as_exact_float(a)?.partial_cmp(&as_exact_float(b)?)?
+        };
+        if order.is_ne() {
+            return Some(order);
+        }
+    }
+    (left.len().min(right.len()) <= QUICK_ITEMS).then(|| left.len().cmp(&right.len()))
 }
 
 /// Equality of what is neither two inline numbers nor two strings.

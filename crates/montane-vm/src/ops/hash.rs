@@ -83,8 +83,13 @@ impl Vm {
     }
 
     /// The hash of a `"dict key"` or a `"set element"`, whose error says which.
-    #[inline]
+    #[inline(always)]
     pub fn hash_key(&mut self, key: &Value, role: &str) -> PyResult<i64> {
+        hash_atom(key).map_or_else(|| self.hash_any_key(key, role), Ok)
+    }
+
+    #[inline(never)]
+    fn hash_any_key(&mut self, key: &Value, role: &str) -> PyResult<i64> {
         self.hash(key).map_err(|error| self.unhashable(error, key, role))
     }
 

@@ -56,15 +56,15 @@ fn quick_entry(object: &Value, key: &Value) -> Option<Value> {
             .into(),
         );
     }
-    let dict = object.exact::<Dict>().or_else(|| object.downcast().filter(|_| inherits(object, s!("__getitem__"))))?;
+    let dict = plain_entries(object)?;
     let table = dict.table();
     table.value_at(table.quick_find(key, quick_hash(key)?)??).cloned()
 }
 
-/// Whether an instance of a subclass of `dict` leaves this method to `dict`.
-fn inherits(object: &Value, name: &Ref<Str>) -> bool {
-    let method = object.class().lookup(name);
-    method.zip(crate::builtins::dict::DICT.lookup(name)).is_some_and(|(own, base)| own.is(&base))
+/// A dict, or an instance of a subclass that leaves subscripts and `in` to `dict`.
+#[inline(always)]
+pub(crate) fn plain_entries(object: &Value) -> Option<&Ref<Dict>> {
+    object.exact().or_else(|| object.downcast().filter(|_| object.class().hooks().plain_entries))
 }
 
 #[inline]
@@ -79,7 +79,7 @@ pub(crate) fn quick_contains(container: &Value, item: &Value) -> Option<bool> {
         Some(false)
     };
     match container.kind() {
-        Kind::Dict => quick_position(container.exact::<Dict>()?, item).map(|position| position.is_some()),
+        Kind::Dict | Kind::Other => quick_position(plain_entries(container)?, item).map(|position| position.is_some()),
         Kind::Set => container.exact::<Set>()?.quick_contains(item),
         Kind::Str => quick_substring(container.exact()?, item.exact()?),
         Kind::Tuple => search(container.exact::<Tuple>()?),
@@ -173,7 +173,7 @@ impl Vm {
     }
 
     pub fn start_set_item(&mut self, object: &Value, key: &Value, value: Value) -> Step {
-        if let Some(dict) = object.exact::<Dict>() {
+        if let Some(dict) = plain_entries(object) {
             return dict.set(self, key, value).map(Flow::ready);
         }
         let step = self.start_special(object, s!("__setitem__"), &[key.clone(), value]);

@@ -9,6 +9,7 @@ use crate::builtins::range::{Range, RangeIter};
 use crate::builtins::tuple::TupleIter;
 use crate::interp::{Next, quick_next};
 use crate::object::Kind;
+use crate::builtins::iterators::extend_directly;
 use crate::prelude::*;
 
 /// The `value` of a `StopIteration`.
@@ -132,7 +133,7 @@ impl Vm {
     }
 
     /// The next item, or an exhausted flow.
-    #[inline]
+    #[inline(always)]
     pub fn start_next(&mut self, iterator: &Value) -> Step {
         if let Next::Item(item) = quick_next(iterator) {
             return Ok(Flow::ready(item));
@@ -216,7 +217,7 @@ impl Vm {
             } else {
                 list.items_mut().add_all(&other.items())?;
             }
-        } else {
+        } else if !extend_directly(self, list, iterable)? {
             // A builtin collection knows its size, so a huge one is refused at once.
             let class = iterable.class();
             if class.heap().is_none() && class.lookup(s!("__len__")).is_some() {

@@ -17,12 +17,12 @@ pub(crate) use arithmetic::{float_binary, int_binary, quick_binary, quick_unary}
 pub use attr::{attribute_name, missing_attribute};
 pub(crate) use attr::{is_plain_method, overrides_instance};
 pub(crate) use call::ReturnInstance;
-pub(crate) use compare::compare_numbers;
+pub(crate) use compare::{as_exact_float, compare_numbers};
 pub use compare::{Ordered, quick_compare, quick_eq};
 pub(crate) use convert::{quick_len, quick_truth};
 pub(crate) use hash::hash_identity;
 pub use hash::{HASH_MODULUS, hash_int, quick_hash};
-pub(crate) use item::{position, quick_contains, quick_item, with_items};
+pub(crate) use item::{plain_entries, position, quick_contains, quick_item, with_items};
 pub(crate) use iterate::quick_iter;
 pub use iterate::stop_value;
 pub use montane_bytecode::{BinaryOp, CompareOp, UnaryOp};

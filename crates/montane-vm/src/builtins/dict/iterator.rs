@@ -37,6 +37,8 @@ pub struct DictIter {
     /// The dict's size at the start; `None` once it was seen to differ.
     size: Cell<Option<usize>>,
     remaining: Cell<usize>,
+    /// Of the key that was given last.
+    last_hash: Cell<i64>,
     /// Of an `OrderedDict`, which notices every change of order. Versions do not survive dumps.
     #[state(skip)]
     version: Cell<Option<u32>>,
@@ -72,6 +74,7 @@ impl DictIter {
             position: Cell::new(if reversed { dict.table().end() } else { 0 }),
             size: Cell::new(Some(dict.len())),
             remaining: Cell::new(dict.len()),
+            last_hash: Cell::new(0),
             version: Cell::new(version),
         }
     }
@@ -89,6 +92,7 @@ impl DictIter {
         let entry = table.entry_at(at)?;
         self.remaining.set(self.remaining.get().checked_sub(1)?);
         self.position.set(next);
+        self.last_hash.set(entry.hash);
         Some(read(entry))
     }
 
@@ -122,9 +126,15 @@ impl DictIter {
         } else {
             table.next_entry(&mut position)
         };
-        let Some(entry) = entry else { return Ok(None) };
-        let remaining = this.remaining.get().checked_sub(1);
-        this.remaining.set(remaining.ok_or_else(|| runtime_error!("dictionary keys changed during iteration"))?);
+        let changed = || runtime_error!("dictionary keys changed during iteration");
+        let Some(entry) = entry else {
+            // Replacing keys can make the table close its gaps, which must not pass for a complete walk.
+            let last = table.entries().next_back().map(|last| last.hash);
+            let is_complete = this.remaining.get() == 0 && last.is_none_or(|last| last == this.last_hash.get());
+            return if this.reversed || is_complete { Ok(None) } else { Err(changed()) };
+        };
+        this.remaining.set(this.remaining.get().checked_sub(1).ok_or_else(changed)?);
+        this.last_hash.set(entry.hash);
         this.position.set(position);
         this.dict.set(Some(dict.clone()));
         // The gap at the start is passed at once.

@@ -4,6 +4,7 @@ use super::iterator::{DictIter, Part};
 use super::view::{DICT_ITEMS, DICT_KEYS, DICT_VALUES, View};
 use super::{DICT, Entry};
 use crate::builtins::sequence::{Shown, declined};
+use crate::builtins::set::Set;
 use crate::prelude::*;
 
 impl Dict {
@@ -122,6 +123,11 @@ pub fn start_from_keys(vm: &mut Vm, class: &Ref<Type>, iterable: &Value, value: 
     let mapping = vm.call(class.as_value(), &[])?;
     if let (Some(dict), Some(keys)) = (mapping.exact::<Dict>(), iterable.exact::<Dict>()) {
         keys.each(vm, |vm, entry| dict.set_hashed(vm, &entry.key, entry.hash, value.clone()))?;
+        return Ok(Flow::ready(dict));
+    }
+    let builtin_set = iterable.downcast::<Set>().filter(|_| iterable.class().heap().is_none());
+    if let (Some(dict), Some(keys)) = (mapping.exact::<Dict>(), builtin_set) {
+        keys.each(vm, |vm, key, hash| dict.set_hashed(vm, key, hash, value.clone()))?;
         return Ok(Flow::ready(dict));
     }
     let iterator = vm.iter(iterable)?;

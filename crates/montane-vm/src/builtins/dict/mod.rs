@@ -57,7 +57,7 @@ impl Dict {
     }
 
     /// The position of `key` among the entries, good until Python code next runs.
-    #[inline]
+    #[inline(always)]
     pub fn find(&self, vm: &mut Vm, key: &Value, hash: i64) -> PyResult<Option<usize>> {
         let known = self.table().quick_find(key, hash);
         known.map_or_else(|| self.find_by_calling(vm, key, hash), Ok)

@@ -107,7 +107,14 @@ impl ZipMethods {
     }
 
     fn __next__(vm: &mut Vm, this: &Ref<Zip>) -> Step {
-        this.quick_pair().map_or_else(|| vm.run(ZipNext(this.clone(), Round::default())), |pair| Ok(Flow::ready(pair)))
+        let iterators = &this.0.iterators;
+        let is_ready = |(index, iterator): (usize, &Value)| {
+            has_quick_next(iterator) && !iterators[..index].iter().any(|it| iterator.is(it))
+        };
+        if (1..=8).contains(&iterators.len()) && iterators.iter().enumerate().all(is_ready) {
+            return Tuple::from_items(iterators.iter().map(quick_next)).map(Flow::ready);
+        }
+        vm.run(ZipNext(this.clone(), Round::default()))
     }
 
     fn __reduce__(this: &Ref<Zip>) -> PyResult<Ref<Tuple>> {

@@ -13,8 +13,10 @@ use self::enumerate::Enumerate;
 use self::lockstep::Zip;
 use super::BUILTINS;
 use super::dict::iterator::{DictIter, Part};
+use super::dict::view::View;
 use super::list::ListIter;
 use super::range::RangeIter;
+use super::set::Set;
 use super::tuple::TupleIter;
 use crate::interp::Next;
 use crate::object::Kind;
@@ -31,6 +33,24 @@ macro_rules! iterator {
             }
         }
     };
+}
+
+/// Appends the items of an exact dict, view or set without an iterator. False for anything else.
+pub(crate) fn extend_directly(vm: &mut Vm, list: &List, iterable: &Value) -> PyResult<bool> {
+    let view = iterable.downcast::<View>().map(|view| (&view.dict, view.part));
+    if let Some((dict, part)) = view.or_else(|| iterable.exact().map(|dict| (dict, Part::Keys))) {
+        list.items_mut().grow(dict.len())?;
+        reserve(if part == Part::Items { dict.len().saturating_mul(48) } else { 0 })?;
+        vm.charge_items(dict.table().end())?;
+        list.items_mut().extend(dict.table().entries().map(|entry| part.of(entry)));
+    } else if let Some(set) = iterable.exact::<Set>() {
+        list.items_mut().grow(set.len())?;
+        vm.charge_items(set.table().end())?;
+        list.items_mut().extend(set.table().keys().cloned());
+    } else {
+        return Ok(false);
+    }
+    Ok(true)
 }
 
 /// The next item of a list, a tuple or a range. `None` also at the end, and then nothing is consumed.

@@ -134,7 +134,11 @@ impl Set {
     }
 
     #[inline]
-    fn each(&self, vm: &mut Vm, mut visit: impl FnMut(&mut Vm, &Value, i64) -> PyResult<()>) -> PyResult<()> {
+    pub(crate) fn each(
+        &self,
+        vm: &mut Vm,
+        mut visit: impl FnMut(&mut Vm, &Value, i64) -> PyResult<()>,
+    ) -> PyResult<()> {
         self.all(vm, |vm, key, hash| visit(vm, key, hash).map(|()| true)).map(drop)
     }
 

@@ -79,7 +79,7 @@ impl Set {
         self.table().next_entry(position).map(|(key, hash)| (key.clone(), hash))
     }
 
-    #[inline]
+    #[inline(always)]
     fn find(&self, vm: &mut Vm, key: &Value, hash: i64) -> PyResult<Place> {
         let known = self.table().quick_find(key, hash);
         known.map_or_else(|| self.find_by_calling(vm, key, hash), Ok)

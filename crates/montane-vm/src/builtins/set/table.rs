@@ -155,7 +155,7 @@ impl SetTable {
     }
 
     /// Stores a key in the vacant slot that a search for it has just given.
-    #[inline]
+    #[inline(always)]
     pub fn insert(&mut self, vacant: usize, key: Value, hash: i64) -> PyResult<()> {
         if self.slots.is_empty() {
             self.resize(0)?;

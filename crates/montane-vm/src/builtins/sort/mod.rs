@@ -38,8 +38,7 @@ fn rank_int(key: &Value) -> Option<u64> {
 }
 
 fn rank_number(key: &Value) -> Option<u64> {
-    let exact_int = || key.as_small_int().filter(|int| int.abs() <= 1 << 53).map(|int| int as f64);
-    let float = key.as_inline_float().or_else(|| key.exact::<Float>().map(|float| float.0)).or_else(exact_int)?;
+    let float = crate::ops::as_exact_float(key).or_else(|| key.exact::<Float>().map(|float| float.0))?;
     // Adding zero makes the two zeros one.
     let bits = (float + 0.0).to_bits();
     (!float.is_nan()).then_some(if bits >> 63 == 1 { !bits } else { bits | 1 << 63 })
@@ -205,12 +204,15 @@ impl Sorted {
     /// A new list of the items in ascending order. Equal items keep their order.
     fn sorted(
         vm: &mut Vm,
-        iterable: &Value,
+        #[rest] iterables: &[Value],
         #[keyword] key: Option<Value>,
         #[keyword]
         #[default(false)]
         reverse: bool,
     ) -> Step {
+        let [iterable] = iterables else {
+            return Err(type_error!("sorted expected 1 argument, got {}", iterables.len()));
+        };
         let items = vm.start_collect(iterable);
         vm.then(items, ThenSort { key, reverse })
     }
