@@ -2,6 +2,7 @@
 
 import importlib
 import io
+import platform
 import re
 import sys
 import types
@@ -54,6 +55,7 @@ def load(name: str) -> Any:
         package.__file__ = f"/cpython/test{directory}/__init__.py"
         if directory:
             setattr(sys.modules["test"], directory[1:], package)
+    platform.uname()  # Remembered, while it can still see that there is no `socket`.
     for absent, skip_reason in ABSENT.items():
         stand_in(absent, skip_reason)
     # CPython tests its C and its Python version of some modules. Both sets of tests run on our one version.

@@ -32,6 +32,7 @@ pub fn explain(parsed: &Parsed<Mod>, text: &str) -> Box<Failure> {
     let hinted = || hints::find(&context.tokens, context.at, text).map(|(message, at)| plain(message, at));
     hints::in_field(&context.tokens, context.at, text)
         .map(|message| plain(message, context.range))
+        .or_else(|| context.open_brackets(context.at + 1).err())
         .or(lexical)
         .or_else(|| context.unbalanced())
         .or_else(hinted)
@@ -92,7 +93,7 @@ impl Context<'_> {
             LexicalErrorType::UnicodeError
             | LexicalErrorType::MissingUnicodeLbrace
             | LexicalErrorType::MissingUnicodeRbrace => {
-                "(unicode error) 'unicodeescape' codec can't decode bytes: malformed escape".into()
+                return Some(self.bad_escape(kind, range));
             }
             LexicalErrorType::OtherError(message) if message.contains("decimal integer") => {
                 "leading zeros in decimal integer literals are not permitted; use an 0o prefix for octal integers"
@@ -102,6 +103,30 @@ impl Context<'_> {
             _ => return None,
         };
         Some(plain(message, range))
+    }
+
+    fn bad_escape(&self, kind: &LexicalErrorType, range: TextRange) -> Box<Failure> {
+        let before = &self.text[..range.start().into()];
+        let backslash = before.rfind('\\').unwrap_or(0);
+        let problem = match (kind, self.text[backslash..].chars().nth(1)) {
+            (LexicalErrorType::UnicodeError, Some('N')) => "unknown Unicode character name",
+            (_, Some('N')) => "malformed \\N character escape",
+            (_, Some('x')) => "truncated \\xXX escape",
+            (_, Some('u')) => "truncated \\uXXXX escape",
+            _ if before.len() - backslash < 10 => "truncated \\UXXXXXXXX escape",
+            _ => "illegal Unicode character",
+        };
+        let content = before[..backslash].rfind(['"', '\'', '}']).map_or(0, |opening| opening + 1);
+        let (first, last) = (backslash - content, usize::from(range.end()).saturating_sub(content + 1));
+        let last = if range.is_empty() || problem.starts_with("unknown") {
+            last + usize::from(!range.is_empty())
+        } else {
+            last.saturating_sub(1)
+        };
+        plain(
+            format!("(unicode error) 'unicodeescape' codec can't decode bytes in position {first}-{last}: {problem}"),
+            range,
+        )
     }
 
     /// The brackets that are open before token `end`, or the error of one that closes wrongly.
@@ -136,11 +161,7 @@ impl Context<'_> {
             Err(failure) => Some(failure),
             Ok(open) => {
                 let last = open.last().filter(|last| last.start() < self.range.start())?;
-                let in_string = self.tokens[..self.at].iter().rev().find(|it| it.end() <= last.start());
-                let in_string =
-                    in_string.is_some_and(|it| matches!(it.kind(), TokenKind::FStringStart | TokenKind::FStringMiddle));
-                let message = format!("'{}' was never closed", &self.text[last.range()]);
-                Some(if in_string { plain("f-string: expecting '}'", self.range) } else { plain(message, last) })
+                Some(plain(format!("'{}' was never closed", &self.text[last.range()]), last))
             }
         }
     }
@@ -165,7 +186,13 @@ impl Context<'_> {
             },
             InvalidAssignmentTarget => {
                 let (what, next) = (target(), self.tokens.partition_point(|it| it.start() < self.range.end()));
-                let alone = self.statement_start(self.at) == self.at && self.kind(next) == TokenKind::Equal;
+                let grouped = usize::from(
+                    self.kind(self.at.wrapping_sub(1)) == TokenKind::Lpar && self.kind(next) == TokenKind::Rpar,
+                );
+                let first = self.at - grouped;
+                let leads =
+                    self.statement_start(first) == first || self.kind(first.wrapping_sub(1)) == TokenKind::Colon;
+                let alone = leads && self.kind(next + grouped) == TokenKind::Equal;
                 if what == "yield expression" && self.kind(next) == TokenKind::Equal {
                     "assignment to yield expression not possible".into()
                 } else if alone
@@ -294,14 +321,19 @@ const REWORDED: &[(&str, &str)] = &[
     ("Trailing comma not allowed", "trailing comma not allowed without surrounding parentheses"),
 ];
 
-fn invalid_number(written: &str) -> String {
+pub fn invalid_number(written: &str) -> String {
     let base = match written.get(..2).map(str::to_ascii_lowercase).as_deref() {
         Some("0x") => "hexadecimal",
         Some("0o") => "octal",
         Some("0b") => "binary",
         _ => "decimal",
     };
-    format!("invalid {base} literal")
+    let radix = [("octal", 8), ("binary", 2)].into_iter().find(|(name, _)| *name == base).map(|(_, radix)| radix);
+    let wrong = radix.and_then(|radix| written[2..].chars().find(|&digit| digit != '_' && !digit.is_digit(radix)));
+    match wrong.filter(char::is_ascii_digit) {
+        Some(digit) => format!("invalid digit '{digit}' in {base} literal"),
+        None => format!("invalid {base} literal"),
+    }
 }
 
 fn interpolation(prefix: char, error: &InterpolatedStringErrorType, line: u32) -> String {

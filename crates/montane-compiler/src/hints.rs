@@ -42,27 +42,70 @@ impl Around<'_> {
     }
 }
 
+/// What is open at a token.
+#[derive(Clone, Copy, PartialEq)]
+enum Open {
+    /// An f-string or t-string, by its prefix.
+    Text(char),
+    Field(char),
+    FormatSpec(char),
+    Bracket,
+}
+
+fn innermost(tokens: &[Token]) -> Option<Open> {
+    let mut open = Vec::new();
+    for token in tokens {
+        match (token.kind(), open.last_mut()) {
+            (FStringStart, _) => open.push(Open::Text('f')),
+            (TStringStart, _) => open.push(Open::Text('t')),
+            (Lbrace, Some(&mut (Open::Text(prefix) | Open::FormatSpec(prefix)))) => open.push(Open::Field(prefix)),
+            (Lbrace | Lpar | Lsqb, _) => open.push(Open::Bracket),
+            (Colon, Some(field @ &mut Open::Field(prefix))) => *field = Open::FormatSpec(prefix),
+            (Rbrace | Rpar | Rsqb | FStringEnd | TStringEnd, _) => _ = open.pop(),
+            _ => {}
+        }
+    }
+    open.pop()
+}
+
 /// The message for an error directly inside a replacement field of an f-string or t-string.
 pub fn in_field(tokens: &[Token], at: usize, text: &str) -> Option<Text> {
     let around = Around { tokens, at, text };
-    let open = around.enclosing();
-    let is_field = matches!(around.kind(open - 1), FStringStart | FStringMiddle | TStringStart | TStringMiddle);
-    let start = tokens[..at].iter().rev().find(|token| matches!(token.kind(), FStringStart | TStringStart))?;
-    let message = match (around.kind(-1), around.kind(0)) {
-        _ if around.kind(open) != Lbrace || !is_field => return Option::None,
-        (Lbrace, Exclamation | Colon | Equal | Rbrace) => {
-            format!("valid expression required before '{}'", around.written(0))
-        }
-        (Lbrace | Comma, Lambda) => "lambda expressions are not allowed without parentheses".into(),
-        (Lbrace, Comma | Dot | Semi | Slash | Percent) => "expecting a valid expression after '{'".into(),
-        (Exclamation, Colon | Rbrace) => "missing conversion character".into(),
-        (Exclamation, Name) if !matches!(around.written(0), "s" | "r" | "a") => {
-            format!("invalid conversion character '{}': expected 's', 'r', or 'a'", around.written(0))
-        }
-        (_, Rpar | Rsqb) => format!("unmatched '{}'", around.written(0)),
-        _ => return Option::None,
+    let open @ (Open::Field(prefix) | Open::FormatSpec(prefix)) = innermost(&tokens[..at])? else {
+        return Option::None;
     };
-    Some(format!("{}-string: {message}", if start.kind() == FStringStart { 'f' } else { 't' }))
+    let rest = &text[around.token(-1)?.end().into()..];
+    let written = around.written(0);
+    let is_unclosed = written.ends_with(['"', '\'']) != written.starts_with(['"', '\'']) || written.len() == 1;
+    let message = match (around.kind(-1), around.kind(0)) {
+        (_, Unknown | Newline) if !rest.trim_start().starts_with(['"', '\'', '$', '?']) && !rest.contains('}') => {
+            return Some("'{' was never closed".into());
+        }
+        (_, Unknown) if !written.is_ascii() => return Option::None,
+        (_, FStringEnd | TStringEnd) if open == Open::FormatSpec(prefix) => "expecting '}', or format specs".into(),
+        _ if open == Open::FormatSpec(prefix) => return Option::None,
+        (Lbrace, Exclamation | Colon | Equal | Rbrace) => format!("valid expression required before '{written}'"),
+        (Lbrace | Comma, Lambda) => "lambda expressions are not allowed without parentheses".into(),
+        (_, Rpar | Rsqb) => format!("unmatched '{written}'"),
+        (_, FStringEnd | TStringEnd) => "expecting '}'".into(),
+        (_, String) if is_unclosed => "expecting '}'".into(),
+        (Exclamation, Colon | Rbrace) => "missing conversion character".into(),
+        (Exclamation, Name) if matches!(written, "s" | "r" | "a") => return Option::None,
+        (Exclamation, Name) => format!("invalid conversion character '{written}': expected 's', 'r', or 'a'"),
+        (Exclamation, _) => "invalid conversion character".into(),
+        (Name, _) if around.kind(-2) == Exclamation => "expecting ':' or '}'".into(),
+        (Equal, _) => "expecting '!', or ':', or '}'".into(),
+        (Lbrace, Star) => return Option::None,
+        (Lbrace, _) => "expecting a valid expression after '{'".into(),
+        (Plus | Minus | Tilde | Star, _) if around.kind(-2) == Lbrace => {
+            "expecting a valid expression after '{'".into()
+        }
+        (Name | Int | Float | Rpar | Rsqb, Name | Int | Float | String) => {
+            return Some("invalid syntax. Perhaps you forgot a comma?".into());
+        }
+        _ => "expecting '=', or '!', or ':', or '}'".into(),
+    };
+    Some(format!("{prefix}-string: {message}"))
 }
 
 pub fn find(tokens: &[Token], at: usize, text: &str) -> Option<(Text, TextRange)> {

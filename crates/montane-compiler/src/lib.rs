@@ -14,6 +14,7 @@ mod diagnose;
 mod error;
 mod fold;
 mod hints;
+mod lints;
 mod literal;
 mod parse;
 mod scopes;
@@ -71,9 +72,25 @@ impl Options {
 ///
 /// Spans index the unit's own copy of the text, which has no byte order mark and only `\n` line ends.
 pub fn compile(text: &str, filename: &str, options: Options) -> Result<Unit, CompileError> {
+    compile_with_warnings(text, filename, options, None)
+}
+
+/// As [`compile`], and collects what CPython would report as a `SyntaxWarning`.
+pub fn compile_with_warnings(
+    text: &str,
+    filename: &str,
+    options: Options,
+    warnings: Option<&mut Vec<CompileError>>,
+) -> Result<Unit, CompileError> {
     let text = source::normalize(text);
-    let code = parse::parse(&text, options.mode, |tree| codegen::generate(tree, &text, options))
-        .map_err(|failure| failure.locate(&text, filename))?;
+    let code = parse::parse(&text, options.mode, |parsed| {
+        let code = codegen::generate(parsed.syntax(), &text, options)?;
+        if let Some(warnings) = warnings {
+            warnings.extend(lints::find(parsed, &text).into_iter().map(|warning| warning.locate(&text, filename)));
+        }
+        Ok(code)
+    });
+    let code = code.map_err(|failure| failure.locate(&text, filename))?;
     let source = Source { filename: filename.into(), text: text.into(), hidden: false };
     let unit = Unit { source: Arc::new(source), code: Arc::new(code) };
     debug_assert_eq!(montane_bytecode::verify(&unit), Ok(()));

@@ -140,7 +140,13 @@ pub fn push_element<'a>(
     match element {
         ast::InterpolatedStringElement::Literal(it) => push_text(out, &it.value, it.range, raw, text),
         ast::InterpolatedStringElement::Interpolation(field) => {
-            out.extend(field.debug_text.iter().flat_map(|debug| debug.as_str().bytes()));
+            if let Some(debug) = &field.debug_text {
+                for part in
+                    [&without_comments(debug.leading()), debug.expression(), &without_comments(debug.trailing())]
+                {
+                    out.extend_from_slice(part.as_bytes());
+                }
+            }
         }
     }
     element.as_interpolation()
@@ -161,4 +167,10 @@ pub fn constant(expr: &Expr, text: &str) -> Res<Option<Const>> {
 
 pub fn singleton(value: ast::Singleton) -> Const {
     if value == ast::Singleton::None { Const::None } else { Const::Bool(value == ast::Singleton::True) }
+}
+
+/// Text that holds no string literal, less its comments.
+fn without_comments(text: &str) -> String {
+    let code = text.split('\n').map(|line| line.split('#').next().unwrap_or(line));
+    code.collect::<Vec<_>>().join("\n")
 }

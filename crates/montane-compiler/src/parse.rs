@@ -27,7 +27,7 @@ fn stack_for(text: &str) -> usize {
     (text.len().saturating_mul(per_byte)).min(most) + (128 << 10)
 }
 
-pub(crate) fn parse<T>(text: &str, mode: Mode, then: impl FnOnce(&Mod) -> Res<T>) -> Res<T> {
+pub(crate) fn parse<T>(text: &str, mode: Mode, then: impl FnOnce(&Parsed<Mod>) -> Res<T>) -> Res<T> {
     parse_leniently(text, mode, |parsed| {
         if text.contains('\t') {
             require_consistent_tabs(parsed, text)?;
@@ -38,7 +38,7 @@ pub(crate) fn parse<T>(text: &str, mode: Mode, then: impl FnOnce(&Mod) -> Res<T>
         if let (Mode::Single, Mod::Module(module)) = (mode, parsed.syntax()) {
             require_single_statement(&module.body, text)?;
         }
-        then(parsed.syntax())
+        then(parsed)
     })
 }
 
@@ -52,7 +52,7 @@ pub(crate) fn parse_leniently<T>(text: &str, mode: Mode, then: impl FnOnce(&Pars
     }
     let grammar =
         if mode == Mode::Eval { ruff_python_parser::Mode::Expression } else { ruff_python_parser::Mode::Module };
-    if text.len() > SCREENED_LEN {
+    if text.len() > SCREENED_LEN || memchr::memchr3_iter(b'(', b'[', b'{', text.as_bytes()).count() > MAX_BRACKETS {
         screen_nesting(text, grammar)?;
     }
     let stack = stack_for(text);

@@ -13,7 +13,7 @@ use montane_driver::{Driver, Mounts};
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Way {
     Plain,
-    /// The collector runs at every allocation.
+    /// The collector runs at every allocation, or every few in a script that holds many objects.
     Collecting,
     /// The session is dumped and loaded at every pause, and is preempted every few steps.
     Moving,
@@ -49,8 +49,11 @@ impl Host for Recorder {
     }
 }
 
-fn run(script: &Path, way: Way) -> Result<String, Failed> {
-    let gc_interval = (way == Way::Collecting).then_some(1);
+/// What the script prints, and the size of its dump at the end.
+fn run(script: &Path, way: Way) -> Result<(String, u64), Failed> {
+    // A collection takes time in proportion to the heap.
+    let gc_interval =
+        if way == Way::Collecting { Some(1 + (run(script, Way::Plain)?.1 / 20_000).pow(2)) } else { None };
     let limits = ResourceLimits { gc_interval, max_suspensions: None, ..ResourceLimits::default() };
     let mut config =
         SessionConfig { limits, slice_steps: (way == Way::Moving).then_some(3), ..SessionConfig::default() };
@@ -81,12 +84,13 @@ fn run(script: &Path, way: Way) -> Result<String, Failed> {
         }
         progress = session.resume(answer, &mut host);
     }
+    let size = session.dump().len() as u64;
     session.shutdown(&mut host);
-    Ok(host.printed)
+    Ok((host.printed, size))
 }
 
 fn check(script: &Path, way: Way) -> Result<(), Failed> {
-    let (expected, printed) = (std::fs::read_to_string(script.with_extension("out"))?, run(script, way)?);
+    let (expected, printed) = (std::fs::read_to_string(script.with_extension("out"))?, run(script, way)?.0);
     let (mut expected, mut printed) = (expected.split('\n'), printed.split('\n'));
     for line in 1.. {
         match (expected.next(), printed.next()) {

@@ -80,3 +80,16 @@ try:
         raise
 except ExceptionGroup as left:
     print(repr(left))
+
+
+def unstarted():
+    try:
+        yield
+    except KeyError:
+        print('not reached')
+
+
+try:
+    unstarted().throw(KeyError('early'))
+except KeyError as error:
+    print(repr(error))

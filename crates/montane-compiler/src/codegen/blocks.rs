@@ -96,6 +96,11 @@ impl<'a> Generator<'a> {
 
     /// Compiles code whose exceptions go to the label that this returns, in `exception`.
     pub fn catching(&mut self, exception: Reg, compile: impl FnOnce(&mut Self) -> Res) -> Res<Label> {
+        let owner = &self.program.scopes.scopes[self.owner];
+        if self.flow.is_empty() && (owner.is_generator || owner.is_async) {
+            // An exception thrown into a generator that has not started is raised at its first instruction.
+            self.clear(exception);
+        }
         let handler = self.flow.reentry_label();
         self.in_region(Region { handler: Some((handler, exception)), ..self.flow.region() }, compile)?;
         Ok(handler)

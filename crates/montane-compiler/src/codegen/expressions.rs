@@ -114,7 +114,7 @@ impl<'a> Generator<'a> {
             Expr::Yield(it) => {
                 let value = self.operand_or_none(it.value.as_deref())?;
                 self.top = mark;
-                Ok(self.yield_value(value, it.range))
+                Ok(self.yield_value(value, hint, it.range))
             }
             Expr::YieldFrom(it) => {
                 let iterator = self.evaluate_to_temporary(&it.value)?;
@@ -204,8 +204,8 @@ impl<'a> Generator<'a> {
         Ok(Src::Take(value))
     }
 
-    pub fn yield_value(&mut self, value: Src, node: TextRange) -> Src {
-        let dst = self.temporary();
+    pub fn yield_value(&mut self, value: Src, hint: Option<Reg>, node: TextRange) -> Src {
+        let dst = self.destination(hint);
         self.at(node);
         self.emit(Instr::Yield { dst, value });
         Src::Take(dst)

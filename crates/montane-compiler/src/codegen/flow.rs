@@ -79,6 +79,10 @@ impl Flow {
         self.spans.push(self.span);
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.instrs.is_empty()
+    }
+
     pub fn jump(&mut self, target: Label) {
         self.emit(Instr::Jump { target });
     }

@@ -146,7 +146,7 @@ impl<'a> Generator<'a> {
         let function = self.make_function(scope, "<genexpr>", expr.range, |mut code| {
             code.clauses(&expr.generators, Reg(0), &|code: &mut Self| {
                 let value = code.operand(&expr.elt)?;
-                let sent = code.yield_value(value, expr.elt.range());
+                let sent = code.yield_value(value, None, expr.elt.range());
                 code.release(sent);
                 Ok(())
             })?;

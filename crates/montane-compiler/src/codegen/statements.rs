@@ -51,12 +51,14 @@ impl<'a> Generator<'a> {
     fn if_statement(&mut self, stmt: &'a ast::StmtIf) -> Res {
         let end = self.flow.label();
         let later = stmt.elif_else_clauses.iter().map(|clause| (clause.test.as_ref(), &clause.body));
-        for (test, body) in [(Some(&*stmt.test), &stmt.body)].into_iter().chain(later) {
-            let next = self.flow.label();
+        for (index, (test, body)) in [(Some(&*stmt.test), &stmt.body)].into_iter().chain(later).enumerate() {
+            let next = if index == stmt.elif_else_clauses.len() { end } else { self.flow.label() };
             test.map(|test| self.branch(test, false, next)).transpose()?;
             self.body(body)?;
-            self.flow.jump(end);
-            self.flow.bind(next);
+            if next != end {
+                self.flow.jump(end);
+                self.flow.bind(next);
+            }
         }
         self.flow.bind(end);
         Ok(())

@@ -26,7 +26,8 @@ pub enum Step {
 pub fn steps(text: &str, filename: &str, mode: Mode) -> Result<Vec<Step>, CompileError> {
     let text = source::normalize(text);
     let mut writer = Writer { text: &text, lines: Lines::new(&text), steps: Vec::new() };
-    parse::parse(&text, mode, |tree| writer.root(tree, mode)).map_err(|failure| failure.locate(&text, filename))?;
+    parse::parse(&text, mode, |parsed| writer.root(parsed.syntax(), mode))
+        .map_err(|failure| failure.locate(&text, filename))?;
     Ok(writer.steps)
 }
 

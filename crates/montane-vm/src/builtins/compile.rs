@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use montane_bytecode::{Scope, Unit};
 use montane_compiler::tree::{self, Step as TreeStep};
-use montane_compiler::{CompileError, ErrorKind, MAX_SOURCE_LEN, Mode, Options};
+use montane_compiler::{CompileError, ErrorKind, MAX_SOURCE_LEN, Mode, Options, compile_with_warnings};
 
 use super::BUILTINS;
 use super::bytes::Buffer;
@@ -53,7 +53,16 @@ pub(crate) fn with_compiler<T>(vm: &mut Vm, text: &str, work: impl FnOnce() -> R
 }
 
 pub(crate) fn compile(vm: &mut Vm, text: &str, filename: &str, options: Options) -> PyResult<Unit> {
-    with_compiler(vm, text, || montane_compiler::compile(text, filename, options))
+    let mut warnings = Vec::new();
+    let unit = with_compiler(vm, text, || compile_with_warnings(text, filename, options, Some(&mut warnings)))?;
+    for warning in warnings {
+        let warn = vm.import_attr("warnings", s!("warn_explicit"))?;
+        let args = [(*warning.message).into(), (&exc::SYNTAX_WARNING).into(), filename.into(), warning.line.into()];
+        // A filter that turns the warning into an error gets the error that has a position.
+        vm.call(&warn, &args)
+            .map_err(|error| if error.is(&exc::SYNTAX_WARNING) { compile_error(vm, warning) } else { error })?;
+    }
+    Ok(unit)
 }
 
 /// The text of source that is a str or bytes-like.

@@ -127,6 +127,11 @@ impl Sys {
         Ok(vm.intern(string.clone()))
     }
 
+    /// How many references the object has. One that is never freed has a very large count.
+    fn getrefcount(object: &Value) -> u32 {
+        object.counted_header().map_or(3 << 30, |header| header.count.get())
+    }
+
     fn getrecursionlimit(vm: &mut Vm) -> u32 {
         vm.recursion_limit()
     }
