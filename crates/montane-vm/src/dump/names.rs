@@ -19,7 +19,7 @@ pub(super) fn name_of(object: &Value) -> String {
         let separator = if matches!(native.def.owner, Owner::Class(_)) { CLASS_MEMBER } else { MODULE_MEMBER };
         return format!("{}{separator}{}", native.def.owner.name(), native.def.name);
     }
-    object.exact::<Type>().map_or(EMPTY_TUPLE.to_owned(), |class| class.message_name())
+    object.exact::<Type>().and_then(|class| class.def()).map_or(EMPTY_TUPLE, |def| def.name).to_owned()
 }
 
 pub(super) fn class_named(name: &str) -> Option<&'static Class> {

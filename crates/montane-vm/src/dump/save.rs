@@ -136,7 +136,7 @@ impl Saver {
             self.serde(&(tag::NUMBERED_OBJECT, index));
         }
         if index == next {
-            self.serde(&(class.message_name(), flags, header.fields));
+            self.serde(&(name_of(class.as_value()), flags, header.fields));
         }
         if has_trailer(layout) {
             let text = value.downcast::<Str>().map(|text| text.trailer_bytes());

@@ -53,6 +53,9 @@ pub(crate) struct Heap {
     /// Changes whenever a dict of globals gains, loses or moves an entry. Caching stops at the maximum.
     pub globals_epoch: Cell<u32>,
     release_depth: Cell<u32>,
+    /// The place, key and hash of a global that was deleted from the end of its dict. `except … as name` does that on
+    /// every pass of a loop, so binding the name again changes no epoch.
+    pub vacated_global: Cell<Option<(usize, u64, i64)>>,
     /// Containers that may still be allocated before `gc_interval` asks for a collection.
     until_collection: Cell<u64>,
     pages: pages::Pages,
@@ -89,6 +92,7 @@ impl Heap {
             fuel: Cell::new(0),
             globals_epoch: Cell::new(1),
             release_depth: Cell::new(0),
+            vacated_global: Cell::new(None),
             until_collection: Cell::new(u64::MAX),
             pages: pages::Pages::new(),
             banked_fuel: Cell::new(0),
@@ -158,6 +162,7 @@ impl Heap {
     }
 
     pub fn invalidate_globals(&self) {
+        self.vacated_global.set(None);
         self.globals_epoch.set(self.globals_epoch.get().saturating_add(1));
     }
 

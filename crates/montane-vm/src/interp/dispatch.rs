@@ -390,20 +390,25 @@ impl Vm {
                         }
                     }
                     Opcode::LoadGlobal => {
-                        if op.epoch() == heap.globals_epoch.get() {
-                            give!((*ptr::with_exposed_provenance::<Value>(op.x as usize)).clone())
-                        }
-                        if self.cache_global(ip.cast_mut()) {
-                            continue;
+                        if op.epoch() != heap.globals_epoch.get() {
+                            cold_path();
+                            if self.cache_global(ip.cast_mut()) {
+                                continue;
+                            }
+                        } else if let Some(value) = (*ptr::with_exposed_provenance::<Value>(op.x as usize)).bound() {
+                            give!(value)
                         }
                     }
                     Opcode::StoreGlobal => {
-                        if op.epoch() == heap.globals_epoch.get() {
-                            store!(&mut *ptr::with_exposed_provenance_mut(op.x as usize), owned!(a));
+                        let place = ptr::with_exposed_provenance_mut::<Value>(op.x as usize);
+                        if op.epoch() != heap.globals_epoch.get() {
+                            cold_path();
+                            if self.cache_global(ip.cast_mut()) {
+                                continue;
+                            }
+                        } else if !(*place).is_empty() {
+                            store!(&mut *place, owned!(a));
                             next!()
-                        }
-                        if self.cache_global(ip.cast_mut()) {
-                            continue;
                         }
                     }
                     Opcode::MakeCell => give!(ClosureCell::new(Some(register!(op.a).vacate())).into()),
@@ -522,6 +527,7 @@ impl Vm {
                     Opcode::LoadMethod => {
                         let (object, site) = (source!(b), op.method_site());
                         if let Some(header) = object.header()
+                            && header.kind != Kind::Module
                             && header.filled.get() != IN_DICT
                         {
                             let class = header.class_ref();
@@ -539,7 +545,8 @@ impl Vm {
                                 give!(function)
                             }
                         }
-                        match self.cached_attr(object, &site.name) {
+                        let of_module = module_attr(object, &site.name, ip.cast_mut()).map(Attr::Value);
+                        match of_module.or_else(|| self.cached_attr(object, &site.name)) {
                             Some(Attr::Method(function)) => {
                                 store!(register!(op.a + 1), owned!(b));
                                 give!(function)
@@ -568,6 +575,16 @@ impl Vm {
                             store!(register!(lookup.a + 1), (*registers).clone());
                             ip = lookup;
                             give!(function)
+                        }
+                    }
+                    Opcode::GetEntry => {
+                        let item = match source!(b).exact::<Dict>() {
+                            Some(dict) => hinted_entry(dict, op.value(), ip.cast_mut()),
+                            None => quick_item(source!(b), op.value()),
+                        };
+                        if let Some(item) = item {
+                            release!(b);
+                            give!(item)
                         }
                     }
                     Opcode::GetItem => {

@@ -150,6 +150,8 @@ pub(crate) enum Opcode {
     GetField,
     SetField,
     GetItem,
+    /// `x` is a string, and `c` the position at which a dict had it last.
+    GetEntry,
     SetItem,
 
     /// These expect ints. Each has a twin for floats, and the two swap places when they meet the other type.

@@ -5,9 +5,10 @@
 
 use montane_bytecode::{CellRef, Instr};
 
-use super::op::Operand;
+use super::op::{Op, Operand};
 use super::stack::Frame;
 use crate::builtins::list::ListIter;
+use crate::builtins::module::MODULE;
 use crate::builtins::range::RangeIter;
 use crate::builtins::tuple::TupleIter;
 use crate::object::Traits;
@@ -57,6 +58,28 @@ pub(super) fn store_entry(object: &Value, key: &Value, value: &Value) -> Option<
     let (mut table, hash) = (crate::ops::plain_entries(object)?.table_mut(), quick_hash(key)?);
     let position = table.quick_find(key, hash)?;
     Some(table.put(position, key, hash, value.clone()))
+}
+
+/// The value of a string key, for an operation whose `c` is where it was found last.
+///
+/// # Safety
+/// `op` points at such an operation.
+#[inline(always)]
+pub(super) unsafe fn hinted_entry(dict: &Dict, key: &Value, op: *mut Op) -> Option<Value> {
+    // SAFETY: nothing is written to the table meanwhile, and operations are in cells.
+    unsafe { dict.table.try_borrow_unguarded().ok()?.get_hinted(key, &mut (*op).c).cloned() }
+}
+
+/// An attribute that a module has in its dict, and its class does not hide.
+///
+/// # Safety
+/// As for [`hinted_entry`].
+#[inline(always)]
+pub(super) unsafe fn module_attr(object: &Value, name: &Ref<Str>, op: *mut Op) -> Option<Value> {
+    let module =
+        object.exact::<Module>().filter(|_| object.has_class(&MODULE) && name.as_bytes().first() != Some(&b'_'))?;
+    // SAFETY: as the caller promises.
+    unsafe { hinted_entry(&module.dict, name.as_value(), op) }
 }
 
 /// False if the list has to grow first.

@@ -304,6 +304,11 @@ impl Specialiser<'_> {
                 self.out.method_sites.push(MethodSite { tag: Cell::new(0), method: Cell::new(0), name });
                 Op::new(Opcode::LoadMethod, method).x(site.expose_provenance() as u64).b(object)
             }
+            Instr::GetItem { dst, object, key: Src::Const(key) }
+                if let Some(key) = self.body.consts[key as usize].exact::<Str>() =>
+            {
+                Op::new(Opcode::GetEntry, dst).x(key.as_value().bits()).b(unless_overwritten(object, dst))
+            }
             Instr::GetItem { dst, object, key } => {
                 Op::new(Opcode::GetItem, dst).sources(unless_overwritten(object, dst), unless_overwritten(key, dst))
             }

@@ -422,6 +422,19 @@ impl<'a> Borrowed<'a> {
         self.len += 1;
     }
 
+    /// Holds `first` and then `rest`, where it held nothing.
+    #[inline(always)]
+    pub fn prepend(&mut self, first: &'a Value, rest: &'a [Value]) -> &[Value] {
+        self.push(first);
+        match rest {
+            [] => {}
+            [second] => self.push(second),
+            [second, third] => [second, third].into_iter().for_each(|value| self.push(value)),
+            _ => rest.iter().for_each(|value| self.push(value)),
+        }
+        self
+    }
+
     #[cold]
     fn spill(&mut self, copy: ManuallyDrop<Value>) {
         if self.spilled.is_empty() {

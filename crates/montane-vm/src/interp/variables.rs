@@ -146,6 +146,7 @@ impl Vm {
         let globals = code.bound_globals()?.as_value().exact::<Dict>()?;
         let builtin =
             || (!own_only && self.own_builtins(globals).is_none()).then(|| locate(&self.roots.builtins.dict))?;
-        locate(globals).or_else(builtin)
+        // A builtin is cached only for as long as no global can come back to hide it.
+        locate(globals).or_else(|| builtin().inspect(|_| crate::heap::heap().vacated_global.set(None)))
     }
 }

@@ -53,12 +53,10 @@ impl<'a> Args<'a> {
     }
 
     /// Calls `action` with `first` put before these arguments.
-    #[inline]
+    #[inline(always)]
     pub fn with_first<R>(self, first: &Value, action: impl FnOnce(Args<'_>) -> R) -> R {
         let mut borrowed = crate::interp::Borrowed::new();
-        borrowed.push(first);
-        self.values.iter().for_each(|value| borrowed.push(value));
-        action(Args { values: &borrowed, keywords: self.keywords })
+        action(Args { values: borrowed.prepend(first, self.values), keywords: self.keywords })
     }
 }
 

@@ -1,7 +1,7 @@
 //! Finding the members of builtin classes and modules, which any file may declare.
 
 use super::{Member, Owner};
-use crate::builtins::str::hash_text;
+use crate::builtins::str::{hash_text, same_text};
 use crate::prelude::*;
 
 #[doc(hidden)]
@@ -44,7 +44,7 @@ impl MemberIndex {
     fn probe(slots: &[Option<(i64, &'static Member)>], hash: i64, name: &[u8]) -> usize {
         let mask = slots.len() - 1;
         let mut slot = hash as usize & mask;
-        while slots[slot].is_some_and(|(other, member)| other != hash || member.def.name.as_bytes() != name) {
+        while slots[slot].is_some_and(|(other, member)| other != hash || !same_text(member.def.name.as_bytes(), name)) {
             slot = (slot + 1) & mask;
         }
         slot

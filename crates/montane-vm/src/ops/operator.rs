@@ -102,7 +102,7 @@ impl Vm {
             let (inherited, own) = (a.lookup(names.reflected), b.lookup(names.reflected));
             own.is_some_and(|own| inherited.is_none_or(|inherited| !inherited.is(&own)))
         };
-        let reflected_first = !a.is(&b) && b.is_subclass(&a) && overrides();
+        let reflected_first = right.is_counted() && !a.is(&b) && b.is_subclass(&a) && overrides();
         for attempt in first_attempt..3 {
             let (method, this, other) = match attempt {
                 0 => (a.lookup(names.in_place), left, right),

@@ -167,7 +167,8 @@ impl Table {
     pub fn quick_find(&self, key: &Value, hash: i64) -> Option<Option<usize>> {
         let mut probe = self.probe(hash);
         while let Some((position, entry)) = self.next_match(&mut probe) {
-            if entry.key.is(key) || quick_eq(&entry.key, key)? {
+            let same_text = || Some(entry.key.exact::<Str>()?.equals(key.exact::<Str>()?));
+            if entry.key.is(key) || same_text().or_else(|| quick_eq(&entry.key, key))? {
                 return Some(Some(position));
             }
         }
@@ -184,6 +185,22 @@ impl Table {
                 return Some(position);
             }
         }
+    }
+
+    /// The value of a string key, which is tried at `hint` first. The hint becomes the key's position.
+    #[inline(always)]
+    pub(crate) fn get_hinted(&self, key: &Value, hint: &mut u16) -> Option<&Value> {
+        match self.entries.get(usize::from(*hint)) {
+            Some(entry) if entry.key.is(key) => Some(&entry.value),
+            _ => self.find_and_hint(key, hint),
+        }
+    }
+
+    #[inline(never)]
+    fn find_and_hint(&self, key: &Value, hint: &mut u16) -> Option<&Value> {
+        let position = self.quick_find(key, key.exact::<Str>()?.hash())??;
+        *hint = position as u16;
+        self.value_at(position)
     }
 
     #[inline]
@@ -218,6 +235,10 @@ impl Table {
         }
     }
 
+    fn place_of(&self, position: usize) -> usize {
+        self.entries.as_ptr().wrapping_add(position).addr()
+    }
+
     /// Appends an entry whose key is not in the table.
     #[inline]
     pub fn push(&mut self, entry: Entry) -> PyResult<()> {
@@ -236,7 +257,13 @@ impl Table {
                 0,
             )?;
         }
-        self.changed();
+        if self.watched
+            && heap().vacated_global.take() == Some((self.place_of(self.entries.len()), entry.key.bits(), entry.hash))
+        {
+            self.version = self.version.wrapping_add(1);
+        } else {
+            self.changed();
+        }
         if !entry.key.is_empty() {
             self.link(entry.hash, self.entries.len());
             self.entries.push(entry);
@@ -305,8 +332,13 @@ impl Table {
     }
 
     pub fn remove_at(&mut self, position: usize) -> Option<Entry> {
-        self.entry_at(position)?;
-        self.changed();
+        let key = self.entry_at(position)?.key.bits();
+        if self.watched && position + 1 == self.entries.len() && self.entries.len() == self.len() {
+            self.version = self.version.wrapping_add(1);
+            heap().vacated_global.set(Some((self.place_of(position), key, self.entries[position].hash)));
+        } else {
+            self.changed();
+        }
         self.unlink(position);
         self.live -= 1;
         let entry = std::mem::replace(&mut self.entries[position], Entry::removed());
@@ -367,7 +399,7 @@ impl Table {
         copy.copy_from(self).map(|()| copy)
     }
 
-    /// The place of a value, which stays valid until the heap's `globals_epoch` changes.
+    /// The place of a value, which is that of its key, or unbound, until the heap's `globals_epoch` changes.
     pub(crate) fn watch(&mut self, position: usize) -> *mut Value {
         self.watched = true;
         self.entries.get_mut(position).map_or(std::ptr::null_mut(), |entry| &raw mut entry.value)

@@ -35,21 +35,29 @@ struct CharIndex {
     within: HeapVec<u8>,
 }
 
+/// Two words that between them cover up to 16 bytes.
+#[inline(always)]
+const fn ends(text: &[u8]) -> (u64, u64) {
+    match (text.first_chunk(), text.last_chunk(), text.first_chunk(), text.last_chunk(), text) {
+        (Some(&first), Some(&last), ..) => (u64::from_le_bytes(first), u64::from_le_bytes(last)),
+        (_, _, Some(&first), Some(&last), _) => (u32::from_le_bytes(first) as u64, u32::from_le_bytes(last) as u64),
+        (.., []) => (0, 0),
+        _ => (text[0] as u64 | (text[text.len() / 2] as u64) << 8, text[text.len() - 1] as u64),
+    }
+}
+
+/// `a == b`, without a call for short text.
+#[inline(always)]
+pub fn same_text(a: &[u8], b: &[u8]) -> bool {
+    a.len() == b.len() && if a.len() <= 16 { ends(a) == ends(b) } else { a == b }
+}
+
 /// The hash of text and of bytes. Dumps depend on it, so it never changes. It is never 0 or -1.
 #[inline]
 pub const fn hash_text(text: &[u8]) -> i64 {
     const fn mix(a: u64, b: u64) -> u64 {
         let product = (a ^ 0x9e37_79b9_7f4a_7c15) as u128 * (b ^ 0xd6e8_feb8_6659_fd93) as u128;
         product as u64 ^ (product >> 64) as u64
-    }
-    /// Two words that between them cover up to 16 bytes.
-    const fn ends(text: &[u8]) -> (u64, u64) {
-        match (text.first_chunk(), text.last_chunk(), text.first_chunk(), text.last_chunk(), text) {
-            (Some(&first), Some(&last), ..) => (u64::from_le_bytes(first), u64::from_le_bytes(last)),
-            (_, _, Some(&first), Some(&last), _) => (u32::from_le_bytes(first) as u64, u32::from_le_bytes(last) as u64),
-            (.., []) => (0, 0),
-            _ => (text[0] as u64 | (text[text.len() / 2] as u64) << 8, text[text.len() - 1] as u64),
-        }
     }
     let (mut state, mut rest) = ((text.len() as u64).wrapping_mul(0xa076_1d64_78bd_642f), text);
     while rest.len() > 16 {
@@ -116,7 +124,9 @@ static ASCII: [StaticStr<1>; 128] = {
 #[inline(always)]
 unsafe fn copy_text(text: &[u8], to: *mut u8) {
     // SAFETY: each block lies within the text.
-    short::in_blocks(text.len(), |at, count| unsafe { ptr::copy_nonoverlapping(text.as_ptr().add(at), to.add(at), count) });
+    short::in_blocks(text.len(), |at, count| unsafe {
+        ptr::copy_nonoverlapping(text.as_ptr().add(at), to.add(at), count)
+    });
 }
 
 fn trailer_bytes(bytes: usize, chars: usize) -> usize {
@@ -166,7 +176,11 @@ impl Str {
     /// The string of one code point.
     #[inline]
     pub fn from_char(point: u32) -> Ref<Self> {
-        if point < 0x80 { Self::from_ascii(point as u8) } else { Self::from_counted(utf8::encode(point, &mut [0; 4]), 1) }
+        if point < 0x80 {
+            Self::from_ascii(point as u8)
+        } else {
+            Self::from_counted(utf8::encode(point, &mut [0; 4]), 1)
+        }
     }
 
     /// A string of `bytes` bytes and `chars` characters, which `fill` writes in place. Checks the memory limit.
@@ -345,8 +359,7 @@ impl Str {
 
     #[inline(always)]
     pub fn equals(&self, other: &Self) -> bool {
-        let (a, b) = (self.as_bytes(), other.as_bytes());
-        ptr::eq(self, other) || (a.len() == b.len() && a.first() == b.first() && (a.len() <= 1 || a == b))
+        ptr::eq(self, other) || same_text(self.as_bytes(), other.as_bytes())
     }
 
     #[inline]
@@ -440,7 +453,7 @@ fn drop_index(index: *mut CharIndex) {
 impl PartialEq<str> for Str {
     #[inline]
     fn eq(&self, other: &str) -> bool {
-        self.as_bytes() == other.as_bytes()
+        same_text(self.as_bytes(), other.as_bytes())
     }
 }
 
