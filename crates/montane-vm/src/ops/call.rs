@@ -81,6 +81,20 @@ impl Vm {
     /// `callee(first, *args)`
     #[inline]
     pub fn start_call_bound(&mut self, callee: &Value, first: &Value, args: Args<'_>) -> Step {
+        const FEW: usize = 16;
+        if args.values().len() > FEW {
+            return self.start_wide_call(callee, first, args);
+        }
+        args.with_first(first, |args| self.start_call_with(callee, args))
+    }
+
+    /// Each method of a chain of bound methods copies all the arguments, so the copies count.
+    #[cold]
+    fn start_wide_call(&mut self, callee: &Value, first: &Value, args: Args<'_>) -> Step {
+        let bytes = 2 * size_of_val(args.values());
+        reserve(bytes)?;
+        let _copy = Charge::new(bytes);
+        self.charge_items(args.values().len())?;
         args.with_first(first, |args| self.start_call_with(callee, args))
     }
 

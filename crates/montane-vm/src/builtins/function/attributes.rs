@@ -51,6 +51,10 @@ impl FunctionAttributes {
             function.set_detail(s!("__name__"), name.into())?;
         }
         function.defaults.set(argument(argdefs, "arg 4 (defaults) must be None or tuple")?);
+        if code.bytecode.scope == montane_bytecode::Scope::Namespace {
+            // What `compile` makes takes its locals as an argument.
+            function.defaults.set(Some(tuple![globals]));
+        }
         function.keyword_defaults.set(argument(kwdefaults, "arg 6 (kwdefaults) must be None or dict")?);
         Ok(function)
     }
