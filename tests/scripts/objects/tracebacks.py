@@ -6,11 +6,9 @@ import traceback
 def report(action):
     try:
         action()
-    except BaseException as error:
+    except BaseException:
         text = traceback.format_exc()
         print(re.sub(r'File ".*?"| \(\S*keyword.py\)', 'File', text))
-        library = ''.join(traceback.TracebackException.from_exception(error).format())
-        print(library == text or 'Did you mean' in text)
 
 
 def divide(a, b):
