@@ -9,7 +9,6 @@ fn random(bits: u64) -> UBig {
 }
 
 #[test]
-#[cfg_attr(debug_assertions, ignore = "needs an optimised build")]
 fn split_operations_match_whole_ones() {
     let budget = &mut Unlimited;
     let (a, b, c) = (random(9_000_001), random(5_000_003), random(700_001));

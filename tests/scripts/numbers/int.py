@@ -99,3 +99,11 @@ show(
     'int.from_bytes(3)',
     "int.from_bytes('a')",
 )
+
+
+class Reflected(int):
+    def __radd__(self, other):
+        return "reflected"
+
+
+print(2**70 + Reflected(2**70), 1 + Reflected(1), -(2**127) // -1, (1 << 126) << 1, -(2**100) % 2**64, -(2**100) >> 200)

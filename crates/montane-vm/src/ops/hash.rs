@@ -65,6 +65,9 @@ impl Vm {
     }
 
     fn hash_by_calling(&mut self, value: &Value) -> PyResult<i64> {
+        if let Some(hash) = value.as_inline_float().and_then(montane_num::hash::of_f64) {
+            return Ok(hash);
+        }
         if matches!(value.kind(), Kind::Function | Kind::Type) {
             return Ok(hash_identity(value));
         }

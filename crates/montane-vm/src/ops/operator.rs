@@ -1,6 +1,8 @@
 //! Unary and binary operators on any objects.
 
 use super::{BinaryOp, UnaryOp, quick_binary, quick_unary};
+use crate::builtins::{float, int};
+use crate::object::Kind;
 use crate::prelude::*;
 
 struct Spelling {
@@ -97,6 +99,20 @@ impl Vm {
     }
 
     fn try_binary(&mut self, op: BinaryOp, in_place: bool, left: &Value, right: &Value, first_attempt: u8) -> Step {
+        // Exact numbers need no search for methods.
+        let kind = |value: &Value| match value.kind() {
+            _ if value.as_small_int().is_some() => Kind::Int,
+            _ if value.as_inline_float().is_some() => Kind::Float,
+            boxed => boxed,
+        };
+        match (kind(left), kind(right), op) {
+            (_, _, BinaryOp::MatMul) => {}
+            (Kind::Int, Kind::Int, _) => return int::operate(self, op, left, right).map(Flow::ready),
+            (Kind::Int | Kind::Float, Kind::Int | Kind::Float, BinaryOp::FloorDiv | BinaryOp::Mod) => {
+                return float::operate(self, op, left, right).map(Flow::ready);
+            }
+            _ => {}
+        }
         let (names, a, b) = (spelling(op), left.class(), right.class());
         let overrides = || {
             let (inherited, own) = (a.lookup(names.reflected), b.lookup(names.reflected));

@@ -4,7 +4,7 @@ mod methods;
 mod operators;
 
 pub(crate) use methods::hash_part;
-pub(crate) use operators::{operand, ordering, power};
+pub(crate) use operators::{operand, operate, ordering, power};
 
 use crate::object::Kind;
 use crate::prelude::*;

@@ -27,7 +27,7 @@ pub(crate) fn power(base: f64, exponent: f64) -> PyResult<Value> {
 }
 
 #[inline]
-fn operate(_: &mut Vm, op: BinaryOp, left: &Value, right: &Value) -> PyResult<Value> {
+pub(crate) fn operate(_: &mut Vm, op: BinaryOp, left: &Value, right: &Value) -> PyResult<Value> {
     let Some((a, b)) = operands(left, right)? else { return Ok(Value::not_implemented()) };
     Ok(Value::float(match op {
         BinaryOp::Add => a + b,

@@ -5,6 +5,7 @@ mod operators;
 mod text;
 
 pub use operators::linear;
+pub(crate) use operators::operate;
 
 use std::borrow::Cow;
 

@@ -6,7 +6,34 @@ use super::{BOOL, INT};
 use crate::builtins::float;
 use crate::prelude::*;
 
-fn operate(vm: &mut Vm, op: BinaryOp, left: &Value, right: &Value) -> PyResult<Value> {
+#[inline]
+fn as_i128(value: &Value) -> Option<i128> {
+    value.as_small_int().map(i128::from).or_else(|| i128::try_from(value.downcast::<Int>()?.big()).ok())
+}
+
+/// Hashes, generators and modular products live just above 63 bits, where machine arithmetic still does.
+#[inline]
+fn in_128_bits(op: BinaryOp, a: i128, b: i128) -> Option<i128> {
+    match op {
+        BinaryOp::Add => a.checked_add(b),
+        BinaryOp::Sub => a.checked_sub(b),
+        BinaryOp::Mul => a.checked_mul(b),
+        BinaryOp::FloorDiv if b > 0 => Some(a.div_euclid(b)),
+        BinaryOp::Mod if b > 0 => Some(if b & (b - 1) == 0 { a & (b - 1) } else { a.rem_euclid(b) }),
+        BinaryOp::And => Some(a & b),
+        BinaryOp::Or => Some(a | b),
+        BinaryOp::Xor => Some(a ^ b),
+        BinaryOp::RShift if b >= 0 => Some(a >> b.min(127)),
+        BinaryOp::LShift if (0..127).contains(&b) => Some(a << b).filter(|shifted| shifted >> b == a),
+        _ => None,
+    }
+}
+
+/// Any operator but `@`.
+pub(crate) fn operate(vm: &mut Vm, op: BinaryOp, left: &Value, right: &Value) -> PyResult<Value> {
+    if let Some(result) = as_i128(left).zip(as_i128(right)).and_then(|(a, b)| in_128_bits(op, a, b)) {
+        return Ok(result.into());
+    }
     let (Some(a), Some(b)) = (left.as_big(), right.as_big()) else { return Ok(Value::not_implemented()) };
     let (a, b) = (&*a, &*b);
     match (op, b.as_ubig()) {
