@@ -23,7 +23,7 @@ REPO_ROOT = "/cpython"
 TEST_HOME_DIR = "/cpython/test"
 HAVE_PY_DOCSTRINGS = MISSING_C_DOCSTRINGS = True
 MS_WINDOWS = Py_DEBUG = Py_GIL_DISABLED = HAVE_DOCSTRINGS = False
-is_android = is_apple = is_apple_mobile = is_emscripten = is_wasi = is_wasm32 = False
+is_android = is_apple = is_apple_mobile = is_emscripten = is_s390x = is_wasi = is_wasm32 = False
 SuppressCrashReport = contextlib.nullcontext
 
 

@@ -14,7 +14,7 @@ use montane_vm::prelude::*;
 
 const TYPE_CODES: &str = "bBuwhHiIlLqQfd";
 
-module!(ARRAYS = ModuleDef::new("array"));
+module!(ARRAYS = ModuleDef::new("array").lazy(&[("_array_pickles", &["_array_reconstructor"])]));
 
 #[derive(State)]
 #[state(check = Self::is_valid)]

@@ -46,6 +46,7 @@ pub(super) fn format(vm: &mut Vm, template: &Text<'_>, values: &Value) -> PyResu
     vm.charge(template.len() / 8)?;
     while scanner.copy_literal(&mut out) {
         vm.charge(2)?;
+        reserve(out.len())?;
         if scanner.has_key() {
             if !is_mapping() {
                 return Err(type_error!("format requires a mapping"));

@@ -50,7 +50,8 @@ impl Formatter<'_> {
         }
         while !text.is_empty() {
             let (literal, field) = template::next_piece(&mut text).map_err(invalid)?;
-            out.grow(literal.len() + 64)?;
+            // Small fields are written unchecked, so the whole is checked between them.
+            reserve(out.len() + literal.len())?;
             out.extend_from_slice(literal);
             field.map_or(Ok(()), |field| self.render_field(vm, out, &field, depth))?;
         }

@@ -133,6 +133,7 @@ pub fn encode_with(
     let (handler, mut from, mut scratch) = (Handler::named(errors), 0, Vec::new());
     while let Err(Failure { range, reason }) = convert(vm, out, text.as_bytes(), from)? {
         vm.charge(range.len())?;
+        reserve(out.len())?;
         let error_from = |vm: &mut Vm, start: usize| {
             let span = (text.char_index(start), text.char_index(range.end));
             unicode_error(vm, &exc::UNICODE_ENCODE_ERROR, name, text.into(), span, reason)
@@ -150,6 +151,8 @@ pub fn encode_with(
                 _ => return Err(type_error!("{WRONG}")),
             };
             from = text.byte_offset(resume_at(position, text.len())?);
+            // A handler that goes back has text converted again.
+            vm.charge(range.start.saturating_sub(from))?;
             if fits { continue } else { return Err(error) }
         };
         let mut points = utf8::code_points(&text.as_bytes()[range.clone()]);
@@ -190,6 +193,7 @@ pub fn decode_with(
             Err(failure) => failure,
         };
         vm.charge(range.len())?;
+        reserve(out.len())?;
         out.grow(4 * range.len())?;
         if let Some(skipped) =
             handler.and_then(|handler| handler.decode(&mut out, &input[range.start..], range.len(), codec))
@@ -211,6 +215,7 @@ pub fn decode_with(
         let shown = vm.get_attr(error.exception().as_value(), s!("object"))?.into_ref::<Bytes>();
         let shown = shown.map_err(|_| type_error!("UnicodeError 'object' attribute must be a bytes"))?;
         from = resume_at(position, shown.len())?;
+        vm.charge(range.start.saturating_sub(from))?;
         object = Some(shown);
     }
 }
