@@ -9,7 +9,7 @@ use super::matcher::Matcher;
 use super::{Wrapper, keep_window};
 use crate::checksum::adler32;
 
-/// Input waits until there is this much.
+/// Input waits for a flush, or until there is this much and more comes.
 const BATCH: usize = 1 << 20;
 /// Places in a batch must fit 32 bits.
 const LARGEST_BATCH: usize = 1 << 30;
@@ -115,7 +115,7 @@ impl Compressor {
             }
             self.data.extend_from_slice(piece);
         }
-        if flush != Flush::None || self.data.len() >= BATCH {
+        if flush != Flush::None {
             self.write_batch(&mut writer, flush == Flush::Finish, &mut charge)?;
         }
         match flush {

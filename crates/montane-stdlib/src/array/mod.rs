@@ -9,6 +9,7 @@ use montane_binary::layout::{self, Kind};
 use montane_binary::scalar;
 use montane_vm::builtins::bytearray::ByteArray;
 use montane_vm::builtins::format::code_point;
+use montane_vm::builtins::iterators::reduce_at;
 use montane_vm::builtins::memoryview::Scalar;
 use montane_vm::prelude::*;
 
@@ -195,6 +196,19 @@ impl ArrayIteratorMethods {
             this.array.take();
         }
         Ok(item)
+    }
+
+    fn __reduce__(vm: &mut Vm, this: &Ref<ArrayIterator>) -> PyResult<Value> {
+        reduce_at(
+            vm,
+            s!("iter"),
+            this.array.get().map(Value::from).ok_or_else(|| Tuple::empty().into()),
+            this.index.get(),
+        )
+    }
+
+    fn __setstate__(this: &Ref<ArrayIterator>, state: i64) {
+        this.index.set(usize::try_from(state).unwrap_or(0).min(this.array.get().map_or(0, |array| array.len())));
     }
 }
 

@@ -6,6 +6,7 @@ use montane_text::{Alphabet, utf8};
 
 use super::subject::{Text, count_or};
 use crate::builtins::bytes::Buffer;
+use crate::builtins::iterators::reduce_at;
 use crate::builtins::slice::{Slice, Span};
 use crate::prelude::*;
 
@@ -173,12 +174,10 @@ impl TextIteratorMethods {
         Text::of(&this.source.get()).map_or(0, |text| text.chars().saturating_sub(text.index_at(this.offset.get())))
     }
 
-    fn __reduce__(vm: &mut Vm, this: &Ref<TextIterator>) -> PyResult<Ref<Tuple>> {
-        let (iter, source) = (vm.import_attr("builtins", s!("iter"))?, this.source.get());
-        Ok(match Text::of(&source) {
-            Some(text) => tuple![iter, (&source,), text.index_at(this.offset.get())],
-            None => tuple![iter, (Tuple::empty(),)],
-        })
+    fn __reduce__(vm: &mut Vm, this: &Ref<TextIterator>) -> PyResult<Value> {
+        let source = this.source.get();
+        let index = Text::of(&source).map(|text| text.index_at(this.offset.get()));
+        reduce_at(vm, s!("iter"), index.map(|_| source).ok_or_else(|| Tuple::empty().into()), index.unwrap_or(0))
     }
 
     fn __setstate__(this: &Ref<TextIterator>, index: i64) {
