@@ -2,6 +2,7 @@
 
 import importlib
 import io
+import os
 import platform
 import re
 import sys
@@ -56,10 +57,14 @@ def load(name: str) -> Any:
         if directory:
             setattr(sys.modules["test"], directory[1:], package)
     platform.uname()  # Remembered, while it can still see that there is no `socket`.
+    vars(os)["environ"] = {}  # The command line grants none.
     for absent, skip_reason in ABSENT.items():
         stand_in(absent, skip_reason)
     # CPython tests its C and its Python version of some modules. Both sets of tests run on our one version.
     sys.modules["_pyio"] = io
+    if name in ("asyncgen", "coroutines"):
+        # Their teardown resets a private policy of CPython's asyncio, which ours does not have.
+        vars(importlib.import_module("asyncio.events"))["_set_event_loop_policy"] = lambda policy: None
     module = importlib.import_module("test.datetimetester" if name == "datetime" else f"test.test_{name}")
     return unittest.defaultTestLoader.loadTestsFromModule(module)
 

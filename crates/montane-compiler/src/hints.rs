@@ -77,18 +77,27 @@ pub fn in_field(tokens: &[Token], at: usize, text: &str) -> Option<Text> {
     let rest = &text[around.token(-1)?.end().into()..];
     let written = around.written(0);
     let is_unclosed = written.ends_with(['"', '\'']) != written.starts_with(['"', '\'']) || written.len() == 1;
+    let start = around.enclosing();
+    let has_lambda =
+        (start..=0).any(|offset| around.kind(offset) == Lambda && matches!(around.kind(offset - 1), Lbrace | Comma));
     let message = match (around.kind(-1), around.kind(0)) {
+        _ if has_lambda => "lambda expressions are not allowed without parentheses".into(),
         (_, Unknown | Newline) if !rest.trim_start().starts_with(['"', '\'', '$', '?']) && !rest.contains('}') => {
             return Some("'{' was never closed".into());
         }
-        (_, Unknown) if !written.is_ascii() => return Option::None,
+        _ if rest.trim_start().starts_with('#') && !rest.trim_end().contains('\n') => {
+            return Some("'{' was never closed".into());
+        }
+        (_, Unknown) if !written.is_ascii() || written.starts_with('\\') => return Option::None,
+        (Lbrace, String | Unknown) if rest.trim_start().starts_with(['"', '\'']) && rest.len() > 2 => {
+            return Option::None;
+        }
         (_, FStringEnd | TStringEnd) if open == Open::FormatSpec(prefix) => "expecting '}', or format specs".into(),
         _ if open == Open::FormatSpec(prefix) => return Option::None,
         (Lbrace, Exclamation | Colon | Equal | Rbrace) => format!("valid expression required before '{written}'"),
-        (Lbrace | Comma, Lambda) => "lambda expressions are not allowed without parentheses".into(),
         (_, Rpar | Rsqb) => format!("unmatched '{written}'"),
         (_, FStringEnd | TStringEnd) => "expecting '}'".into(),
-        (_, String) if is_unclosed => "expecting '}'".into(),
+        (_, String) if is_unclosed || written.contains('}') => "expecting '}'".into(),
         (Exclamation, Colon | Rbrace) => "missing conversion character".into(),
         (Exclamation, Name) if matches!(written, "s" | "r" | "a") => return Option::None,
         (Exclamation, Name) => format!("invalid conversion character '{written}': expected 's', 'r', or 'a'"),
@@ -145,7 +154,7 @@ pub fn find(tokens: &[Token], at: usize, text: &str) -> Option<(Text, TextRange)
             let param = if around.kind(-2) == Star { "TypeVarTuple" } else { "ParamSpec" };
             return Some((format!("cannot use {what} with {param}"), range));
         }
-        (Lpar | Comma, True | False | None, Equal) => {
+        (Lpar | Comma, True | False | None, Equal) if !in_signature => {
             return Some((format!("cannot assign to {}", around.written(0)), range));
         }
         _ => return Option::None,

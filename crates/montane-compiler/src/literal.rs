@@ -114,10 +114,10 @@ fn expand_tabs(text: Vec<u8>) -> Vec<u8> {
 }
 
 /// The expression of a t-string's field as written, with its parentheses.
-pub fn field_expression<'a>(field: &ast::InterpolatedElement, text: &'a str) -> &'a str {
+pub fn field_expression(field: &ast::InterpolatedElement, text: &str) -> String {
     let end = usize::from(field.expression.end());
     let closing = text[end..].find(['!', ':', '=', '}']).unwrap_or(0);
-    &text[usize::from(field.start()) + 1..end + closing]
+    without_comments(&text[usize::from(field.start()) + 1..end + closing])
 }
 
 /// The conversion of a field, where `{x=}` implies `!r`.
@@ -140,13 +140,7 @@ pub fn push_element<'a>(
     match element {
         ast::InterpolatedStringElement::Literal(it) => push_text(out, &it.value, it.range, raw, text),
         ast::InterpolatedStringElement::Interpolation(field) => {
-            if let Some(debug) = &field.debug_text {
-                for part in
-                    [&without_comments(debug.leading()), debug.expression(), &without_comments(debug.trailing())]
-                {
-                    out.extend_from_slice(part.as_bytes());
-                }
-            }
+            out.extend(field.debug_text.iter().flat_map(|debug| without_comments(debug.as_str()).into_bytes()));
         }
     }
     element.as_interpolation()
@@ -169,8 +163,25 @@ pub fn singleton(value: ast::Singleton) -> Const {
     if value == ast::Singleton::None { Const::None } else { Const::Bool(value == ast::Singleton::True) }
 }
 
-/// Text that holds no string literal, less its comments.
-fn without_comments(text: &str) -> String {
-    let code = text.split('\n').map(|line| line.split('#').next().unwrap_or(line));
-    code.collect::<Vec<_>>().join("\n")
+fn without_comments(mut code: &str) -> String {
+    let mut out = String::new();
+    while let Some(at) = code.find(['#', '"', '\'']) {
+        out.push_str(&code[..at]);
+        code = &code[at..];
+        if code.starts_with('#') {
+            code = &code[code.find('\n').unwrap_or(code.len())..];
+            continue;
+        }
+        let quote = ["\"\"\"", "'''"].into_iter().find(|triple| code.starts_with(triple)).unwrap_or(&code[..1]);
+        let mut end = quote.len();
+        while let Some(rest @ [first, ..]) = code.as_bytes().get(end..)
+            && !rest.starts_with(quote.as_bytes())
+        {
+            end += 1 + usize::from(*first == b'\\');
+        }
+        let (literal, rest) = code.split_at_checked(end + quote.len()).unwrap_or((code, ""));
+        out.push_str(literal);
+        code = rest;
+    }
+    out + code
 }

@@ -127,3 +127,10 @@ setprofile = settrace
 
 def addaudithook(hook: object) -> NoReturn:
     raise RuntimeError("the sandbox has no audit events")
+
+
+def breakpointhook(*args: object, **kwargs: object) -> NoReturn:
+    raise RuntimeError("the sandbox has no debugger")
+
+
+__breakpointhook__ = breakpointhook

@@ -92,7 +92,7 @@ impl<'a> Generator<'a> {
     fn template_field(&mut self, field: &'a InterpolatedElement, raw: bool) -> Res<Src> {
         let value = self.evaluate_to_temporary(&field.expression)?;
         let spec = self.format_spec(field, raw)?.unwrap_or_else(|| self.string(""));
-        let written = self.string(literal::field_expression(field, self.program.text));
+        let written = self.string(&literal::field_expression(field, self.program.text));
         let conversion = match conversion(field) {
             None => self.none(),
             Some(Conversion::Str) => self.string("s"),

@@ -163,7 +163,7 @@ impl Writer<'_> {
             let Some(field) = field else { continue };
             self.end_text(joined).expr(&field.expression)?;
             if is_template {
-                self.name(literal::field_expression(field, self.text));
+                self.name(&literal::field_expression(field, self.text));
             }
             self.int(literal::conversion(field).map_or(-1, |conversion| match conversion {
                 Conversion::Str => i64::from(b's'),

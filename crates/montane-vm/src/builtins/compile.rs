@@ -19,6 +19,7 @@ const KNOWN_FLAGS: i64 = 0x1FE_F610;
 
 /// The most that the compiler holds for a byte of dense source.
 const MEMORY_PER_BYTE: usize = 64;
+const UNMETERED_SOURCE: usize = 128 << 10;
 const TIME_PER_BYTE: Duration = Duration::from_nanos(50);
 
 impl Vm {
@@ -44,10 +45,15 @@ pub fn compile_error(vm: &mut Vm, error: CompileError) -> PyErr {
     vm.instantiate_error(class, &[(*message).into(), details.into()])
 }
 
+/// The compiler frees what it holds at once, so under a small limit it may briefly pass it.
+pub(crate) fn reserve_for_compiling(text: &str) -> PyResult<()> {
+    reserve(text.len().min(MAX_SOURCE_LEN).saturating_sub(UNMETERED_SOURCE) * MEMORY_PER_BYTE)
+}
+
 /// Pays ahead for work of the compiler, which cannot be interrupted.
 pub(crate) fn with_compiler<T>(vm: &mut Vm, text: &str, work: impl FnOnce() -> Result<T, CompileError>) -> PyResult<T> {
     let len = text.len().min(MAX_SOURCE_LEN);
-    reserve(len * MEMORY_PER_BYTE)?;
+    reserve_for_compiling(text)?;
     vm.charge_ahead(len + 100, TIME_PER_BYTE * len as u32)?;
     work().map_err(|error| compile_error(vm, error))
 }

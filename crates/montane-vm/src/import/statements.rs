@@ -269,8 +269,6 @@ impl Sequel for Member {
         let place = file.as_ref().map_or("unknown location".into(), |file| file.to_str_lossy());
         let message = format!("cannot import name '{}' from {source} ({place})", self.name);
         let error = import_error(vm, &exc::IMPORT_ERROR, message, package);
-        vm.set_attr(error.exception().as_value(), s!("path"), file)?;
-        vm.set_attr(error.exception().as_value(), s!("name_from"), self.name)?;
-        Err(error)
+        Err(error.with_member(exc::PATH, file).with_member(exc::NAME_FROM, self.name))
     }
 }

@@ -6,7 +6,7 @@ use montane_types::{Answer, Feed, Host, MontyException, Packed, Progress};
 
 use super::Session;
 use crate::boundary::{export_exception, pack, unpack};
-use crate::builtins::compile::compile_error;
+use crate::builtins::compile::{compile_error, reserve_for_compiling};
 use crate::interp::Pause;
 use crate::prelude::*;
 use crate::tasks;
@@ -39,6 +39,7 @@ impl Session {
             if let Some(cwd) = feed.cwd.as_ref().or(feed.initial_cwd.as_ref().filter(|_| is_first)) {
                 vm.move_to(cwd).map_err(|exception| vm.abort(exception))?;
             }
+            reserve_for_compiling(&feed.code)?;
             match compile(&feed.code, &filename, Options::new(Mode::Feed)) {
                 Ok(unit) => vm.start_unit(&unit, &feed.inputs).map(Ok),
                 Err(error) => Ok(Err(compile_error(vm, error))),
