@@ -47,3 +47,8 @@ list[int], dict[str, set[int]], slice(1, 2) == slice(1, 2, None), {slice(1): 2}
 cycle = [{}]
 cycle[0]["self"] = (cycle, cycle[0], cycle[0].values())
 print(cycle)
+
+# -1 and -2 have one hash, so all of these tuples do.
+colliding = [(a, b, c, d) for a in (-1, -2) for b in (-1, -2) for c in (-1, -2) for d in (-1, -2)]
+as_set, as_dict = frozenset(colliding[1:]), dict.fromkeys(colliding[1:])
+print(len(as_set), [key in as_set and key in as_dict for key in colliding].count(True))

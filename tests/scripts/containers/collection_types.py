@@ -2,6 +2,8 @@
 
 import collections.abc
 from collections import ChainMap, Counter, OrderedDict, defaultdict, deque, namedtuple
+from dataclasses import dataclass
+from pprint import pprint
 
 def attempt(action):
     try:
@@ -59,3 +61,12 @@ match Named(4):
     case Point(x, y, z=0):
         print(Named(4), x, y, attempt(lambda: setattr(point, "x", 1)))
 print(ChainMap({1: 2}).new_child({3: 4}))
+
+
+@dataclass
+class Route:
+    stops: deque
+    visits: Counter
+
+
+pprint(Route(deque(["north station", "south station"]), Counter(north=2, south=3)), width=40)

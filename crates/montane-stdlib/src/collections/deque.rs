@@ -19,7 +19,7 @@ struct Deque {
     memory: Cell<Charge>,
 }
 
-class!(DEQUE: Deque = ClassDef::new("collections.deque").subclassable().sequence().weak());
+class!(DEQUE: Deque = ClassDef::new("collections.deque").doc("A sequence that is quick to change at both ends.").subclassable().sequence().weak());
 montane_vm::class_getitem!(DEQUE, DequeAlias);
 
 impl Sequence for Deque {
@@ -119,7 +119,7 @@ impl Deque {
         }
         let original: HeapVec<Value> = self.items.borrow().iter().cloned().collect();
         // Rounds that the limit would push out again are skipped.
-        for _ in 1..times.min(max_len.map_or(times, |max| max / len + 2)) {
+        for _ in 1..times.min(max_len.map_or(times, |max| (max / len).saturating_add(2))) {
             vm.charge(len)?;
             original.iter().try_for_each(|item| self.push(item.clone(), false))?;
         }

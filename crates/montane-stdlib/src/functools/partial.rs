@@ -14,7 +14,7 @@ pub struct Partial {
     keywords: Slot<Ref<Dict>>,
 }
 
-class!(pub PARTIAL: Partial = ClassDef::new("functools.partial").subclassable().dict().weak());
+class!(pub PARTIAL: Partial = ClassDef::new("functools.partial").doc("A function with some of its arguments given already.").subclassable().dict().weak());
 montane_vm::class_getitem!(PARTIAL, PartialAlias);
 
 #[derive(Default, State)]

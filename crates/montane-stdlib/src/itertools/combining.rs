@@ -26,14 +26,14 @@ impl Routine for ChainNext {
 
     fn run(&mut self, vm: &mut Vm, cx: &mut Cx) -> Poll<Option<Value>> {
         let Chain { source, active } = &*self.0;
-        while let Some(iterables) = source.get() {
+        loop {
             if let Some(iterator) = active.get() {
                 if let Some(item) = cx.next(vm, &iterator)? {
                     return Ok(Some(item));
                 }
                 active.set(None);
-                continue;
             }
+            let Some(iterables) = source.get() else { return Ok(None) };
             let outcome = cx.attempt(vm, |vm| vm.start_next(&iterables))?;
             match outcome.and_then(|flow| flow.item().map(|iterable| vm.iter(&iterable)).transpose()) {
                 Ok(Some(iterator)) => active.set(Some(iterator)),
@@ -43,7 +43,6 @@ impl Routine for ChainNext {
                 }
             }
         }
-        Ok(None)
     }
 }
 
@@ -65,7 +64,11 @@ impl ChainMethods {
     }
 
     fn __next__(vm: &mut Vm, this: &Ref<Chain>) -> Step {
-        vm.run(ChainNext(this.clone()))
+        match this.active.get().map(|iterator| vm.start_next(&iterator)) {
+            Some(Ok(item)) if !item.is_paused() && !item.is_exhausted() => Ok(item),
+            Some(step) => vm.then(step, ChainNext(this.clone())),
+            None => vm.run(ChainNext(this.clone())),
+        }
     }
 }
 

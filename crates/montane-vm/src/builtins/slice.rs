@@ -12,7 +12,7 @@ pub struct Slice {
     pub step: Value,
 }
 
-class!(pub SLICE: Slice = ClassDef::new("slice"));
+class!(pub SLICE: Slice = ClassDef::new("slice").doc("What `start:stop:step` stands for in a subscript."));
 
 /// A slice's numbers, before the length of the sequence is known.
 #[derive(Clone, Copy)]

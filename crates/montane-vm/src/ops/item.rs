@@ -3,7 +3,7 @@
 use super::convert::quick_len;
 use super::{quick_eq, quick_hash};
 use crate::builtins::class::TYPE;
-use crate::builtins::set::Set;
+use crate::builtins::set::{FROZEN_SET, Set};
 use crate::builtins::slice::Slice;
 use crate::object::Kind;
 use crate::prelude::*;
@@ -79,6 +79,7 @@ pub(crate) fn quick_contains(container: &Value, item: &Value) -> Option<bool> {
         Some(false)
     };
     match container.kind() {
+        Kind::Other if container.has_class(&FROZEN_SET) => container.downcast::<Set>()?.quick_contains(item),
         Kind::Dict | Kind::Other => quick_position(plain_entries(container)?, item).map(|position| position.is_some()),
         Kind::Set => container.exact::<Set>()?.quick_contains(item),
         Kind::Str => quick_substring(container.exact()?, item.exact()?),

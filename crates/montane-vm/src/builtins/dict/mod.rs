@@ -9,6 +9,7 @@ pub mod view;
 
 use std::cell::{self, RefCell, RefMut};
 
+pub(crate) use table::QUICK_COLLISIONS;
 pub use table::{Entry, Probe, Table};
 
 use crate::object::Kind;
@@ -21,7 +22,7 @@ pub struct Dict {
     pub(crate) table: RefCell<Table>,
 }
 
-class!(pub DICT: Dict = ClassDef::new("dict").kind(Kind::Dict).subclassable().mapping().matches_self());
+class!(pub DICT: Dict = ClassDef::new("dict").doc("A mapping that keeps its keys in the order of insertion.").kind(Kind::Dict).subclassable().mapping().matches_self());
 
 impl Dict {
     #[inline(always)]

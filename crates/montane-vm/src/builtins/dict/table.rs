@@ -8,6 +8,8 @@ use crate::prelude::*;
 
 /// Tables this small are scanned.
 const UNINDEXED: usize = 8;
+/// More keys than this with one hash are left to a search that charges for each.
+pub(crate) const QUICK_COLLISIONS: usize = 4;
 const VACANT: u32 = u32::MAX;
 
 #[derive(Clone)]
@@ -166,13 +168,14 @@ impl Table {
     #[inline(always)]
     pub fn quick_find(&self, key: &Value, hash: i64) -> Option<Option<usize>> {
         let mut probe = self.probe(hash);
-        while let Some((position, entry)) = self.next_match(&mut probe) {
+        for _ in 0..QUICK_COLLISIONS {
+            let Some((position, entry)) = self.next_match(&mut probe) else { return Some(None) };
             let same_text = || Some(entry.key.exact::<Str>()?.equals(key.exact::<Str>()?));
             if entry.key.is(key) || same_text().or_else(|| quick_eq(&entry.key, key))? {
                 return Some(Some(position));
             }
         }
-        Some(None)
+        None
     }
 
     /// The position of a string key, compared by its text alone.

@@ -9,7 +9,7 @@ pub(super) struct Enumerate {
     count: Slot,
 }
 
-class!(ENUMERATE: Enumerate = ClassDef::new("enumerate").subclassable());
+class!(ENUMERATE: Enumerate = ClassDef::new("enumerate").doc("Pairs each item of an iterable with a count.").subclassable());
 crate::iterator!(ENUMERATE, EnumerateItself);
 crate::class_getitem!(ENUMERATE, EnumerateAlias);
 

@@ -10,7 +10,7 @@ pub struct Filter {
     pub iterator: Value,
 }
 
-class!(FILTER: Filter = ClassDef::new("filter").subclassable());
+class!(FILTER: Filter = ClassDef::new("filter").doc("The items of an iterable for which a function is true.").subclassable());
 crate::iterator!(FILTER, FilterItself);
 
 #[derive(State)]

@@ -65,7 +65,7 @@ impl Lockstep {
 #[derive(State)]
 pub(super) struct Zip(Lockstep);
 
-class!(ZIP: Zip = ClassDef::new("zip").subclassable());
+class!(ZIP: Zip = ClassDef::new("zip").doc("Tuples of one item from each iterable, until the shortest ends.").subclassable());
 crate::iterator!(ZIP, ZipItself);
 
 impl Zip {
@@ -132,7 +132,7 @@ struct Map {
     sources: Lockstep,
 }
 
-class!(MAP: Map = ClassDef::new("map").subclassable());
+class!(MAP: Map = ClassDef::new("map").doc("The results of calling a function with one item from each iterable.").subclassable());
 crate::iterator!(MAP, MapItself);
 
 #[derive(State)]

@@ -14,7 +14,7 @@ struct Reversed {
     end: Cell<usize>,
 }
 
-class!(REVERSED: Reversed = ClassDef::new("reversed").subclassable());
+class!(REVERSED: Reversed = ClassDef::new("reversed").doc("The items of a sequence, last first.").subclassable());
 crate::iterator!(REVERSED, ReversedItself);
 
 #[derive(State)]

@@ -16,7 +16,7 @@ pub struct List {
     pub(crate) items: RefCell<HeapVec<Value>>,
 }
 
-class!(pub LIST: List = ClassDef::new("list").kind(Kind::List).subclassable().sequence().matches_self());
+class!(pub LIST: List = ClassDef::new("list").doc("A mutable sequence, empty or with the items of an iterable.").kind(Kind::List).subclassable().sequence().matches_self());
 
 impl List {
     #[inline]

@@ -17,7 +17,7 @@ pub struct Range {
     pub step: Value,
 }
 
-class!(pub RANGE: Range = ClassDef::new("range").kind(Kind::Range).sequence());
+class!(pub RANGE: Range = ClassDef::new("range").doc("The ints from start up to stop, step apart.").kind(Kind::Range).sequence());
 
 impl Range {
     /// The first item, the length and the step, if the three numbers are inline ints. So is every item, then.

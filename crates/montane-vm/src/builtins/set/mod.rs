@@ -25,8 +25,8 @@ pub struct Set {
     hash: Cell<Option<i64>>,
 }
 
-class!(pub SET: Set = ClassDef::new("set").kind(Kind::Set).subclassable().weak().matches_self());
-class!(pub FROZEN_SET(OBJECT): Set = ClassDef::new("frozenset").subclassable().weak().matches_self());
+class!(pub SET: Set = ClassDef::new("set").doc("An unordered collection of distinct items.").kind(Kind::Set).subclassable().weak().matches_self());
+class!(pub FROZEN_SET(OBJECT): Set = ClassDef::new("frozenset").doc("An immutable, hashable set.").subclassable().weak().matches_self());
 
 impl Set {
     fn is_valid(&self) -> bool {
@@ -122,13 +122,13 @@ impl Set {
         Ok(self.find(vm, key, hash)?.is_ok())
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn add(&self, vm: &mut Vm, key: &Value) -> PyResult<()> {
         let hash = vm.hash_key(key, "set element")?;
         self.add_hashed(vm, key, hash)
     }
 
-    #[inline]
+    #[inline(always)]
     fn add_hashed(&self, vm: &mut Vm, key: &Value, hash: i64) -> PyResult<()> {
         match self.find(vm, key, hash)? {
             Ok(_) => Ok(()),

@@ -1,5 +1,6 @@
 //! The hash table of sets. It probes and grows as CPython's does, so numbers come out in the same order.
 
+use crate::builtins::dict::QUICK_COLLISIONS;
 use crate::ops::quick_eq;
 use crate::prelude::*;
 
@@ -145,13 +146,14 @@ impl SetTable {
     #[inline(always)]
     pub fn quick_find(&self, key: &Value, hash: i64) -> Option<Place> {
         let mut probe = Probe::new(hash);
-        loop {
+        for _ in 0..QUICK_COLLISIONS {
             match self.next_match(&mut probe) {
                 Ok((position, stored)) if stored.is(key) || quick_eq(stored, key)? => return Some(Ok(position)),
                 Ok(_) => {}
                 Err(vacant) => return Some(Err(vacant)),
             }
         }
+        None
     }
 
     /// Stores a key in the vacant slot that a search for it has just given.
