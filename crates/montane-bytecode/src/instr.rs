@@ -193,7 +193,7 @@ instructions! {
 
 impl Instr {
     /// The register that gets the instruction's result.
-    #[inline]
+    #[inline(always)]
     pub fn destination(&self) -> Option<Reg> {
         match *self {
             Self::Move { dst, .. }

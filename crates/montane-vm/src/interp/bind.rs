@@ -38,6 +38,18 @@ fn bind(function: &Function, body: &Body, args: Args<'_>, registers: &mut [Value
     if given.len() == params.count() && given.len() == positional && !args.has_keywords() {
         return Ok(());
     }
+    if body.plain_params == positional
+        && given.len() < positional
+        && !args.has_keywords()
+        && let Some(defaults) = function.defaults.get()
+        && let Some(skipped) = (given.len() + defaults.len()).checked_sub(positional)
+    {
+        registers[given.len()..]
+            .iter_mut()
+            .zip(&defaults[skipped..])
+            .for_each(|(register, default)| *register = default.clone());
+        return Ok(());
+    }
     bind_rest(function, body, args, registers)
 }
 

@@ -28,7 +28,7 @@ impl Sequel for Spread {
 impl Vm {
     pub(super) fn execute_call(
         &mut self,
-        run: Running<'_>,
+        run: &Running<'_>,
         callee: &Value,
         receiver: Option<Value>,
         args: &CallArgs,

@@ -757,6 +757,14 @@ impl Vm {
                         {
                             resume!(generator, Value::none(), Link::Iterate);
                         }
+                        if let Some(generator) = iterator.exact::<Generator>()
+                            && let Some(body) = self.startable_body(generator)
+                        {
+                            frame!().ip = ip;
+                            self.push_generator(generator, body, body.specialised.ops.as_ptr().cast(), Link::Iterate);
+                            load_frame!();
+                            continue;
+                        }
                         // With fuel to spare, the jump cannot stop at the unpacking that it skips.
                         if op.code == Opcode::ForPair
                             && heap.fuel.get() > 0
@@ -789,6 +797,25 @@ impl Vm {
                         items.set_len(op.c.into());
                         give!(List::from_vec(items).into())
                     }
+                    Opcode::BuildRecord => {
+                        frame!().ip = ip;
+                        give!(build_record(op.operands(op.c), registers)?)
+                    }
+                    Opcode::BuildString => {
+                        frame!().ip = ip;
+                        let operands = op.operands(op.c);
+                        let text = self.join_parts(operands.iter().map(|operand| &*operand.place(registers)))?;
+                        operands.iter().for_each(|operand| operand.release(registers));
+                        give!(text)
+                    }
+                    Opcode::GetSlice => {
+                        let operands = op.operands(3);
+                        let [object, start, stop] = [0, 1, 2].map(|at| &*operands[at].place(registers));
+                        frame!().ip = ip;
+                        let step = self.start_get_slice(object, start, stop);
+                        operands.iter().for_each(|operand| operand.release(registers));
+                        give_step!(step)
+                    }
                     Opcode::UnpackPair => {
                         if let Some(Some([first, second])) = with_items(source!(b), |items| items.as_array().cloned()) {
                             release!(b);
@@ -811,7 +838,9 @@ impl Vm {
                     }
                     Opcode::ListAppend => {
                         if let Some(list) = register!(op.b).exact::<List>().map(|list| ptr::from_ref::<List>(list)) {
-                            if let Err(error) = (*list).push(owned!(a)) {
+                            if append(&*list, source!(a)) {
+                                release!(a);
+                            } else if let Err(error) = (*list).push(owned!(a)) {
                                 frame!().ip = ip;
                                 return Err(error);
                             }
@@ -914,12 +943,12 @@ impl Vm {
                     Opcode::Finish => {
                         let (link, result) = (frame!().link, owned!(a));
                         Generator::finish(Ref::cast(&ptr::read(&(*self.stack.frames.pop()).owner)));
-                        if link != Link::Delegate {
+                        if !matches!(link, Link::Delegate | Link::Iterate) {
                             return self.end_with(result);
                         }
                         load_frame!();
                         store!(register!((*ip).b), Value::empty());
-                        give!(result)
+                        if link == Link::Delegate { give!(result) } else { next!() }
                     }
                 }
 

@@ -30,7 +30,7 @@ impl Vm {
     /// Runs the top frame's current instruction, and returns the outcome for whichever frame is then on top.
     /// A frame that it pushes is linked by `link`.
     pub(super) fn execute(&mut self, link: Link) -> Step {
-        let run = self.stack.running();
+        let run = &self.stack.running();
         let flow = match *run.instr {
             Instr::Move { src, .. } => Flow::ready(run.read(src)),
             Instr::Clear { reg } => done(run.take(reg)),
@@ -66,7 +66,7 @@ impl Vm {
             }
             Instr::DeleteItem { object, key } => self.start_delete_item(&run.read(object), &run.read(key))?,
             Instr::GetSlice { object, start, stop, .. } => {
-                self.start_get_slice(&run.read(object), run.read(start), run.read(stop))?
+                self.start_get_slice(&run.read(object), &run.read(start), &run.read(stop))?
             }
 
             Instr::Unary { op, src, .. } => self.start_unary(op, &run.read(src))?,
@@ -136,9 +136,7 @@ impl Vm {
             }
             Instr::BuildString { ref parts, .. } => {
                 let parts: HeapVec<Value> = parts.iter().map(|&part| run.read(part)).collect();
-                let text = Str::concat(parts.iter().filter_map(|part| Some(&**part.downcast::<Str>()?)), 0)?;
-                self.charge_bytes(text.byte_len())?;
-                Flow::ready(text)
+                Flow::ready(self.join_parts(parts.iter())?)
             }
 
             Instr::Call { callee, ref args, .. } => self.execute_call(run, &run.read(callee), None, args, link)?,
@@ -216,12 +214,12 @@ impl Vm {
 
     /// Gives the top frame the result that its current instruction was waiting for.
     pub(super) fn complete(&mut self, flow: Flow) -> Step {
-        self.conclude(self.stack.running(), flow)
+        self.conclude(&self.stack.running(), flow)
     }
 
     /// What each instruction does with its result, whether it came at once or after a pause.
     #[inline(always)]
-    fn conclude(&mut self, run: Running<'_>, flow: Flow) -> Step {
+    fn conclude(&mut self, run: &Running<'_>, flow: Flow) -> Step {
         match *run.instr {
             Instr::ForIter { dst, iterator, body } => match flow.item() {
                 Some(item) => {
@@ -273,7 +271,7 @@ impl Vm {
 
     /// The last instruction never falls through, but a dump can claim that it was waiting.
     #[inline(always)]
-    fn advance(&mut self, run: Running<'_>) -> Step {
+    fn advance(&mut self, run: &Running<'_>) -> Step {
         if run.position + 1 >= run.body.bytecode.instrs.len() {
             return Err(system_error!("the code has no next instruction"));
         }
@@ -288,20 +286,27 @@ impl Vm {
         Self::go_on()
     }
 
-    fn jump_if(&mut self, run: Running<'_>, condition: bool, target: Label) -> Step {
+    fn jump_if(&mut self, run: &Running<'_>, condition: bool, target: Label) -> Step {
         if condition { self.jump(target) } else { self.advance(run) }
     }
 
-    fn load_pair(&mut self, run: Running<'_>, method: Reg, function: Value, receiver: Value) -> Step {
+    fn load_pair(&mut self, run: &Running<'_>, method: Reg, function: Value, receiver: Value) -> Step {
         run.set(method, function);
         run.set(receiver_of(method), receiver);
         self.advance(run)
     }
 
+    #[inline(never)]
+    pub(super) fn join_parts<'a>(&mut self, parts: impl Iterator<Item = &'a Value> + Clone) -> PyResult<Value> {
+        let text = Str::concat(parts.filter_map(|part| Some(&**part.downcast::<Str>()?)), 0)?;
+        self.charge_bytes(text.byte_len())?;
+        Ok(text.into())
+    }
+
     /// A string that nothing else needs is appended to in place, which keeps `text += more` linear.
     fn execute_binary(
         &mut self,
-        run: Running<'_>,
+        run: &Running<'_>,
         op: BinaryOp,
         in_place: bool,
         dst: Reg,

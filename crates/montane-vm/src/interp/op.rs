@@ -223,6 +223,10 @@ pub(crate) enum Opcode {
     /// `x` points at `c` operands.
     BuildTuple,
     BuildList,
+    /// The keys are distinct constant strings.
+    BuildRecord,
+    BuildString,
+    GetSlice,
     Unpack,
     /// Into `a` and `c`.
     UnpackPair,

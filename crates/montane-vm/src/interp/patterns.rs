@@ -8,7 +8,7 @@ use crate::native::plural;
 use crate::object::Traits;
 use crate::prelude::*;
 
-fn store_all(run: Running<'_>, registers: &[Reg], values: HeapVec<Value>) -> PyResult<bool> {
+fn store_all(run: &Running<'_>, registers: &[Reg], values: HeapVec<Value>) -> PyResult<bool> {
     registers.iter().zip(values).for_each(|(&register, value)| run.set(register, value));
     Ok(true)
 }
@@ -28,7 +28,7 @@ impl Vm {
 
     pub(super) fn match_keys(
         &mut self,
-        run: Running<'_>,
+        run: &Running<'_>,
         subject: &Value,
         keys: &[Src],
         registers: &[Reg],
@@ -60,7 +60,7 @@ impl Vm {
 
     pub(super) fn match_class(
         &mut self,
-        run: Running<'_>,
+        run: &Running<'_>,
         subject: &Value,
         class: &Value,
         keywords: &[Name],

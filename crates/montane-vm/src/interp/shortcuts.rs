@@ -7,6 +7,7 @@ use montane_bytecode::{CellRef, Instr};
 
 use super::op::{Op, Operand};
 use super::stack::Frame;
+use crate::builtins::dict::Entry;
 use crate::builtins::list::ListIter;
 use crate::builtins::module::MODULE;
 use crate::builtins::range::RangeIter;
@@ -162,6 +163,22 @@ pub(super) fn make_function(frame: &Frame, instr: &Instr) -> Option<Value> {
     };
     let cells = (!closure.is_empty()).then(|| Tuple::small(closure.len(), cell));
     Some(Function::new(frame.body()?.children.get(code.0 as usize)?.clone(), cells).into())
+}
+
+/// # Safety
+/// The operands are of the frame with these registers.
+#[inline(never)]
+pub(super) unsafe fn build_record(operands: &[Operand], registers: *mut Value) -> PyResult<Value> {
+    let (dict, pairs) = (Dict::empty(), operands.as_chunks().0);
+    let mut table = dict.table_mut();
+    table.make_room(pairs.len())?;
+    for [key, value] in pairs {
+        // SAFETY: as the caller promises.
+        let (key, value) = unsafe { (key.read(registers), value.read(registers)) };
+        table.push(Entry { hash: key.exact::<Str>().map_or(0, |key| key.hash()), key, value })?;
+    }
+    drop(table);
+    Ok(dict.into())
 }
 
 /// The bits of a receiver, if there is one, and of some arguments, side by side.

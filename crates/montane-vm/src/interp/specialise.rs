@@ -102,7 +102,11 @@ impl Specialised {
             Instr::Call { args, .. } | Instr::CallMethod { args, .. } => {
                 (operands + args.values.len() + usize::from(!args.keywords.is_empty()), keywords + args.keywords.len())
             }
-            Instr::BuildTuple { items, .. } | Instr::BuildList { items, .. } => (operands + items.len(), keywords),
+            Instr::GetSlice { .. } => (operands + 3, keywords),
+            Instr::BuildTuple { items, .. }
+            | Instr::BuildList { items, .. }
+            | Instr::BuildDict { items, .. }
+            | Instr::BuildString { parts: items, .. } => (operands + items.len(), keywords),
             Instr::Unpack { targets, .. } => (operands + targets.len(), keywords),
             Instr::MatchKeys { keys, .. } => (operands + 2 * keys.len(), keywords),
             _ => (operands, keywords),
@@ -140,6 +144,17 @@ impl Specialiser<'_> {
     /// A distance that fits the field of a register.
     fn short_distance(&self, target: Label) -> Option<Reg> {
         Some(Reg((i16::try_from(self.distance(target)).ok()? as u16).into()))
+    }
+
+    fn is_record(&self, items: &[Src]) -> bool {
+        let key = |source: &Src| {
+            if let Src::Const(index) = *source { self.body.consts[index as usize].exact::<Str>() } else { None }
+        };
+        let keys = items.iter().step_by(2).map(key);
+        let is_new = |(at, key): (usize, Option<&Ref<Str>>)| {
+            key.is_some_and(|key| keys.clone().take(at).flatten().all(|other| !other.equals(key)))
+        };
+        items.len() <= MAX_RECORD && items.len().is_multiple_of(2) && keys.clone().enumerate().all(is_new)
     }
 
     fn mark_unused(&self, op: Op) -> Op {
@@ -347,6 +362,15 @@ impl Specialiser<'_> {
             Instr::BuildList { dst, ref items } if items.len() <= MAX_DISPLAY => {
                 self.operands(Op::new(Opcode::BuildList, dst), items.iter().copied())
             }
+            Instr::BuildDict { dst, ref items } if self.is_record(items) => {
+                self.operands(Op::new(Opcode::BuildRecord, dst), items.iter().copied())
+            }
+            Instr::BuildString { dst, ref parts } => {
+                self.operands(Op::new(Opcode::BuildString, dst), parts.iter().copied())
+            }
+            Instr::GetSlice { dst, object, start, stop } => {
+                self.operands(Op::new(Opcode::GetSlice, dst), [object, start, stop].into_iter())
+            }
             Instr::Unpack { src, ref targets, star: None } => match **targets {
                 [first, second] => Op::new(Opcode::UnpackPair, first).sources(src, Src::Keep(second)),
                 _ => self
@@ -408,3 +432,4 @@ impl Specialiser<'_> {
 
 /// A display this small needs no check of the memory limit.
 const MAX_DISPLAY: usize = 256;
+const MAX_RECORD: usize = 64;

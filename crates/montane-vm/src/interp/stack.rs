@@ -458,7 +458,6 @@ impl std::ops::Deref for Borrowed<'_> {
 }
 
 /// The top frame, as an instruction sees it. It stays good while the frames above come and go.
-#[derive(Clone, Copy)]
 pub(super) struct Running<'a> {
     pub body: &'a Body,
     pub instr: &'a Instr,

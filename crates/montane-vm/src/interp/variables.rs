@@ -46,7 +46,7 @@ pub(super) enum Target {
 }
 
 impl Target {
-    pub fn restore(&self, run: Running<'_>, value: Value) {
+    pub fn restore(&self, run: &Running<'_>, value: Value) {
         match self {
             Self::Register(register) => run.set(*register, value),
             Self::Cell(cell) => cell.set(Some(value)),
@@ -69,7 +69,7 @@ impl Sequel for OrUndefined {
 
 impl Vm {
     /// Empties the variable that `dst` is about to be stored in, if it holds `value`.
-    pub(super) fn release_target(&mut self, run: Running<'_>, dst: Reg, value: &Value) -> Option<Target> {
+    pub(super) fn release_target(&mut self, run: &Running<'_>, dst: Reg, value: &Value) -> Option<Target> {
         let (target, held) = match *run.body.bytecode.instrs.get(run.position + 1)? {
             Instr::StoreGlobal { name, src } if src == Src::Take(dst) => {
                 let (globals, name) = (run.body.code().globals(), run.name(name));

@@ -50,7 +50,9 @@ impl Def {
     #[inline(always)]
     pub fn split_instance<'a>(&self, all: Args<'a>) -> PyResult<(&'a Value, Args<'a>)> {
         match (all.split_first(), self.owner) {
-            (Some((this, args)), Owner::Class(class)) if this.has_class(class) || accepts(class, this) => Ok((this, args)),
+            (Some((this, args)), Owner::Class(class)) if this.has_class(class) || accepts(class, this) => {
+                Ok((this, args))
+            }
             (split, _) => Err(self.wrong_receiver(split.map(|(this, _)| this))),
         }
     }
@@ -112,10 +114,19 @@ impl Def {
             return Ok(std::array::from_fn(|index| values.get(index)));
         }
         let mut bound = [None; N];
-        self.bind_fully(args, &mut bound).map(|()| bound)
+        self.bind_fully(values, args.keyword_names(), &mut bound)?;
+        // Item by item, so that the quick path above never has to pass through memory.
+        Ok(std::array::from_fn(|index| bound[index]))
     }
 
-    fn bind_fully<'a>(&self, args: Args<'a>, bound: &mut [Option<&'a Value>]) -> PyResult<()> {
+    #[inline(never)]
+    fn bind_fully<'a>(
+        &self,
+        values: &'a [Value],
+        keywords: &'a [Ref<Str>],
+        bound: &mut [Option<&'a Value>],
+    ) -> PyResult<()> {
+        let args = Args::with_keywords(values, keywords);
         let Signature { params, positional_only, positional, rest, kwargs } = self.signature;
         let (first_named, positional, given) =
             (usize::from(positional_only), usize::from(positional), args.positional());

@@ -240,9 +240,8 @@ impl Type {
             let members = MemberIndex::of(owners);
             let hooks = Hooks::find(|name| members.get(name));
             let next = members.get(s!("__next__")).and_then(|next| next.exact::<Native>()?.def.next);
-            let constructors = [s!("__new__"), s!("__init__")].map(|name| {
-                Some(&members.member(name)?.def).filter(|def| def.owner.name() != "object")
-            });
+            let constructors = [s!("__new__"), s!("__init__")]
+                .map(|name| Some(&members.member(name)?.def).filter(|def| def.owner.name() != "object"));
             Box::new(StaticIndex { members, ancestors: chain[1..].into(), hooks, next, constructors })
         })
     }
@@ -549,7 +548,8 @@ impl Type {
             let inherited = self
                 .base()
                 .map_or(0, |base| usize::from(base.instance_fields.get()).saturating_sub(base.first_inline_field()));
-            self.size_instances(count + inherited);
+            // A class that declares none still tends to get a few, from outside or under another name than `self`.
+            self.size_instances(if count + inherited == 0 { 3 } else { count + inherited });
         }
     }
 

@@ -144,14 +144,14 @@ impl Vm {
     }
 
     /// `object[start:stop]`
-    pub(crate) fn start_get_slice(&mut self, object: &Value, start: Value, stop: Value) -> Step {
+    pub(crate) fn start_get_slice(&mut self, object: &Value, start: &Value, stop: &Value) -> Step {
         let bound = |bound: &Value, default: usize, len: usize| match bound.as_small_int() {
             Some(index) => Some((if index < 0 { index + len as i64 } else { index }).clamp(0, len as i64) as usize),
             None => bound.is_none().then_some(default),
         };
-        let range = quick_len(object).and_then(|len| Some(bound(&start, 0, len)?..bound(&stop, len, len)?));
+        let range = quick_len(object).and_then(|len| Some(bound(start, 0, len)?..bound(stop, len, len)?));
         let Some(range) = range.filter(|_| !matches!(object.kind(), Kind::Dict | Kind::Set)) else {
-            return self.start_get_item(object, Slice::new(start, stop, Value::none()).as_value());
+            return self.start_get_item(object, Slice::new(start.clone(), stop.clone(), Value::none()).as_value());
         };
         let range = range.start..range.end.max(range.start);
         if let Some(text) = object.exact::<Str>() {

@@ -62,14 +62,21 @@ fn scatter(hash: i64) -> u32 {
 }
 
 impl Table {
+    #[inline]
     pub fn with_capacity(capacity: usize) -> PyResult<Self> {
         let mut table = Self::default();
-        if capacity <= UNINDEXED {
-            table.entries = HeapVec::with_capacity(capacity);
-        } else {
-            table.rebuild(capacity, 0)?;
+        table.make_room(capacity).map(|()| table)
+    }
+
+    /// Makes room for this many entries in all.
+    #[inline(always)]
+    pub fn make_room(&mut self, capacity: usize) -> PyResult<()> {
+        if self.entries.capacity() == 0 && capacity <= UNINDEXED {
+            self.entries = HeapVec::with_capacity(capacity);
+        } else if capacity > self.entries.capacity() {
+            self.rebuild(capacity, 0)?;
         }
-        Ok(table)
+        Ok(())
     }
 
     #[inline]
@@ -243,7 +250,7 @@ impl Table {
     }
 
     /// Appends an entry whose key is not in the table.
-    #[inline]
+    #[inline(always)]
     pub fn push(&mut self, entry: Entry) -> PyResult<()> {
         if self.entries.capacity() == 0 {
             self.entries = HeapVec::with_capacity(4);
