@@ -125,12 +125,12 @@ impl StructTimeMethods {
         named_repr(vm, this, &FIELDS)
     }
 
-    fn __reduce__(this: &Ref<Tuple>) -> PyResult<(&'static Class, (Ref<Tuple>, Ref<Dict>))> {
+    fn __reduce__(this: &Ref<Tuple>) -> PyResult<(&'static Class, Ref<Tuple>)> {
         let extra = Dict::empty();
         for (index, name) in EXTRA_FIELDS.into_iter().enumerate() {
             extra.set_name(&Str::new(name), this.as_value().member(index))?;
         }
-        Ok((&STRUCT_TIME, (Tuple::from_slice(this)?, extra)))
+        Ok((&STRUCT_TIME, tuple![Tuple::from_slice(this)?, extra]))
     }
 
     fn __replace__(this: &Ref<Tuple>, #[kwargs] changes: Keywords<'_>) -> PyResult<Value> {
