@@ -7,9 +7,9 @@ import _decimal_signals as signals
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
+    from typing import Any  # noqa: TC004
 
-DecimalTuple = namedtuple('DecimalTuple', 'sign digits exponent', module='decimal')
+DecimalTuple = namedtuple("DecimalTuple", "sign digits exponent", module="decimal")
 
 _SIGNALS = (
     signals.InvalidOperation,
@@ -27,7 +27,7 @@ _SIGNALS = (
 class SignalDict(MutableMapping[type, bool]):
     """A live view of a context's traps or flags."""
 
-    __slots__ = ('_context', '_of_traps')
+    __slots__ = ("_context", "_of_traps")
 
     def __init__(self, context: Any, of_traps: bool) -> None:
         self._context = context
@@ -40,7 +40,7 @@ class SignalDict(MutableMapping[type, bool]):
         self._context._set_signal(self._of_traps, signal, on)
 
     def __delitem__(self, signal: type) -> None:
-        raise ValueError('signal keys cannot be deleted')
+        raise ValueError("signal keys cannot be deleted")
 
     def __iter__(self) -> Iterator[type]:
         return iter(_SIGNALS)
@@ -49,7 +49,7 @@ class SignalDict(MutableMapping[type, bool]):
         return len(_SIGNALS)
 
     def __repr__(self) -> str:
-        return '{' + ', '.join(f'{signal}:{on}' for signal, on in self.items()) + '}'
+        return "{" + ", ".join(f"{signal}:{on}" for signal, on in self.items()) + "}"
 
     def copy(self) -> dict[type, bool]:
         return dict(self.items())

@@ -1,6 +1,6 @@
 """The exceptional conditions of decimal arithmetic."""
 
-__name__ = 'decimal'
+__name__ = "decimal"
 
 
 class DecimalException(ArithmeticError):

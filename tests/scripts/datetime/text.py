@@ -1,3 +1,5 @@
+# Names are used inside the evaluated strings, and every error is part of the output.
+# ruff: noqa: F401, BLE001
 import time as clock
 from datetime import *
 
@@ -11,13 +13,12 @@ def show(*sources):
         print(source, "->", result)
 
 
-
 show(
     "date.fromisoformat('20210104'), date.fromisoformat('2021-W01-2'), date.fromisoformat('2021W01')",
     "date.fromisoformat('2021-1-4')",
     "date.fromisoformat('2021-13-01')",
     "date.fromisoformat('2021-01-04T00:00')",
-    'date.fromisoformat(None)',
+    "date.fromisoformat(None)",
     "datetime.fromisoformat('2021-01-04T05:06:07.1234567Z')",
     "datetime.fromisoformat('20210104T050607,5-0130')",
     "datetime.fromisoformat('2021-01-04 05:06:07 +01:00')",
@@ -47,15 +48,15 @@ show(
     "datetime.strptime('+01:3000', '%z')",
     "datetime.strptime(None, '%Y')",
     "date.strptime(1, '%Y')",
-    'clock.gmtime(1e9), clock.gmtime(-1).tm_yday, clock.gmtime(0).tm_zone',
+    "clock.gmtime(1e9), clock.gmtime(-1).tm_yday, clock.gmtime(0).tm_zone",
     "clock.asctime(clock.gmtime(0)), clock.strftime('%Y-%m-%d %H:%M %z', clock.gmtime(86399.9))",
     "clock.strptime('Thu Jan  1 00:00:61 1970')",
     "clock.strftime('%j', (1, 13, 1, 0, 0, 0, 0, 1, 0))",
-    'clock.mktime((1,))',
-    'clock.mktime(clock.localtime(1e9))',
-    'clock.struct_time(range(10)).tm_zone',
-    'clock.struct_time((1,))',
-    'clock.sleep(-1)',
+    "clock.mktime((1,))",
+    "clock.mktime(clock.localtime(1e9))",
+    "clock.struct_time(range(10)).tm_zone",
+    "clock.struct_time((1,))",
+    "clock.sleep(-1)",
     "clock.sleep('1')",
-    'clock.monotonic() <= clock.monotonic(), type(clock.time_ns()), abs(clock.time() - datetime.now(UTC).timestamp()) < 60',
+    "clock.monotonic() <= clock.monotonic(), type(clock.time_ns()), abs(clock.time() - datetime.now(UTC).timestamp()) < 60",
 )

@@ -1,8 +1,10 @@
+# Names are used inside the evaluated strings, and every error is part of the output.
+# ruff: noqa: F401, BLE001
 import pickle
 from datetime import *
 from zoneinfo import *
 
-york = ZoneInfo('America/New_York')
+york = ZoneInfo("America/New_York")
 
 
 def rules(*fields, fold=0, zone=york):
@@ -19,16 +21,15 @@ def show(*sources):
         print(source, "->", result)
 
 
-
 show(
     "york, str(york), york.key, york is ZoneInfo(key='America/New_York'), york is ZoneInfo.no_cache(york.key)",
-    'rules(2024, 3, 10, 2, 30), rules(2024, 3, 10, 2, 30, fold=1)',
-    'rules(2024, 11, 3, 1, 30), rules(2024, 11, 3, 1, 30, fold=1)',
-    'rules(1800, 1, 1), rules(2400, 7, 1), rules(1, 1, 1), rules(9999, 12, 31, 23)',
+    "rules(2024, 3, 10, 2, 30), rules(2024, 3, 10, 2, 30, fold=1)",
+    "rules(2024, 11, 3, 1, 30), rules(2024, 11, 3, 1, 30, fold=1)",
+    "rules(1800, 1, 1), rules(2400, 7, 1), rules(1, 1, 1), rules(9999, 12, 31, 23)",
     "rules(2024, 1, 1, zone=ZoneInfo('Australia/Lord_Howe'))",
-    '[datetime(2024, 11, 3, hour, tzinfo=UTC).astimezone(york) for hour in (5, 6, 7)]',
-    'datetime(2024, 3, 11, tzinfo=york) - datetime(2024, 3, 10, tzinfo=york)',
-    'datetime(2024, 11, 3, 1, tzinfo=york) == datetime(2024, 11, 3, 5, tzinfo=UTC)',
+    "[datetime(2024, 11, 3, hour, tzinfo=UTC).astimezone(york) for hour in (5, 6, 7)]",
+    "datetime(2024, 3, 11, tzinfo=york) - datetime(2024, 3, 10, tzinfo=york)",
+    "datetime(2024, 11, 3, 1, tzinfo=york) == datetime(2024, 11, 3, 5, tzinfo=UTC)",
     "york.utcoffset(None), ZoneInfo('UTC').utcoffset(None), ZoneInfo('Etc/GMT+5').tzname(None)",
     "ZoneInfo('Mars/Olympus')",
     "ZoneInfo('america/new_york')",
