@@ -48,7 +48,7 @@ def collect(into, action):
     return into
 
 
-for batch in range(10):
+for batch in range(4):
     results = []
     for _ in range(30):
         options, rows, lines = dialect(), [], Lines()

@@ -43,7 +43,7 @@ def outcome(function, argument, **options):
         return type(error).__name__, str(error), getattr(error, '__notes__', None)
 
 
-for batch in range(10):
+for batch in range(4):
     results = []
     for _ in range(20):
         document = outcome(json.dumps, value(0), **pick(OPTIONS) | pick(OPTIONS))

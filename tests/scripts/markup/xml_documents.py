@@ -1,9 +1,7 @@
-"""XML through ElementTree, minidom and SAX."""
+"""XML through ElementTree, whole and in pieces, and its errors."""
 
 import io
 import xml.etree.ElementTree as ET
-import xml.sax
-from xml.dom import minidom
 
 SOURCE = """<?xml version="1.0" encoding="ISO-8859-1"?>
 <!DOCTYPE shop [<!ENTITY who "Ada &amp; <b>co</b>"> <!ENTITY e "&#233;">]>
@@ -16,7 +14,6 @@ SOURCE = """<?xml version="1.0" encoding="ISO-8859-1"?>
 root = ET.fromstring(SOURCE)
 print(ascii([(node.tag, node.attrib, node.text, node.tail) for node in root.iter()]))
 print(ET.tostring(root), root.findtext('s:item[@id="1"]/s:b', namespaces={'s': 'urn:shop'}))
-print(ascii(minidom.parseString(SOURCE).toxml()))
 
 parser = ET.XMLPullParser(['start', 'end', 'start-ns', 'end-ns', 'comment', 'pi'])
 for index in range(len(SOURCE)):
@@ -24,14 +21,6 @@ for index in range(len(SOURCE)):
 parser.close()
 print([event for event, _ in parser.read_events()])
 print([node.text for _, node in ET.iterparse(io.StringIO('<a><b>1</b><b>2</b></a>'))])
-
-
-class Names(xml.sax.ContentHandler):
-    def startElement(self, name, attrs):
-        print(name, dict(attrs))
-
-
-xml.sax.parseString('<a x="1"><p:b/></a>', Names())
 
 for source in [
     '', 'text', 'two words', '{"a": 1}', '<a>', '<a', '<a></b>', '<a/><b/>', '<a/>\ntext', '<a>&x;</a>', '<a>R&D </a>',

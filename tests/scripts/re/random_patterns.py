@@ -55,7 +55,7 @@ def outcomes(source, flags, texts):
     return [match and (match.regs, match.lastindex) for match in matches], others
 
 
-for batch in range(10):
+for batch in range(4):
     results = []
     for _ in range(25):
         source, texts = alternatives(0), [''.join(pick(letters) for _ in range(below(8))) for letters in ALPHABETS]

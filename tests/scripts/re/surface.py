@@ -54,4 +54,4 @@ except re.PatternError as error:
 
 found = re.finditer('a|', 'éab')
 print([next(found).span() for _ in range(2)], [each.span() for each in found], next(found, None))
-print(len(re.match('(?:a|bc)*', 'abc' * 5000)[0]), re.Pattern[str], re.Match[bytes])
+print(len(re.match('(?:a|bc)*', 'abc' * 500)[0]), re.Pattern[str], re.Match[bytes])

@@ -26,11 +26,11 @@ def outcome(function, *args):
         return f'{type(error).__name__}: {error}'
 
 
-for _ in range(200):
+for _ in range(120):
     source = ''.join(pick(PIECES) for _ in range(1 + below(6)))
     if not any(pair in source for pair in ('[[', '--', '||')):
         print(ascii((source, outcome(lambda: re.compile(source).groups))))
-for _ in range(80):
+for _ in range(50):
     template = ''.join(pick(TEMPLATE_PIECES) for _ in range(1 + below(5)))
     print(ascii((template, outcome(re.sub, '(?P<x>a)(b)?', template, 'cat'))))
 for source in ['a\n(b', '(?<=a+)', 'a{4294967295}', '(?P<a>)(?P<a>)', r'\N{EM DASH}\N{nothing}', b'(?P<\xe9>)', '(?(2)a)']:

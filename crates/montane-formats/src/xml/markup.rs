@@ -84,6 +84,9 @@ impl Parser {
                 let content = (!text.is_empty()).then(|| Event::Text(with_plain_newlines(&text)));
                 self.queue.extend([Some(Event::StartCdata), content, Some(Event::EndCdata)].into_iter().flatten());
             }
+            Token::ProcessingInstruction { target, content: Some(data), .. } if data.start() == target.end() => {
+                return Err((Error::InvalidToken, data.start()));
+            }
             _ => self.queue.extend(miscellany(token)),
         }
         Ok(token.span().end())
@@ -177,8 +180,12 @@ pub(super) fn next_token<'a>(tokens: &mut Tokenizer<'a>, text: &str) -> Result<T
 /// The error of the token that starts at `start`.
 fn diagnose(error: TokenError, text: &str, start: usize) -> Failure {
     let rest = text.get(start..).unwrap_or_default();
-    let after =
-        |prefix: &str| text.len() - rest.trim_start().trim_start_matches(|symbol| prefix.contains(symbol)).len();
+    // A name that starts well is wrong where it ends: after its colon.
+    let in_name = |at: usize| {
+        let name = text.get(at..).unwrap_or_default();
+        let is_started = name.starts_with(|first: char| first.is_xml_name_start() && first != ':');
+        at + name.find(':').filter(|_| is_started).map_or(0, |colon| colon + 1)
+    };
     let at = match error {
         TokenError::InvalidDeclaration(cause, _) if text.contains("?>") => {
             return (Error::BadDeclaration, offset_of_cause(cause, text).unwrap_or(0));
@@ -193,9 +200,9 @@ fn diagnose(error: TokenError, text: &str, start: usize) -> Failure {
         }
         TokenError::InvalidElement(StreamError::InvalidName, _)
         | TokenError::InvalidPI(StreamError::InvalidName, _) => {
-            start + 1 + usize::from(rest.starts_with("</") || rest.starts_with("<?"))
+            in_name(start + 1 + usize::from(rest.starts_with("</") || rest.starts_with("<?")))
         }
-        TokenError::InvalidAttribute(StreamError::InvalidName, _) => after(""),
+        TokenError::InvalidAttribute(StreamError::InvalidName, _) => in_name(text.len() - rest.trim_start().len()),
         TokenError::InvalidComment(cause, _)
         | TokenError::InvalidPI(cause, _)
         | TokenError::InvalidDoctype(cause, _)
