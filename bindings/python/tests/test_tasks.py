@@ -82,7 +82,9 @@ def test_busy_loop_still_hears_from_the_host():
 
 def test_task_goes_on_in_a_later_feed(pool):
     with pool.checkout() as session:
-        session.feed_run("import asyncio\ntask = asyncio.create_task(asyncio.sleep(0.01, 'woke'))\nawait asyncio.sleep(0)")
+        session.feed_run(
+            "import asyncio\ntask = asyncio.create_task(asyncio.sleep(0.01, 'woke'))\nawait asyncio.sleep(0)"
+        )
         assert session.feed_run("await task") == "woke"
 
 
@@ -96,7 +98,9 @@ def test_call_that_outlives_its_feed_fails(pool):
 def test_limit_drops_the_tasks_of_its_feed(pool):
     with pool.checkout(limits={"max_feed_duration_secs": 0.2}) as session:
         with pytest.raises(montane.MontyRuntimeError, match="TimeoutError"):
-            session.feed_run("import asyncio\nasync def spin():\n    while True: pass\nawait asyncio.gather(spin(), spin())")
+            session.feed_run(
+                "import asyncio\nasync def spin():\n    while True: pass\nawait asyncio.gather(spin(), spin())"
+            )
         assert session.feed_run("await asyncio.sleep(0, len(asyncio.all_tasks()))") == 1
 
 

@@ -2,4 +2,4 @@
 
 from collections import namedtuple
 
-asyncgen_hooks = namedtuple('asyncgen_hooks', ['firstiter', 'finalizer'])
+asyncgen_hooks = namedtuple("asyncgen_hooks", ["firstiter", "finalizer"])

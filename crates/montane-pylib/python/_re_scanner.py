@@ -6,7 +6,7 @@ import re
 class Scanner:
     """Splits text into tokens. At each position, the first pattern of the lexicon that matches wins."""
 
-    __module__ = 're'
+    __module__ = "re"
 
     def __init__(self, lexicon: list[tuple[str, object]], flags: int = 0) -> None:
         self.lexicon = lexicon

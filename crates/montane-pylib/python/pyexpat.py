@@ -15,50 +15,50 @@ else:
 
 # The release whose interface this follows.
 version_info = (2, 7, 1)
-EXPAT_VERSION = 'expat_2.7.1'
-native_encoding = 'UTF-8'
+EXPAT_VERSION = "expat_2.7.1"
+native_encoding = "UTF-8"
 XML_PARAM_ENTITY_PARSING_NEVER, XML_PARAM_ENTITY_PARSING_UNLESS_STANDALONE, XML_PARAM_ENTITY_PARSING_ALWAYS = range(3)
 
 _ERRORS = {
-    1: ('NO_MEMORY', 'out of memory'),
-    2: ('SYNTAX', 'syntax error'),
-    3: ('NO_ELEMENTS', 'no element found'),
-    4: ('INVALID_TOKEN', 'not well-formed (invalid token)'),
-    5: ('UNCLOSED_TOKEN', 'unclosed token'),
-    6: ('PARTIAL_CHAR', 'partial character'),
-    7: ('TAG_MISMATCH', 'mismatched tag'),
-    8: ('DUPLICATE_ATTRIBUTE', 'duplicate attribute'),
-    9: ('JUNK_AFTER_DOC_ELEMENT', 'junk after document element'),
-    11: ('UNDEFINED_ENTITY', 'undefined entity'),
-    12: ('RECURSIVE_ENTITY_REF', 'recursive entity reference'),
-    13: ('ASYNC_ENTITY', 'asynchronous entity'),
-    14: ('BAD_CHAR_REF', 'reference to invalid character number'),
-    16: ('ATTRIBUTE_EXTERNAL_ENTITY_REF', 'reference to external entity in attribute'),
-    17: ('MISPLACED_XML_PI', 'XML or text declaration not at start of entity'),
-    20: ('UNCLOSED_CDATA_SECTION', 'unclosed CDATA section'),
-    27: ('UNBOUND_PREFIX', 'unbound prefix'),
-    28: ('UNDECLARING_PREFIX', 'must not undeclare prefix'),
-    30: ('XML_DECL', 'XML declaration not well-formed'),
-    36: ('FINISHED', 'parsing finished'),
-    43: ('AMPLIFICATION_LIMIT_BREACH', 'limit on input amplification factor (from DTD and entities) breached'),
+    1: ("NO_MEMORY", "out of memory"),
+    2: ("SYNTAX", "syntax error"),
+    3: ("NO_ELEMENTS", "no element found"),
+    4: ("INVALID_TOKEN", "not well-formed (invalid token)"),
+    5: ("UNCLOSED_TOKEN", "unclosed token"),
+    6: ("PARTIAL_CHAR", "partial character"),
+    7: ("TAG_MISMATCH", "mismatched tag"),
+    8: ("DUPLICATE_ATTRIBUTE", "duplicate attribute"),
+    9: ("JUNK_AFTER_DOC_ELEMENT", "junk after document element"),
+    11: ("UNDEFINED_ENTITY", "undefined entity"),
+    12: ("RECURSIVE_ENTITY_REF", "recursive entity reference"),
+    13: ("ASYNC_ENTITY", "asynchronous entity"),
+    14: ("BAD_CHAR_REF", "reference to invalid character number"),
+    16: ("ATTRIBUTE_EXTERNAL_ENTITY_REF", "reference to external entity in attribute"),
+    17: ("MISPLACED_XML_PI", "XML or text declaration not at start of entity"),
+    20: ("UNCLOSED_CDATA_SECTION", "unclosed CDATA section"),
+    27: ("UNBOUND_PREFIX", "unbound prefix"),
+    28: ("UNDECLARING_PREFIX", "must not undeclare prefix"),
+    30: ("XML_DECL", "XML declaration not well-formed"),
+    36: ("FINISHED", "parsing finished"),
+    43: ("AMPLIFICATION_LIMIT_BREACH", "limit on input amplification factor (from DTD and entities) breached"),
 }
 _FINISHED = 36
 
-errors = sys.modules['pyexpat.errors'] = type(sys)('pyexpat.errors')
+errors = sys.modules["pyexpat.errors"] = type(sys)("pyexpat.errors")
 vars(errors).update(
-    {f'XML_ERROR_{name}': message for name, message in _ERRORS.values()},
+    {f"XML_ERROR_{name}": message for name, message in _ERRORS.values()},
     messages={code: message for code, (_, message) in _ERRORS.items()},
     codes={message: code for code, (_, message) in _ERRORS.items()},
 )
-model = sys.modules['pyexpat.model'] = type(sys)('pyexpat.model')
+model = sys.modules["pyexpat.model"] = type(sys)("pyexpat.model")
 vars(model).update(
-    {f'XML_CTYPE_{name}': code for code, name in enumerate(['EMPTY', 'ANY', 'MIXED', 'NAME', 'CHOICE', 'SEQ'], 1)},
-    **{f'XML_CQUANT_{name}': code for code, name in enumerate(['NONE', 'OPT', 'REP', 'PLUS'])},
+    {f"XML_CTYPE_{name}": code for code, name in enumerate(["EMPTY", "ANY", "MIXED", "NAME", "CHOICE", "SEQ"], 1)},
+    **{f"XML_CQUANT_{name}": code for code, name in enumerate(["NONE", "OPT", "REP", "PLUS"])},
 )
 
 
 class ExpatError(Exception):
-    __module__ = 'xml.parsers.expat'
+    __module__ = "xml.parsers.expat"
     code: int
     lineno: int
     offset: int
@@ -73,11 +73,11 @@ def ErrorString(code: int, /) -> str | None:
 
 def _encoding_of(head: bytes) -> str:
     if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return 'utf-16'
-    if head[:2] in (b'<\0', b'\0<'):
-        return 'utf-16-le' if head[0] else 'utf-16-be'
+        return "utf-16"
+    if head[:2] in (b"<\0", b"\0<"):
+        return "utf-16-le" if head[0] else "utf-16-be"
     declared = re.match(rb'<\?xml[^>]*\sencoding\s*=\s*["\']([\w.-]+)', head)
-    return declared[1].decode() if declared else 'utf-8'
+    return declared[1].decode() if declared else "utf-8"
 
 
 class xmlparser:
@@ -96,7 +96,7 @@ class xmlparser:
         self._events = Events(separator)
         self._encoding = encoding
         self._decoder: codecs.IncrementalDecoder | None = None
-        self._head = b''
+        self._head = b""
         self._base: str | None = None
         self._is_finished = False
 
@@ -104,15 +104,15 @@ class xmlparser:
         if self._decoder is None:
             # The declaration that names the encoding ends at the first bracket.
             data = self._head = self._head + data
-            if b'>' not in data and not is_final:
-                return ''
+            if b">" not in data and not is_final:
+                return ""
             self._decoder = codecs.getincrementaldecoder(self._encoding or _encoding_of(data))()
-            self._head = b''
+            self._head = b""
         try:
             return self._decoder.decode(data, is_final)
         except UnicodeDecodeError as failure:
             # No document may hold a NUL, so the parser will report this place.
-            return bytes(failure.object[: failure.start]).decode(failure.encoding, 'replace') + '\0'
+            return bytes(failure.object[: failure.start]).decode(failure.encoding, "replace") + "\0"
 
     def Parse(self, data: str | bytes, isfinal: bool = False, /) -> int:
         if self.ErrorCode or self._is_finished:
@@ -128,7 +128,7 @@ class xmlparser:
     def ParseFile(self, file: IO[bytes], /) -> int:
         while data := file.read(1 << 16):
             self.Parse(data)
-        return self.Parse(b'', True)
+        return self.Parse(b"", True)
 
     def _start_element(self, name: str, attributes: list[str]) -> None:
         if (handler := self.StartElementHandler) is not None:
@@ -138,12 +138,12 @@ class xmlparser:
         if self.SkippedEntityHandler is not None:
             self.SkippedEntityHandler(name, 0)
         elif self.DefaultHandlerExpand is not None:
-            self.DefaultHandlerExpand(f'&{name};')
+            self.DefaultHandlerExpand(f"&{name};")
 
     def _fail(self, code: int) -> NoReturn:
         self.ErrorCode = code
         line, column, _ = self._events.place
-        failure = ExpatError(f'{ErrorString(code)}: line {line}, column {column}')
+        failure = ExpatError(f"{ErrorString(code)}: line {line}, column {column}")
         failure.code, failure.lineno, failure.offset = code, line, column
         raise failure
 
@@ -175,5 +175,5 @@ def ParserCreate(
     encoding: str | None = None, namespace_separator: str | None = None, intern: dict[str, str] | None = None
 ) -> xmlparser:
     if namespace_separator is not None and len(namespace_separator) > 1:
-        raise ValueError('namespace_separator must be at most one character, omitted, or None')
+        raise ValueError("namespace_separator must be at most one character, omitted, or None")
     return xmlparser(encoding, namespace_separator, {} if intern is None else intern)

@@ -11,12 +11,12 @@ async def numbers(name):
             await asyncio.sleep(0)
             try:
                 if sent := (yield number):
-                    print(name, 'got', sent)
+                    print(name, "got", sent)
             except KeyError:
-                yield 'caught'
+                yield "caught"
     finally:
         await asyncio.sleep(0)
-        print(name, 'closed')
+        print(name, "closed")
 
 
 async def stubborn():
@@ -28,8 +28,8 @@ async def stubborn():
 
 @contextlib.asynccontextmanager
 async def managed():
-    yield 'inside'
-    print('after')
+    yield "inside"
+    print("after")
 
 
 async def failure(awaitable):
@@ -39,7 +39,7 @@ async def failure(awaitable):
         return repr(error)
 
 
-user = contextvars.ContextVar('user', default='nobody')
+user = contextvars.ContextVar("user", default="nobody")
 kept = []
 
 
@@ -51,14 +51,14 @@ async def act_as(name):
 
 
 async def main():
-    print([number async for number in numbers('all')])
-    steps = numbers('steps')
-    print(await anext(steps), await steps.asend('hello'), await steps.athrow(KeyError), steps.ag_running)
-    print(await steps.aclose(), await anext(steps, 'default'), await failure(anext(steps)), aiter(steps) is steps)
+    print([number async for number in numbers("all")])
+    steps = numbers("steps")
+    print(await anext(steps), await steps.asend("hello"), await steps.athrow(KeyError), steps.ag_running)
+    print(await steps.aclose(), await anext(steps, "default"), await failure(anext(steps)), aiter(steps) is steps)
     refusing = stubborn()
     first = anext(refusing)
     print(await first, await failure(first), await failure(refusing.aclose()))
-    shared = numbers('shared')
+    shared = numbers("shared")
     print(await asyncio.gather(anext(shared), failure(anext(shared))), await shared.aclose())
     async with managed() as value:
         print(value)
@@ -68,15 +68,15 @@ async def main():
     except TypeError as error:
         print(error)
 
-    user.set('main')
-    print(await asyncio.gather(act_as('a'), act_as('b')), user.get())
-    kept.append(numbers('unfinished'))
+    user.set("main")
+    print(await asyncio.gather(act_as("a"), act_as("b")), user.get())
+    kept.append(numbers("unfinished"))
     await anext(kept[0])
 
 
 asyncio.run(main())
-with user.set('outer') as token:
+with user.set("outer") as token:
     context = contextvars.copy_context()
-    context.run(user.set, 'inner')
+    context.run(user.set, "inner")
     print(user.get(), context[user], len(context), token.old_value, token.var is user)
 print(user.get(), user in contextvars.Context())

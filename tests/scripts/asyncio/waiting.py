@@ -12,7 +12,7 @@ async def after(turns, result):
 
 
 async def timeouts():
-    print(await asyncio.sleep(0.001, 'slept'), await asyncio.wait_for(after(1, 'in time'), 60))
+    print(await asyncio.sleep(0.001, "slept"), await asyncio.wait_for(after(1, "in time"), 60))
     for limit in (0.001, 0):
         try:
             await asyncio.wait_for(asyncio.sleep(9), limit)
@@ -32,17 +32,17 @@ async def timeouts():
 
 async def waits():
     for when in (asyncio.FIRST_COMPLETED, asyncio.FIRST_EXCEPTION, asyncio.ALL_COMPLETED):
-        tasks = [asyncio.create_task(after(*plan)) for plan in [(1, 'a'), (9, KeyError()), (18, 'c')]]
+        tasks = [asyncio.create_task(after(*plan)) for plan in [(1, "a"), (9, KeyError()), (18, "c")]]
         done, pending = await asyncio.wait(tasks, return_when=when)
         print(when, [task in done for task in tasks], len(pending))
         await asyncio.gather(*tasks, return_exceptions=True)
     print([len(part) for part in await asyncio.wait([asyncio.Future()], timeout=0.001)])
-    print([await next_one for next_one in asyncio.as_completed([after(9, 'slow'), after(1, 'quick')])])
-    print([task.result() async for task in asyncio.as_completed([after(9, 'slow'), after(1, 'quick')])])
+    print([await next_one for next_one in asyncio.as_completed([after(9, "slow"), after(1, "quick")])])
+    print([task.result() async for task in asyncio.as_completed([after(9, "slow"), after(1, "quick")])])
     try:
         async with asyncio.TaskGroup() as group:
             survivor = group.create_task(asyncio.sleep(9))
-            group.create_task(after(1, KeyError('k')))
+            group.create_task(after(1, KeyError("k")))
     except* KeyError as errors:
         print(repr(errors), survivor.cancelled())
 
@@ -53,11 +53,11 @@ async def cooperation():
     async def worker(name):
         await ready.wait()
         async with limit:
-            print(name, 'got', await queue.get())
+            print(name, "got", await queue.get())
             queue.task_done()
-        print(name, 'at', await barrier.wait())
+        print(name, "at", await barrier.wait())
 
-    workers = asyncio.gather(*map(worker, 'abc'))
+    workers = asyncio.gather(*map(worker, "abc"))
     ready.set()
     for number in range(3):
         await queue.put(number)

@@ -24,19 +24,19 @@ class Lines(list):
 
 
 def text():
-    return ''.join(pick(LETTERS) for _ in range(below(7)))
+    return "".join(pick(LETTERS) for _ in range(below(7)))
 
 
 def dialect():
     return {
-        'delimiter': pick(',,,; §'),
-        'quotechar': pick(['"', '"', "'", 'é']),
-        'escapechar': pick([None, None, '\\']),
-        'doublequote': below(4) > 0,
-        'skipinitialspace': below(4) == 0,
-        'strict': below(4) == 0,
-        'quoting': pick([0, 0, 0, 1, 2, 3, 4, 5]),
-        'lineterminator': pick(['\r\n', '\n', 'b!']),
+        "delimiter": pick(",,,; §"),
+        "quotechar": pick(['"', '"', "'", "é"]),
+        "escapechar": pick([None, None, "\\"]),
+        "doublequote": below(4) > 0,
+        "skipinitialspace": below(4) == 0,
+        "strict": below(4) == 0,
+        "quoting": pick([0, 0, 0, 1, 2, 3, 4, 5]),
+        "lineterminator": pick(["\r\n", "\n", "b!"]),
     }
 
 
@@ -52,7 +52,7 @@ for batch in range(4):
     results = []
     for _ in range(30):
         options, rows, lines = dialect(), [], Lines()
-        fields = [[pick([text(), text(), '', None, 7, 2.5]) for _ in range(below(4))] for _ in range(2)]
+        fields = [[pick([text(), text(), "", None, 7, 2.5]) for _ in range(below(4))] for _ in range(2)]
         results.append(collect(lines, lambda: csv.writer(lines, **options).writerows(fields)))
         for source in (lines, [text() + text() for _ in range(3)]):
             reader = csv.reader(source, **options)

@@ -16,14 +16,14 @@ def pick(items):
     return items[below(len(items))]
 
 
-SCALARS = [None, True, False, 0, -7, 10**18, -(10**30), 0.1, -0.0, 1e22, 1.5e-9, 123456.789, float('inf'), float('nan')]
+SCALARS = [None, True, False, 0, -7, 10**18, -(10**30), 0.1, -0.0, 1e22, 1.5e-9, 123456.789, float("inf"), float("nan")]
 LETTERS = 'abcdefgh "\\/\n\t\x00\x7fé€😀\ud800'
-OPTIONS = [{}, {'indent': 2}, {'indent': 0}, {'indent': '\t'}, {'sort_keys': True}, {'ensure_ascii': False}]
-OPTIONS += [{'separators': (',', ':')}, {'allow_nan': False}, {'skipkeys': True}]
+OPTIONS = [{}, {"indent": 2}, {"indent": 0}, {"indent": "\t"}, {"sort_keys": True}, {"ensure_ascii": False}]
+OPTIONS += [{"separators": (",", ":")}, {"allow_nan": False}, {"skipkeys": True}]
 
 
 def text():
-    return ''.join(pick(LETTERS) for _ in range(below(12)))
+    return "".join(pick(LETTERS) for _ in range(below(12)))
 
 
 def value(depth):
@@ -40,7 +40,7 @@ def outcome(function, argument, **options):
     try:
         return function(argument, **options)
     except (ValueError, TypeError) as error:
-        return type(error).__name__, str(error), getattr(error, '__notes__', None)
+        return type(error).__name__, str(error), getattr(error, "__notes__", None)
 
 
 for batch in range(4):
@@ -50,6 +50,6 @@ for batch in range(4):
         results.append(document)
         if isinstance(document, str):
             cut = below(len(document))
-            damaged = document[:cut] + pick(['', '', *',:"\\]}[{-.e0 u']) + document[cut + 1 :]
+            damaged = document[:cut] + pick(["", "", *',:"\\]}[{-.e0 u']) + document[cut + 1 :]
             results += [outcome(json.loads, source) for source in (document, damaged, document[:cut])]
     print(batch, zlib.crc32(ascii(results).encode()))

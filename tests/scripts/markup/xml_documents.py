@@ -9,18 +9,18 @@ SOURCE = """<?xml version="1.0" encoding="ISO-8859-1"?>
   <item id="1">é&#x20ac; &who;</item><?note keep?>
   <x:item xml:lang="en"><![CDATA[<raw>]]>\r\n</x:item><empty xmlns=""/>
 </shop>
-""".encode('latin-1')
+""".encode("latin-1")
 
 root = ET.fromstring(SOURCE)
 print(ascii([(node.tag, node.attrib, node.text, node.tail) for node in root.iter()]))
-print(ET.tostring(root), root.findtext('s:item[@id="1"]/s:b', namespaces={'s': 'urn:shop'}))
+print(ET.tostring(root), root.findtext('s:item[@id="1"]/s:b', namespaces={"s": "urn:shop"}))
 
-parser = ET.XMLPullParser(['start', 'end', 'start-ns', 'end-ns', 'comment', 'pi'])
+parser = ET.XMLPullParser(["start", "end", "start-ns", "end-ns", "comment", "pi"])
 for index in range(len(SOURCE)):
     parser.feed(SOURCE[index : index + 1])
 parser.close()
 print([event for event, _ in parser.read_events()])
-print([node.text for _, node in ET.iterparse(io.StringIO('<a><b>1</b><b>2</b></a>'))])
+print([node.text for _, node in ET.iterparse(io.StringIO("<a><b>1</b><b>2</b></a>"))])
 
 for source in [
     '', 'text', 'two words', '{"a": 1}', '<a>', '<a', '<a></b>', '<a/><b/>', '<a/>\ntext', '<a>&x;</a>', '<a>R&D </a>',

@@ -210,12 +210,10 @@ fn diagnose(error: TokenError, text: &str, start: usize) -> Failure {
         | TokenError::InvalidElement(cause, _)
         | TokenError::InvalidAttribute(cause, _)
         | TokenError::InvalidCharData(cause, _) => offset_of_cause(cause, text).unwrap_or(text.len()),
-        TokenError::UnknownToken(_)
-            if ["<!--", "<![CDATA[", "<!DOCTYPE"].iter().any(|whole| whole.starts_with(rest)) =>
-        {
-            text.len()
+        TokenError::UnknownToken(_) => {
+            let shared = |opening: &str| opening.bytes().zip(rest.bytes()).take_while(|(a, b)| a == b).count();
+            start + ["<!--", "<![CDATA[", "<!DOCTYPE"].map(shared).into_iter().max().unwrap_or(0)
         }
-        TokenError::UnknownToken(_) => after("<!"),
     };
     if at < text.len() && text.is_char_boundary(at) { (Error::InvalidToken, at) } else { (Error::UnclosedToken, 0) }
 }

@@ -154,8 +154,9 @@ impl Parser {
         (self.consumed, self.is_final) = (0, is_final);
     }
 
+    /// About how much memory it holds. Even for a parser that was deserialised, this is small enough to add to.
     pub fn held_bytes(&self) -> usize {
-        self.input.len().saturating_add(self.kept_bytes)
+        self.input.len() + self.kept_bytes.min(usize::MAX / 8)
     }
 
     /// The next event, or `None` if the text so far has no more.

@@ -45,7 +45,7 @@ class Handle:
         return self._context
 
     def __repr__(self) -> str:
-        return f'<{type(self).__name__} {"cancelled" if self.cancelled() else _name_of(self._callback) + "()"}>'
+        return f"<{type(self).__name__} {'cancelled' if self.cancelled() else _name_of(self._callback) + '()'}>"
 
 
 class TimerHandle(Handle):
@@ -77,19 +77,19 @@ class EventLoop:
     _task_factory: Callback | None = None
 
     def __repr__(self) -> str:
-        return f'<{type(self).__name__} running={self.is_running()} closed={self._closed} debug={self._debug}>'
+        return f"<{type(self).__name__} running={self.is_running()} closed={self._closed} debug={self._debug}>"
 
     def _check_open(self) -> None:
         if self._closed:
-            raise RuntimeError('Event loop is closed')
+            raise RuntimeError("Event loop is closed")
 
     def _check_can_run(self) -> None:
         self._check_open()
         if native._can_run():
             return
         if self.is_running():
-            raise RuntimeError('This event loop is already running')
-        raise RuntimeError('Cannot run the event loop while another loop is running')
+            raise RuntimeError("This event loop is already running")
+        raise RuntimeError("Cannot run the event loop while another loop is running")
 
     def _activate(self) -> None:
         native._use_loop(self, self._task_factory and self.create_task)
@@ -125,7 +125,7 @@ class EventLoop:
         finally:
             task.remove_done_callback(stop)
         if not task.done():
-            raise RuntimeError('Event loop stopped before Future completed.')
+            raise RuntimeError("Event loop stopped before Future completed.")
         return task.result()
 
     def stop(self) -> None:
@@ -141,7 +141,7 @@ class EventLoop:
 
     def close(self) -> None:
         if self.is_running():
-            raise RuntimeError('Cannot close a running event loop')
+            raise RuntimeError("Cannot close a running event loop")
         if not self._closed and not native._is_running():
             native._abandon()
         self._closed = True
@@ -168,15 +168,17 @@ class EventLoop:
 
     call_soon_threadsafe = call_soon
 
-    def call_later(self, delay: float, callback: Callback, *args: object, context: Context | None = None) -> TimerHandle:
+    def call_later(
+        self, delay: float, callback: Callback, *args: object, context: Context | None = None
+    ) -> TimerHandle:
         if delay is None:
-            raise TypeError('delay must not be None')
+            raise TypeError("delay must not be None")
         self._check_open()
         return TimerHandle(callback, args, context)._start(self.time(), delay)
 
     def call_at(self, when: float, callback: Callback, *args: object, context: Context | None = None) -> TimerHandle:
         if when is None:
-            raise TypeError('when cannot be None')
+            raise TypeError("when cannot be None")
         handle = self.call_later(when - self.time(), callback, *args, context=context)
         handle._when = when
         return handle
@@ -192,7 +194,7 @@ class EventLoop:
 
     def set_task_factory(self, factory: Callback | None) -> None:
         if factory is not None and not callable(factory):
-            raise TypeError('task factory must be a callable or None')
+            raise TypeError("task factory must be a callable or None")
         self._task_factory = factory
         if self.is_running():
             self._activate()
@@ -215,15 +217,15 @@ class EventLoop:
 
     def set_exception_handler(self, handler: Callback | None) -> None:
         if handler is not None and not callable(handler):
-            raise TypeError(f'A callable object or None is expected, got {handler!r}')
+            raise TypeError(f"A callable object or None is expected, got {handler!r}")
         self._exception_handler = handler
 
     def default_exception_handler(self, context: dict[str, Any]) -> None:
         import logging
 
-        lines = [context.get('message') or 'Unhandled exception in event loop']
-        lines += [f'{key}: {context[key]!r}' for key in sorted(context.keys() - {'message', 'exception'})]
-        logging.getLogger('asyncio').error('\n'.join(lines), exc_info=context.get('exception'))
+        lines = [context.get("message") or "Unhandled exception in event loop"]
+        lines += [f"{key}: {context[key]!r}" for key in sorted(context.keys() - {"message", "exception"})]
+        logging.getLogger("asyncio").error("\n".join(lines), exc_info=context.get("exception"))
 
     def call_exception_handler(self, context: dict[str, Any]) -> None:
         if self._exception_handler is not None:
@@ -231,7 +233,7 @@ class EventLoop:
                 self._exception_handler(self, context)
                 return
             except Exception as error:
-                context = {'message': 'Unhandled error in exception handler', 'exception': error, 'context': context}
+                context = {"message": "Unhandled error in exception handler", "exception": error, "context": context}
         self.default_exception_handler(context)
 
 
@@ -283,7 +285,7 @@ def _get_running_loop() -> EventLoop | None:
 def get_running_loop() -> EventLoop:
     """Return the loop that is running."""
     if not native._is_running():
-        raise RuntimeError('no running event loop')
+        raise RuntimeError("no running event loop")
     return current_loop()
 
 
@@ -322,7 +324,7 @@ class Runner:
 
     def get_loop(self) -> EventLoop:
         if self._closed:
-            raise RuntimeError('Runner is closed')
+            raise RuntimeError("Runner is closed")
         if self._loop is None:
             self._loop = (self._loop_factory or EventLoop)()
             self._context = copy_context()
@@ -334,7 +336,7 @@ class Runner:
 
     def run(self, coro: Awaitable[object], *, context: Context | None = None) -> Any:
         if not native._can_run():
-            raise RuntimeError('Runner.run() cannot be called from a running event loop')
+            raise RuntimeError("Runner.run() cannot be called from a running event loop")
         loop = self.get_loop()
         if native.iscoroutine(coro):
             coro = loop.create_task(coro, context=self._context if context is None else context)
@@ -364,7 +366,7 @@ async def to_thread(func: Callback, /, *args: object, **kwargs: object) -> Any:
 
 def create_eager_task_factory(custom_task_constructor: Callback) -> Callback:
     def factory(loop: EventLoop, coro: Awaitable[object], **kwargs: object) -> Any:
-        return custom_task_constructor(coro, loop=loop, **{'eager_start': True, **kwargs})
+        return custom_task_constructor(coro, loop=loop, **{"eager_start": True, **kwargs})
 
     return factory
 
@@ -373,44 +375,46 @@ eager_task_factory = create_eager_task_factory(native.Task)
 
 
 def _name_of(item: object) -> str:
-    return getattr(item, '__qualname__', None) or repr(item)
+    return getattr(item, "__qualname__", None) or repr(item)
 
 
 def report_failed_callback(callback: object, error: BaseException) -> None:
-    current_loop().call_exception_handler({'message': f'Exception in callback {_name_of(callback)}()', 'exception': error})
+    current_loop().call_exception_handler(
+        {"message": f"Exception in callback {_name_of(callback)}()", "exception": error}
+    )
 
 
 def report_unnoticed(future: Any) -> None:
-    message = f'{type(future).__name__} exception was never retrieved'
-    current_loop().call_exception_handler({'message': message, 'exception': future._exception, 'future': future})
+    message = f"{type(future).__name__} exception was never retrieved"
+    current_loop().call_exception_handler({"message": message, "exception": future._exception, "future": future})
 
 
 def describe(future: Any) -> str:
     import reprlib
 
-    parts = [type(future).__name__, 'cancelled' if future.cancelled() else 'finished' if future.done() else 'pending']
+    parts = [type(future).__name__, "cancelled" if future.cancelled() else "finished" if future.done() else "pending"]
     if isinstance(future, native.Task):
         if future.cancelling() and not future.done():
-            parts[1] = 'cancelling'
-        parts += [f'name={future.get_name()!r}', f'coro=<{_describe_coroutine(future.get_coro())}>']
+            parts[1] = "cancelling"
+        parts += [f"name={future.get_name()!r}", f"coro=<{_describe_coroutine(future.get_coro())}>"]
     if future._exception is not None:
-        parts.append(f'exception={future._exception!r}')
-    elif parts[1] == 'finished':
+        parts.append(f"exception={future._exception!r}")
+    elif parts[1] == "finished":
         result = future.result()
-        parts.append(f'result={"..." if result is future else reprlib.repr(result)}')
-    return f'<{" ".join(parts)}>'
+        parts.append(f"result={'...' if result is future else reprlib.repr(result)}")
+    return f"<{' '.join(parts)}>"
 
 
 def _describe_coroutine(coroutine: Any) -> str:
-    if not hasattr(coroutine, 'cr_code'):
-        return f'<{type(coroutine).__name__} without __name__>()'
+    if not hasattr(coroutine, "cr_code"):
+        return f"<{type(coroutine).__name__} without __name__>()"
     code, frame = coroutine.cr_code, coroutine.cr_frame
-    place = f'running at {code.co_filename}:{frame.f_lineno}' if frame else None
-    return f'{coroutine.__qualname__}() {place or f"done, defined at {code.co_filename}:{code.co_firstlineno}"}'
+    place = f"running at {code.co_filename}:{frame.f_lineno}" if frame else None
+    return f"{coroutine.__qualname__}() {place or f'done, defined at {code.co_filename}:{code.co_firstlineno}'}"
 
 
 def task_stack(task: Any, limit: int | None) -> list[Any]:
-    if frame := getattr(task.get_coro(), 'cr_frame', None):
+    if frame := getattr(task.get_coro(), "cr_frame", None):
         return [frame][:limit]
     frames = []
     entry = task._exception and task._exception.__traceback__

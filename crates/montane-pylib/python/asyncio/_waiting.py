@@ -9,9 +9,9 @@ if TYPE_CHECKING:
 
     type Future = asyncio.Future[Any]
 
-FIRST_COMPLETED = 'FIRST_COMPLETED'
-FIRST_EXCEPTION = 'FIRST_EXCEPTION'
-ALL_COMPLETED = 'ALL_COMPLETED'
+FIRST_COMPLETED = "FIRST_COMPLETED"
+FIRST_EXCEPTION = "FIRST_EXCEPTION"
+ALL_COMPLETED = "ALL_COMPLETED"
 
 
 async def _until(futures: set[Future], timeout: float | None, is_enough: Callable[[Future], bool]) -> None:
@@ -46,14 +46,14 @@ async def wait(
 ) -> tuple[set[Future], set[Future]]:
     """Wait for futures, and return the set of those that are done and the set of the others."""
     if asyncio.isfuture(fs) or asyncio.iscoroutine(fs):
-        raise TypeError(f'expect a list of futures, not {type(fs).__name__}')
+        raise TypeError(f"expect a list of futures, not {type(fs).__name__}")
     if not fs:
-        raise ValueError('Set of Tasks/Futures is empty.')
+        raise ValueError("Set of Tasks/Futures is empty.")
     if return_when not in (FIRST_COMPLETED, FIRST_EXCEPTION, ALL_COMPLETED):
-        raise ValueError(f'Invalid return_when value: {return_when}')
+        raise ValueError(f"Invalid return_when value: {return_when}")
     futures = set(fs)
     if any(not asyncio.isfuture(item) and asyncio.iscoroutine(item) for item in futures):
-        raise TypeError('Passing coroutines is forbidden, use tasks explicitly.')
+        raise TypeError("Passing coroutines is forbidden, use tasks explicitly.")
 
     def is_enough(future: Future) -> bool:
         if return_when == FIRST_EXCEPTION:
@@ -135,8 +135,8 @@ class _AsCompletedIterator:
 
 def as_completed(fs: Iterable[Awaitable[object]], *, timeout: float | None = None) -> _AsCompletedIterator:
     """Iterate over awaitables of the results in the order that they come, or asynchronously over the futures."""
-    if hasattr(type(fs), '__await__'):
-        raise TypeError(f'expects an iterable of awaitables, not {type(fs).__name__}')
+    if hasattr(type(fs), "__await__"):
+        raise TypeError(f"expects an iterable of awaitables, not {type(fs).__name__}")
     return _AsCompletedIterator(fs, timeout)
 
 

@@ -10,17 +10,14 @@ mod subject;
 
 use std::cell::RefCell;
 
-use montane_regex::{Anchor, Matcher};
+use montane_regex::Matcher;
 use montane_vm::builtins::bytes::{Buffer, Bytes};
 use montane_vm::builtins::dict::Entry;
 use montane_vm::builtins::str::hash_text;
 use montane_vm::prelude::*;
 use montane_vm::text::new_str;
 
-use self::found::Match;
 use self::pattern::Pattern;
-use self::scan::Scanner;
-use self::subject::Window;
 
 module!(RE = ModuleDef::new("re").doc("Regular expressions.").lazy(&[("_re_scanner", &["Scanner"])]));
 
@@ -93,75 +90,12 @@ fn count_and_flags<'a>(
     Ok((count.map_or(Ok(0), |count| vm.to_i64(count))?, flags::bits(Given(flags))?))
 }
 
-fn find(
-    vm: &mut Vm,
-    source: &Value,
-    string: &Value,
-    flags: Given<&Value>,
-    anchor: Anchor,
-) -> PyResult<Option<Ref<Match>>> {
-    let pattern = pattern_for(vm, source, flags::bits(flags)?)?;
-    Match::find(vm, &pattern, string, Window::WHOLE, anchor)
-}
-
 #[members(RE)]
 impl Functions {
     /// Compile a regular expression.
     #[alias("_compile")]
     fn compile(vm: &mut Vm, #[named] pattern: &Value, #[named] flags: Given<&Value>) -> PyResult<Ref<Pattern>> {
         pattern_for(vm, pattern, flags::bits(flags)?)
-    }
-
-    /// Return the first match anywhere in the string, or None.
-    fn search(
-        vm: &mut Vm,
-        #[named] pattern: &Value,
-        #[named] string: &Value,
-        #[named] flags: Given<&Value>,
-    ) -> PyResult<Option<Ref<Match>>> {
-        find(vm, pattern, string, flags, Anchor::None)
-    }
-
-    /// Return a match at the start of the string, or None.
-    fn r#match(
-        vm: &mut Vm,
-        #[named] pattern: &Value,
-        #[named] string: &Value,
-        #[named] flags: Given<&Value>,
-    ) -> PyResult<Option<Ref<Match>>> {
-        find(vm, pattern, string, flags, Anchor::Start)
-    }
-
-    /// Return a match of the whole string, or None.
-    fn fullmatch(
-        vm: &mut Vm,
-        #[named] pattern: &Value,
-        #[named] string: &Value,
-        #[named] flags: Given<&Value>,
-    ) -> PyResult<Option<Ref<Match>>> {
-        find(vm, pattern, string, flags, Anchor::Both)
-    }
-
-    /// Return a list of what each match holds: its text, its one group, or a tuple of its groups.
-    fn findall(
-        vm: &mut Vm,
-        #[named] pattern: &Value,
-        #[named] string: &Value,
-        #[named] flags: Given<&Value>,
-    ) -> PyResult<HeapVec<Value>> {
-        let pattern = pattern_for(vm, pattern, flags::bits(flags)?)?;
-        scan::find_all(vm, &pattern, string, Window::WHOLE)
-    }
-
-    /// Return an iterator over the matches.
-    fn finditer(
-        vm: &mut Vm,
-        #[named] pattern: &Value,
-        #[named] string: &Value,
-        #[named] flags: Given<&Value>,
-    ) -> PyResult<Ref<Scanner>> {
-        let pattern = pattern_for(vm, pattern, flags::bits(flags)?)?;
-        Scanner::create(vm, &scan::MATCH_ITERATOR, &pattern, string, Window::WHOLE)
     }
 
     /// Return the parts of the string between the matches, and the groups of each match.

@@ -13,7 +13,7 @@ use super::errors::Meter;
 use super::found::Match;
 use super::scan::{self, MATCH_ITERATOR, SCANNER, Scanner};
 use super::subject::{Subject, Window};
-use super::{RE, flags, replace};
+use super::{RE, flags, pattern_for, replace};
 
 /// A dump holds the source and the flags alone, and the pattern is compiled again when it is next used.
 #[derive(State)]
@@ -107,83 +107,50 @@ impl Pattern {
     }
 }
 
+/// Declares each search twice: as a method, with `pos` and `endpos`, and as a function of the module, with `flags`.
+macro_rules! searches {
+    (|$vm:ident, $pattern:ident, $string:ident, $window:ident| $($(#[doc = $doc:tt])* $name:ident => $body:expr;)*) => {
+        #[members(PATTERN)]
+        impl SearchMethods {$(
+            $(#[doc = $doc])*
+            fn $name(
+                vm: &mut Vm,
+                this: &Ref<Pattern>,
+                #[named] string: &Value,
+                #[named] #[default(0)] pos: i64,
+                #[named] #[default(i64::MAX)] endpos: i64,
+            ) -> PyResult<Value> {
+                let ($vm, $pattern, $string, $window) = (vm, this, string, Window::new(pos, endpos));
+                $body.map(Value::from)
+            }
+        )*}
+
+        #[members(RE)]
+        impl SearchFunctions {$(
+            $(#[doc = $doc])*
+            fn $name(vm: &mut Vm, #[named] pattern: &Value, #[named] string: &Value, #[named] flags: Given<&Value>) -> PyResult<Value> {
+                let compiled = pattern_for(vm, pattern, flags::bits(flags)?)?;
+                SearchMethods::$name(vm, &compiled, string, 0, i64::MAX)
+            }
+        )*}
+    };
+}
+
+searches! { |vm, pattern, string, window|
+    /// Return the first match anywhere in the string, or None.
+    search => Match::find(vm, pattern, string, window, Anchor::None);
+    /// Return a match at the start of the string, or None.
+    r#match => Match::find(vm, pattern, string, window, Anchor::Start);
+    /// Return a match of the whole string, or None.
+    fullmatch => Match::find(vm, pattern, string, window, Anchor::Both);
+    /// Return a list of what each match holds: its text, its one group, or a tuple of its groups.
+    findall => scan::find_all(vm, pattern, string, window);
+    /// Return an iterator over the matches.
+    finditer => Scanner::create(vm, &MATCH_ITERATOR, pattern, string, window);
+}
+
 #[members(PATTERN)]
 impl PatternMethods {
-    /// Return the first match anywhere in the string, or None.
-    fn search(
-        vm: &mut Vm,
-        this: &Ref<Pattern>,
-        #[named] string: &Value,
-        #[named]
-        #[default(0)]
-        pos: i64,
-        #[named]
-        #[default(i64::MAX)]
-        endpos: i64,
-    ) -> PyResult<Option<Ref<Match>>> {
-        Match::find(vm, this, string, Window::new(pos, endpos), Anchor::None)
-    }
-
-    /// Return a match at the start of the string, or None.
-    fn r#match(
-        vm: &mut Vm,
-        this: &Ref<Pattern>,
-        #[named] string: &Value,
-        #[named]
-        #[default(0)]
-        pos: i64,
-        #[named]
-        #[default(i64::MAX)]
-        endpos: i64,
-    ) -> PyResult<Option<Ref<Match>>> {
-        Match::find(vm, this, string, Window::new(pos, endpos), Anchor::Start)
-    }
-
-    /// Return a match of the whole string, or None.
-    fn fullmatch(
-        vm: &mut Vm,
-        this: &Ref<Pattern>,
-        #[named] string: &Value,
-        #[named]
-        #[default(0)]
-        pos: i64,
-        #[named]
-        #[default(i64::MAX)]
-        endpos: i64,
-    ) -> PyResult<Option<Ref<Match>>> {
-        Match::find(vm, this, string, Window::new(pos, endpos), Anchor::Both)
-    }
-
-    /// Return a list of what each match holds: its text, its one group, or a tuple of its groups.
-    fn findall(
-        vm: &mut Vm,
-        this: &Ref<Pattern>,
-        #[named] string: &Value,
-        #[named]
-        #[default(0)]
-        pos: i64,
-        #[named]
-        #[default(i64::MAX)]
-        endpos: i64,
-    ) -> PyResult<HeapVec<Value>> {
-        scan::find_all(vm, this, string, Window::new(pos, endpos))
-    }
-
-    /// Return an iterator over the matches.
-    fn finditer(
-        vm: &mut Vm,
-        this: &Ref<Pattern>,
-        #[named] string: &Value,
-        #[named]
-        #[default(0)]
-        pos: i64,
-        #[named]
-        #[default(i64::MAX)]
-        endpos: i64,
-    ) -> PyResult<Ref<Scanner>> {
-        Scanner::create(vm, &MATCH_ITERATOR, this, string, Window::new(pos, endpos))
-    }
-
     fn scanner(
         vm: &mut Vm,
         this: &Ref<Pattern>,

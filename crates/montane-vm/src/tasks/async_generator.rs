@@ -104,7 +104,7 @@ enum Progress {
 
 /// Runs a generator to its next `yield`, and passes on whatever it awaits meanwhile.
 #[derive(State)]
-struct Awaitable {
+pub(super) struct Awaitable {
     generator: Ref<Generator>,
     request: Request,
     progress: Cell<Progress>,
@@ -122,13 +122,19 @@ fn generator_exit() -> PyErr {
 }
 
 impl Awaitable {
+    pub fn next_of(vm: &mut Vm, generator: &Ref<Generator>) -> PyResult<Value> {
+        Self::create(vm, generator, Request::Send(Value::none()))
+    }
+
     fn create(vm: &mut Vm, generator: &Ref<Generator>, request: Request) -> PyResult<Value> {
         if !flag(generator, FINALIZER) {
             first_use(vm, generator)?;
         }
-        let class = if let Request::Send(_) = request { &ASEND } else { &ATHROW };
         let awaitable = Self { generator: generator.clone(), request, progress: Cell::new(Progress::Fresh) };
-        Ref::with_class(class, awaitable).map(Value::from)
+        match awaitable.request {
+            Request::Send(_) => Ok(Ref::new(awaitable).into()),
+            Request::Throw(_) | Request::Close => Ref::with_class(&ATHROW, awaitable).map(Value::from),
+        }
     }
 
     /// Gives what the generator awaits, or ends with what it yields.
@@ -276,7 +282,7 @@ impl AsyncGeneratorMethods {
     }
 
     fn __anext__(vm: &mut Vm, this: &Ref<Generator>) -> PyResult<Value> {
-        Awaitable::create(vm, this, Request::Send(Value::none()))
+        Awaitable::next_of(vm, this)
     }
 
     /// Return an awaitable that sends a value into the generator.

@@ -2,7 +2,8 @@
 
 use std::cell::Cell;
 
-use crate::builtins::generator::{Generator, Resume};
+use super::async_generator::Awaitable;
+use crate::builtins::generator::{ASYNC_GENERATOR, Generator, Resume};
 use crate::builtins::{BUILTINS, INTRINSICS};
 use crate::prelude::*;
 
@@ -40,6 +41,9 @@ impl AsyncFor {
     }
 
     fn async_next(vm: &mut Vm, iterator: &Value) -> Step {
+        if let Some(generator) = iterator.downcast().filter(|_| iterator.has_class(&ASYNC_GENERATOR)) {
+            return Awaitable::next_of(vm, generator).map(Flow::ready);
+        }
         let missing =
             || type_error!("'async for' requires an iterator with __anext__ method, got {}", iterator.type_name());
         vm.start_special(iterator, s!("__anext__"), &[]).ok_or_else(missing)?

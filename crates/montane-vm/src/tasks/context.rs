@@ -56,7 +56,8 @@ impl Context {
         }
         // Few programs have more than a few variables, and finding one by identity saves hashing it.
         let values = self.values.get();
-        let early = (0..4).find_map(|at| Some(values.table().entry_at(at).filter(|entry| entry.key.is(key))?.value.clone()));
+        let early =
+            (0..4).find_map(|at| Some(values.table().entry_at(at).filter(|entry| entry.key.is(key))?.value.clone()));
         early.map_or_else(|| values.get(vm, key), |value| Ok(Some(value)))
     }
 

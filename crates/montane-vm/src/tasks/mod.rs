@@ -26,6 +26,15 @@ module!(pub NATIVE = ModuleDef::new("_asyncio").doc("The native half of asyncio.
 class!(pub CANCELLED_ERROR(exc::BASE_EXCEPTION): Exception = exc::exception("asyncio.exceptions.CancelledError"));
 class!(pub INVALID_STATE_ERROR(exc::EXCEPTION): Exception = exc::exception("asyncio.exceptions.InvalidStateError"));
 
+/// What `__await__` gives for one of our own awaitables, without looking the method up.
+#[inline]
+pub(crate) fn quick_await(value: &Value) -> Option<Value> {
+    match value.downcast::<future::Future>() {
+        Some(future) => value.class().heap().is_none().then(|| future::Waiting::on(future).into()),
+        None => value.downcast::<async_generator::Awaitable>().map(Value::from),
+    }
+}
+
 /// Calls a function of the half of asyncio that is written in Python.
 fn start_embedded(vm: &mut Vm, name: &Ref<Str>, args: &[Value]) -> Step {
     let function = vm.import_attr("asyncio._loop", name)?;

@@ -273,6 +273,9 @@ impl Vm {
         if is_coroutine(value) {
             return Ok(Some(value.clone()));
         }
+        if let Some(iterator) = crate::tasks::quick_await(value) {
+            return Ok(Some(iterator));
+        }
         match self.call_special(value, s!("__await__"), &[])? {
             Some(result) if is_coroutine(&result) => Err(type_error!("__await__() returned a coroutine")),
             Some(result) if !self.is_iterator(&result) => {

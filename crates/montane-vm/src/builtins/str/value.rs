@@ -407,11 +407,13 @@ impl Str {
             return offset;
         }
         let offset = offset.min(self.byte_len());
-        let (before, start) = (offset >= 4 * CHARS_PER_BLOCK).then(|| self.index()).flatten().map_or((0, 0), |table| {
-            let block = table.blocks.partition_point(|&start| start as usize <= offset) - 1;
-            (block * CHARS_PER_BLOCK, table.blocks[block] as usize)
-        });
-        before + utf8::count(&self.as_bytes()[start..offset])
+        let Some(table) = (offset >= 4 * CHARS_PER_BLOCK).then(|| self.index()).flatten() else {
+            return utf8::count(&self.as_bytes()[..offset]);
+        };
+        let block = table.blocks.partition_point(|&start| start as usize <= offset) - 1;
+        let (first, within) = (block * CHARS_PER_BLOCK, offset - table.blocks[block] as usize);
+        let starts = &table.within[first..self.len().min(first + CHARS_PER_BLOCK)];
+        first + starts.partition_point(|&start| usize::from(start) < within)
     }
 
     /// The code point at `index`.
