@@ -36,6 +36,6 @@ xml.sax.parseString('<a x="1"><p:b/></a>', Names())
 @pytest.mark.parametrize("code", PROGRAMS.values(), ids=PROGRAMS)
 def test_parser_agrees_with_the_host(code):
     scope = {}
-    exec(code, scope)
+    exec(code, scope)  # noqa: S102
     with montane.Monty(max_processes=1) as pool, pool.checkout() as session:
         assert session.feed_run(code + "out") == scope["out"]

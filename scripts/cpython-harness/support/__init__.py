@@ -65,7 +65,7 @@ requires_docstrings = unittest.skip("needs the docstrings of builtins, which CPy
 bigaddrspacetest = unittest.skip("needs a 32-bit address space")
 requires_subprocess = requires_fork = _skips("needs processes")
 # Whole modules ask for sockets on behalf of asyncio's loop, which here has none.
-requires_working_socket = lambda *, module=False: None if module else unittest.skip("needs sockets")  # noqa: E731
+requires_working_socket = lambda *, module=False: None if module else unittest.skip("needs sockets")
 check_sizeof = calcobjsize = calcvobjsize = inject_memory_error_cm = _skip_now(_DETAIL)
 run_in_subinterp = run_in_subinterp_with_config = _skip_now(_DETAIL)
 wait_process = _skip_now("needs processes")

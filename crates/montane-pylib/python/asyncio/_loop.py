@@ -32,7 +32,7 @@ class Handle:
             callback(*self._args)
         except (SystemExit, KeyboardInterrupt):
             raise
-        except BaseException as error:
+        except BaseException as error:  # noqa: BLE001
             report_failed_callback(callback, error)
 
     def cancel(self) -> None:
@@ -232,7 +232,7 @@ class EventLoop:
             try:
                 self._exception_handler(self, context)
                 return
-            except Exception as error:
+            except Exception as error:  # noqa: BLE001
                 context = {"message": "Unhandled error in exception handler", "exception": error, "context": context}
         self.default_exception_handler(context)
 
