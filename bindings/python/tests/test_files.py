@@ -78,7 +78,9 @@ def test_temporary_file_outlives_its_name(session, storage):
 
 
 def test_bundled_modules_need_no_handler(session):
-    code = "import glob, mimetypes, os, uuid\nmimetypes.guess_type('a.png')[0], glob.glob('a'), os.path.expandvars('$A')"
+    code = (
+        "import glob, mimetypes, os, uuid\nmimetypes.guess_type('a.png')[0], glob.glob('a'), os.path.expandvars('$A')"
+    )
     assert session.feed_run(code + ", uuid.uuid4().version") == ("image/png", [], "$A", 4)
 
 

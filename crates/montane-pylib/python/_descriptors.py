@@ -158,7 +158,8 @@ class _File(Descriptor):
     def read(self, size: int) -> bytes:
         if not self.reads:
             raise os_error(EBADF)
-        start, data = self.tell(), ...
+        start = self.tell()
+        data: Any = ...
         if self.is_mounted and self.content is None:
             data = self.read_mounted(start, size)
         if data is ...:

@@ -111,7 +111,8 @@ class TextIOWrapper(ReadAhead, Wrapper, _TextIOBase):
     _decoder: Any = None
     _encoder: Any = None
     _writable = _iterating = False
-    # The decoder's flags before the queued text, and the bytes that it has been given since.
+    # The decoder's flags before the queued text, and the bytes that it has been given since. Only `tell`
+    # needs it, and a write discards the queued text only if it is there.
     _snapshot: tuple[int, bytes] | None = None
 
     def __init__(
@@ -128,6 +129,7 @@ class TextIOWrapper(ReadAhead, Wrapper, _TextIOBase):
         self._inner = buffer
         self._line_buffering = bool(line_buffering)
         self._write_through = bool(write_through)
+        self._seekable = buffer.seekable()
         self._read_some = getattr(buffer, "read1", None)
 
     def _configure(self, buffer: Any, encoding: str, errors: str, newline: str | None) -> None:
@@ -175,7 +177,7 @@ class TextIOWrapper(ReadAhead, Wrapper, _TextIOBase):
         recodes = encoding is not None or errors is not None or newline is not _UNCHANGED
         newline = self._newline if newline is _UNCHANGED else newline
         check_text_options("reconfigure", encoding, errors, newline)
-        if recodes and self._snapshot is not None:
+        if recodes and (self._queued() or (self._snapshot and self._snapshot[1])):
             raise UnsupportedOperation(
                 "It is not possible to set the encoding or newline of stream after the first read"
             )
@@ -227,7 +229,6 @@ class TextIOWrapper(ReadAhead, Wrapper, _TextIOBase):
         self._iterating = False
         self._inner.flush()
 
-
     def write(self, text: str, /) -> int:
         if not isinstance(text, str):
             raise TypeError(f"write() argument must be str, not {type(text).__name__}")
@@ -241,8 +242,9 @@ class TextIOWrapper(ReadAhead, Wrapper, _TextIOBase):
             self._inner.write(encoder.encode(translated) if encoder else translated.encode("utf-8", self._errors))
         if self._line_buffering and ("\n" in text or "\r" in text):
             self._inner.flush()
-        if self._decoder:
+        if self._snapshot is not None:
             self._forget()
+        if self._decoder:
             self._decoder.reset()
         return len(text)
 
@@ -267,7 +269,8 @@ class TextIOWrapper(ReadAhead, Wrapper, _TextIOBase):
                 f"underlying {method}() should have returned a bytes-like object, not {type(data).__name__!r}"
             )
         self._load(self._decoder.decode(data, not data))
-        self._snapshot = flags, held + data
+        if self._seekable and not self._iterating:
+            self._snapshot = flags, held + data
         return bool(data or self._queued())
 
     def _read(self, size: int | None = -1, /) -> str:
@@ -294,10 +297,12 @@ class TextIOWrapper(ReadAhead, Wrapper, _TextIOBase):
         return "".join(gather_line(self, limit))
 
     def _next(self) -> str:
+        self._iterating = True
         line = self.readline()
         if not isinstance(line, str):
             raise OSError(f"readline() should have returned a str object, not {type(line).__name__!r}")
         self._iterating = bool(line)
+        self._snapshot = self._snapshot if line else None
         self._iterate_natively(self._iterating and type(self) is TextIOWrapper)
         return line
 
@@ -361,6 +366,8 @@ class TextIOWrapper(ReadAhead, Wrapper, _TextIOBase):
             self._decoder.reset()
         elif self._decoder:
             self._decoder.setstate((b"", flags))
+        if self._decoder and whence != 2:
+            self._snapshot = flags, b""
         if skip and len(self._read(skip)) < skip:
             raise OSError("can't restore logical file position")
         self._restart_encoder(cookie == 0)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from errno import ENOENT, ENOTDIR
-from fnmatch import _select_matches
+from fnmatch import _select_matches  # type: ignore[attr-defined]
 from posixpath import join
 
 import _os_files
@@ -155,7 +155,9 @@ def walk(
                 onerror(error)
             continue
 
-        directories, files, links = [], [], set()
+        directories: list[Any] = []
+        files: list[Any] = []
+        links = set()
         for text, is_dir, _, is_symlink in listing:
             name = like(path, text)
             (directories if is_dir and not (is_symlink and links_are_files) else files).append(name)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import _io
 import os
-from pathlib import _PathText, _set_flavours
+from pathlib import _PathText, _set_flavours  # type: ignore[attr-defined]
 
 from _host_os import ask, masked
 
@@ -23,7 +23,7 @@ class UnsupportedOperation(NotImplementedError):
 class _FromLibrary:
     """A rarely used attribute, taken from the class of the same name in CPython's module when it is first read."""
 
-    def __set_name__(self, owner: type, name: str) -> None:
+    def __set_name__(self, owner: Any, name: str) -> None:
         self.owner, self.name = owner, name
 
     def __get__(self, instance: object, owner: type | None = None) -> Any:
@@ -95,7 +95,7 @@ class PurePath(_PathText):
         return self.with_segments(*steps, *self.parts[len(base.parts) :])
 
     def match(self, path_pattern: Any, *, case_sensitive: bool | None = None) -> bool:
-        from fnmatch import _match_part
+        from fnmatch import _match_part  # type: ignore[attr-defined]
 
         pattern, parts = self._as_path(path_pattern), self.parts
         if not pattern.parts:

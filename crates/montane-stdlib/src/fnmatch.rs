@@ -58,6 +58,8 @@ fn select(vm: &mut Vm, function: &Ref<Str>, names: Items, pattern: &Value, wante
 /// The entries that a handler listed.
 struct Listed<'a> {
     vm: &'a mut Vm,
+    /// A bound on the bytes that the search holds.
+    work: usize,
     /// By directory, then by name.
     directories: BTreeMap<Vec<u8>, BTreeMap<Vec<u8>, Kind>>,
 }
@@ -90,6 +92,8 @@ impl Tree for Listed<'_> {
     }
 
     fn charge(&mut self, work: usize) -> PyResult<()> {
+        self.work = self.work.saturating_add(work);
+        reserve(self.work)?;
         self.vm.charge(1 + work)
     }
 }
@@ -143,7 +147,7 @@ impl Matching {
         directories.entry(Vec::new()).or_default().entry(Vec::new()).or_insert(Kind::DIRECTORY);
         let parts: Vec<_> = parts.0.iter().filter_map(Value::downcast::<Str>).map(|part| part.as_bytes()).collect();
         reserve(parts.iter().fold(0, |bytes: usize, part| bytes.saturating_add(part.len().saturating_mul(40))))?;
-        let found = Glob::new(parts, case_sensitive, recurse_symlinks).select(&mut Listed { vm, directories })?;
+        let found = Glob::new(parts, case_sensitive, recurse_symlinks).select(&mut Listed { vm, work: 0, directories })?;
         Ok(found.iter().map(|path| Str::from_text(path)).collect())
     }
 }

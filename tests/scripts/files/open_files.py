@@ -85,3 +85,10 @@ before = os.umask(0o027)
 open("masked", "w").close()
 os.mkdir("folder")
 print([oct(os.stat(name).st_mode) for name in ("secret", "masked", "folder")], os.umask(before))
+
+with open("rows", "w+") as f:
+    f.write("a\nb\n")
+    f.seek(0)
+    for line in f:
+        f.write(line.upper())
+print(open("rows").read().split())
