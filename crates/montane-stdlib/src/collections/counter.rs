@@ -8,7 +8,7 @@ use montane_vm::prelude::*;
 
 use super::{COLLECTIONS, for_items, iterate_items};
 
-class!(COUNTER(DICT): Dict = ClassDef::new("collections.Counter").doc("A dict that counts hashable items.").bare_name().subclassable().mapping().matches_self().dict().weak());
+class!(COUNTER(DICT): Dict = ClassDef::new("collections.Counter").doc("A dict that counts hashable items.").bare_name().length(super::dict_length).subclassable().mapping().matches_self().dict().weak());
 
 /// `mapping[key] = mapping.get(key, 0) op amount`
 #[inline]

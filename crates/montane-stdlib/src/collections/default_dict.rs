@@ -7,7 +7,7 @@ use montane_vm::prelude::*;
 
 use super::iterate_items;
 
-class!(DEFAULT_DICT(DICT): Dict = ClassDef::new("collections.defaultdict").doc("A dict that calls a factory for each missing key.").subclassable().mapping().matches_self().members(1));
+class!(DEFAULT_DICT(DICT): Dict = ClassDef::new("collections.defaultdict").doc("A dict that calls a factory for each missing key.").length(super::dict_length).subclassable().mapping().matches_self().members(1));
 montane_vm::class_getitem!(DEFAULT_DICT, DefaultDictAlias);
 
 fn factory(this: &Value) -> Value {

@@ -19,7 +19,7 @@ struct Deque {
     memory: Cell<Charge>,
 }
 
-class!(DEQUE: Deque = ClassDef::new("collections.deque").doc("A sequence that is quick to change at both ends.").subclassable().sequence().weak());
+class!(DEQUE: Deque = ClassDef::new("collections.deque").doc("A sequence that is quick to change at both ends.").length(|deque| Some(deque.exact::<Deque>()?.size())).subclassable().sequence().weak());
 montane_vm::class_getitem!(DEQUE, DequeAlias);
 
 impl Sequence for Deque {

@@ -42,6 +42,10 @@ impl Constants {
     }
 }
 
+fn dict_length(dict: &Value) -> Option<usize> {
+    dict.downcast::<Dict>().map(|dict| dict.len())
+}
+
 /// `key, value = pair`
 pub fn unpack_pair(vm: &mut Vm, pair: &Value) -> PyResult<[Value; 2]> {
     if let Some([key, value]) = pair.exact::<Tuple>().map(|pair| &pair[..]) {

@@ -11,7 +11,7 @@ use montane_vm::prelude::*;
 use super::{iterate_items, unpack_pair};
 
 class!(
-    ORDERED_DICT(DICT): Dict = ClassDef::new("collections.OrderedDict").doc("A dict whose order counts in comparisons and can be changed.").subclassable().mapping().matches_self().dict().weak()
+    ORDERED_DICT(DICT): Dict = ClassDef::new("collections.OrderedDict").doc("A dict whose order counts in comparisons and can be changed.").length(super::dict_length).subclassable().mapping().matches_self().dict().weak()
 );
 class!(KEYS(DICT_KEYS): View = ClassDef::new("odict_keys").hidden());
 class!(VALUES(DICT_VALUES): View = ClassDef::new("odict_values").hidden());

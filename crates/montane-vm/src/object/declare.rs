@@ -84,6 +84,7 @@ pub struct ClassDef {
     pub(crate) exported: bool,
     pub(crate) lends_members: bool,
     pub(crate) bare_name: bool,
+    pub(crate) length: Option<fn(&crate::Value) -> Option<usize>>,
     /// A sibling of the base, which follows it in the order.
     pub(crate) second_base: Option<&'static Class>,
 }
@@ -92,7 +93,7 @@ impl ClassDef {
     /// `name` is `module.Class`, or a bare name for `builtins`. It identifies the class in dumps, and
     /// the class is an attribute of that module unless it is [`hidden`](Self::hidden).
     pub const fn new(name: &'static str) -> Self {
-        Self { name, doc: "", kind: Kind::Other, members: 0, traits: Traits::NONE, exported: true, lends_members: false, bare_name: false, second_base: None }
+        Self { name, doc: "", kind: Kind::Other, members: 0, traits: Traits::NONE, exported: true, lends_members: false, bare_name: false, length: None, second_base: None }
     }
 
     pub const fn doc(self, doc: &'static str) -> Self {
@@ -112,6 +113,11 @@ impl ClassDef {
     /// Messages name the class without its module, as they do one that CPython writes in Python.
     pub const fn bare_name(self) -> Self {
         Self { bare_name: true, ..self }
+    }
+
+    /// A shortcut to `__len__` of the class's own instances, which also decides their truth.
+    pub const fn length(self, length: fn(&crate::Value) -> Option<usize>) -> Self {
+        Self { length: Some(length), ..self }
     }
 
     pub const fn subclassable(self) -> Self {

@@ -35,7 +35,13 @@ fn truth_of_object(value: &Value) -> Option<bool> {
     let by_class = || {
         value.as_inline_float().map(|float| float != 0.0).or_else(|| value.class().hooks().always_true.then_some(true))
     };
-    quick_len(value).map(|len| len != 0).or_else(by_class)
+    known_len(value).map(|len| len != 0).or_else(by_class)
+}
+
+/// The length of a core container, or of one whose class declares a shortcut.
+#[inline(always)]
+fn known_len(value: &Value) -> Option<usize> {
+    quick_len(value).or_else(|| (value.kind() == Kind::Other).then(|| value.class().def()?.length?(value))?)
 }
 
 /// Checks what a special method returned.
@@ -120,7 +126,7 @@ impl Vm {
 
     #[inline]
     pub fn start_len(&mut self, value: &Value) -> Step {
-        if let Some(len) = quick_len(value) {
+        if let Some(len) = known_len(value) {
             return Ok(Flow::ready(len as i64));
         }
         match self.start_special(value, s!("__len__"), &[]) {
