@@ -8,7 +8,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 # By machine format code: the struct format of a number, or the encoding of text.
-_FORMATS = '<B <b <H >H <h >h <I >I <i >i <Q >Q <q >q <f >f <d >d utf-16-le utf-16-be utf-32-le utf-32-be'.split()
+_FORMATS = ['<B', '<b', '<H', '>H', '<h', '>h', '<I', '>I', '<i', '>i', '<Q', '>Q', '<q', '>q', '<f', '>f', '<d', '>d', 'utf-16-le', 'utf-16-be', 'utf-32-le', 'utf-32-be']
 
 
 def _array_reconstructor(arraytype: Any, typecode: str, mformat_code: int, items: bytes, /) -> Any:

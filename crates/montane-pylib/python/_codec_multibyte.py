@@ -1,7 +1,7 @@
 """The East Asian codecs. The library's modules for them need an extension of CPython's, so these stand in."""
 
-import codecs
 import _codecs
+import codecs
 from encodings.aliases import aliases
 
 TYPE_CHECKING = False

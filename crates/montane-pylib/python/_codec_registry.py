@@ -10,9 +10,7 @@ if TYPE_CHECKING:
 _searchers: list[Callable[[str], Any]] = []
 _found: dict[str, Any] = {}
 _handlers: dict[str, Callable[[Any], Any]] = {}
-_BUILT_IN_HANDLERS = (
-    'strict ignore replace xmlcharrefreplace backslashreplace namereplace surrogateescape surrogatepass'
-).split()
+_BUILT_IN_HANDLERS = ['strict', 'ignore', 'replace', 'xmlcharrefreplace', 'backslashreplace', 'namereplace', 'surrogateescape', 'surrogatepass']
 
 
 def _check_name(function: str, name: object, which: str = '') -> None:

@@ -56,7 +56,9 @@ pub fn at_whitespace<E>(
     mut emit: impl FnMut(&[u8]) -> Result<(), E>,
 ) -> Result<(), E> {
     loop {
-        text = &text[search::strip_whitespace(text, alphabet, Ends::Left)];
+        if !text.first().is_some_and(u8::is_ascii_graphic) {
+            text = &text[search::strip_whitespace(text, alphabet, Ends::Left)];
+        }
         let space = if limit == 0 { None } else { find_blank(text, alphabet, |point| alphabet.is_space(point)) };
         let Some((at, len)) = space else { return if text.is_empty() { Ok(()) } else { emit(text) } };
         emit(&text[..at])?;

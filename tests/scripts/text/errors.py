@@ -17,7 +17,7 @@ CASES = r"""
 'a'.strip(1); b'a'.strip('a'); 'a'.split(1); 'a'.split(''); 'a'.partition(None); b'a'.partition(1)
 'a'.center(3, 1); 'a'.center(3, 'ab'); b'a'.center(3, 'a'); b'a'.ljust(3, b'ab'); 'a'.zfill('1'); 'a'.zfill(Index())
 1 in 'a'; 'a' in b'a'; 300 in b'a'; ''.join(1); ''.join(['a', 1]); b''.join([b'a', 'b']); ''.join(map(str, range(3)))
-'a'['a']; 'a'[1]; 'a'[10**30]; b'a'[1]; b'a'['a']; bytearray()[0]; 'abc'[Index()]; 'a'[::0]; 'ab' * 2**62; 'a' * 10**30
+str('a')['a']; 'a'[1]; 'a'[10**30]; b'a'[1]; bytes(1)['a']; bytearray()[0]; 'abc'[Index()]; 'a'[::0]; 'ab' * 2**62; 'a' * 10**30
 'a' + 1; b'a' + 'a'; 'a' * 1.5; 'a' < 1; b'a' < 'a'; bytearray(b'a') == memoryview(b'a'); b'a' + bytearray(b'b')
 'a'.replace(1, 2); 'aaa'.replace('a', 'b', count=2); b'a'.replace('a', 'b'); 'a'.upper(1); 'a'.splitlines(1, 2)
 str(b'a', 1); str('a', 'ascii'); str(1, 'ascii'); str(b'\xff', errors='ignore'); str(encoding='x'); str(b'a', 'nope')

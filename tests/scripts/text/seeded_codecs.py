@@ -15,13 +15,6 @@ def pick(items):
     return items[below(len(items))]
 
 
-def outcome(action, *args, **kwargs):
-    try:
-        return action(*args, **kwargs)
-    except Exception as error:
-        return f"{type(error).__name__}: {error}"
-
-
 def report(label, results):
     print(label, binascii.crc32(ascii(results).encode()), ascii(results[0]))
 

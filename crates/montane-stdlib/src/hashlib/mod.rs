@@ -101,7 +101,8 @@ constructors!(
 #[members(HASHLIB)]
 impl Functions {
     /// Return a hash object of the algorithm with this name. The other arguments go to its constructor.
-    fn new(vm: &mut Vm, args: Args<'_>) -> Step {
+    #[name("new")]
+    fn by_name(vm: &mut Vm, args: Args<'_>) -> Step {
         let mut rest = OwnedArgs::new(Args::new(args.positional().get(1..).unwrap_or_default()))?;
         let name = args.positional().first().or_else(|| args.keywords().get("name"));
         let name = name.ok_or_else(|| type_error!("new() missing 1 required positional argument: 'name'"))?;

@@ -58,6 +58,7 @@ pub fn write_small(out: &mut Vec<u8>, value: &Value, spec: &Spec) -> bool {
 }
 
 /// Makes room for what the width and precision of `spec` add to a number.
+#[inline]
 pub(crate) fn make_room(vm: &mut Vm, out: &mut Vec<u8>, spec: &Spec) -> PyResult<()> {
     out.grow(spec.number_bound())?;
     vm.charge(spec.number_bound() / 8)

@@ -46,6 +46,9 @@ pub fn write_literal(vm: &mut Vm, out: &mut Vec<u8>, text: &[u8], quote: u8, is_
     out.add(quote)
 }
 
+/// Room for the values that fill a template, which spares most a second allocation.
+pub(crate) const USUAL_GROWTH: usize = 160;
+
 /// Long work is done in pieces of about this many bytes, with the limits checked between them.
 pub const PIECE: usize = 1 << 16;
 

@@ -4,7 +4,7 @@ use montane_text::format::percent::{Count, Scanner};
 use montane_text::format::{Align, Spec};
 use montane_text::{Alphabet, utf8};
 
-use super::{Text, count_or, invalid};
+use super::{Text, USUAL_GROWTH, count_or, invalid};
 use crate::builtins::bytes::{Buffer, Bytes, bytes_by_protocol};
 use crate::builtins::format::{code_point, make_room, write_int};
 use crate::builtins::int::INT;
@@ -42,7 +42,7 @@ pub(super) fn format(vm: &mut Vm, template: &Text<'_>, values: &Value) -> PyResu
     let mut arguments =
         Arguments { positional: tuple.map_or(std::slice::from_ref(values), |items| items), keyed: None };
     let (mut scanner, mut out) = (Scanner::new(template), Vec::new());
-    out.grow(template.len() + 48)?;
+    out.grow(template.len() + USUAL_GROWTH)?;
     vm.charge(template.len() / 8)?;
     while scanner.copy_literal(&mut out) {
         vm.charge(2)?;

@@ -6,7 +6,7 @@ use montane_text::format::template::{self, Access, Field, Key};
 use super::STR;
 use crate::builtins::format::{format_into, write_small};
 use crate::prelude::*;
-use crate::text::{invalid, new_str};
+use crate::text::{USUAL_GROWTH, invalid, new_str};
 
 /// A spec may hold fields, but theirs may not.
 const MAX_DEPTH: u8 = 2;
@@ -38,7 +38,7 @@ fn key_value(key: Key<'_>) -> PyResult<Value> {
 impl Formatter<'_> {
     fn format(vm: &mut Vm, text: &Str, source: Source<'_>) -> PyResult<Ref<Str>> {
         let mut out = Vec::new();
-        out.grow(text.byte_len() + 48)?;
+        out.grow(text.byte_len() + USUAL_GROWTH)?;
         vm.charge(text.byte_len() / 8)?;
         Formatter { source, numbering: Numbering::Undecided }.render(vm, &mut out, text.as_bytes(), MAX_DEPTH)?;
         new_str(&out)
