@@ -15,6 +15,13 @@ if TYPE_CHECKING:
     from ._types import ExternalModules, OsHandler, PrintCallback
 
 
+MAPPINGS = (dict, Mapping)
+"""For `isinstance`, which then spares a dict the slow check of an abstract class."""
+
+_PLAIN_TYPES = frozenset({type(None), bool, int, float, str, bytes, list, tuple, dict})
+"""The commonest answers. Finding that a class has no `__await__` costs an exception."""
+
+
 class Modules:
     """The host modules of one session. A factory runs once, when its module is first imported."""
 
@@ -66,7 +73,7 @@ class Responder:
         print_callback: PrintCallback | None,
         os: OsHandler | None,
     ) -> None:
-        if external_lookup is not None and not isinstance(external_lookup, Mapping):
+        if external_lookup is not None and not isinstance(external_lookup, MAPPINGS):
             raise TypeError(f"external_lookup must be a mapping, not {type(external_lookup).__name__}")
         if print_callback is not None and not callable(print_callback):
             raise TypeError(f"print_callback must be callable or a collector, not {type(print_callback).__name__}")
@@ -90,7 +97,7 @@ class Responder:
         except Exception as error:  # noqa: BLE001 - whatever the host raises is raised inside
             self._core.reply("raise", error)
             return None
-        if is_awaitable(value):
+        if type(value) not in _PLAIN_TYPES and is_awaitable(value):
             return value
         self.deliver(step, value)
         return None

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 from . import _core
 from ._mount import opened_mounts
-from ._responder import Modules, Responder
+from ._responder import MAPPINGS, Modules, Responder
 from ._snapshots import NoAutomaticAnswer, SyncSnapshot, sync_snapshot
 from ._values import Values
 
@@ -66,7 +66,7 @@ class BaseSession:
         if not isinstance(code, str):
             raise TypeError(f"code must be a str, not {type(code).__name__}")
         if inputs is not None:
-            if not isinstance(inputs, Mapping) or not all(isinstance(name, str) for name in inputs):
+            if not isinstance(inputs, MAPPINGS) or not all(isinstance(name, str) for name in inputs):
                 raise TypeError("inputs must be a mapping with str keys")
             inputs = dict(inputs)
         self._core.start(code, inputs, opened_mounts(mount), None if cwd is None else fspath(cwd), shown)

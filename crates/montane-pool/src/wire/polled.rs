@@ -40,16 +40,42 @@ fn retry(
     }
 }
 
-pub struct Source(PipeReader);
+/// Whether a pipe has been enlarged for a large frame, which then needs fewer switches between the two processes.
+/// It shrinks again at a small frame, because Linux limits the total size of a user's pipes.
+#[derive(Default)]
+struct Width(bool);
+
+impl Width {
+    fn fit(&mut self, pipe: &impl AsFd, bytes: usize) {
+        const WIDE: usize = 1 << 20;
+        let wide = bytes >= WIDE / 4;
+        if wide != self.0 && set_size(pipe, if wide { WIDE } else { 64 << 10 }) {
+            self.0 = wide;
+        }
+    }
+}
+
+#[cfg(target_os = "linux")]
+fn set_size(pipe: &impl AsFd, bytes: usize) -> bool {
+    rustix::pipe::fcntl_setpipe_size(pipe, bytes).is_ok()
+}
+
+#[cfg(not(target_os = "linux"))]
+fn set_size(_pipe: &impl AsFd, _bytes: usize) -> bool {
+    false
+}
+
+pub struct Source(PipeReader, Width);
 
 impl Source {
     pub fn new(pipe: PipeReader) -> io::Result<Self> {
         ioctl_fionbio(&pipe, true)?;
-        Ok(Self(pipe))
+        Ok(Self(pipe, Width::default()))
     }
 
     /// Reads into the spare capacity, and says whether anything came.
     pub fn read(&mut self, into: &mut Vec<u8>, wait: Wait) -> io::Result<bool> {
+        self.1.fit(&self.0, into.capacity());
         match retry(&self.0, PollFlags::IN, wait, || rustix::io::read(&self.0, spare_capacity(into)))? {
             Some(0) => Err(ErrorKind::UnexpectedEof.into()),
             size => Ok(size.is_some()),
@@ -57,15 +83,16 @@ impl Source {
     }
 }
 
-pub struct Sink(PipeWriter);
+pub struct Sink(PipeWriter, Width);
 
 impl Sink {
     pub fn new(pipe: PipeWriter) -> io::Result<Self> {
         ioctl_fionbio(&pipe, true)?;
-        Ok(Self(pipe))
+        Ok(Self(pipe, Width::default()))
     }
 
     pub fn write_all(&mut self, mut bytes: &[u8], deadline: Option<Instant>) -> io::Result<()> {
+        self.1.fit(&self.0, bytes.len());
         let wait = deadline.map_or(Wait::Forever, Wait::Until);
         while !bytes.is_empty() {
             let written = retry(&self.0, PollFlags::OUT, wait, || rustix::io::write(&self.0, bytes))?;
