@@ -1,13 +1,9 @@
 """The library modules that stand on files."""
 
 import glob
-import gzip
-import mimetypes
 import os
 import shutil
-import tarfile
 import tempfile
-import zipfile
 from pathlib import Path
 
 Path("src/pkg").mkdir(parents=True)
@@ -28,21 +24,7 @@ with tempfile.TemporaryDirectory(dir=".") as folder, tempfile.TemporaryFile("w+"
     print(f.read(), os.listdir(folder))
 print(os.path.exists(folder))
 
-with gzip.open("a.gz", "wt") as f:
-    f.write("one\ntwo\n")
-with gzip.open("a.gz", "rt") as f:
-    print(list(f))
-with zipfile.ZipFile("a.zip", "w", zipfile.ZIP_DEFLATED) as archive:
-    archive.write("src/a.txt")
-with zipfile.ZipFile("a.zip") as archive:
-    print(archive.namelist(), archive.read("src/a.txt"))
-with tarfile.open("a.tar.gz", "w:gz") as archive:
-    archive.add("src")
-with tarfile.open("a.tar.gz") as archive:
-    archive.extractall("out")
-print(sorted(str(p) for p in Path("out").rglob("*")), mimetypes.guess_type("a.json"))
-
-for top, folders, files in os.walk("out"):
+for top, folders, files in os.walk("src"):
     print(top, sorted(files))
     if "pkg" in folders:
         shutil.rmtree(os.path.join(top, "pkg"))

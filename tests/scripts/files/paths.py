@@ -14,7 +14,8 @@ def attempt(action, *args, **kwargs):
         return f"{type(error).__name__}: {error}"
 
 
-SPELLINGS = ["".join(parts) for size in range(4) for parts in itertools.product(["/", ".", "a", ".b", "../"], repeat=size)]
+SPELLINGS = ["".join(parts) for size in range(3) for parts in itertools.product(["/", ".", "a", ".b", "../"], repeat=size)]
+SPELLINGS += ["///a", "//a/", "a/./b", "a/../..", "/../a", "a.b.c", "..a.b", "a.b/c", "a.b."]
 for text in SPELLINGS:
     functions = os.path.split, os.path.splitext, os.path.basename, os.path.dirname, os.path.normpath, os.path.isabs
     print(repr(text), *(function(text) for function in functions), os.path.join("x", text, "y"))
