@@ -7,7 +7,7 @@ from _io import UnsupportedOperation
 
 from _host_os import ReadAhead
 from _io_base import Detached, Wrapper, _TextIOBase, as_index, as_size, qualified_name
-from _io_buffered import gather_line
+from _io_buffered import BufferedReader, gather_line
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -147,6 +147,7 @@ class TextIOWrapper(ReadAhead, Wrapper, _TextIOBase):
             self._decoder = codec.incrementaldecoder(errors) if codec else _Utf8Decoder(errors)
             if newline in (None, "", "\r\n"):
                 self._decoder = IncrementalNewlineDecoder(self._decoder, newline is None)
+        self._gulps = codec is None and type(buffer) is BufferedReader
         self._writable = buffer.writable()
         if self._writable and codec:
             self._encoder = codec.incrementalencoder(errors)
@@ -263,6 +264,10 @@ class TextIOWrapper(ReadAhead, Wrapper, _TextIOBase):
     def _fill(self) -> bool:
         held, flags = self._decoder.getstate()
         data = (self._read_some or self._inner.read)(self._CHUNK_SIZE)
+        if self._iterating and self._gulps:
+            # The size of a chunk shows only in where a decoding error is raised, and ASCII raises none.
+            self._gulps = self._inner._queued() == 0 or self._inner.peek().isascii()
+            data += self._inner._take(-1) if self._gulps else b""
         if not isinstance(data, (bytes, bytearray, memoryview)):
             method = "read1" if self._read_some else "read"
             raise TypeError(

@@ -92,3 +92,10 @@ with open("rows", "w+") as f:
     for line in f:
         f.write(line.upper())
 print(open("rows").read().split())
+
+for ending in b"end", "é".encode(), b"\xff":
+    with open("long", "wb") as f:
+        f.write(b"0123456789abcde\r\n" * 1200 + ending)
+    lines = []
+    show(lambda: lines.extend(open("long", encoding="utf-8")))
+    print(len(lines), sorted(set(lines)))
