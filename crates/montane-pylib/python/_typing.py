@@ -13,11 +13,11 @@ _STRING_FORMAT = 4
 
 
 def _library() -> Any:
-    return __import__('_library_typing')
+    return __import__("_library_typing")
 
 
 def _refuse_subclasses(cls: type, name: str) -> None:
-    if cls.__module__ != 'typing':
+    if cls.__module__ != "typing":
         raise TypeError(f"type 'typing.{name}' is not an acceptable base type")
 
 
@@ -29,7 +29,7 @@ def _require_name(name: object, function: str) -> None:
 class NoDefaultType:
     """The type of the NoDefault singleton."""
 
-    __module__ = 'typing'
+    __module__ = "typing"
     __slots__ = ()
 
     def __init_subclass__(cls) -> None:
@@ -39,10 +39,10 @@ class NoDefaultType:
         return NoDefault
 
     def __repr__(self) -> str:
-        return 'typing.NoDefault'
+        return "typing.NoDefault"
 
     def __reduce__(self) -> str:
-        return 'NoDefault'
+        return "NoDefault"
 
 
 NoDefault = object.__new__(NoDefaultType)
@@ -51,7 +51,7 @@ NoDefault = object.__new__(NoDefaultType)
 class _Lazy:
     """A value that is given, or that a function of the compiler's evaluates once."""
 
-    __slots__ = ('function', 'value')
+    __slots__ = ("function", "value")
 
     def __init__(self, value: Any = _UNSET, function: Any = None) -> None:
         self.value = value
@@ -66,10 +66,10 @@ class _Lazy:
         if format != _STRING_FORMAT:
             return self.value
         show = _library()._type_repr
-        return f'({", ".join(map(show, self.value))})' if type(self.value) is tuple else show(self.value)
+        return f"({', '.join(map(show, self.value))})" if type(self.value) is tuple else show(self.value)
 
     def __repr__(self) -> str:
-        return f'<constevaluator {self.value!r}>'
+        return f"<constevaluator {self.value!r}>"
 
     def evaluator(self, absent: object = _UNSET) -> Any:
         return self.function or (None if self.value is absent else self)
@@ -86,7 +86,7 @@ class _Named:
     @classmethod
     def _make(cls, name: str, module: object, **state: object) -> Any:
         self = object.__new__(cls)
-        for key, value in (('_name', name), ('__module__', module), *state.items()):
+        for key, value in (("_name", name), ("__module__", module), *state.items()):
             object.__setattr__(self, key, value)
         return self
 
@@ -99,11 +99,11 @@ class _Named:
 
 
 class _Parameter(_Named):
-    __module__ = 'typing'
+    __module__ = "typing"
     _default: _Lazy
 
     def __mro_entries__(self, bases: object) -> None:
-        raise TypeError(f'Cannot subclass an instance of {type(self).__name__}')
+        raise TypeError(f"Cannot subclass an instance of {type(self).__name__}")
 
     @property
     def __default__(self) -> Any:
@@ -120,7 +120,7 @@ class _Parameter(_Named):
 class _Variant(_Parameter):
     """A parameter that has a variance and a bound."""
 
-    __module__ = 'typing'
+    __module__ = "typing"
     _variance: str
     _bound: _Lazy
 
@@ -128,18 +128,18 @@ class _Variant(_Parameter):
     def _checked(cls, name: str, bound: Any, default: Any, covariant: Any, contravariant: Any, infer: Any) -> Any:
         _require_name(name, cls.__name__.lower())
         if covariant and contravariant:
-            raise ValueError('Bivariant types are not supported.')
+            raise ValueError("Bivariant types are not supported.")
         if infer and (covariant or contravariant):
-            raise ValueError('Variance cannot be specified with infer_variance.')
+            raise ValueError("Variance cannot be specified with infer_variance.")
         if bound is not None and type(bound) is not type:
-            bound = _library()._type_check(bound, 'Bound must be a type.')
-        variance = '' if infer else '+' if covariant else '-' if contravariant else '~'
+            bound = _library()._type_check(bound, "Bound must be a type.")
+        variance = "" if infer else "+" if covariant else "-" if contravariant else "~"
         module = sys._getframemodulename(0)
         return cls._make(name, module, _variance=variance, _bound=_Lazy(bound), _default=_Lazy(default))
 
     @classmethod
     def _inferred(cls, name: str, bound: _Lazy, **state: object) -> Any:
-        return cls._make(name, 'typing', _variance='', _bound=bound, _default=_Lazy(NoDefault), **state)
+        return cls._make(name, "typing", _variance="", _bound=bound, _default=_Lazy(NoDefault), **state)
 
     def __repr__(self) -> str:
         return self._variance + self._name
@@ -150,8 +150,8 @@ class _Variant(_Parameter):
     def __ror__(self, other: object) -> Any:
         return Union[other, self]
 
-    __covariant__ = property(lambda self: self._variance == '+')
-    __contravariant__ = property(lambda self: self._variance == '-')
+    __covariant__ = property(lambda self: self._variance == "+")
+    __contravariant__ = property(lambda self: self._variance == "-")
     __infer_variance__ = property(lambda self: not self._variance)
     __bound__ = property(lambda self: self._bound.get())
 
@@ -159,7 +159,7 @@ class _Variant(_Parameter):
 class TypeVar(_Variant):
     """Type variable."""
 
-    __module__ = 'typing'
+    __module__ = "typing"
     _constraints: _Lazy
 
     def __new__(
@@ -174,9 +174,9 @@ class TypeVar(_Variant):
     ) -> Any:
         self = cls._checked(name, bound, default, covariant, contravariant, infer_variance)
         if len(constraints) == 1:
-            raise TypeError('A single constraint is not allowed')
+            raise TypeError("A single constraint is not allowed")
         if constraints and bound is not None:
-            raise TypeError('Constraints cannot be combined with bound=...')
+            raise TypeError("Constraints cannot be combined with bound=...")
         self._constraints = _Lazy(constraints)
         return self
 
@@ -193,13 +193,13 @@ class TypeVar(_Variant):
             return args
         if position == len(args) and self.has_default():
             return (*args, self.__default__)
-        raise TypeError(f'Too few arguments for {alias}; actual {len(args)}, expected at least {position + 1}')
+        raise TypeError(f"Too few arguments for {alias}; actual {len(args)}, expected at least {position + 1}")
 
 
 class ParamSpec(_Variant):
     """Parameter specification variable."""
 
-    __module__ = 'typing'
+    __module__ = "typing"
 
     def __new__(
         cls,
@@ -226,10 +226,10 @@ class ParamSpec(_Variant):
 class TypeVarTuple(_Parameter):
     """Type variable tuple. A specialized form of type variable that enables variadic generics."""
 
-    __module__ = 'typing'
+    __module__ = "typing"
 
     def __new__(cls, name: str, *, default: object = NoDefault) -> Any:
-        _require_name(name, 'typevartuple')
+        _require_name(name, "typevartuple")
         return cls._make(name, sys._getframemodulename(0), _default=_Lazy(default))
 
     def __repr__(self) -> str:
@@ -239,14 +239,14 @@ class TypeVarTuple(_Parameter):
         yield _library().Unpack[self]
 
     def __typing_subst__(self, arg: object) -> Any:
-        raise TypeError('Substitution of bare TypeVarTuple is not supported')
+        raise TypeError("Substitution of bare TypeVarTuple is not supported")
 
     def __typing_prepare_subst__(self, alias: object, args: object) -> Any:
         return _library()._typevartuple_prepare_subst(self, alias, args)
 
 
 class _ParamSpecPart:
-    __slots__ = ('__weakref__', '_origin')
+    __slots__ = ("__weakref__", "_origin")
     _suffix: str
 
     def __init_subclass__(cls) -> None:
@@ -258,46 +258,46 @@ class _ParamSpecPart:
     __origin__ = property(lambda self: self._origin)
 
     def __repr__(self) -> str:
-        return f'{self._origin.__name__ if type(self._origin) is ParamSpec else repr(self._origin)}.{self._suffix}'
+        return f"{self._origin.__name__ if type(self._origin) is ParamSpec else repr(self._origin)}.{self._suffix}"
 
     def __eq__(self, other: Any) -> Any:
         return self._origin == other._origin if type(other) is type(self) else NotImplemented
 
     def __mro_entries__(self, bases: object) -> None:
-        raise TypeError(f'Cannot subclass an instance of {type(self).__name__}')
+        raise TypeError(f"Cannot subclass an instance of {type(self).__name__}")
 
 
 class ParamSpecArgs(_ParamSpecPart):
     """The args for a ParamSpec object."""
 
-    __module__ = 'typing'
+    __module__ = "typing"
     __slots__ = ()
-    _suffix = 'args'
+    _suffix = "args"
 
 
 class ParamSpecKwargs(_ParamSpecPart):
     """The kwargs for a ParamSpec object."""
 
-    __module__ = 'typing'
+    __module__ = "typing"
     __slots__ = ()
-    _suffix = 'kwargs'
+    _suffix = "kwargs"
 
 
 class TypeAliasType(_Named):
     """Type alias."""
 
-    __module__ = 'typing'
+    __module__ = "typing"
     _value: _Lazy
-    _params: 'tuple[Any, ...]'
+    _params: "tuple[Any, ...]"
 
     def __new__(cls, name: str, value: object, *, type_params: tuple[Any, ...] = ()) -> Any:
-        _require_name(name, 'typealias')
+        _require_name(name, "typealias")
         if not isinstance(type_params, tuple):
-            raise TypeError('type_params must be a tuple')
+            raise TypeError("type_params must be a tuple")
         has_defaults = False
         for param in type_params:
             if not isinstance(param, _Parameter):
-                raise TypeError(f'Expected a type param, got {param!r}')
+                raise TypeError(f"Expected a type param, got {param!r}")
             if has_defaults and not param.has_default():
                 raise TypeError(f"non-default type parameter '{param!r}' follows default type parameter")
             has_defaults = param.has_default()
@@ -309,8 +309,8 @@ class TypeAliasType(_Named):
     __parameters__ = property(lambda self: _unpacked(self._params))
 
     def __setattr__(self, name: str, value: object = None) -> None:
-        if name == '__name__':
-            raise AttributeError('readonly attribute')
+        if name == "__name__":
+            raise AttributeError("readonly attribute")
         if hasattr(self, name):
             raise AttributeError(f"attribute '{name}' of 'typing.TypeAliasType' objects is not writable")
         raise AttributeError(f"'typing.TypeAliasType' object has no attribute '{name}'")
@@ -322,7 +322,7 @@ class TypeAliasType(_Named):
 
     def __getitem__(self, args: object) -> Any:
         if not self._params:
-            raise TypeError('Only generic type aliases are subscriptable')
+            raise TypeError("Only generic type aliases are subscriptable")
         return _GenericAlias(self, args)
 
     def __or__(self, other: object) -> Any:
@@ -342,7 +342,7 @@ def _is_operand(value: object) -> bool:
 class Generic:
     """Abstract base class for generic types."""
 
-    __module__ = 'typing'
+    __module__ = "typing"
     __slots__ = ()
 
     def __class_getitem__(cls, params: object) -> Any:
@@ -363,30 +363,30 @@ def _replace(arg: Any, values: dict[int, Any]) -> list[Any]:
     if isinstance(arg, (tuple, list)):
         items = [new for item in arg for new in _replace(item, values)]
         return [tuple(items) if isinstance(arg, tuple) else items]
-    if hasattr(arg, '__typing_subst__'):
+    if hasattr(arg, "__typing_subst__"):
         return [arg.__typing_subst__(values[id(arg)])]
-    inner = getattr(arg, '__parameters__', None)
+    inner = getattr(arg, "__parameters__", None)
     if not (isinstance(inner, tuple) and inner):
         return [arg]
     given: list[Any] = []
     for param in inner:
         value = values.get(id(param), param)
-        given += value if isinstance(value, tuple) and hasattr(type(param), '__iter__') else [value]
+        given += value if isinstance(value, tuple) and hasattr(type(param), "__iter__") else [value]
     result = arg[tuple(given)]
-    return list(result) if getattr(arg, '__typing_is_unpacked_typevartuple__', False) else [result]
+    return list(result) if getattr(arg, "__typing_is_unpacked_typevartuple__", False) else [result]
 
 
 def substitute(alias: object, args: tuple[Any, ...], parameters: tuple[Any, ...], item: Any) -> tuple[Any, ...]:
     """The arguments of `alias[item]`, for a builtin generic or a union."""
     if not parameters:
-        raise TypeError(f'{alias!r} is not a generic class')
+        raise TypeError(f"{alias!r} is not a generic class")
     given = tuple(_library()._unpack_args(*(item if isinstance(item, tuple) else (item,))))
     for param in parameters:
-        if prepare := getattr(param, '__typing_prepare_subst__', None):
+        if prepare := getattr(param, "__typing_prepare_subst__", None):
             given = prepare(alias, given)
     if len(given) != len(parameters):
-        amount = 'many' if len(given) > len(parameters) else 'few'
-        raise TypeError(f'Too {amount} arguments for {alias!r}; actual {len(given)}, expected {len(parameters)}')
+        amount = "many" if len(given) > len(parameters) else "few"
+        raise TypeError(f"Too {amount} arguments for {alias!r}; actual {len(given)}, expected {len(parameters)}")
     return tuple(_replace(args, dict(zip(map(id, parameters), given)))[0])
 
 
@@ -410,7 +410,7 @@ def param_spec(name: str) -> Any:
 
 
 def type_var_tuple(name: str) -> Any:
-    return TypeVarTuple._make(name, 'typing', _default=_Lazy(NoDefault))
+    return TypeVarTuple._make(name, "typing", _default=_Lazy(NoDefault))
 
 
 def set_type_param_default(param: _Parameter, evaluate: Callable[[int], Any]) -> _Parameter:

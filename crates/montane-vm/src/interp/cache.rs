@@ -52,6 +52,10 @@ pub(super) enum Found {
     StaticMethod,
     /// A field of a named tuple.
     TupleItem,
+    /// `object.__class__`
+    Class,
+    /// `type.__name__`
+    ClassName,
     /// A property, or a native getter.
     Getter,
 }
@@ -184,6 +188,7 @@ fn classify(class: &Ref<Type>, access: Access, name: &Ref<Str>, attr: Option<&Va
         Access::Get if hooks.getter == Getter::Object && has_small_payload => match attr {
             _ if let Some(member) = member => return member,
             Some(attr) if attr.exact::<Field>().is_some() => Found::TupleItem,
+            Some(attr) if Native::is_member(attr, &OBJECT, "__class__") => Found::Class,
             // A getter's `AttributeError` has to reach `__getattr__`.
             Some(attr) if hooks.fallback_getter && overrides_instance(attr) => Found::Other,
             Some(attr) if attr.exact::<Property>().is_some() => Found::Getter,
@@ -210,6 +215,7 @@ fn classify(class: &Ref<Type>, access: Access, name: &Ref<Str>, attr: Option<&Va
                 is_fixed && attr.is_none_or(|attr| !attr.class().hooks().data_descriptor && !overrides_instance(attr));
             return member.or(inline.filter(|_| is_inert)).unwrap_or((Found::Other, 0));
         }
+        Access::GetFromClass if metaclass.is(&TYPE) && **name == *"__name__" => Found::ClassName,
         Access::GetFromClass
             if metaclass.hooks().getter == Getter::Type
                 && metaclass.lookup(name).is_none_or(|it| it.kind() == Kind::Function || is_plain_method(&it)) =>
@@ -289,6 +295,8 @@ impl Vm {
                 attr.exact::<Property>().map_or_else(|| Some(attr.clone()), |it| it.getter.get()).map(Attr::Getter)
             }
             Found::TupleItem => object.downcast::<Tuple>()?.get(attr.exact::<Field>()?.index).cloned().map(Attr::Value),
+            Found::Class => Some(Attr::Value(class.into())),
+            Found::ClassName => Some(Attr::Value(class.name().into())),
             Found::Member | Found::Other => None,
         }
     }
