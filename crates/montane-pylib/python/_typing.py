@@ -16,6 +16,10 @@ def _library() -> Any:
     return __import__("_library_typing")
 
 
+def _union(*members: object) -> Any:
+    return Union[members]  # noqa: UP007
+
+
 def _refuse_subclasses(cls: type, name: str) -> None:
     if cls.__module__ != "typing":
         raise TypeError(f"type 'typing.{name}' is not an acceptable base type")
@@ -126,7 +130,7 @@ class _Variant(_Parameter):
 
     @classmethod
     def _checked(cls, name: str, bound: Any, default: Any, covariant: Any, contravariant: Any, infer: Any) -> Any:
-        _require_name(name, cls.__name__.lower())
+        _require_name(name, str(cls.__name__).lower())
         if covariant and contravariant:
             raise ValueError("Bivariant types are not supported.")
         if infer and (covariant or contravariant):
@@ -145,10 +149,10 @@ class _Variant(_Parameter):
         return self._variance + self._name
 
     def __or__(self, other: object) -> Any:
-        return Union[self, other]
+        return _union(self, other)
 
     def __ror__(self, other: object) -> Any:
-        return Union[other, self]
+        return _union(other, self)
 
     __covariant__ = property(lambda self: self._variance == "+")
     __contravariant__ = property(lambda self: self._variance == "-")
@@ -260,8 +264,8 @@ class _ParamSpecPart:
     def __repr__(self) -> str:
         return f"{self._origin.__name__ if type(self._origin) is ParamSpec else repr(self._origin)}.{self._suffix}"
 
-    def __eq__(self, other: Any) -> Any:
-        return self._origin == other._origin if type(other) is type(self) else NotImplemented
+    def __eq__(self, other: object) -> Any:
+        return self._origin == other._origin if isinstance(other, type(self)) else NotImplemented
 
     def __mro_entries__(self, bases: object) -> None:
         raise TypeError(f"Cannot subclass an instance of {type(self).__name__}")
@@ -288,7 +292,7 @@ class TypeAliasType(_Named):
 
     __module__ = "typing"
     _value: _Lazy
-    _params: "tuple[Any, ...]"
+    _params: tuple[Any, ...]
 
     def __new__(cls, name: str, value: object, *, type_params: tuple[Any, ...] = ()) -> Any:
         _require_name(name, "typealias")
@@ -305,7 +309,7 @@ class TypeAliasType(_Named):
 
     __value__ = property(lambda self: self._value.get())
     evaluate_value = property(lambda self: self._value.evaluator())
-    __type_params__ = property(lambda self: self._params)  # type: ignore[assignment]
+    __type_params__ = property(lambda self: self._params)
     __parameters__ = property(lambda self: _unpacked(self._params))
 
     def __setattr__(self, name: str, value: object = None) -> None:
@@ -326,10 +330,10 @@ class TypeAliasType(_Named):
         return _GenericAlias(self, args)
 
     def __or__(self, other: object) -> Any:
-        return Union[self, other] if _is_operand(other) else NotImplemented
+        return _union(self, other) if _is_operand(other) else NotImplemented
 
     def __ror__(self, other: object) -> Any:
-        return Union[other, self] if _is_operand(other) else NotImplemented
+        return _union(other, self) if _is_operand(other) else NotImplemented
 
 
 _GenericAlias: Any = type(list[int])
