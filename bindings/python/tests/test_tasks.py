@@ -95,6 +95,15 @@ def test_call_that_outlives_its_feed_fails(pool):
             session.feed_run("await call")
 
 
+def test_result_that_comes_after_its_deadline_is_too_late(pool):
+    with pool.checkout() as session:
+        call = session.feed_start("import asyncio\nawait asyncio.wait_for(job(), 0.2)")
+        call_id, waiting = call.call_id, call.resume(PENDING)
+        time.sleep(0.25)
+        with pytest.raises(montane.MontyRuntimeError, match="TimeoutError"):
+            waiting.resume({call_id: {"return_value": 1}})
+
+
 def test_limit_drops_the_tasks_of_its_feed(pool):
     with pool.checkout(limits={"max_feed_duration_secs": 0.2}) as session:
         with pytest.raises(montane.MontyRuntimeError, match="TimeoutError"):

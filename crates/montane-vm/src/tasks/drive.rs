@@ -183,6 +183,8 @@ impl Sequel for AfterWaiting {
         };
         let scheduler = vm.state::<Scheduler>();
         scheduler.timers.borrow_mut().reach(vm, self.deadline.filter(|_| results.is_empty()).unwrap_or_default());
+        // A result that comes after a deadline is too late, even if the host did not wake us at the deadline.
+        scheduler.schedule_due(vm)?;
         for (call_id, result) in results {
             scheduler.settle_call(vm, call_id, result)?;
         }
