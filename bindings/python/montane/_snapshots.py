@@ -17,8 +17,11 @@ if TYPE_CHECKING:
     from ._responder import Responder
     from ._session import BaseSession, MontySession
     from ._types import ExternalResult, ExternalSettledResult
+else:
+    # Naming these in quotes would load `annotationlib`, which takes as long as this whole package.
+    BaseSession = MontySession = Any
 
-SessionT = TypeVar("SessionT", bound="BaseSession")
+SessionT = TypeVar("SessionT", bound=BaseSession)
 
 
 class NoAutomaticAnswer(RuntimeError):
@@ -203,7 +206,7 @@ class FuturePause(Pause[SessionT]):
         return f"{type(self).__name__}(pending_call_ids={self.pending_call_ids!r})"
 
 
-class _BlockingPause(Pause["MontySession"]):
+class _BlockingPause(Pause[MontySession]):
     def resume_auto(self) -> SyncSnapshot:
         """Answer as `feed_run` would, and run to the next pause."""
         with self._answering_automatically():
@@ -213,7 +216,7 @@ class _BlockingPause(Pause["MontySession"]):
         return self._session._advance(self._responder)
 
 
-class FunctionSnapshot(FunctionPause["MontySession"], _BlockingPause):
+class FunctionSnapshot(FunctionPause[MontySession], _BlockingPause):
     """Paused at a call of a host function, a method of a host object, or the operating system."""
 
     def resume(self, result: ExternalResult) -> SyncSnapshot:
@@ -227,7 +230,7 @@ class FunctionSnapshot(FunctionPause["MontySession"], _BlockingPause):
         return self._advance()
 
 
-class NameLookupSnapshot(NameLookupPause["MontySession"], _BlockingPause):
+class NameLookupSnapshot(NameLookupPause[MontySession], _BlockingPause):
     """Paused at an undefined name, or at a lazy attribute of a host object."""
 
     def resume(self, *, value: Any = MISSING) -> SyncSnapshot:
@@ -236,7 +239,7 @@ class NameLookupSnapshot(NameLookupPause["MontySession"], _BlockingPause):
         return self._advance()
 
 
-class FutureSnapshot(FuturePause["MontySession"], _BlockingPause):
+class FutureSnapshot(FuturePause[MontySession], _BlockingPause):
     """Paused because every task awaits a call that was answered with a future."""
 
     def resume(self, results: Mapping[int, ExternalSettledResult]) -> SyncSnapshot:

@@ -1,8 +1,7 @@
 """Imported by name: the acceptance tests import their own `conftest`, so there can be no second one."""
 
-import pytest
-
 import montane
+import pytest
 
 
 @pytest.fixture(scope="session")

@@ -21,4 +21,4 @@ def examples():
 @pytest.mark.parametrize("page, source", list(examples()))
 def test_example(page, source, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    exec(compile(source, str(page), "exec"), {"__name__": "__main__"})
+    exec(compile(source, str(page), "exec"), {"__name__": "__main__"})  # noqa: S102

@@ -9,10 +9,9 @@ import pickle
 import re
 import zoneinfo
 
+import montane
 import pytest
 from fixtures import pool, session
-
-import montane
 
 
 def nested(depth):
@@ -195,3 +194,16 @@ def test_restored_host_object_works_again_under_its_id(pool, session):
         restored.load_session(session.dump())
         again = montane.ClassInstance([2], allowed_methods=["copy"], id=shown.id)
         assert restored.feed_run("items.copy()", inputs={"_": again}) == [2]
+
+
+def test_result_that_grows_as_it_crosses_is_a_memory_error(pool):
+    code = "text = 'a' * 100_000\n[{1: text}.values() for _ in range(10_000)]"
+    refused = pytest.raises(montane.MontyRuntimeError, match="memory limit exceeded")
+    with pool.checkout(limits={"max_memory": 4 << 20}) as session, refused:
+        session.feed_run(code)
+
+
+def test_huge_message_is_cut(session):
+    with pytest.raises(montane.MontyRuntimeError) as caught:
+        session.feed_run("raise ValueError('a' * 5_000_000)")
+    assert caught.value.display("msg") == str(caught.value.exception()) == "a" * 2**20 + "…"

@@ -9,10 +9,9 @@ import threading
 import time
 from pathlib import Path
 
+import montane
 import pytest
 from fixtures import pool, session
-
-import montane
 
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
 

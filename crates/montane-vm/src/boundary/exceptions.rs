@@ -64,7 +64,8 @@ pub fn export_exception(vm: &mut Vm, error: &PyErr) -> MontyException {
         rendered =
             format!("{}{}{operands}\n", rendered.trim_end_matches('\n'), if plain.is_empty() { ": " } else { "" });
     }
-    let args = if prints_as_base && message == plain { pack(vm, exception.args.get().as_value()).ok() } else { None };
+    let args_say_it_all = prints_as_base && message == plain && message.len() <= report::MAX_MESSAGE_CHARS;
+    let args = if args_say_it_all { pack(vm, exception.args.get().as_value()).ok() } else { None };
     let host_id = |boundary: Ref<Boundary>| {
         boundary.exceptions.borrow().iter().find(|(known, _)| known.is(exception.as_value())).map(|&(_, id)| id)
     };
@@ -73,7 +74,7 @@ pub fn export_exception(vm: &mut Vm, error: &PyErr) -> MontyException {
         base: base.name().to_string(),
         message,
         args: args.unwrap_or_default(),
-        os: os_error_info(vm, error).filter(|_| prints_as_base),
+        os: os_error_info(vm, error).filter(|_| args_say_it_all),
         frames: report::frames(exception).into_iter().chain(syntax_error_frame(vm, error)).collect(),
         rendered,
         host_id: vm.existing_state().and_then(host_id),

@@ -161,7 +161,11 @@ impl Packer {
                     &fields[..]
                 }
             };
-            return self.items(vm, children);
+            self.items(vm, children)?;
+            // Fields such as a `repr` are made for the occasion, so they can add up to far more than the heap holds.
+            if vm.config().limits.max_memory.is_some_and(|limit| self.writer.size() as u64 > limit) {
+                return Err(crate::heap::heap().out_of_memory(self.writer.size()));
+            }
         }
         Ok(())
     }

@@ -76,8 +76,15 @@ pub fn type_name(class: &Ref<Type>) -> String {
     }
 }
 
+/// A longer message is cut, because a report copies it several times outside the memory limit.
+pub const MAX_MESSAGE_CHARS: usize = 1 << 20;
+
 fn text_or(result: PyResult<Ref<Str>>, otherwise: &str) -> String {
-    result.map_or_else(|_| otherwise.to_owned(), |text| text.to_string())
+    match result {
+        Ok(text) if text.len() > MAX_MESSAGE_CHARS => format!("{}…", text.slice(0..MAX_MESSAGE_CHARS)),
+        Ok(text) => text.to_string(),
+        Err(_) => otherwise.to_owned(),
+    }
 }
 
 /// `str(exception)`
