@@ -387,6 +387,6 @@ class TextIOWrapper(ReadAhead, Wrapper, _TextIOBase):
         for name in "name", "mode", "encoding":
             try:
                 fields += f" {name}={getattr(self, name)!r}"
-            except (AttributeError, ValueError):
+            except AttributeError, ValueError:
                 continue
         return f"<{qualified_name(self)}{fields}>"

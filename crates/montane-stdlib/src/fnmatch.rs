@@ -147,7 +147,8 @@ impl Matching {
         directories.entry(Vec::new()).or_default().entry(Vec::new()).or_insert(Kind::DIRECTORY);
         let parts: Vec<_> = parts.0.iter().filter_map(Value::downcast::<Str>).map(|part| part.as_bytes()).collect();
         reserve(parts.iter().fold(0, |bytes: usize, part| bytes.saturating_add(part.len().saturating_mul(40))))?;
-        let found = Glob::new(parts, case_sensitive, recurse_symlinks).select(&mut Listed { vm, work: 0, directories })?;
+        let found =
+            Glob::new(parts, case_sensitive, recurse_symlinks).select(&mut Listed { vm, work: 0, directories })?;
         Ok(found.iter().map(|path| Str::from_text(path)).collect())
     }
 }

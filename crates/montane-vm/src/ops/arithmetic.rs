@@ -69,6 +69,10 @@ pub(crate) fn quick_binary(op: BinaryOp, left: &Value, right: &Value) -> Option<
     if left.bits() & right.bits() & 1 == 1 {
         return on_ints(op, left, right);
     }
+    // Counting with `total += condition` is common.
+    if let (Some(_), Some(truth)) = (left.as_small_int(), right.as_bool()) {
+        return on_ints(op, left, &Value::int(truth.into()));
+    }
     let as_float = |value: &Value| value.as_inline_float().or_else(|| value.as_small_int().map(|int| int as f64));
     on_floats(op, as_float(left)?, as_float(right)?)
 }
