@@ -12,8 +12,9 @@ use crate::sandbox::{Sandbox, report};
 /// Reads and runs statements until the input ends or one exits. Gives the exit status.
 pub fn run(sandbox: &mut Sandbox) -> Result<u8, Box<dyn Error>> {
     let interrupted = sandbox.console.interrupted.clone();
-    signal_hook::flag::register(signal_hook::consts::SIGINT, interrupted.clone())?;
     let mut editor = DefaultEditor::with_config(Config::builder().max_history_size(1000)?.build())?;
+    // After the editor, which puts in a handler of its own.
+    signal_hook::flag::register(signal_hook::consts::SIGINT, interrupted.clone())?;
     eprintln!("montane {} (Python 3.14). Ctrl-D exits.", env!("CARGO_PKG_VERSION"));
     for number in 0.. {
         let Some(source) = read_statement(&mut editor)? else { break };
