@@ -7,7 +7,7 @@ import _decimal_signals as signals
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any  # noqa: TC004
+    from typing import Any
 
 DecimalTuple = namedtuple("DecimalTuple", "sign digits exponent", module="decimal")
 

@@ -5,7 +5,7 @@
 
 use std::time::Duration;
 
-use montane_types::{MontyException, ResourceLimits, ResourceTracker, Usage};
+use montane_types::{MontyException, ResourceLimits, ResourceTracker, SessionConfig, Usage};
 
 use crate::heap::{MAX_HEAP_BYTES, heap};
 use crate::prelude::*;
@@ -162,8 +162,16 @@ impl Vm {
         Ok(())
     }
 
+    /// The clock stands still when nothing depends on it, which spares each turn two readings.
+    fn clock(&mut self) -> Duration {
+        let SessionConfig { limits, os_policy, .. } = &self.config;
+        let is_limited = limits.max_feed_duration.is_some() || limits.max_turn_duration.is_some();
+        let is_read = is_limited || os_policy.process_time_elapsed || self.budget.tracker.is_some();
+        if is_read { self.host().execution_time() } else { Duration::ZERO }
+    }
+
     fn turn_time(&mut self) -> Duration {
-        self.host().execution_time().saturating_sub(self.budget.turn_start)
+        self.clock().saturating_sub(self.budget.turn_start)
     }
 
     fn feed_time(&mut self) -> Duration {
@@ -213,7 +221,7 @@ impl Vm {
 
     /// Starts the clock and the fuel of a turn: a stretch of running between two pauses.
     pub(crate) fn begin_turn(&mut self) {
-        self.budget.turn_start = self.host().execution_time();
+        self.budget.turn_start = self.clock();
         self.budget.slice_end =
             self.config.slice_steps.map_or(u64::MAX, |steps| self.budget.spent.steps.saturating_add(steps));
         self.budget.preemption_due = false;

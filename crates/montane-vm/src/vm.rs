@@ -65,6 +65,8 @@ pub struct Vm {
     pub(crate) being_shown: FxHashSet<u64>,
     /// For short text that is written and used with no other code between.
     pub(crate) scratch: Vec<u8>,
+    /// A name that no builtin is declared under.
+    pub(crate) undeclared_name: Ref<Str>,
     names: Table,
     names_after_purge: usize,
 }
@@ -85,6 +87,7 @@ impl Vm {
             fast_paths: true,
             being_shown: FxHashSet::default(),
             scratch: Vec::new(),
+            undeclared_name: Str::empty(),
             names: Table::default(),
             names_after_purge: 0,
         }

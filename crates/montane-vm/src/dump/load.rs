@@ -19,6 +19,8 @@ use crate::prelude::*;
 
 /// Plain data nests no deeper than this.
 const MAX_NESTING: u32 = 64;
+/// Enough for a dict of some twenty thousand keys that all collide.
+const SPARE_PROBES: usize = 1 << 28;
 
 /// Why a dump was refused.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -84,6 +86,8 @@ pub struct Loader<'a> {
     codes: Vec<Unit>,
     sources: Vec<Arc<Source>>,
     depth: u32,
+    /// Loading charges no steps, so the work that colliding keys can cause is bounded here.
+    probes_left: usize,
 }
 
 impl<'a> Loader<'a> {
@@ -106,6 +110,7 @@ impl<'a> Loader<'a> {
             codes: Vec::new(),
             sources: Vec::new(),
             depth: 0,
+            probes_left: input.len().saturating_mul(16).saturating_add(SPARE_PROBES),
         };
         heap().collection_barred.set(true);
         let roots = read(&mut loader).and_then(|roots| loader.fill_all().map(|()| roots));
@@ -174,6 +179,12 @@ impl<'a> Loader<'a> {
     pub(crate) fn bounded(&self, count: usize, item_bytes: usize) -> LoadResult<usize> {
         self.require(count <= self.input.len(), "a count reaches past the end")?;
         reserve(count.saturating_mul(item_bytes)).map_err(|_| self.too_large()).map(|()| count)
+    }
+
+    #[inline]
+    pub(crate) fn spend_probes(&mut self, probes: usize) -> LoadResult<()> {
+        self.probes_left = self.probes_left.checked_sub(probes).ok_or_else(|| self.invalid("too many keys collide"))?;
+        Ok(())
     }
 
     pub(crate) fn nested<T>(&mut self, load: impl FnOnce(&mut Self) -> LoadResult<T>) -> LoadResult<T> {

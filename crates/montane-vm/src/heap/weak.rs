@@ -1,4 +1,4 @@
-//! What few objects need, kept beside the heap: an identity number and weak references.
+//! What few objects need, kept beside the heap: an identity number, weak references, a long tuple's hash.
 
 use std::cell::{Cell, RefCell};
 use std::ptr::NonNull;
@@ -17,6 +17,7 @@ const ID_STEP: u64 = 16;
 #[derive(Default)]
 struct Entry {
     id: u64,
+    hash: Option<i64>,
     weak: Vec<NonNull<Weak>>,
 }
 
@@ -49,6 +50,15 @@ impl SideTable {
     /// The identity of the object, or 0 if nobody has asked for it.
     pub fn issued_id(&self, header: &Header) -> u64 {
         if header.has(flag::SIDE) { self.with(header, |entry| entry.id) } else { 0 }
+    }
+
+    /// The hash that was kept for an immutable object.
+    pub fn kept_hash(&self, header: &Header) -> Option<i64> {
+        header.has(flag::SIDE).then(|| self.with(header, |entry| entry.hash))?
+    }
+
+    pub fn keep_hash(&self, header: &Header, hash: i64) {
+        self.with(header, |entry| entry.hash = Some(hash));
     }
 
     pub fn restore_id(&self, header: &Header, id: u64) {

@@ -114,6 +114,18 @@ impl Vm {
             .filter(|own| !own.is(builtins.as_value()) && !own.is(builtins.dict.as_value()))
     }
 
+    /// A loop that calls a host function asks for its name every time, so the last miss is remembered.
+    fn find_builtin(&mut self, name: &Ref<Str>) -> PyResult<Option<Value>> {
+        if self.undeclared_name.is(name) {
+            return Ok(self.roots.builtins.dict.get_name(name));
+        }
+        let found = self.builtins_module().get(self, name)?;
+        if found.is_none() {
+            self.undeclared_name = name.clone();
+        }
+        Ok(found)
+    }
+
     pub(super) fn start_load_global(&mut self, code: &Code, name: &Ref<Str>, called: bool) -> Step {
         let globals = code.globals();
         if let Some(value) = self.find_name(globals.as_value(), name)? {
@@ -123,7 +135,7 @@ impl Vm {
         let found = match own.as_ref().map(|own| (own, own.downcast::<Module>())) {
             Some((_, Some(module))) => module.get(self, name)?,
             Some((mapping, None)) => self.find_name(mapping, name)?,
-            None => self.builtins_module().get(self, name)?,
+            None => self.find_builtin(name)?,
         };
         match found {
             Some(value) => Ok(Flow::ready(value)),

@@ -2,6 +2,7 @@
 
 use crate::builtins::object::OBJECT;
 use crate::builtins::tuple::TUPLE;
+use crate::heap::heap;
 use crate::object::Kind;
 use crate::prelude::*;
 
@@ -124,6 +125,12 @@ impl ObjectHash {
 impl TupleHash {
     fn __hash__(vm: &mut Vm, this: &Ref<Tuple>) -> PyResult<i64> {
         vm.charge(1 + this.len())?;
-        hash_items(this, |item| vm.hash(item))
+        let long = this.as_value().counted_header().filter(|_| this.len() > QUICK_ITEMS);
+        if let Some(hash) = long.and_then(|header| heap().side.kept_hash(header)) {
+            return Ok(hash);
+        }
+        let hash = hash_items(this, |item| vm.hash(item))?;
+        long.inspect(|header| heap().side.keep_hash(header, hash));
+        Ok(hash)
     }
 }

@@ -294,6 +294,12 @@ impl Table {
         index[at] = scattered & !(mask as u32) | position as u32;
     }
 
+    /// How many slots a new key of this hash would have to pass.
+    fn crowding(&self, hash: i64) -> usize {
+        let (index, home) = (&*self.index.0, scatter(hash) as usize);
+        (0..index.len()).take_while(|step| index[home.wrapping_add(*step) & (index.len() - 1)] != VACANT).count()
+    }
+
     /// Closes the gap in the index by moving back the slots that probed past it.
     fn unlink(&mut self, position: usize) {
         let index = &mut *self.index.0;
@@ -475,6 +481,7 @@ unsafe impl State for Table {
                 continue;
             }
             let hash = implied_hash(&key).map_or_else(|| i64::load(input), Ok)?;
+            input.spend_probes(table.crowding(hash))?;
             table.push(Entry { hash, key, value: input.value()? }).map_err(|_| input.too_large())?;
         }
         Ok(table)
