@@ -49,10 +49,13 @@ impl Vm {
                 Flow::next(self.find_name(&run.read(namespace), run.name(name))?)
             }
             Instr::DeleteNamespace { namespace, name } => done(self.delete_name(&run.read(namespace), run.name(name))?),
-            Instr::MakeCell { reg } => done(run.set(reg, ClosureCell::new(run.take(reg).bound()))),
+            Instr::MakeCell { reg } => {
+                run.set(reg, ClosureCell::new(run.take(reg).bound()));
+                done(())
+            }
             Instr::LoadCell { cell, .. } => Flow::ready(run.cell_contents(cell)?),
-            Instr::StoreCell { cell, src } => done(run.cell(cell)?.set(Some(run.read(src)))),
-            Instr::DeleteCell { cell } => done(run.cell_contents(cell).and(run.cell(cell))?.set(None)),
+            Instr::StoreCell { cell, src } => done(run.cell(cell)?.0.replace(run.read(src))),
+            Instr::DeleteCell { cell } => done(run.cell_contents(cell).and(run.cell(cell))?.0.replace(Value::empty())),
             Instr::LoadClosure { cell, .. } => Flow::ready(run.cell(cell)?),
 
             Instr::GetAttr { object, name, .. } => self.start_get_attr(&run.read(object), run.name(name))?,

@@ -93,7 +93,18 @@ impl ClassDef {
     /// `name` is `module.Class`, or a bare name for `builtins`. It identifies the class in dumps, and
     /// the class is an attribute of that module unless it is [`hidden`](Self::hidden).
     pub const fn new(name: &'static str) -> Self {
-        Self { name, doc: "", kind: Kind::Other, members: 0, traits: Traits::NONE, exported: true, lends_members: false, bare_name: false, length: None, second_base: None }
+        Self {
+            name,
+            doc: "",
+            kind: Kind::Other,
+            members: 0,
+            traits: Traits::NONE,
+            exported: true,
+            lends_members: false,
+            bare_name: false,
+            length: None,
+            second_base: None,
+        }
     }
 
     pub const fn doc(self, doc: &'static str) -> Self {
@@ -193,8 +204,9 @@ macro_rules! class {
         #[allow(unsafe_code)]
         $vis static $name: $crate::Class = {
             const DEF: $crate::ClassDef = $def;
+            let (base, layout) = ($base, <$payload>::static_layout());
             // SAFETY: the class is told its own address.
-            unsafe { $crate::Class::declare(&raw const $name, DEF, $base, <$payload>::static_layout()) }
+            unsafe { $crate::Class::declare(&raw const $name, DEF, base, layout) }
         };
         $crate::inventory::submit!($crate::object::ClassEntry(&$name));
     };

@@ -378,7 +378,7 @@ impl Str {
         index.blocks.grow(self.len() / CHARS_PER_BLOCK + 1).and_then(|()| index.within.grow(self.len())).ok()?;
         let mut block = 0;
         for (at, _) in self.as_bytes().iter().enumerate().filter(|&(_, &byte)| !utf8::is_continuation(byte)) {
-            if index.within.len() % CHARS_PER_BLOCK == 0 {
+            if index.within.len().is_multiple_of(CHARS_PER_BLOCK) {
                 block = at;
                 index.blocks.push(at as u32);
             }
