@@ -22,7 +22,6 @@ ABSENT = {
     "concurrent.futures": "needs threads",
     "pydoc": None,
     "lzma": None,
-    "importlib.metadata": None,
     "urllib.request": None,
 }
 
@@ -60,6 +59,9 @@ def load(name: str) -> Any:
     vars(os)["environ"] = {}  # The command line grants none.
     for absent, skip_reason in ABSENT.items():
         stand_in(absent, skip_reason)
+    # No distribution is installed.
+    metadata = sys.modules["importlib.metadata"] = vars(importlib)["metadata"] = types.ModuleType("importlib.metadata")
+    vars(metadata).update(PackageNotFoundError=KeyError, metadata={}.__getitem__)
     # CPython tests its C and its Python version of some modules. Both sets of tests run on our one version.
     sys.modules["_pyio"] = io
     if name in ("asyncgen", "coroutines"):
