@@ -37,7 +37,14 @@ impl Exports {
         let class_getter = Some(vm.get_attr(original, s!("__get__"))?);
         let mut part = |name| vm.get_attr(original, name).map(|part| Slot::new(Some(part)));
         let (getter, setter, deleter) = (part(s!("fget"))?, part(s!("__set__"))?, part(s!("__delete__"))?);
-        Ok(Ref::new(Property { getter, setter, deleter, doc: part(s!("__doc__"))?, class_getter, ..Property::default() }))
+        Ok(Ref::new(Property {
+            getter,
+            setter,
+            deleter,
+            doc: part(s!("__doc__"))?,
+            class_getter,
+            ..Property::default()
+        }))
     }
 
     /// The `enum.property` that a cacheable one stands for; any other attribute itself.

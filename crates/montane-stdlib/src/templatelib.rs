@@ -45,11 +45,16 @@ impl Template {
                 interpolations.add(part.clone())?;
             } else {
                 let given = part.type_name();
-                return Err(type_error!("Template.__new__ *args need to be of type 'str' or 'Interpolation', got {given}"));
+                return Err(type_error!(
+                    "Template.__new__ *args need to be of type 'str' or 'Interpolation', got {given}"
+                ));
             }
         }
         strings.add(new_str(&text)?.into())?;
-        Ok(Ref::new(Self { strings: Tuple::from_slice(&strings)?, interpolations: Tuple::from_slice(&interpolations)? }))
+        Ok(Ref::new(Self {
+            strings: Tuple::from_slice(&strings)?,
+            interpolations: Tuple::from_slice(&interpolations)?,
+        }))
     }
 
     fn part(&self, place: usize) -> Option<&Value> {
@@ -73,7 +78,12 @@ impl Literals {
         Ref::new(Template { strings: strings.clone(), interpolations: interpolations.clone() })
     }
 
-    fn build_interpolation(value: Value, expression: Value, conversion: Value, format_spec: Value) -> Ref<Interpolation> {
+    fn build_interpolation(
+        value: Value,
+        expression: Value,
+        conversion: Value,
+        format_spec: Value,
+    ) -> Ref<Interpolation> {
         Ref::new(Interpolation { value, expression, conversion, format_spec })
     }
 }
@@ -99,12 +109,16 @@ impl TemplateMethods {
     fn __add__(vm: &mut Vm, this: &Ref<Template>, value: &Value) -> PyResult<Ref<Template>> {
         const NAME: &str = "string.templatelib.Template";
         let other = value.downcast::<Template>();
-        let other = other.ok_or_else(|| type_error!("can only concatenate {NAME} (not \"{}\") to {NAME}", value.type_name()))?;
+        let other = other
+            .ok_or_else(|| type_error!("can only concatenate {NAME} (not \"{}\") to {NAME}", value.type_name()))?;
         Template::from_parts(vm, this.parts().chain(other.parts()))
     }
 
     fn __reduce__(vm: &mut Vm, this: &Ref<Template>) -> PyResult<(Value, Value)> {
-        Ok((vm.import_attr("string.templatelib", s!("_template_unpickle"))?, (&this.strings, &this.interpolations).into()))
+        Ok((
+            vm.import_attr("string.templatelib", s!("_template_unpickle"))?,
+            (&this.strings, &this.interpolations).into(),
+        ))
     }
 
     #[getter]
@@ -120,7 +134,9 @@ impl TemplateMethods {
     #[getter]
     fn values(vm: &mut Vm, this: &Ref<Template>) -> PyResult<Ref<Tuple>> {
         vm.charge_items(this.interpolations.len())?;
-        Tuple::from_items(this.interpolations.iter().map(|part| part.downcast::<Interpolation>().map(|part| &part.value)))
+        Tuple::from_items(
+            this.interpolations.iter().map(|part| part.downcast::<Interpolation>().map(|part| &part.value)),
+        )
     }
 }
 
@@ -137,9 +153,13 @@ impl InterpolationMethods {
     fn __new__(
         _cls: &Ref<Type>,
         #[named] value: Value,
-        #[named] #[default(s!(""))] expression: &Ref<Str>,
+        #[named]
+        #[default(s!(""))]
+        expression: &Ref<Str>,
         #[named] conversion: Option<&Ref<Str>>,
-        #[named] #[default(s!(""))] format_spec: &Ref<Str>,
+        #[named]
+        #[default(s!(""))]
+        format_spec: &Ref<Str>,
     ) -> PyResult<Ref<Interpolation>> {
         if conversion.is_some_and(|conversion| !matches!(conversion.as_bytes(), b"s" | b"a" | b"r")) {
             return Err(value_error!("Interpolation() argument 'conversion' must be one of 's', 'a' or 'r'"));
@@ -180,7 +200,6 @@ impl InterpolationMethods {
         this.format_spec.clone()
     }
 }
-
 
 montane_vm::iterator!(TEMPLATE_ITER, TemplateIterIsIterable);
 montane_vm::class_getitem!(TEMPLATE, TemplateIsGeneric);

@@ -40,7 +40,8 @@ await asyncio.gather(job(1), job(2))
 ];
 
 fn config() -> SessionConfig {
-    let limits = ResourceLimits { max_feed_steps: Some(20_000), max_memory: Some(8 << 20), ..ResourceLimits::default() };
+    let limits =
+        ResourceLimits { max_feed_steps: Some(20_000), max_memory: Some(8 << 20), ..ResourceLimits::default() };
     SessionConfig { limits, ..SessionConfig::default() }
 }
 

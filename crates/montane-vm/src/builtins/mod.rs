@@ -1,12 +1,12 @@
 //! The builtin types and functions. In each type's folder, `mod.rs` has the payload and the class.
 
 mod annotations;
+pub mod assertion;
 pub mod bytearray;
 pub mod bytes;
 pub mod class;
-pub mod complex;
-pub mod assertion;
 pub mod compile;
+pub mod complex;
 pub mod descriptor;
 pub mod dict;
 pub mod exception;
@@ -14,8 +14,8 @@ pub mod float;
 pub mod format;
 pub mod frame;
 pub mod function;
-pub mod generic;
 pub mod generator;
+pub mod generic;
 pub mod int;
 pub mod iterators;
 pub mod list;
@@ -26,9 +26,9 @@ pub mod namespace;
 mod number;
 pub mod object;
 pub mod range;
+pub mod runtime;
 pub mod sequence;
 pub mod set;
-pub mod runtime;
 pub mod singletons;
 pub mod slice;
 pub mod sort;

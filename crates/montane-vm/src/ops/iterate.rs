@@ -4,12 +4,12 @@ use std::cell::Cell;
 
 use crate::builtins::BUILTINS;
 use crate::builtins::generator::{Generator, Resume};
+use crate::builtins::iterators::extend_directly;
 use crate::builtins::list::ListIter;
 use crate::builtins::range::{Range, RangeIter};
 use crate::builtins::tuple::TupleIter;
 use crate::interp::{Next, quick_next};
 use crate::object::Kind;
-use crate::builtins::iterators::extend_directly;
 use crate::prelude::*;
 
 /// The `value` of a `StopIteration`.

@@ -17,8 +17,8 @@ pub(crate) use arithmetic::{float_binary, int_binary, quick_binary, quick_unary}
 pub use attr::{attribute_name, missing_attribute};
 pub(crate) use attr::{is_plain_method, overrides_instance};
 pub(crate) use call::ReturnInstance;
-pub(crate) use compare::{as_exact_float, compare_numbers};
 pub use compare::{Ordered, quick_compare, quick_eq};
+pub(crate) use compare::{as_exact_float, compare_numbers};
 pub(crate) use convert::{quick_len, quick_truth};
 pub(crate) use hash::hash_identity;
 pub use hash::{HASH_MODULUS, hash_int, quick_hash};

@@ -161,7 +161,10 @@ pub fn encode_with(
             scratch.clear();
             if !handler.encode(if handler.gives_bytes() { out } else { &mut scratch }, point, codec) {
                 let at = range.end - points.rest().len() - utf8::encoded_len(point);
-                return Err(error_from(vm, if handler == Handler::SurrogateEscape && name != "charmap" { at } else { range.start }));
+                return Err(error_from(
+                    vm,
+                    if handler == Handler::SurrogateEscape && name != "charmap" { at } else { range.start },
+                ));
             }
             if convert(vm, out, &scratch, 0)?.is_err() {
                 return Err(error_from(vm, range.start));

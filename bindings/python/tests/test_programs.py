@@ -1,0 +1,17 @@
+"""Runs the example programs of tests/programs, straight through and moving at every pause."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+PROGRAMS = Path(__file__).parents[3] / "tests" / "programs"
+
+
+@pytest.mark.parametrize("options", [[], ["--migrate"]], ids=["direct", "migrating"])
+def test_every_program_passes_but_the_one_that_needs_sqlite(options):
+    run = subprocess.run([sys.executable, PROGRAMS / "run.py", *options], capture_output=True, text=True, check=False)
+    failure, summary = run.stdout.splitlines()
+    assert failure.startswith("FAIL data_sql_top_customers") and "sqlite3" in failure
+    assert summary == f"{len(list(PROGRAMS.glob('cases/*.py'))) - 1} passed, 1 failed"
