@@ -46,6 +46,23 @@ def stand_in(name: str, skip_reason: str | None) -> None:
         setattr(importlib.import_module(parent), child, module)
 
 
+def prepare_zoneinfo() -> None:
+    import hashlib
+
+    def decompress(packed: bytes) -> bytes:
+        with open(f"/tmp/{hashlib.sha256(packed).hexdigest()}", "rb") as unpacked_by_runner:
+            return unpacked_by_runner.read()
+
+    def files(package: str) -> NoReturn:
+        raise ModuleNotFoundError(package)
+
+    vars(sys.modules["lzma"])["decompress"] = decompress
+    stand_in("importlib.resources", None)
+    vars(sys.modules["importlib.resources"])["files"] = files
+    # The built-in database takes the place of this distribution, so its tests apply.
+    vars(sys.modules["importlib.metadata"])["metadata"] = {"tzdata": {}}.__getitem__
+
+
 def load(name: str) -> Any:
     # Their own `__init__.py` is missing, or is about what the sandbox lacks.
     for directory in "", "/typinganndata", "/test_asyncio":
@@ -67,6 +84,8 @@ def load(name: str) -> Any:
     if name in ("asyncgen", "coroutines"):
         # Their teardown resets a private policy of CPython's asyncio, which ours does not have.
         vars(importlib.import_module("asyncio.events"))["_set_event_loop_policy"] = lambda policy: None
+    if name == "zoneinfo":
+        prepare_zoneinfo()
     module = importlib.import_module("test.datetimetester" if name == "datetime" else f"test.test_{name}")
     return unittest.defaultTestLoader.loadTestsFromModule(module)
 

@@ -1,6 +1,6 @@
-//! `zoneinfo`, on the zone data that is compiled in.
+//! `zoneinfo`, on the zone data that is compiled in, and on any directories that the program names.
 
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
 
 use montane_time::Zone;
 use montane_time::civil::SECOND;
@@ -16,16 +16,18 @@ module!(pub MODULE = ModuleDef::new("zoneinfo").doc("The time zones of the IANA 
 enum Origin {
     Cache,
     NoCache,
-    /// The repr of the file, and what it held.
-    File(Ref<Str>, Ref<Bytes>),
+    /// With the repr of the file.
+    File(Ref<Str>),
 }
 
 #[derive(State)]
 pub struct ZoneInfo {
     key: Value,
     origin: Origin,
+    /// The TZif file, unless the zone is built in.
+    data: Option<Ref<Bytes>>,
     #[state(skip)]
-    rules: OnceCell<(Option<Zone>, Charge)>,
+    rules: OnceCell<(Option<montane_time::Result<Zone>>, Charge)>,
 }
 
 class!(pub ZONE_INFO(TZINFO): new ZoneInfo = ClassDef::new("zoneinfo.ZoneInfo").subclassable().weak());
@@ -53,7 +55,28 @@ fn cache_of(vm: &mut Vm, class: &Ref<Type>) -> PyResult<Ref<Dict>> {
     caches.set(vm, class.as_value(), cache.to_value()).map(|()| cache)
 }
 
-/// Keys are paths in CPython, which refuses those that could leave its directories.
+/// `TZPATH`, unless it is empty.
+#[derive(Default, State)]
+struct SearchPath(RefCell<Option<Ref<Tuple>>>);
+
+class!(SEARCH_PATH: SearchPath = ClassDef::new("@zoneinfo.search_path").hidden());
+
+impl SearchPath {
+    fn roots(&self) -> Option<Ref<Tuple>> {
+        self.0.borrow().clone()
+    }
+}
+
+const PATH_HELPERS: &str = "_zoneinfo_path";
+
+/// The first file with this key in `TZPATH`.
+fn search(vm: &mut Vm, key: &Value) -> PyResult<Option<Ref<Bytes>>> {
+    let Some(roots) = vm.state::<SearchPath>().roots() else { return Ok(None) };
+    let read = vm.import_attr(PATH_HELPERS, s!("read"))?;
+    Ok(vm.call(&read, &[roots.into(), key.clone()])?.into_ref().ok())
+}
+
+/// Keys are paths, and may not leave the directories of `TZPATH`.
 fn check_key(key: &str) -> PyResult<()> {
     let mut parts = key.split('/');
     if key.starts_with('/') {
@@ -69,26 +92,28 @@ fn check_key(key: &str) -> PyResult<()> {
 
 impl ZoneInfo {
     fn load(vm: &mut Vm, class: &Ref<Type>, key: &Value, origin: Origin) -> PyResult<Value> {
-        if !matches!(origin, Origin::File(..)) {
-            let wrong = || type_error!("expected str, bytes or os.PathLike object, not {}", key.type_name());
-            check_key(key.downcast::<Str>().ok_or_else(wrong)?.to_str()?)?;
-        }
+        let wrong = || type_error!("expected str, bytes or os.PathLike object, not {}", key.type_name());
+        check_key(&key.downcast::<Str>().ok_or_else(wrong)?.to_str_lossy())?;
+        let data = search(vm, key)?;
+        Self::build(vm, class, key, origin, data)
+    }
+
+    fn build(vm: &mut Vm, class: &Ref<Type>, key: &Value, origin: Origin, data: Option<Ref<Bytes>>) -> PyResult<Value> {
         vm.charge(1000)?;
-        let zone = Self { key: key.clone(), origin, rules: OnceCell::new() };
+        vm.charge_items(data.as_ref().map_or(0, |data| data.len()))?;
+        let zone = Self { key: key.clone(), origin, data, rules: OnceCell::new() };
         zone.rules()?;
         Ref::with_class(class, zone).map(Value::from)
     }
 
     fn rules(&self) -> PyResult<&Zone> {
         let key = || self.key.downcast::<Str>().map(|key| key.to_str_lossy()).unwrap_or_default();
-        let (rules, _) = self.rules.get_or_init(|| match &self.origin {
-            Origin::File(_, data) => (Zone::from_tzif(data), Charge::new(32_768 + 8 * data.len())),
-            _ => (Zone::named(&key()), Charge::new(0)),
+        let (rules, _) = self.rules.get_or_init(|| match &self.data {
+            Some(data) => (Some(Zone::from_tzif(data)), Charge::new(32_768 + 8 * data.len())),
+            None => (Zone::named(&key()).map(Ok), Charge::new(0)),
         });
-        rules.as_ref().ok_or_else(|| match self.origin {
-            Origin::File(..) => value_error!("Invalid TZif file: magic not found"),
-            _ => error!(NOT_FOUND, "No time zone found with key {}", key()),
-        })
+        let rules = rules.as_ref().ok_or_else(|| error!(NOT_FOUND, "No time zone found with key {}", key()))?;
+        rules.as_ref().map_err(|invalid| value_error!("{}", invalid.0))
     }
 
     /// In seconds.
@@ -136,9 +161,8 @@ impl ZoneInfoMethods {
     ) -> PyResult<Value> {
         let data = vm.call_method(file_obj, s!("read"), &[])?.into_ref::<Bytes>();
         let data = data.map_err(|_| value_error!("Invalid TZif file: magic not found"))?;
-        vm.charge_items(data.len())?;
-        let origin = Origin::File(vm.repr(file_obj)?, data);
-        ZoneInfo::load(vm, cls, &key, origin)
+        let origin = Origin::File(vm.repr(file_obj)?);
+        ZoneInfo::build(vm, cls, &key, origin, Some(data))
     }
 
     /// Forget the cached instances, or those with the given keys.
@@ -184,7 +208,7 @@ impl ZoneInfoMethods {
     fn __repr__(vm: &mut Vm, this: &Ref<ZoneInfo>) -> PyResult<String> {
         let class = this.as_value().type_name();
         Ok(match &this.origin {
-            Origin::File(file, _) if this.key.is_none() => format!("{class}.from_file({file})"),
+            Origin::File(file) if this.key.is_none() => format!("{class}.from_file({file})"),
             _ => format!("{class}(key={})", vm.repr(&this.key)?),
         })
     }
@@ -205,27 +229,35 @@ impl ZoneInfoMethods {
 
 #[members(MODULE)]
 impl Functions {
-    /// No directory is searched.
+    /// No directory is searched until `reset_tzpath` names some.
     #[constant]
     fn TZPATH() -> Ref<Tuple> {
         Tuple::empty()
     }
 
-    /// Accept only the default search path, since zones come from the built-in database.
+    /// Set the directories to search before the built-in database.
     fn reset_tzpath(vm: &mut Vm, #[named] to: Option<&Value>) -> PyResult<()> {
-        if to.map_or(Ok(false), |paths| vm.truth(paths))? {
-            return Err(error!(
-                exc::NOT_IMPLEMENTED_ERROR,
-                "the sandbox reads time zones only from its built-in database"
-            ));
+        let mut roots = Tuple::empty().to_value();
+        if let Some(paths) = to {
+            let checked = vm.import_attr(PATH_HELPERS, s!("checked"))?;
+            roots = vm.call(&checked, std::slice::from_ref(paths))?;
         }
-        Ok(())
+        *vm.state::<SearchPath>().0.borrow_mut() =
+            roots.clone().into_ref::<Tuple>().ok().filter(|roots| !roots.is_empty());
+        let module = vm.import_module("zoneinfo")?;
+        vm.set_attr(&module, s!("TZPATH"), roots)
     }
 
     /// Return the set of all the keys.
-    fn available_timezones(vm: &mut Vm) -> Step {
+    fn available_timezones(vm: &mut Vm) -> PyResult<Value> {
         let set = vm.import_attr("builtins", s!("set"))?;
-        vm.start_call(&set, &[Zone::keys().into()])
+        let all = vm.call(&set, &[Zone::keys().into()])?;
+        if let Some(roots) = vm.state::<SearchPath>().roots() {
+            let keys = vm.import_attr(PATH_HELPERS, s!("keys"))?;
+            let keys = vm.call(&keys, &[roots.into()])?;
+            vm.call_method(&all, s!("update"), &[keys])?;
+        }
+        Ok(all)
     }
 
     #[constant]

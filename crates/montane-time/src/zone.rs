@@ -5,6 +5,8 @@
 use jiff::Timestamp;
 use jiff::tz::{AmbiguousOffset, Offset, TimeZone, TimeZoneDatabase, TimeZoneTransition};
 
+use crate::{Invalid, Result};
+
 #[derive(Clone, Debug)]
 pub struct Zone(Rules);
 
@@ -19,6 +21,14 @@ fn timestamp(instant: i64) -> Timestamp {
     Timestamp::from_second(instant).unwrap_or(if instant < 0 { Timestamp::MIN } else { Timestamp::MAX })
 }
 
+/// The POSIX rule on the last line of a TZif file, if the file has nothing else but its two headers.
+fn sole_rule(data: &[u8]) -> Option<&[u8]> {
+    const HEADER: usize = 44;
+    let is_empty = |header: &[u8]| header.starts_with(b"TZif") && header.ends_with(&[0; 24]);
+    let (headers, footer) = data.split_at_checked(2 * HEADER)?;
+    footer.strip_prefix(b"\n")?.strip_suffix(b"\n").filter(|_| headers.chunks(HEADER).all(is_empty))
+}
+
 impl Zone {
     pub fn fixed(offset: i64, name: String) -> Self {
         Self(Rules::Fixed { offset, name })
@@ -31,8 +41,23 @@ impl Zone {
     }
 
     /// The zone in a TZif file.
-    pub fn from_tzif(data: &[u8]) -> Option<Self> {
-        TimeZone::tzif("file", data).ok().map(|zone| Self(Rules::Changing(zone)))
+    pub fn from_tzif(data: &[u8]) -> Result<Self> {
+        if !data.starts_with(b"TZif") {
+            return Err(Invalid("Invalid TZif file: magic not found".into()));
+        }
+        let zone = match sole_rule(data).map(String::from_utf8_lossy) {
+            Some(rule) => TimeZone::posix(&rule).map_err(|_| Invalid(format!("Invalid TZ string: {rule}")))?,
+            None => TimeZone::tzif("file", data).map_err(|error| Invalid(format!("Invalid TZif file: {error}")))?,
+        };
+        // A file may list transitions that change nothing.
+        let first = zone.to_offset_info(Timestamp::MIN);
+        let is_idle = |change: TimeZoneTransition| {
+            change.dst().is_std() && change.offset() == first.offset() && change.abbreviation() == first.abbreviation()
+        };
+        if first.dst().is_std() && zone.following(Timestamp::MIN).all(is_idle) {
+            return Ok(Self::fixed(first.offset().seconds().into(), first.abbreviation().to_owned()));
+        }
+        Ok(Self(Rules::Changing(zone.clone())))
     }
 
     pub fn keys() -> Vec<String> {

@@ -1,9 +1,11 @@
-"""Property tests need a package from outside the standard library, and are skipped."""
+"""Property tests need a package from outside the standard library, so only their explicit examples run."""
 
+import functools
 import unittest
+from collections.abc import Callable
 from typing import Any
 
-from . import _applies, _skips
+from . import _applies
 
 
 class _Strategy:
@@ -18,8 +20,29 @@ class _Strategy:
     __or__ = __call__
 
 
+def _example(*args: object, **kwargs: object) -> Callable[..., Any]:
+    def decorator(test: Any) -> Any:
+        vars(test).setdefault("examples", []).append((args, kwargs))
+        return test
+
+    return decorator
+
+
+def _given(*strategies: object, **named_strategies: object) -> Callable[..., Any]:
+    def decorator(test: Any) -> Any:
+        @functools.wraps(test)
+        def run_examples(self: unittest.TestCase) -> None:
+            for args, kwargs in vars(run_examples).get("examples") or self.skipTest("needs hypothesis"):
+                test(self, *args, **kwargs)
+
+        return run_examples
+
+    return decorator
+
+
 class hypothesis:
     strategies = _Strategy()
-    given = staticmethod(_skips("needs hypothesis"))
-    example = settings = staticmethod(_applies)
+    given = staticmethod(_given)
+    example = staticmethod(_example)
+    settings = staticmethod(_applies)
     errors = unittest
