@@ -96,13 +96,19 @@ enum Origin {
     Heap(Box<HeapClass>),
 }
 
+type NativeNext = fn(&mut Vm, &Value) -> Step;
+
+fn native_next(method: Option<Value>) -> Option<NativeNext> {
+    method?.exact::<Native>().filter(|native| native.receiver.is_none())?.def.next
+}
+
 /// Built once for each process, on first use.
 struct StaticIndex {
     /// The class's own members and those that it inherits.
     members: MemberIndex,
     ancestors: Box<[Ref<Type>]>,
     hooks: Hooks,
-    next: Option<fn(&mut Vm, &Value) -> Step>,
+    next: Option<NativeNext>,
     /// `__new__` and `__init__`, unless they are those of `object`.
     constructors: [Option<&'static Def>; 2],
 }
@@ -131,6 +137,8 @@ pub struct HeapClass {
     volatile: RefCell<Table>,
     #[state(skip)]
     hooks: Cell<Option<Hooks>>,
+    #[state(skip)]
+    next: Cell<Option<Option<NativeNext>>>,
     #[state(skip)]
     _memory: Charge,
 }
@@ -196,6 +204,7 @@ impl Type {
             resolved: RefCell::default(),
             volatile: RefCell::default(),
             hooks: Cell::new(None),
+            next: Cell::new(None),
             _memory: Charge::new(size_of::<HeapClass>()),
         };
         let this = Ref::with_class(metaclass, Self::in_heap(base.layout, members as u8, traits, class))?;
@@ -239,7 +248,7 @@ impl Type {
             let owners = chain.iter().filter_map(|class| class.as_static()).chain(with_dict).map(Owner::Class);
             let members = MemberIndex::of(owners);
             let hooks = Hooks::find(|name| members.get(name));
-            let next = members.get(s!("__next__")).and_then(|next| next.exact::<Native>()?.def.next);
+            let next = native_next(members.get(s!("__next__")));
             let constructors = [s!("__new__"), s!("__init__")]
                 .map(|name| Some(&members.member(name)?.def).filter(|def| def.owner.name() != "object"));
             Box::new(StaticIndex { members, ancestors: chain[1..].into(), hooks, next, constructors })
@@ -352,6 +361,7 @@ impl Type {
             if let Some(heap_class) = class.heap() {
                 class.tag.set(heap().fresh_class_tag());
                 heap_class.hooks.set(None);
+                heap_class.next.set(None);
                 drop(heap_class.resolved.take());
             }
         };
@@ -471,12 +481,16 @@ impl Type {
         }
     }
 
-    /// The `__next__` of a builtin iterator, which reports its end without an exception.
+    /// The `__next__` of a builtin iterator, or one inherited from it, which reports its end without an exception.
     #[inline]
-    pub(crate) fn native_next(&self) -> Option<fn(&mut Vm, &Value) -> Step> {
+    pub(crate) fn native_next(&self) -> Option<NativeNext> {
         match &self.origin {
             Origin::Static { index, .. } => self.index(index).next,
-            Origin::Heap(_) => None,
+            Origin::Heap(class) => class.next.get().unwrap_or_else(|| {
+                let next = native_next(self.lookup(s!("__next__")));
+                class.next.set(Some(next));
+                next
+            }),
         }
     }
 
