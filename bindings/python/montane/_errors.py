@@ -99,34 +99,65 @@ class MontyCrashedError(MontyError):
 
 
 class _RemoteError(MontyError):
-    status_code: int | None = None
-    status_message: str | None = None
-    cause: str | None = None
+    def __init__(self, message: str, status_code: str | None, status_message: str | None, cause: str | None) -> None:
+        super().__init__(message)
+        self.status_code = status_code
+        """The gRPC code that the server or a proxy gave, such as 'UNAVAILABLE'; `None` if the connection failed."""
+        self.status_message = status_message
+        self.cause = cause
+        """A montane server's reason in one word, such as 'full'."""
 
 
-class MontyConnectError(_RemoteError):
-    """A remote server could not be reached."""
+class _ConnectionError(_RemoteError):
+    def __init__(
+        self,
+        message: str,
+        status_code: str | None = None,
+        status_message: str | None = None,
+        cause: str | None = None,
+        transport_error: str | None = None,
+    ) -> None:
+        super().__init__(message, status_code, status_message, cause)
+        self.transport_error = transport_error
+        """How the connection failed, or `None` if the other side gave a status."""
 
-    transport_error: str | None = None
+
+class MontyConnectError(_ConnectionError):
+    """A remote server could not be reached. Nothing ran."""
 
 
-class MontyDisconnectError(_RemoteError):
-    """The connection to a remote server was lost, and the last request may have run."""
-
-    transport_error: str | None = None
+class MontyDisconnectError(_ConnectionError):
+    """The connection to a remote server was lost, and the session with it. The last request may have run."""
 
 
 class MontyRefusedError(_RemoteError):
-    """A remote server turned the session away."""
+    """A remote server turned the session away. Nothing ran."""
 
-    retryable: bool = False
-    retry_after: float | None = None
+    def __init__(
+        self,
+        message: str,
+        status_code: str | None = None,
+        status_message: str | None = None,
+        cause: str | None = None,
+        retryable: bool = False,
+        retry_after: float | None = None,
+    ) -> None:
+        super().__init__(message, status_code, status_message, cause)
+        self.retryable = retryable
+        """Whether the same checkout may succeed later."""
+        self.retry_after = retry_after
+        """Seconds that the server asks to be left alone for."""
 
 
 class MontyShutdown(MontyError):
-    """A remote server is shutting down. `dump` is the session, if it could be saved."""
+    """A remote server handed the session back, and it was not resumed. The server did not take the last request."""
 
-    dump: bytes | None = None
+    def __init__(self, message: str, dump: bytes | None = None, paused: bool = False) -> None:
+        super().__init__(message)
+        self.dump = dump
+        """The session, if it could be saved."""
+        self.paused = paused
+        """Whether the dump holds a feed that is under way, and so is for `load_snapshot` and not `load_session`."""
 
 
 def builtin_exception_class(name: str) -> type[BaseException] | None:

@@ -2,7 +2,8 @@
 
 use crate::pack::pack;
 use crate::unpack::unpack;
-use montane_pool::PoolError;
+use montane_pool::remote::{RemoteError, RemoteErrorKind};
+use montane_pool::{DumpKind, PoolError};
 use montane_types::{ExceptionInfo, MontyException, OsErrorInfo};
 use pyo3::call::PyCallArgs;
 use pyo3::exceptions::{PyRuntimeError, PyTimeoutError};
@@ -29,8 +30,27 @@ pub fn outside_a_session(py: Python<'_>, error: PoolError) -> PyErr {
             monty_error(py, "MontyCrashedError", (crash.reason, crash.timed_out, crash.exit_status))
         }
         PoolError::Configuration(reason) => monty_error(py, "MontyConfigurationError", (reason,)),
+        PoolError::Remote(error) => from_server(py, *error),
         PoolError::Exhausted => PyTimeoutError::new_err(error.to_string()),
         PoolError::Misuse(_) | PoolError::Exception(_) => PyRuntimeError::new_err(error.to_string()),
+    }
+}
+
+fn from_server(py: Python<'_>, RemoteError { kind, message, status, transport_error }: RemoteError) -> PyErr {
+    let (code, text, cause) = status.map_or((None, None, None), |it| (Some(it.code), Some(it.message), it.cause));
+    match kind {
+        RemoteErrorKind::Connect => monty_error(py, "MontyConnectError", (message, code, text, cause, transport_error)),
+        RemoteErrorKind::Disconnect => {
+            monty_error(py, "MontyDisconnectError", (message, code, text, cause, transport_error))
+        }
+        RemoteErrorKind::Refused { retryable, retry_after } => {
+            let retry_after = retry_after.map(|wait| wait.as_secs_f64());
+            monty_error(py, "MontyRefusedError", (message, code, text, cause, retryable, retry_after))
+        }
+        RemoteErrorKind::Shutdown { dump } => {
+            let (dump, kind) = dump.unzip();
+            monty_error(py, "MontyShutdown", (message, dump, kind == Some(DumpKind::Paused)))
+        }
     }
 }
 

@@ -1,7 +1,7 @@
 //! The messages between a host and a worker, whatever carries them.
 //!
-//! The host speaks first. `Open`, `Interrupt` and `Close` get no reply; every other command gets exactly one, after
-//! any number of `Print`s.
+//! The host speaks first. `Open`, `Interrupt`, `Preempt` and `Close` get no reply; every other command gets exactly
+//! one, after any number of `Print`s.
 
 use montane_types::{
     Answer, Call, CallId, Feed, MontyException, Progress, Request, RequestKind, ResourceLimits, SessionConfig, Stream,
@@ -46,6 +46,8 @@ pub enum Command {
     PendingCalls,
     /// Forgets the session.
     Close,
+    /// Ends the turn with `Progress::Preempted`, if one is running, so that the session can be dumped.
+    Preempt,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -65,6 +67,11 @@ pub enum Reply {
     Refused(MontyException),
     /// The worker's last words.
     Fatal(String),
+    /// As `Loaded`, for a dump of a feed that asks for nothing, and goes on at `Answer::Continue`.
+    LoadedPreempted {
+        script_name: String,
+        limits: ResourceLimits,
+    },
 }
 
 pub trait Message: Serialize + DeserializeOwned {

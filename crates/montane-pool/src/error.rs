@@ -1,7 +1,8 @@
+use crate::remote::RemoteError;
 use montane_types::MontyException;
 use std::fmt;
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub enum PoolError {
     /// The feed failed or a dump was refused, and the session lives on.
     Exception(MontyException),
@@ -13,6 +14,8 @@ pub enum PoolError {
     Exhausted,
     /// The call does not fit the state of the session or the pool.
     Misuse(&'static str),
+    /// A server did not open the session, or no longer has it.
+    Remote(Box<RemoteError>),
 }
 
 #[derive(Clone, Debug)]
@@ -37,6 +40,7 @@ impl fmt::Display for PoolError {
             Self::Crashed(Crash { reason, .. }) | Self::Configuration(reason) => f.write_str(reason),
             Self::Exhausted => f.write_str("no worker became free within the checkout timeout"),
             Self::Misuse(reason) => f.write_str(reason),
+            Self::Remote(error) => f.write_str(&error.message),
         }
     }
 }

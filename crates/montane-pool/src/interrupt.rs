@@ -7,6 +7,27 @@ use std::io;
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::Instant;
 
+/// What carries commands to a worker.
+pub trait CommandSink: Send {
+    /// Fails with `TimedOut` if the command has not been taken by the deadline.
+    fn send(&mut self, command: Command, deadline: Option<Instant>) -> io::Result<()>;
+
+    /// May hold the command back, to go out with the next one.
+    fn queue(&mut self, command: Command) -> io::Result<()> {
+        self.send(command, None)
+    }
+}
+
+impl CommandSink for Sender {
+    fn send(&mut self, command: Command, deadline: Option<Instant>) -> io::Result<()> {
+        Sender::send(self, command, deadline)
+    }
+
+    fn queue(&mut self, command: Command) -> io::Result<()> {
+        Sender::queue(self, command)
+    }
+}
+
 /// One lock orders interrupts with the other commands. So either an interrupt is written after a `Resume`, and the
 /// running worker reads it, or it is seen before, and replaces the answer.
 pub(crate) struct Line {
@@ -15,7 +36,7 @@ pub(crate) struct Line {
 }
 
 struct LineState {
-    sender: Sender,
+    sender: Box<dyn CommandSink>,
     /// Counts checkouts, so that the interrupter of an earlier session cannot reach a later one.
     session: u64,
     feeding: bool,
@@ -23,7 +44,7 @@ struct LineState {
 }
 
 impl Line {
-    pub fn new(sender: Sender) -> Arc<Self> {
+    pub fn new(sender: Box<dyn CommandSink>) -> Arc<Self> {
         let state = Mutex::new(LineState { sender, session: 0, feeding: false, interruption: None });
         Arc::new(Self { state, interrupted: Condvar::new() })
     }
@@ -36,7 +57,12 @@ impl Line {
         let mut state = self.lock();
         state.session += 1;
         state.sender.queue(open)?;
-        Ok(Interrupter { line: Arc::downgrade(self), session: state.session })
+        drop(state);
+        Ok(self.interrupter())
+    }
+
+    pub fn interrupter(self: &Arc<Self>) -> Interrupter {
+        Interrupter { line: Arc::downgrade(self), session: self.lock().session }
     }
 
     pub fn send(&self, mut command: Command, deadline: Option<Instant>) -> io::Result<()> {

@@ -15,14 +15,19 @@ mod blocking;
 mod checkout;
 mod error;
 mod interrupt;
+#[cfg(unix)]
+mod loan;
 mod pool;
 mod process;
+pub mod remote;
 pub mod wire;
 
 pub use blocking::Callbacks;
 pub use checkout::{Checkout, DumpKind, Event, Patience, Pauses};
 pub use error::{Crash, PoolError};
 pub use interrupt::Interrupter;
+#[cfg(unix)]
+pub use loan::Loan;
 pub use montane_driver::protocol::ExecutionClock;
 pub use montane_driver::{DumpKey, Question};
 pub use montane_fs::{MountMode, MountSpec};

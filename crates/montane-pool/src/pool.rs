@@ -1,7 +1,10 @@
 //! The set of workers, and the wait for a free one.
 
+use crate::checkout::Connection;
 use crate::process::Worker;
+use crate::remote::RemoteWorker;
 use crate::{Checkout, DumpKey, ExecutionClock, PoolError};
+use montane_driver::protocol::{Open, VERSION};
 use montane_types::SessionConfig;
 use std::path::PathBuf;
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
@@ -40,6 +43,15 @@ impl PoolConfig {
             turn_duration_limit_grace: Some(Duration::from_secs(1)),
             dump_key: DumpKey::default(),
         }
+    }
+
+    pub(crate) fn open(&self, options: &CheckoutOptions) -> Box<Open> {
+        Box::new(Open {
+            version: VERSION.to_owned(),
+            config: options.session.clone(),
+            clock: self.execution_clock,
+            print_flush_interval: options.print_flush_interval,
+        })
     }
 
     fn contradiction(&self) -> Option<&'static str> {
@@ -98,6 +110,14 @@ impl Lease {
     pub fn config(&self) -> &PoolConfig {
         &self.pool.0.config
     }
+
+    /// The idle worker that came with the lease, or a new one.
+    pub fn take_worker(&mut self) -> Result<Worker, PoolError> {
+        let mut idle = self.worker.take();
+        let mut worker = idle.take_if(|worker| worker.is_healthy()).map_or_else(|| spawn(self.config()), Ok)?;
+        worker.checkouts += 1;
+        Ok(worker)
+    }
 }
 
 impl Drop for Lease {
@@ -137,6 +157,23 @@ impl Pool {
     }
 
     pub fn checkout_within(&self, options: CheckoutOptions, timeout: Duration) -> Result<Checkout, PoolError> {
+        let connection = Connection::local(self.lease(timeout)?, &options)?;
+        Ok(Checkout::new(connection, options))
+    }
+
+    /// As [`checkout`](Self::checkout), in a worker on another machine, which `dial` opens the session in.
+    pub fn checkout_remote(
+        &self,
+        mut options: CheckoutOptions,
+        dial: impl FnOnce(Box<Open>) -> Result<RemoteWorker, PoolError>,
+    ) -> Result<Checkout, PoolError> {
+        let lease = self.lease(self.0.config.checkout_timeout.unwrap_or(Duration::MAX))?;
+        let worker = dial(self.0.config.open(&options))?;
+        options.session.limits = options.session.limits.stricter(worker.limits);
+        Ok(Checkout::new(Connection::remote(lease, worker), options))
+    }
+
+    pub(crate) fn lease(&self, timeout: Duration) -> Result<Lease, PoolError> {
         let Shared { config, owner, freed, .. } = &*self.0;
         if *owner != std::process::id() {
             return Err(PoolError::Misuse("a pool cannot be used after a fork: make a new one in this process"));
@@ -151,11 +188,7 @@ impl Pool {
             return Err(PoolError::Exhausted);
         }
         state.lent += 1;
-        let mut idle = state.idle.pop();
-        drop(state);
-        let lease = Lease { pool: self.clone(), worker: None };
-        let worker = idle.take_if(|worker| worker.is_healthy()).map_or_else(|| spawn(config), Ok)?;
-        Checkout::open(lease, worker, options)
+        Ok(Lease { pool: self.clone(), worker: state.idle.pop() })
     }
 
     /// Ends the idle workers and refuses new checkouts. A worker in use ends when its session does.

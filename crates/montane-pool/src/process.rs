@@ -3,11 +3,12 @@
 use crate::Crash;
 use crate::interrupt::Line;
 use crate::wire::{Receiver, Sender, Wait};
-use montane_driver::protocol::Reply;
-use std::io;
+use montane_driver::protocol::{self, Reply};
+use std::io::{self, ErrorKind};
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
 use std::sync::Arc;
+use std::time::Instant;
 
 pub(crate) struct Worker {
     child: Child,
@@ -21,7 +22,7 @@ pub(crate) struct Worker {
 impl Worker {
     pub fn spawn(binary: &Path) -> io::Result<Self> {
         let ((worker_in, commands), (replies, worker_out)) = (io::pipe()?, io::pipe()?);
-        let (line, replies) = (Line::new(Sender::new(commands)?), Receiver::new(replies)?);
+        let (line, replies) = (Line::new(Box::new(Sender::new(commands)?)), Receiver::new(replies)?);
         let mut command = Command::new(binary);
         command.arg("subprocess").env_clear().stdin(worker_in).stdout(worker_out).stderr(Stdio::null());
         // In a group of its own, a worker does not get the terminal's Ctrl-C. The host passes that on as an interrupt.
@@ -45,6 +46,12 @@ impl Worker {
         matches!(self.replies.receive::<Reply>(Wait::Not), Ok(None))
     }
 
+    /// Has the worker forget its session. It is ended if it cannot be told.
+    pub fn cleared(self) -> Option<Self> {
+        self.line.set_feeding(false);
+        (!self.is_inherited() && self.line.send(protocol::Command::Close, Some(Instant::now())).is_ok()).then_some(self)
+    }
+
     /// Ends a worker that has failed. `reason` is what the host saw; without one, the exit status has to tell.
     pub fn autopsy(mut self, reason: Option<String>, timed_out: bool) -> Crash {
         let last_words = match self.replies.receive(Wait::Not) {
@@ -58,6 +65,15 @@ impl Worker {
             None => "the worker ended unexpectedly".to_owned(),
         });
         Crash { reason, timed_out, exit_status: status.and_then(|status| status.code()) }
+    }
+}
+
+/// The arguments of [`Worker::autopsy`], for a worker whose pipe gave this error.
+pub(crate) fn diagnose(error: &io::Error) -> (Option<String>, bool) {
+    match error.kind() {
+        ErrorKind::TimedOut => (Some("the worker missed its deadline and was killed".to_owned()), true),
+        ErrorKind::UnexpectedEof | ErrorKind::BrokenPipe => (None, false),
+        _ => (Some(format!("the worker was killed because {error}")), false),
     }
 }
 

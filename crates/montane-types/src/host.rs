@@ -58,6 +58,12 @@ pub trait Host {
     fn check_interrupt(&mut self) -> Result<(), MontyException> {
         Ok(())
     }
+
+    /// Asked after each [`check_interrupt`](Self::check_interrupt). With `true`, the turn ends with
+    /// [`Progress::Preempted`](crate::Progress::Preempted) as soon as the program can pause.
+    fn wants_preemption(&mut self) -> bool {
+        false
+    }
 }
 
 /// What a session has used.

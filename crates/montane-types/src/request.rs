@@ -25,7 +25,7 @@ pub enum Progress {
     Complete(Packed),
     Failed(MontyException),
     Paused(Request),
-    /// The slice of steps ran out. [`Answer::Continue`] goes on.
+    /// The slice of steps ran out, or the host asked for a pause. [`Answer::Continue`] goes on.
     Preempted,
 }
 

@@ -155,6 +155,7 @@ impl Vm {
         self.issue_fuel();
         self.check_time(Duration::ZERO)?;
         self.host().check_interrupt()?;
+        self.budget.preemption_due |= self.host().wants_preemption();
         if self.budget.tracker.is_some() {
             let usage = Usage { feed_steps: steps, feed_duration: self.feed_time(), memory: heap().used() as u64 };
             self.budget.tracker.iter_mut().try_for_each(|tracker| tracker.check(&usage))?;

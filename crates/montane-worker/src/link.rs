@@ -25,6 +25,7 @@ pub struct Link {
     printed_at: Duration,
     turn_started_at: Duration,
     listened_at: Duration,
+    preemption_wanted: bool,
     /// The host closed the session while the program was waiting inside a hook, and reads no more from it.
     pub closed: bool,
 }
@@ -47,6 +48,7 @@ impl Link {
             printed_at: Duration::ZERO,
             turn_started_at: Duration::ZERO,
             listened_at: Duration::ZERO,
+            preemption_wanted: false,
             closed: false,
         }
     }
@@ -59,10 +61,10 @@ impl Link {
     pub fn next_command(&mut self) -> Command {
         loop {
             match or_exit(self.commands.receive(Wait::Forever)) {
-                None | Some(Command::Interrupt(_)) => {}
+                None | Some(Command::Interrupt(_) | Command::Preempt) => {}
                 Some(command) => {
                     self.turn_started_at = self.monotonic();
-                    self.listened_at = self.turn_started_at;
+                    (self.listened_at, self.preemption_wanted) = (self.turn_started_at, false);
                     return command;
                 }
             }
@@ -170,7 +172,15 @@ impl Host for Link {
         match or_exit(self.commands.receive(Wait::Not)) {
             None => Ok(()),
             Some(Command::Interrupt(exception)) => Err(exception),
+            Some(Command::Preempt) => {
+                self.preemption_wanted = true;
+                Ok(())
+            }
             Some(_) => or_exit(Err(io::ErrorKind::InvalidData.into())),
         }
+    }
+
+    fn wants_preemption(&mut self) -> bool {
+        self.preemption_wanted
     }
 }

@@ -86,16 +86,12 @@ fn serve_session(link: &mut Link, config: SessionConfig) -> Option<Command> {
             }
             Command::Dump => link.reply(Reply::Dump(session.dump())),
             Command::Load(dump) => link.reply(match Session::load(&dump, config.clone()) {
-                Ok(loaded) if !loaded.is_idle() && loaded.pending_request().is_none() => {
-                    refusal("cannot load the dump: it is of a preempted run, which only the Rust API can resume")
-                }
                 Ok(loaded) => {
                     session = loaded;
                     let SessionConfig { script_name, limits, .. } = session.config().clone();
-                    Reply::Loaded {
-                        script_name,
-                        limits,
-                        request: session.pending_request().map(|r| Box::new(r.clone())),
+                    match session.pending_request().map(|request| Box::new(request.clone())) {
+                        None if !session.is_idle() => Reply::LoadedPreempted { script_name, limits },
+                        request => Reply::Loaded { script_name, limits, request },
                     }
                 }
                 Err(error) => refusal(error),
@@ -104,7 +100,7 @@ fn serve_session(link: &mut Link, config: SessionConfig) -> Option<Command> {
             Command::PendingCalls => link.reply(Reply::PendingCalls(session.pending_calls())),
             open @ Command::Open(_) => return Some(open),
             Command::Close => break,
-            Command::Interrupt(_) => {}
+            Command::Interrupt(_) | Command::Preempt => {}
         }
     }
     None

@@ -2,16 +2,24 @@
 
 use crate::interrupt::Line;
 use crate::pool::Lease;
-use crate::process::Worker;
+use crate::process::{Worker, diagnose};
+use crate::remote::{Arrival, RemoteWorker, ReplySource};
 use crate::wire::Wait;
 use crate::{CheckoutOptions, Crash, Interrupter, Patience, PoolConfig, PoolError};
-use montane_driver::protocol::{Command, Open, Reply, VERSION, hard_memory_cap};
+use montane_driver::protocol::{Command, Reply, hard_memory_cap};
+use montane_types::MontyException;
 use std::io::{self, ErrorKind};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-pub(super) struct Connection {
+enum Peer {
+    Local(Worker),
+    Remote { line: Arc<Line>, replies: Box<dyn ReplySource>, max_payload: usize },
+}
+
+pub(crate) struct Connection {
     // Before the lease, so that a worker has ended before another may take its place.
-    worker: Result<Worker, Crash>,
+    peer: Result<Peer, PoolError>,
     lease: Lease,
     pub interrupter: Interrupter,
     /// How much longer the worker may take over its reply. It runs down only while the host is not in a callback.
@@ -20,22 +28,20 @@ pub(super) struct Connection {
     waiting_since: Option<Instant>,
 }
 
-pub(super) fn open_command(config: &PoolConfig, options: &CheckoutOptions) -> Command {
-    Command::Open(Box::new(Open {
-        version: VERSION.to_owned(),
-        config: options.session.clone(),
-        clock: config.execution_clock,
-        print_flush_interval: options.print_flush_interval,
-    }))
-}
-
 impl Connection {
-    pub fn open(lease: Lease, mut worker: Worker, options: &CheckoutOptions) -> Result<Self, PoolError> {
-        worker.checkouts += 1;
+    pub fn local(mut lease: Lease, options: &CheckoutOptions) -> Result<Self, PoolError> {
+        let mut worker = lease.take_worker()?;
         worker.replies.max_frame_size = hard_memory_cap(&options.session.limits);
-        let opened = worker.line.open(open_command(lease.config(), options));
+        let opened = worker.line.open(Command::Open(lease.config().open(options)));
         let interrupter = opened.map_err(|error| PoolError::Configuration(error.to_string()))?;
-        Ok(Self { worker: Ok(worker), lease, interrupter, allowance: None, waiting_since: None })
+        Ok(Self { peer: Ok(Peer::Local(worker)), lease, interrupter, allowance: None, waiting_since: None })
+    }
+
+    pub fn remote(lease: Lease, RemoteWorker { commands, replies, max_payload, .. }: RemoteWorker) -> Self {
+        let line = Line::new(commands);
+        let interrupter = line.interrupter();
+        let peer = Ok(Peer::Remote { line, replies, max_payload });
+        Self { peer, lease, interrupter, allowance: None, waiting_since: None }
     }
 
     pub fn config(&self) -> &PoolConfig {
@@ -43,26 +49,49 @@ impl Connection {
     }
 
     pub fn pid(&self) -> Option<u32> {
-        self.worker.as_ref().ok().map(Worker::pid)
+        if let Ok(Peer::Local(worker)) = &self.peer { Some(worker.pid()) } else { None }
     }
 
-    fn worker(&mut self) -> Result<&mut Worker, PoolError> {
-        self.worker.as_mut().map_err(|crash| PoolError::Crashed(crash.clone()))
+    fn peer(&mut self) -> Result<&mut Peer, PoolError> {
+        self.peer.as_mut().map_err(|loss| loss.clone())
     }
 
     pub fn line(&mut self) -> Result<&Line, PoolError> {
-        Ok(&self.worker()?.line)
+        let (Peer::Local(Worker { line, .. }) | Peer::Remote { line, .. }) = self.peer()?;
+        Ok(line)
     }
 
-    fn take_worker(&mut self) -> Result<Worker, Crash> {
-        std::mem::replace(&mut self.worker, Err(Crash { reason: String::new(), timed_out: false, exit_status: None }))
+    /// Refuses here what a server would end the session for.
+    pub fn check_size(&self, size: usize) -> Result<(), MontyException> {
+        match self.peer {
+            Ok(Peer::Remote { max_payload, .. }) if size > max_payload => Err(MontyException::new(
+                "MemoryError",
+                format!("the server's message limit is exceeded: {size} bytes > {max_payload} bytes"),
+            )),
+            _ => Ok(()),
+        }
     }
 
-    /// Ends the worker, and the session with it.
+    fn take_peer(&mut self) -> Result<Peer, PoolError> {
+        std::mem::replace(&mut self.peer, Err(PoolError::Misuse("the session is closed")))
+    }
+
+    /// Ends the session. Every later call fails with the same error.
+    pub fn lose(&mut self, loss: PoolError) -> PoolError {
+        self.peer = Err(loss.clone());
+        loss
+    }
+
+    /// Ends the worker, and the session with it. A server ends the worker of a session that its client has left.
     pub fn fail(&mut self, reason: Option<String>, timed_out: bool) -> PoolError {
-        let crash = self.take_worker().map_or_else(|earlier| earlier, |worker| worker.autopsy(reason, timed_out));
-        self.worker = Err(crash.clone());
-        PoolError::Crashed(crash)
+        let loss = match self.take_peer() {
+            Ok(Peer::Local(worker)) => PoolError::Crashed(worker.autopsy(reason, timed_out)),
+            Ok(Peer::Remote { .. }) => {
+                PoolError::Crashed(Crash { reason: reason.unwrap_or_default(), timed_out, exit_status: None })
+            }
+            Err(earlier) => earlier,
+        };
+        self.lose(loss)
     }
 
     pub fn fail_for_nonsense(&mut self) -> PoolError {
@@ -70,11 +99,8 @@ impl Connection {
     }
 
     fn fail_with(&mut self, error: &io::Error) -> PoolError {
-        match error.kind() {
-            ErrorKind::TimedOut => self.fail(Some("the worker missed its deadline and was killed".to_owned()), true),
-            ErrorKind::UnexpectedEof | ErrorKind::BrokenPipe => self.fail(None, false),
-            _ => self.fail(Some(format!("the worker was killed because {error}")), false),
-        }
+        let (reason, timed_out) = diagnose(error);
+        self.fail(reason, timed_out)
     }
 
     /// Sends a command, whose reply must come within `allowance`.
@@ -96,7 +122,18 @@ impl Connection {
             Patience::Until(end) => Wait::Until(deadline.map_or(end, |deadline| deadline.min(end))),
             Patience::Endless => deadline.map_or(Wait::Forever, Wait::Until),
         };
-        match self.worker()?.replies.receive(wait) {
+        let received = match self.peer()? {
+            Peer::Local(worker) => worker.replies.receive(wait),
+            Peer::Remote { replies, .. } => match replies.receive(wait).map_err(|loss| self.lose(loss))? {
+                Arrival::Reply(reply) => Ok(Some(reply)),
+                Arrival::Nothing => Ok(None),
+                Arrival::Moving => {
+                    self.waiting_since = None;
+                    return Ok(None);
+                }
+            },
+        };
+        match received {
             Ok(Some(Reply::Fatal(words))) => Err(self.fail(Some(format!("the worker failed: {words}")), false)),
             // Output does not excuse a worker from its deadline.
             Ok(None | Some(Reply::Print(..))) if deadline.is_some_and(|deadline| Instant::now() >= deadline) => {
@@ -126,9 +163,8 @@ impl Connection {
 
     /// Has the worker forget the session, and hands it to the pool.
     pub fn give_back(&mut self) {
-        self.lease.worker = self.take_worker().ok().filter(|worker| {
-            worker.line.set_feeding(false);
-            !worker.is_inherited() && worker.line.send(Command::Close, Some(Instant::now())).is_ok()
-        });
+        if let Ok(Peer::Local(worker)) = self.take_peer() {
+            self.lease.worker = worker.cleared();
+        }
     }
 }

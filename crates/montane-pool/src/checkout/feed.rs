@@ -19,6 +19,7 @@ impl Checkout {
             return Err(PoolError::Misuse("the session has a feed that is running or paused: finish that one first"));
         }
         self.check_size(feed.inputs.as_bytes().len().max(feed.code.len()))?;
+        self.connection.check_size(feed.inputs.as_bytes().len() + feed.code.len())?;
         self.driver.begin_feed(&mut feed, Mounts::new(mounts)?)?;
         self.begin(State::Sending(Command::Feed(feed)), pauses)
     }
@@ -35,7 +36,7 @@ impl Checkout {
             Some(limit) if size as u64 > limit => {
                 Err(MontyException::new("MemoryError", format!("memory limit exceeded: {size} bytes > {limit} bytes")))
             }
-            _ => Ok(()),
+            _ => self.connection.check_size(size),
         }
     }
 
@@ -179,7 +180,7 @@ impl Checkout {
     }
 
     fn listen(&mut self, patience: Patience) -> Result<Option<Event>, PoolError> {
-        let progress = match self.connection.receive(patience)? {
+        let progress = match self.connection.receive(patience).map_err(|error| self.complete_dump(error))? {
             None => return Ok(Some(Event::Pending)),
             Some(Reply::Print(stream, text)) => {
                 return Ok(self.print_failure.is_none().then_some(Event::Print(stream, text)));

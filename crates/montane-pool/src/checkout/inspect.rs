@@ -1,11 +1,11 @@
 //! Dumping, loading and looking into a session that is idle or paused.
 
-use super::connection::open_command;
 use super::{Checkout, Pauses, State};
+use crate::remote::RemoteErrorKind;
 use crate::{MountSpec, PoolError};
 use montane_driver::protocol::{Command, Reply, hard_memory_cap};
 use montane_driver::{HostState, Mounts};
-use montane_types::{Call, CallId, MontyException};
+use montane_types::{Answer, Call, CallId, MontyException};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum DumpKind {
@@ -20,15 +20,33 @@ impl Checkout {
         if matches!(self.state, State::Running | State::Sending(_)) {
             return Err(PoolError::Misuse("the session is running a feed"));
         }
-        self.connection.exchange(command)
+        self.connection.line()?;
+        self.connection.exchange(command).map_err(|error| self.complete_dump(error))
+    }
+
+    /// Adds the host's state and signature to the interpreter's dump.
+    fn wrap(&self, dump: Vec<u8>) -> Vec<u8> {
+        self.connection.config().dump_key.sign(self.driver.save(self.epoch.elapsed()).wrap(dump))
+    }
+
+    /// Makes the dump that a server has just handed back one that [`load`](Self::load) takes.
+    pub(super) fn complete_dump(&mut self, mut error: PoolError) -> PoolError {
+        if let PoolError::Remote(remote) = &mut error
+            && let RemoteErrorKind::Shutdown { dump: Some((dump, _)) } = &mut remote.kind
+        {
+            *dump = self.wrap(std::mem::take(dump));
+            return self.connection.lose(error);
+        }
+        error
     }
 
     pub fn dump(&mut self) -> Result<Vec<u8>, PoolError> {
         let Reply::Dump(dump) = self.ask(Command::Dump)? else { return Err(self.connection.fail_for_nonsense()) };
-        Ok(self.connection.config().dump_key.sign(self.driver.save(self.epoch.elapsed()).wrap(dump)))
+        Ok(self.wrap(dump))
     }
 
-    /// Replaces a fresh session with a dumped one. After a paused dump, [`next`](Self::next) shows its request.
+    /// Replaces a fresh session with a dumped one. After a paused dump, [`next`](Self::next) shows its request, or runs
+    /// on to the next one if the feed was preempted.
     pub fn load(&mut self, dump: &[u8], kind: DumpKind, mounts: Vec<MountSpec>) -> Result<(), PoolError> {
         if !self.fresh {
             return Err(PoolError::Misuse("a dump loads only into a fresh session, before any feed"));
@@ -37,22 +55,29 @@ impl Checkout {
         if dump.len() > hard_memory_cap(self.driver.limits()) / 3 {
             return Err(MontyException::new("MemoryError", "memory limit exceeded: the dump is too large").into());
         }
+        self.connection.check_size(dump.len())?;
         let mounts = Mounts::new(mounts)?;
-        let Reply::Loaded { script_name, limits, request } = self.ask(Command::Load(dump.to_vec()))? else {
-            return Err(self.connection.fail_for_nonsense());
+        let (script_name, limits, feed) = match self.ask(Command::Load(dump.to_vec()))? {
+            Reply::Loaded { script_name, limits, request } => {
+                (script_name, limits, request.map(|request| State::Announcing(*request)))
+            }
+            Reply::LoadedPreempted { script_name, limits } => {
+                (script_name, limits, Some(State::Sending(Command::Resume(Answer::Continue))))
+            }
+            _ => return Err(self.connection.fail_for_nonsense()),
         };
-        let accepted = match (kind, &request) {
+        let accepted = match (kind, &feed) {
             (DumpKind::Idle, Some(_)) => Err(PoolError::Misuse("the dump is of a paused feed: use load_snapshot")),
             (DumpKind::Paused, None) => Err(PoolError::Misuse("the dump is of an idle session: use load_session")),
             _ => self.driver.restore(&host_state, limits, mounts, self.epoch.elapsed()).map_err(PoolError::from),
         };
         if let Err(refusal) = accepted {
             let config = self.connection.config();
-            self.connection.send(open_command(config, &self.options), config.request_timeout)?;
+            self.connection.send(Command::Open(config.open(&self.options)), config.request_timeout)?;
             return Err(refusal);
         }
         (self.options.session.script_name, self.fresh) = (script_name, false);
-        request.map_or(Ok(()), |request| self.begin(State::Announcing(*request), Pauses::Shown))
+        feed.map_or(Ok(()), |state| self.begin(state, Pauses::Shown))
     }
 
     /// The name and a short `repr` of each global and, at a pause, of each local of the innermost frame.

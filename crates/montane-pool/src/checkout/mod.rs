@@ -4,12 +4,10 @@ mod connection;
 mod feed;
 mod inspect;
 
+pub(crate) use connection::Connection;
 pub use inspect::DumpKind;
 
-use crate::pool::Lease;
-use crate::process::Worker;
-use crate::{CheckoutOptions, Interrupter, PoolError, Question};
-use connection::Connection;
+use crate::{CheckoutOptions, Interrupter, Question};
 use montane_driver::Driver;
 use montane_driver::protocol::Command;
 use montane_types::{Answer, MontyException, Packed, Request, Stream};
@@ -81,9 +79,9 @@ pub struct Checkout {
 }
 
 impl Checkout {
-    pub(crate) fn open(lease: Lease, worker: Worker, options: CheckoutOptions) -> Result<Self, PoolError> {
-        Ok(Self {
-            connection: Connection::open(lease, worker, &options)?,
+    pub(crate) fn new(connection: Connection, options: CheckoutOptions) -> Self {
+        Self {
+            connection,
             driver: Driver::new(options.session.limits),
             options,
             state: State::Idle,
@@ -92,10 +90,10 @@ impl Checkout {
             feed_time: Duration::ZERO,
             print_failure: None,
             epoch: Instant::now(),
-        })
+        }
     }
 
-    /// `None` once the worker has crashed.
+    /// `None` once the worker has crashed, and for one on another machine.
     pub fn worker_pid(&self) -> Option<u32> {
         self.connection.pid()
     }

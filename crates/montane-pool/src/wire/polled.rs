@@ -5,7 +5,7 @@ use rustix::buffer::spare_capacity;
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::io::{Errno, ioctl_fionbio};
 use std::io::{self, ErrorKind, PipeReader, PipeWriter};
-use std::os::fd::AsFd;
+use std::os::fd::{AsFd, AsRawFd, RawFd};
 use std::time::Instant;
 
 /// Repeats `attempt` until it would no longer block, or `wait` is over.
@@ -80,6 +80,12 @@ impl Source {
             Some(0) => Err(ErrorKind::UnexpectedEof.into()),
             size => Ok(size.is_some()),
         }
+    }
+}
+
+impl AsRawFd for super::Receiver {
+    fn as_raw_fd(&self) -> RawFd {
+        self.source.0.as_raw_fd()
     }
 }
 
