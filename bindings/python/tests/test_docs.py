@@ -1,24 +1,72 @@
-"""Runs each Python example in the README and the docs that imports montane, alone, in an empty directory."""
+"""Runs the Python and shell examples of the README and the docs, each in a process and a directory of its own.
 
+The Rust examples are doctests of the `montane` crate.
+"""
+
+import os
 import re
+import subprocess
+import sys
 from pathlib import Path
 
+import montane
 import pytest
 
 ROOT = Path(__file__).parents[3]
-BLOCK = re.compile(r"^```python\n(.*?)^```$", re.MULTILINE | re.DOTALL)
+PACKAGE = Path(montane.__file__).parent
+"""It holds the `montane` executable."""
+
+CLI = re.compile(r"(^|\| )(montane|cargo run --release --)( |$)")
+FILES_OF_THE_SHELL_EXAMPLES = {
+    "script.py": "import sys\nassert sys.argv == ['script.py', 'one', 'two']",
+    "summarise.py": "open('summary.txt', 'w').write(open('/data/june.txt').read())",
+    "reports/june.txt": "sunny",
+}
 
 
-def examples():
-    for page in [*ROOT.glob("README.md"), *sorted(ROOT.glob("docs/*.md"))]:
+def blocks(language):
+    for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]:
         text = page.read_text(encoding="utf-8")
-        for block in BLOCK.finditer(text):
-            if re.search(r"^(import|from) montane\b", block[1], re.MULTILINE):
-                line = text.count("\n", 0, block.start(1))
-                yield pytest.param(page, "\n" * line + block[1], id=f"{page.name}:{line}")
+        for block in re.finditer(rf"^```{language}\n(.*?)^```$", text, re.MULTILINE | re.DOTALL):
+            yield page.name, text.count("\n", 0, block.start(1)), block[1]
 
 
-@pytest.mark.parametrize("page, source", list(examples()))
-def test_example(page, source, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    exec(compile(source, str(page), "exec"), {"__name__": "__main__"})  # noqa: S102
+def shell_commands(of_the_cli):
+    for page, start, text in blocks("sh"):
+        for line, command in enumerate(text.splitlines(), start + 1):
+            if bool(CLI.search(command)) == of_the_cli:
+                yield pytest.param(command, id=f"{page}:{line}")
+
+
+def run(command, folder, **options):
+    environment = os.environ | {"PATH": f"{PACKAGE}{os.pathsep}{os.environ['PATH']}", "PYTHONPATH": str(PACKAGE.parent)}
+    subprocess.run(command, cwd=folder, env=environment, stdin=subprocess.DEVNULL, timeout=80, check=True, **options)
+
+
+@pytest.mark.parametrize(
+    "source", [pytest.param("\n" * line + text, id=f"{page}:{line}") for page, line, text in blocks("python")]
+)
+def test_python_example(source, tmp_path):
+    (tmp_path / "example.py").write_text(source, encoding="utf-8")
+    run([sys.executable, "example.py"], tmp_path)
+
+
+@pytest.mark.parametrize("command", list(shell_commands(of_the_cli=True)))
+def test_command_line_example(command, tmp_path):
+    for name, text in FILES_OF_THE_SHELL_EXAMPLES.items():
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_text(text)
+    run(command.replace("cargo run --release --", "montane"), tmp_path, shell=True)
+
+
+def scripts_in_shell_commands():
+    """Builds, benchmarks and generators take minutes or need CPython 3.14, so they are checked but not run."""
+    for case in shell_commands(of_the_cli=False):
+        if named := re.search(r"(?<!\S)((?:bench|crates|examples|scripts)/\S+)([^#]*)", case.values[0]):
+            yield pytest.param(named[1], re.findall(r"(?<!\S)--?[a-z][\w-]*", named[2]), id=case.id)
+
+
+@pytest.mark.parametrize("script, options", list(scripts_in_shell_commands()))
+def test_a_script_exists_and_has_the_options_shown(script, options):
+    source = (ROOT / script).read_text(encoding="utf-8")
+    assert [option for option in options if option not in source] == []

@@ -94,3 +94,13 @@ macro_rules! serde_as_dump {
     };
 }
 use serde_as_dump;
+
+/// Runs the Rust examples of the manual.
+#[cfg(doctest)]
+mod manual {
+    #[doc = include_str!("../../../docs/rust.md")]
+    struct Rust;
+
+    #[doc = include_str!("../../../docs/extending.md")]
+    struct Extending;
+}
