@@ -23,11 +23,13 @@ from ._errors import (
     MontySyntaxError,
     MontyTypingError,
 )
+from ._exception_types import ExcType
 from ._mount import MountDir
 from ._output import CollectStreams, CollectString
 from ._pool import Monty, stdlib_modules
 from ._session import MontySession
 from ._snapshots import FunctionSnapshot, FutureSnapshot, MontyComplete, NameLookupSnapshot, SourceRange, SyncSnapshot
+from ._telemetry import instrument_telemetry
 
 if TYPE_CHECKING:
     from ._async_pool import AsyncMonty, AsyncMontyRemote
@@ -39,7 +41,6 @@ if TYPE_CHECKING:
     from ._os_access import OSAccess
     from ._proxies import MontyClassProxy, MontyClassTypeProxy, MontyNamedTuple, MontyStdTypeProxy
     from ._types import (
-        ExcType,
         ExternalException,
         ExternalExceptionData,
         ExternalFuture,
@@ -137,5 +138,6 @@ __all__ = [
     "TimeZone",
     "TypeCheckFormat",
     "__version__",
+    "instrument_telemetry",
     "stdlib_modules",
 ]

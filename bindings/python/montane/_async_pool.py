@@ -52,7 +52,7 @@ class AsyncMonty(BasePool[AsyncMontySession]):
     def _session(self, options: Options, external_modules: ExternalModules | None) -> AsyncMontySession:
         if self._capacity is None:
             raise RuntimeError("the pool is not open: use it in an `async with` block")
-        return AsyncMontySession(self._core, options, external_modules, self._capacity)
+        return AsyncMontySession(self._core, options, external_modules, self._capacity, self._stream_async_calls)
 
 
 class AsyncMontyRemote(AsyncMonty):

@@ -40,23 +40,24 @@ class AsyncMontySession(BaseSession):
     _is_async = True
 
     def __init__(
-        self, pool: Pool, options: Options, external_modules: ExternalModules | None, capacity: Capacity
+        self, pool: Pool, options: Options, external_modules: ExternalModules | None, capacity: Capacity, streams: bool
     ) -> None:
         super().__init__(pool, options, external_modules)
-        self._capacity = capacity
+        self._capacity, self._streams = capacity, streams
         self._tasks: Tasks
         self._job: concurrent.futures.Future[Any] | None = None
         """The last thing given to a thread. It goes on when the task that waited for it is cancelled."""
         self._job_is_orphaned = False
 
     async def __aenter__(self) -> Self:
-        await self._capacity.acquire()
-        try:
-            self._tasks = Tasks()
-            self._open()
-        except BaseException:
-            self._capacity.release()
-            raise
+        with self._checking_out():
+            await self._capacity.acquire()
+            try:
+                self._tasks = Tasks()
+                self._open()
+            except BaseException:
+                self._capacity.release()
+                raise
         return self
 
     async def __aexit__(self, *exc_info: object) -> None:
@@ -142,6 +143,9 @@ class AsyncMontySession(BaseSession):
         await self._ready()
         return dict(await self._on_a_thread(self._core.variables))
 
+    async def get_session_id(self) -> None:
+        """The key under which a server stores the session. montane's stores none: the host keeps dumps itself."""
+
     async def _ready(self) -> None:
         """Wait for what a cancelled call left running."""
         if self._job_is_orphaned and self._job is not None:
@@ -173,12 +177,17 @@ class AsyncMontySession(BaseSession):
     async def _run(self, responder: Responder, shown: bool) -> Step:
         core, tasks, steps = self._core, self._tasks, 0
         tasks.interrupted = False
+        unstarted: Step | None = None
         try:
             while True:
                 step = core.next(False)
                 if step[0] == "pending":
                     step = await self._on_a_thread(core.next, True)
                 elif (steps := steps + 1) % _STEPS_BETWEEN_YIELDS == 0:
+                    await asyncio.sleep(0)
+                # Tasks start in order, so a run of calls to one coroutine function needs only one pass of the loop.
+                if unstarted is not None and step[:3] != unstarted:
+                    unstarted = None
                     await asyncio.sleep(0)
                 tag = step[0]
                 if tag == "paused":
@@ -194,7 +203,8 @@ class AsyncMontySession(BaseSession):
                     else:
                         self._decline_futures(shown)
                 elif (awaitable := responder.respond(step)) is not None:
-                    await self._answer_later(responder, step, awaitable)
+                    is_a_future = await self._answer_later(responder, step, awaitable)
+                    unstarted = step[:3] if is_a_future and not self._streams else None
         except NoAutomaticAnswer:
             raise
         except (MontyRuntimeError, MontySyntaxError, MontyCrashedError):
@@ -206,12 +216,13 @@ class AsyncMontySession(BaseSession):
             self._after_the_job(core.abandon)
             raise
 
-    async def _answer_later(self, responder: Responder, step: Step, awaitable: Awaitable[Any]) -> None:
+    async def _answer_later(self, responder: Responder, step: Step, awaitable: Awaitable[Any]) -> bool:
+        """Answer with a future and return true, or else with the result."""
         is_awaited_inside = step[0] in ("function", "async_os")
         if is_awaited_inside and not (step[0] == "function" and step[6]):
             self._tasks.start(step[5], awaitable)
             self._core.reply("future", None)
-            return
+            return True
         self._tasks.start(_UNNUMBERED, awaitable)
         # With no outcome the feed was interrupted, and the interrupt replaces the answer.
         failed, value = (await self._tasks.wait([_UNNUMBERED])).get(_UNNUMBERED, (False, None))
@@ -221,3 +232,4 @@ class AsyncMontySession(BaseSession):
             self._core.reply("raise", value)
         else:
             responder.deliver(step, value)
+        return False

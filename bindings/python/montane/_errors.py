@@ -6,6 +6,8 @@ import builtins
 from collections.abc import Sequence
 from typing import Any, Literal
 
+from ._exception_types import builtin_exception_class
+
 
 class Frame:
     """One line of a sandbox traceback. Lines and columns count from 1, and the end column is exclusive."""
@@ -158,11 +160,6 @@ class MontyShutdown(MontyError):
         """The session, if it could be saved."""
         self.paused = paused
         """Whether the dump holds a feed that is under way, and so is for `load_snapshot` and not `load_session`."""
-
-
-def builtin_exception_class(name: str) -> type[BaseException] | None:
-    found = getattr(builtins, name, None)
-    return found if isinstance(found, type) and issubclass(found, BaseException) else None
 
 
 def native_exception(base: str, args: tuple[Any, ...]) -> BaseException:

@@ -52,7 +52,8 @@ class BasePool(Generic[SessionT]):
             feed_duration_limit_grace: Seconds by which a worker may overrun the feed's limit before it is killed.
             turn_duration_limit_grace: The same for the limit of one turn.
             dump_key: A secret that signs dumps. The pool then loads only dumps that it signed.
-            stream_async_calls: Changes nothing for local workers: a host coroutine starts when it is called anyway.
+            stream_async_calls: For async pools. The feed does not pause for a host coroutine to start: it starts when
+                the feed next waits. Otherwise it has started before the host sees what the code did after the call.
         """
         self._binary_path = BUNDLED_BINARY if binary_path is None else binary_path
         self._options: dict[str, object] = {
@@ -67,7 +68,7 @@ class BasePool(Generic[SessionT]):
             "turn_duration_limit_grace": turn_duration_limit_grace,
             "dump_key": dump_key,
         }
-        self._checkout_timeout = checkout_timeout
+        self._checkout_timeout, self._stream_async_calls = checkout_timeout, stream_async_calls
         self._core = _core.Pool(self._binary_path, self._options)
 
     def _close(self) -> None:

@@ -16,11 +16,12 @@ from typing import Any
 from uuid import UUID
 from zoneinfo import ZoneInfo
 
-from ._errors import builtin_exception_class, native_exception
+from ._errors import native_exception
+from ._exception_types import builtin_exception_class, shared_base
 from ._host_objects import BareClass, HostObject
 from ._os import MontyFileHandle, ScanEntry, StatResult
 from ._proxies import MontyClassProxy, MontyClassTypeProxy, MontyNamedTuple, MontyStdTypeProxy
-from ._values import Record, builtin_base
+from ._values import Record
 
 # Classes that cross as themselves. Calling one makes data and does nothing else, which is why `type` is harmless too.
 _DATA_CLASSES: dict[str, type] = {
@@ -104,7 +105,7 @@ _EXPORTERS: dict[type, Callable[[Any], Record]] = {
     UUID: lambda value: ("Uuid", (value.int,)),
     Fraction: lambda value: ("Fraction", (value.numerator, value.denominator)),
     range: lambda value: ("Range", (value.start, value.stop, value.step)),
-    BaseException: lambda value: ("Exception", (type(value).__name__, builtin_base(type(value)).__name__, value.args)),
+    BaseException: lambda value: ("Exception", (type(value).__name__, shared_base(type(value))[0], value.args)),
     MontyFileHandle: lambda value: ("FileHandle", (value.path, value.mode, value.position)),
     MontyStdTypeProxy: lambda value: ("Builtin", (value.kind, value.name)),
     MontyClassProxy: _export_proxy,

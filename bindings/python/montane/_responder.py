@@ -50,6 +50,18 @@ class Modules:
     async def _keep_later(self, name: str, module: Awaitable[object]) -> object:
         return self._keep(name, await module)
 
+    def qualified(self, name: str, owner: bytes) -> str:
+        """`name` after the dotted name of its owner, if that is one of these modules."""
+        from ._host_objects import ExternalModule
+
+        found: list[tuple[str, object]] = [*self._made.items(), *self._given.items()]
+        for path, module in found:
+            if isinstance(module, ExternalModule):
+                if module.id.bytes == owner:
+                    return f"{path}.{name}"
+                found += ((f"{path}.{attr}", value) for attr, value in module._public.items())
+        return name
+
     def member(self, id: bytes) -> HostObject | None:
         """A module, or an object in one, that a loaded dump refers to without having imported it here."""
         from ._host_objects import ExternalModule

@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from contextlib import AbstractContextManager, nullcontext
 from os import PathLike, fspath
 from typing import TYPE_CHECKING, Any, Self
 
-from . import _core
+from . import _core, _telemetry
 from ._mount import opened_mounts
 from ._responder import MAPPINGS, Modules, Responder
 from ._snapshots import NoAutomaticAnswer, SyncSnapshot, sync_snapshot
 from ._values import Values
 
 if TYPE_CHECKING:
+    from ._tracing import TracedSession
     from ._types import ExternalModules, Mounts, OsHandler, PrintCallback
 
 
@@ -28,6 +30,7 @@ class BaseSession:
         self._opened: _core.Session | None = None
         self._pause: _core.Step | None = None
         """The step of the one snapshot that may be resumed."""
+        self._traced: TracedSession | None = None
 
     @property
     def worker_pid(self) -> int | None:
@@ -45,15 +48,26 @@ class BaseSession:
             raise RuntimeError("the session is not open: use it in a `with` block")
         return self._opened
 
-    def _open(self) -> None:
+    def _checking_out(self) -> AbstractContextManager[None]:
+        """Surrounds the wait for a worker, and `_open`."""
         if self._opened is not None:
             raise RuntimeError("a session can be opened only once")
-        self._opened = self._pool.checkout(self._options, self._values)
+        if _telemetry.instruments is None:
+            return nullcontext()
+        from ._tracing import TracedSession
+
+        self._traced = TracedSession(_telemetry.instruments)
+        return self._traced.checking_out()
+
+    def _open(self) -> None:
+        native = self._pool.checkout(self._options, self._values)
+        self._opened = native if self._traced is None else self._traced.follow(native)
 
     def _responder(
         self, external_lookup: Mapping[str, Any] | None, print_callback: PrintCallback | None, os: OsHandler | None
     ) -> Responder:
-        return Responder(self._core, self._values, self._modules, self._is_async, external_lookup, print_callback, os)
+        make = Responder if self._traced is None else self._traced.responder
+        return make(self._core, self._values, self._modules, self._is_async, external_lookup, print_callback, os)
 
     def _start(
         self,
@@ -89,7 +103,8 @@ class MontySession(BaseSession):
     """A sandbox whose globals last from feed to feed. It holds a worker from `with` to the end of the block."""
 
     def __enter__(self) -> Self:
-        self._open()
+        with self._checking_out():
+            self._open()
         return self
 
     def __exit__(self, *exc_info: object) -> None:

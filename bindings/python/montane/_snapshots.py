@@ -7,11 +7,13 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, Generic, TypeAlias, TypeVar
 
-from ._errors import builtin_exception_class, native_exception
+from ._exception_types import named_exception
 from ._values import MISSING, HostFunction
 
 if TYPE_CHECKING:
     from uuid import UUID
+
+    from opentelemetry.context import Context
 
     from ._core import AnswerKind, Session, Step
     from ._responder import Responder
@@ -72,10 +74,8 @@ def _parse_answer(answer: object) -> tuple[AnswerKind, object]:
             raise TypeError(f"'exception' must be an exception, not {type(answer['exception']).__name__}")
         return "raise", answer["exception"]
     if keys - {"message"} == {"exc_type"}:
-        name, message = answer["exc_type"], answer.get("message")
-        if builtin_exception_class(name) is None:
-            raise ValueError(f"'exc_type' must name a builtin exception, not {name!r}")
-        return "raise", native_exception(name, () if message is None else (message,))
+        message = answer.get("message")
+        return "raise", named_exception(answer["exc_type"], () if message is None else (message,))
     raise TypeError("an answer must have one of the keys 'return_value', 'exception', 'exc_type' and 'future'")
 
 
@@ -112,6 +112,14 @@ class Pause(Generic[SessionT]):
         """A short `repr` of each global and each local of the innermost frame, made without running sandbox code."""
         return dict(self._core.variables())
 
+    def trace_context(self) -> Context:
+        """The OpenTelemetry context in which to do what the code asks. Without telemetry it is the current one."""
+        if self._session._traced is not None and self._session._pause is self._step:
+            return self._session._traced.context()
+        from opentelemetry.context import get_current
+
+        return get_current()
+
     @property
     def _core(self) -> Session:
         if self._session._pause is not self._step:
@@ -137,7 +145,8 @@ class FunctionPause(Pause[SessionT]):
     def __init__(self, session: SessionT, responder: Responder, step: Step) -> None:
         super().__init__(session, responder, step)
         tag, name, object_id, args, kwargs, call_id, eager_await = self._question
-        self.function_name: str = name
+        self.function_name: str = name if object_id is None else session._modules.qualified(name, object_id)
+        """For a function of a host module, its whole dotted name."""
         self.args: tuple[Any, ...] = args
         self.kwargs: dict[str, Any] = kwargs
         self.call_id: int = call_id

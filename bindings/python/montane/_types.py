@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from types import EllipsisType
 from typing import TYPE_CHECKING, Any, Literal, NotRequired, Protocol, TypeAlias, TypedDict
 
+from ._exception_types import ExcType
 from ._mount import MountDir
 from ._output import CollectStreams, CollectString
 
@@ -70,9 +71,6 @@ TimeCaller: TypeAlias = Literal[
 TypeCheckFormat: TypeAlias = Literal[
     "full", "concise", "azure", "json", "jsonlines", "rdjson", "pylint", "gitlab", "github"
 ]
-
-ExcType: TypeAlias = str
-"""The name of a builtin exception class, such as 'ValueError'."""
 
 
 class ExternalReturnValue(TypedDict):

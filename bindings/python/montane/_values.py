@@ -8,7 +8,8 @@ from collections.abc import Awaitable
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeAlias, TypeGuard
 
-from ._errors import MontyConversionError, MontyError, builtin_exception_class, raised_inside
+from ._errors import MontyConversionError, MontyError, raised_inside
+from ._exception_types import shared_base
 
 if TYPE_CHECKING:
     from ._records import Records
@@ -33,11 +34,6 @@ class HostFunction:
 
 def is_awaitable(value: object) -> TypeGuard[Awaitable[Any]]:
     return hasattr(type(value), "__await__")
-
-
-def builtin_base(cls: type[BaseException]) -> type[BaseException]:
-    bases = (builtin_exception_class(base.__name__) for base in cls.__mro__ if base.__module__ == "builtins")
-    return next(filter(None, bases))
 
 
 def _encodable(text: str) -> str:
@@ -79,7 +75,7 @@ class Values:
         self._exceptions[self._last_exception_id] = error
         if len(self._exceptions) > _REMEMBERED_EXCEPTIONS:
             del self._exceptions[next(iter(self._exceptions))]
-        cls, base = type(error), builtin_base(type(error))
+        cls, (base_name, base) = type(error), shared_base(type(error))
         args, os_fields = error.args if cls.__str__ is base.__str__ else None, None
         if isinstance(error, OSError) and type(error.errno) is int and abs(error.errno) < 1 << 31 and args:
             os_fields = (
@@ -87,7 +83,7 @@ class Values:
                 _encodable(str(error.strerror)),
                 *map(_path_text, (error.filename, error.filename2)),
             )
-        return cls.__name__, base.__name__, _encodable(str(error)), args, os_fields, self._last_exception_id
+        return cls.__name__, base_name, _encodable(str(error)), args, os_fields, self._last_exception_id
 
     def failure(
         self,

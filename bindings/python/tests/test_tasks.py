@@ -130,3 +130,24 @@ HOARDS = {
 def test_memory_limit_covers(pool, code):
     with pytest.raises(montane.MontyRuntimeError, match="MemoryError"):
         run(pool, code, limits={"max_memory": 6 << 20, "max_feed_duration_secs": 30})
+
+
+@pytest.mark.parametrize("streamed", [False, True])
+def test_a_host_coroutine_starts_at_its_call_unless_calls_are_streamed(streamed, monkeypatch):
+    events = []
+
+    async def send(n):
+        events.append(n)
+
+    async def main():
+        async with montane.AsyncMonty(stream_async_calls=streamed) as pool, pool.checkout() as session:
+            # A slow turn would let the event loop run, whatever the option says.
+            monkeypatch.setattr(session, "_on_a_thread", on_this_thread)
+            code = "calls = [send(1), send(2)]\nnote('next')\nfor call in calls: await call"
+            await session.feed_run(code, external_lookup={"send": send, "note": events.append})
+
+    async def on_this_thread(function, *args):
+        return function(*args)
+
+    asyncio.run(main())
+    assert events == (["next", 1, 2] if streamed else [1, 2, "next"])

@@ -207,3 +207,15 @@ def test_huge_message_is_cut(session):
     with pytest.raises(montane.MontyRuntimeError) as caught:
         session.feed_run("raise ValueError('a' * 5_000_000)")
     assert caught.value.display("msg") == str(caught.value.exception()) == "a" * 2**20 + "…"
+
+
+def test_a_snapshot_names_a_modules_function_by_its_dotted_path(pool):
+    modules = {
+        "shop": montane.ExternalModule({"orders": montane.ExternalModule({"find": len})}),
+        "bank": lambda: montane.ExternalModule({"pay": len}),
+    }
+    with pool.checkout(external_modules=modules) as session:
+        session.feed_run("from shop.orders import find as search\nimport bank")
+        first = session.feed_start("search(), bank.pay()")
+        assert first.function_name == "shop.orders.find"
+        assert first.resume({"return_value": 1}).function_name == "bank.pay"

@@ -13,7 +13,7 @@ pub struct MontyException(Box<ExceptionInfo>);
 pub struct ExceptionInfo {
     /// The class, as a traceback prints it.
     pub type_name: String,
-    /// The nearest class in `builtins`.
+    /// The nearest class in `builtins`. To raise one of the bundled library, a host may give `module.Class`.
     pub base: String,
     /// `str(exception)`.
     pub message: String,

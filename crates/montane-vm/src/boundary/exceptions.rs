@@ -83,7 +83,8 @@ pub fn export_exception(vm: &mut Vm, error: &PyErr) -> MontyException {
     .into()
 }
 
-/// An instance of the builtin class `base`, or of a class called `type_name` that stands for the host's own.
+/// An instance of `base`, or of a class called `type_name` that stands for the host's own. `base` is a builtin class, or
+/// `module.Class` of the bundled library.
 pub(super) fn instantiate(
     vm: &mut Vm,
     type_name: &Ref<Str>,
@@ -91,11 +92,20 @@ pub(super) fn instantiate(
     args: Ref<Tuple>,
 ) -> PyResult<Ref<Exception>> {
     let is_exception = |class: &Ref<Type>| class.is_subclass(&exc::BASE_EXCEPTION);
-    let builtin = BUILTINS.resolve(vm, base)?.and_then(|class| class.into_ref().ok()).filter(is_exception);
-    let mut class = builtin.unwrap_or_else(|| Ref::clone(&exc::EXCEPTION));
+    let path = base.to_string();
+    let found = match path.rsplit_once('.') {
+        Some((module, name)) => Some(vm.import_attr(module, &Str::new(name))?),
+        None => BUILTINS.resolve(vm, base)?,
+    };
+    let found = found.and_then(|class| class.into_ref().ok()).filter(is_exception);
+    let mut class = found.unwrap_or_else(|| Ref::clone(&exc::EXCEPTION));
     if !class.name().equals(type_name) {
         let make = |_: &mut Vm| empty_subclass(&TYPE, type_name, &class).map(Value::from);
         class = stand_in(vm, tuple!["exception", type_name, base], make)?.into_ref().unwrap_or(class);
+    }
+    // The `__init__` of a class of the library takes other things than the `args` that it leaves.
+    if path.contains('.') {
+        return Ok(PyErr::with_args(&class, args).into_exception());
     }
     match vm.call(class.as_value(), &args).map(Value::into_ref) {
         Ok(Ok(exception)) => Ok(exception),
