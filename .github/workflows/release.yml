@@ -1,0 +1,78 @@
+# A tag such as v1.2.3 publishes; a manual run only builds. docs/releasing.md has the steps and the setup.
+name: Release
+
+on:
+  push:
+    tags: ["v*"]
+  workflow_dispatch:
+
+permissions:
+  contents: read
+
+env:
+  RUSTUP_TOOLCHAIN: "1.95"
+
+jobs:
+  test:
+    uses: ./.github/workflows/ci.yml
+
+  check:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v4
+      - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal
+      - if: github.event_name == 'push'
+        run: python3 scripts/release/check_version.py "$GITHUB_REF_NAME"
+      - name: The notices are those of Cargo.lock
+        run: |
+          cargo install --locked --features cli cargo-about@0.9.3
+          scripts/notices/generate
+          git diff --exit-code
+      - name: Each crate builds from its package
+        run: cargo publish --workspace --locked --dry-run
+
+  wheels:
+    strategy:
+      matrix:
+        os: [ubuntu-latest, ubuntu-24.04-arm, macos-latest, windows-latest]
+    runs-on: ${{ matrix.os }}
+    steps:
+      - uses: actions/checkout@v4
+      # On Linux the wheel is built in a container, which installs its own.
+      - if: runner.os != 'Linux'
+        run: rustup toolchain install ${{ env.RUSTUP_TOOLCHAIN }} --profile minimal
+      - run: pipx run --spec "cibuildwheel==4.*" cibuildwheel --output-dir dist
+      - if: matrix.os == 'ubuntu-latest'
+        run: pipx run build --sdist
+      - uses: actions/upload-artifact@v4
+        with:
+          name: python-${{ matrix.os }}
+          path: dist
+
+  publish-python:
+    if: github.event_name == 'push'
+    needs: [test, check, wheels]
+    runs-on: ubuntu-latest
+    environment: release
+    permissions:
+      id-token: write
+    steps:
+      - uses: actions/download-artifact@v4
+        with:
+          pattern: python-*
+          merge-multiple: true
+          path: dist
+      - uses: pypa/gh-action-pypi-publish@release/v1
+
+  publish-crates:
+    if: github.event_name == 'push'
+    needs: [test, check, wheels]
+    runs-on: ubuntu-latest
+    environment: release
+    steps:
+      - uses: actions/checkout@v4
+      - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal
+      # cargo publishes each crate after those that it depends on. The `check` job has verified them.
+      - run: cargo publish --workspace --locked --no-verify
+        env:
+          CARGO_REGISTRY_TOKEN: ${{ secrets.CARGO_REGISTRY_TOKEN }}
