@@ -23,7 +23,6 @@ from ._errors import (
     MontySyntaxError,
     MontyTypingError,
 )
-from ._exception_types import ExcType
 from ._mount import MountDir
 from ._output import CollectStreams, CollectString
 from ._pool import Monty, stdlib_modules
@@ -41,6 +40,7 @@ if TYPE_CHECKING:
     from ._os_access import OSAccess
     from ._proxies import MontyClassProxy, MontyClassTypeProxy, MontyNamedTuple, MontyStdTypeProxy
     from ._types import (
+        ExcType,
         ExternalException,
         ExternalExceptionData,
         ExternalFuture,

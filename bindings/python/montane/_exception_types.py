@@ -4,19 +4,7 @@ import builtins
 from contextlib import suppress
 from typing import Literal, TypeAlias, get_args
 
-_Builtin: TypeAlias = Literal[
-    "ArithmeticError", "AssertionError", "AttributeError", "BaseException", "BlockingIOError", "BrokenPipeError",
-    "BufferError", "ChildProcessError", "ConnectionAbortedError", "ConnectionError", "ConnectionRefusedError",
-    "ConnectionResetError", "EOFError", "Exception", "FileExistsError", "FileNotFoundError", "FloatingPointError",
-    "GeneratorExit", "ImportError", "IndentationError", "IndexError", "InterruptedError", "IsADirectoryError",
-    "KeyError", "KeyboardInterrupt", "LookupError", "MemoryError", "ModuleNotFoundError", "NameError",
-    "NotADirectoryError", "NotImplementedError", "OSError", "OverflowError", "PermissionError", "ProcessLookupError",
-    "RecursionError", "ReferenceError", "RuntimeError", "StopAsyncIteration", "StopIteration", "SyntaxError",
-    "SystemError", "SystemExit", "TabError", "TimeoutError", "TypeError", "UnboundLocalError", "UnicodeDecodeError",
-    "UnicodeEncodeError", "UnicodeError", "UnicodeTranslateError", "ValueError", "ZeroDivisionError",
-]  # fmt: skip
-
-_Library: TypeAlias = Literal[
+LibraryExcType: TypeAlias = Literal[
     "FrozenInstanceError", "_csv.Error", "asyncio.exceptions.InvalidStateError", "binascii.Error",
     "binascii.Incomplete", "decimal.Clamped", "decimal.ConversionSyntax", "decimal.DecimalException",
     "decimal.DivisionByZero", "decimal.DivisionImpossible", "decimal.DivisionUndefined", "decimal.FloatOperation",
@@ -25,15 +13,12 @@ _Library: TypeAlias = Literal[
     "statistics.StatisticsError", "tomllib.TOMLDecodeError",
 ]  # fmt: skip
 
-ExcType: TypeAlias = Literal[_Builtin, _Library]
-"""The name of an exception class, for an answer that has no instance to give."""
-
 _RESPELLED = {
     "FrozenInstanceError": "dataclasses.FrozenInstanceError",
     "asyncio.exceptions.InvalidStateError": "asyncio.InvalidStateError",
     "re.PatternError": "re.error",  # Its only name before Python 3.13.
 }
-_PATHS = {name: _RESPELLED.get(name, name) for name in get_args(_Library)}
+_PATHS = {name: _RESPELLED.get(name, name) for name in get_args(LibraryExcType)}
 """Where each class of the library is, as `package.attribute`."""
 
 _SHARED = frozenset({*_PATHS, *_PATHS.values()})

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from types import EllipsisType
 from typing import TYPE_CHECKING, Any, Literal, NotRequired, Protocol, TypeAlias, TypedDict
 
-from ._exception_types import ExcType
+from ._exception_types import LibraryExcType
 from ._mount import MountDir
 from ._output import CollectStreams, CollectString
 
@@ -71,6 +71,20 @@ TimeCaller: TypeAlias = Literal[
 TypeCheckFormat: TypeAlias = Literal[
     "full", "concise", "azure", "json", "jsonlines", "rdjson", "pylint", "gitlab", "github"
 ]
+
+ExcType: TypeAlias = Literal[
+    "ArithmeticError", "AssertionError", "AttributeError", "BaseException", "BlockingIOError", "BrokenPipeError",
+    "BufferError", "ChildProcessError", "ConnectionAbortedError", "ConnectionError", "ConnectionRefusedError",
+    "ConnectionResetError", "EOFError", "Exception", "FileExistsError", "FileNotFoundError", "FloatingPointError",
+    "GeneratorExit", "ImportError", "IndentationError", "IndexError", "InterruptedError", "IsADirectoryError",
+    "KeyError", "KeyboardInterrupt", "LookupError", "MemoryError", "ModuleNotFoundError", "NameError",
+    "NotADirectoryError", "NotImplementedError", "OSError", "OverflowError", "PermissionError", "ProcessLookupError",
+    "RecursionError", "ReferenceError", "RuntimeError", "StopAsyncIteration", "StopIteration", "SyntaxError",
+    "SystemError", "SystemExit", "TabError", "TimeoutError", "TypeError", "UnboundLocalError", "UnicodeDecodeError",
+    "UnicodeEncodeError", "UnicodeError", "UnicodeTranslateError", "ValueError", "ZeroDivisionError",
+    LibraryExcType,
+]  # fmt: skip
+"""The name of an exception class, for an answer that has no instance to give."""
 
 
 class ExternalReturnValue(TypedDict):
