@@ -55,6 +55,15 @@ impl std::error::Error for LoadError {}
 
 pub type LoadResult<T> = Result<T, Box<LoadError>>;
 
+/// The kinds of thing that a dump holds.
+#[derive(Default)]
+pub struct Contents {
+    /// The builtin classes that have instances. That of its payload stands for a Python class.
+    pub classes: Vec<&'static Class>,
+    /// All code, nested code too.
+    pub codes: Vec<Unit>,
+}
+
 #[derive(Clone, Copy)]
 struct Shape {
     class: &'static Class,
@@ -94,6 +103,7 @@ impl<'a> Loader<'a> {
     /// Reads `input` with `read`, then the bodies of the objects that this mentioned.
     pub(crate) fn run<T>(
         input: &'a [u8],
+        contents: Option<&mut Contents>,
         read: impl FnOnce(&mut Self) -> LoadResult<T>,
     ) -> LoadResult<(T, Vec<Ref<Str>>)> {
         let mut loader = Self {
@@ -115,7 +125,10 @@ impl<'a> Loader<'a> {
         heap().collection_barred.set(true);
         let roots = read(&mut loader).and_then(|roots| loader.fill_all().map(|()| roots));
         let roots = roots.and_then(|roots| loader.link_all().map(|()| roots));
-        let Self { numbered, python_classes, pinned, names, objects, filled, .. } = loader;
+        let Self { numbered, python_classes, pinned, names, objects, filled, shapes, codes, .. } = loader;
+        if let Some(contents) = contents {
+            *contents = Contents { classes: shapes.iter().map(|shape| shape.class).collect(), codes };
+        }
         drop((numbered, python_classes, pinned));
         // SAFETY: the loader's count on each object is given up. After a failure the roots have been
         // dropped, so only these objects refer to each other, and `filled` says which have a payload.

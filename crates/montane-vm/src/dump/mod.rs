@@ -10,7 +10,7 @@ mod names;
 mod save;
 
 pub use envelope::{FORMAT, open, reseal, seal, unsealed};
-pub use load::{LoadError, LoadResult, Loader};
+pub use load::{Contents, LoadError, LoadResult, Loader};
 pub(crate) use names::static_id;
 pub use save::Saver;
 

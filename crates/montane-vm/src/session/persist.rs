@@ -7,7 +7,7 @@ use montane_types::{Request, ResourceLimits, SessionConfig};
 use super::{OwnedHeap, Session};
 use crate::State;
 use crate::budget::{Spent, memory_limit};
-use crate::dump::{self, LoadError, LoadResult, Loader, Saver};
+use crate::dump::{self, Contents, LoadError, LoadResult, Loader, Saver};
 use crate::heap::{Deferred, heap};
 use crate::interp::{Pause, SavedFrame};
 use crate::vm::{Roots, Vm};
@@ -57,16 +57,27 @@ impl Session {
     /// rest from `config`. The bytes need not be trusted.
     pub fn load(dump: &[u8], config: SessionConfig) -> Result<Self, LoadError> {
         let (body, heap) = (dump::open(dump)?, OwnedHeap::new());
-        let (vm, tracker_state) = heap.enter(|| load_vm(body, config)).map_err(|error| *error)?;
+        let (vm, tracker_state) = heap.enter(|| load_vm(body, config, None)).map_err(|error| *error)?;
         Ok(Self { vm: ManuallyDrop::new(vm), heap, tracker_state })
+    }
+
+    /// What a dump holds, found by loading it under the default limits.
+    pub fn contents(dump: &[u8]) -> Result<Contents, LoadError> {
+        let (body, mut contents) = (dump::open(dump)?, Contents::default());
+        let load = || load_vm(body, SessionConfig::default(), Some(&mut contents)).map(drop);
+        OwnedHeap::new().enter(load).map_err(|error| *error).map(|()| contents)
     }
 }
 
-fn load_vm(body: &[u8], config: SessionConfig) -> LoadResult<(Box<Vm>, Option<Vec<u8>>)> {
+fn load_vm(
+    body: &[u8],
+    config: SessionConfig,
+    contents: Option<&mut Contents>,
+) -> LoadResult<(Box<Vm>, Option<Vec<u8>>)> {
     // A session that has met its limit holds a little more than that.
     heap().limit.set(memory_limit(&config.limits).end);
     let read = |input: &mut Loader<'_>| <(Summary, Roots, Vec<Deferred>)>::load(input);
-    let ((summary, roots, deferred), names) = Loader::run(body, read)?;
+    let ((summary, roots, deferred), names) = Loader::run(body, contents, read)?;
     let limits = config.limits.stricter(summary.limits);
     let mut vm = Box::new(Vm::new(SessionConfig { script_name: summary.script_name, limits, ..config }, roots));
     names.into_iter().for_each(|name| drop(vm.intern(name)));

@@ -1,0 +1,109 @@
+//! Dumps that earlier code made, which must load and finish for ever. `docs/dump-format.md` says how to add one.
+
+mod coverage;
+mod host;
+mod names;
+
+use std::collections::BTreeSet;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use host::Script;
+use montane::types::{OsPolicy, Packed, RandomStart};
+use montane::{MontyRun, PrintWriter, ResourceLimits, Session};
+
+fn directory() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests/dumps")
+}
+
+fn files(extension: &str) -> Vec<PathBuf> {
+    let paths = fs::read_dir(directory()).unwrap().map(|entry| entry.unwrap().path());
+    paths
+        .filter(|path| path.extension().is_some_and(|found| found == extension))
+        .collect::<BTreeSet<_>>()
+        .into_iter()
+        .collect()
+}
+
+/// What the program of a dump prints, from there to its end.
+fn finish(dump: &[u8]) -> String {
+    let Ok(program) = MontyRun::load(dump) else {
+        let mut script = Script::new(Session::load(dump, host::config()).unwrap());
+        script.finish(|_| {});
+        return script.printed();
+    };
+    let mut printed = String::new();
+    program.run(vec![20.into()], ResourceLimits::default(), PrintWriter::Collect(&mut printed)).unwrap();
+    printed
+}
+
+/// What the golden dumps hold between them.
+fn covered() -> BTreeSet<String> {
+    files("dump").iter().flat_map(|path| coverage::of(&fs::read(path).unwrap())).collect()
+}
+
+#[test]
+fn each_loads_and_finishes() {
+    for path in files("dump") {
+        println!("{}", path.display());
+        let expected = fs::read_to_string(path.with_extension("").with_extension("out")).unwrap();
+        let dump = fs::read(&path).unwrap();
+        assert_eq!(finish(&dump), expected);
+        if let Ok(mut session) = Session::load(&dump, host::config()) {
+            assert_eq!(finish(&session.dump()), expected, "after it was dumped again");
+        }
+    }
+}
+
+#[test]
+fn they_hold_every_type_opcode_and_pause() {
+    let missing: Vec<_> = coverage::wanted().difference(&covered()).cloned().collect();
+    assert!(missing.is_empty(), "no golden dump holds {missing:#?}\ndocs/dump-format.md says how to add one");
+}
+
+#[test]
+fn names_are_only_added() {
+    let gone = names::gone(&fs::read_to_string(directory().join("names.txt")).unwrap());
+    assert!(gone.is_empty(), "older dumps may need {gone:#?}");
+}
+
+/// A program's first dump, and each later one that holds something new.
+fn dumps_of(source: &str, name: &str, covered: &mut BTreeSet<String>) -> Vec<Vec<u8>> {
+    let mut dumps = Vec::new();
+    let mut offer = |dump: Vec<u8>| {
+        let held = coverage::of(&dump);
+        if dumps.is_empty() || !held.is_subset(covered) {
+            covered.extend(held);
+            dumps.push(dump);
+        }
+    };
+    if name.starts_with("cached") {
+        offer(MontyRun::new(source, "main.py", ["x"], ["pause"]).unwrap().dump());
+    } else {
+        let mut config = host::config();
+        if name.starts_with("seeded") {
+            config.os_policy =
+                OsPolicy { random_start: RandomStart::Seed(Packed::build(|out| out.int(1))), ..OsPolicy::default() };
+        }
+        let mut script = Script::new(Session::new(config));
+        script.start(source, name.starts_with("preempted").then_some(500));
+        script.finish(|session| offer(session.dump()));
+    }
+    dumps
+}
+
+#[test]
+#[ignore = "writes files"]
+fn record() {
+    let mut covered = covered();
+    for program in files("py").iter().filter(|program| !program.with_extension("out").exists()) {
+        let name = program.file_stem().unwrap().to_str().unwrap();
+        let dumps = dumps_of(&fs::read_to_string(program).unwrap(), name, &mut covered);
+        fs::write(program.with_extension("out"), finish(&dumps[0])).unwrap();
+        for (number, dump) in dumps.iter().enumerate() {
+            fs::write(program.with_extension(format!("{number}.dump")), dump).unwrap();
+        }
+    }
+    names_are_only_added();
+    fs::write(directory().join("names.txt"), names::current()).unwrap();
+}

@@ -1,0 +1,1 @@
+value = pause("imported")
