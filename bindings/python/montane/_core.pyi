@@ -27,6 +27,11 @@ or one of the questions, which `reply` answers:
 AnswerKind: TypeAlias = Literal["return", "raise", "future", "not_found", "awaited", "settled"]
 """'awaited' comes with an outcome, `(failed, value or exception)`; 'settled' with outcomes by call id."""
 
+def encode(values: Values, value: object, root: str) -> bytes:
+    """`value` as it would cross into a sandbox. An error calls it `root`."""
+
+def decode(values: Values, data: bytes) -> Any: ...
+
 @final
 class Options:
     def __new__(
@@ -37,6 +42,10 @@ class Options:
         assert_message_annotations: bool | int,
         print_flush_interval: float | None,
     ) -> Options: ...
+    @property
+    def max_suspensions(self) -> int | None: ...
+    @property
+    def max_total_sleep_secs(self) -> float | None: ...
 
 @final
 class Mount:

@@ -3,6 +3,7 @@
 //! The package's Python code is the public API. It runs the loop around [`session::Session::next`], since that loop
 //! calls and awaits Python code, and it converts every type that is not built into the language.
 
+mod encoding;
 mod errors;
 mod mount;
 mod options;
@@ -13,6 +14,8 @@ mod unpack;
 
 #[pyo3::pymodule(name = "_core", gil_used = true)]
 mod core {
+    #[pymodule_export]
+    use super::encoding::{decode, encode};
     #[pymodule_export]
     use super::{mount::Mount, options::Options, pool::Pool, session::Session};
 

@@ -191,6 +191,16 @@ pub struct Options(pub CheckoutOptions);
 
 #[pymethods]
 impl Options {
+    #[getter]
+    fn max_suspensions(&self) -> Option<u64> {
+        self.0.session.limits.max_suspensions
+    }
+
+    #[getter]
+    fn max_total_sleep_secs(&self) -> Option<f64> {
+        self.0.session.limits.max_total_sleep.map(|limit| limit.as_secs_f64())
+    }
+
     #[new]
     fn new(
         script_name: &Object<'_>,

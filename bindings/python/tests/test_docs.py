@@ -11,6 +11,7 @@ from pathlib import Path
 
 import montane
 import pytest
+from temporal_server import temporal_address
 
 ROOT = Path(__file__).parents[3]
 PACKAGE = Path(montane.__file__).parent
@@ -46,7 +47,9 @@ def run(command, folder, **options):
 @pytest.mark.parametrize(
     "source", [pytest.param("\n" * line + text, id=f"{page}:{line}") for page, line, text in blocks("python")]
 )
-def test_python_example(source, tmp_path):
+def test_python_example(source, tmp_path, request, monkeypatch):
+    if "TEMPORAL_ADDRESS" in source:
+        monkeypatch.setenv("TEMPORAL_ADDRESS", request.getfixturevalue("temporal_address"))
     (tmp_path / "example.py").write_text(source, encoding="utf-8")
     run([sys.executable, "example.py"], tmp_path)
 
