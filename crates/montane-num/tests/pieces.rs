@@ -35,7 +35,7 @@ fn long_digit_strings_round_trip() {
     let n = random(210_000) << 100_000;
     for radix in [10, 16] {
         let text = int::digits(&n, radix, &mut Unlimited).unwrap();
-        assert!(text == n.in_radix(radix).to_string());
+        assert!(text == n.in_radix(radix as u8).to_string());
         assert!(int::from_digits(text.as_bytes(), radix, &mut Unlimited).unwrap() == n);
     }
 }
@@ -61,4 +61,10 @@ fn endless_work_stops_with_the_budget() {
     assert_eq!(int::pow_mod(&3.into(), &huge, &(&huge - 1), &mut few()), Err(Error::Stopped));
     assert_eq!(int::factorial(10_000_000, &mut few()), Err(Error::Stopped));
     assert_eq!(int::combinations(&100_000_000u32.into(), 10_000_000, &mut few()), Err(Error::Stopped));
+}
+
+#[test]
+fn operands_with_long_runs_of_zeros() {
+    let (budget, half) = (&mut Unlimited, UBig::ONE << 2_097_152);
+    assert!(int::div_rem_unsigned(&(&half << 2_097_152), &half, budget).unwrap() == (half, UBig::ZERO));
 }

@@ -14,7 +14,7 @@ pub fn digits(n: &UBig, radix: u32, budget: &mut dyn Budget) -> Result<String> {
     charge_linear(count as u64 * 8, budget)?;
     if count <= PIECE_DIGITS {
         budget.charge(count as u64 + product_steps(limbs(n), limbs(n)))?;
-        return Ok(n.in_radix(radix).to_string());
+        return Ok(n.in_radix(radix as u8).to_string());
     }
     let low_count = count / 2;
     let (high, low) = if radix.is_power_of_two() {
