@@ -2,7 +2,7 @@
 
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
-use syn::{Attribute, Data, DeriveInput, Error, Fields, Path, Result, parse_quote};
+use syn::{Attribute, Data, DeriveInput, Error, Expr, Fields, Path, Result, parse_quote};
 
 #[derive(Default)]
 struct Options {
@@ -10,6 +10,7 @@ struct Options {
     skip: bool,
     cache: bool,
     check: Option<Path>,
+    charge: Option<Expr>,
 }
 
 fn options(attributes: &[Attribute]) -> Result<Options> {
@@ -21,7 +22,8 @@ fn options(attributes: &[Attribute]) -> Result<Options> {
                 "skip" => options.skip = true,
                 "cache" => options.cache = true,
                 "check" => options.check = Some(meta.value()?.parse()?),
-                _ => return Err(meta.error("expected serde, skip, cache or check")),
+                "charge" => (options.skip, options.charge) = (true, Some(meta.value()?.parse()?)),
+                _ => return Err(meta.error("expected serde, skip, cache, charge or check")),
             }
             Ok(())
         })?;
@@ -41,7 +43,7 @@ struct Parts {
 
 fn parts(path: &TokenStream, fields: &Fields) -> Result<Parts> {
     let state = quote!(::montane_vm::State);
-    let mut parts = Parts::default();
+    let (mut parts, mut charges) = (Parts::default(), quote!());
     for (index, (field, member)) in fields.iter().zip(fields.members()).enumerate() {
         let (options, name, ty) = (options(&field.attrs)?, format_ident!("_field{index}"), &field.ty);
         parts.pattern.extend(quote!(#member: #name,));
@@ -56,11 +58,15 @@ fn parts(path: &TokenStream, fields: &Fields) -> Result<Parts> {
         } else {
             (quote!(#state::save(#name, _out);), quote!(#state::load(_input)?))
         };
+        if let Some(bytes) = &options.charge {
+            charges.extend(quote!(_this.#member = ::montane_vm::Charge::new((#bytes)(&_this)).into();));
+        }
         parts.save.extend(save);
         parts.load.extend(quote!(#member: #load,));
     }
     let Parts { pattern, load, .. } = &parts;
-    Ok(Parts { pattern: quote!(#path { #pattern }), load: quote!(#path { #load }), ..parts })
+    let load = quote!({ let mut _this = #path { #load }; #charges _this });
+    Ok(Parts { pattern: quote!(#path { #pattern }), load, ..parts })
 }
 
 pub fn derive(input: &DeriveInput) -> Result<TokenStream> {

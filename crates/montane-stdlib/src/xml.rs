@@ -12,7 +12,7 @@ module!(XML_EVENTS = ModuleDef::new("_xml_events"));
 struct Events {
     #[state(serde)]
     parser: RefCell<Parser>,
-    #[state(skip)]
+    #[state(charge = |this: &Self| this.parser.borrow().held_bytes())]
     held: RefCell<Charge>,
 }
 

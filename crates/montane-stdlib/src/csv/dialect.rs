@@ -12,7 +12,7 @@ use super::{ERROR, NATIVE, Settings};
 pub struct Dialect {
     #[state(serde)]
     pub rules: Rules,
-    #[state(skip)]
+    #[state(charge = |this: &Self| this.rules.line_terminator.len())]
     _terminator: Charge,
 }
 

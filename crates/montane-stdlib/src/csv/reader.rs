@@ -36,7 +36,7 @@ struct ReadRow {
     parser: Parser,
     fields: HeapVec<Value>,
     /// Counts an unfinished field while the next line is fetched.
-    #[state(skip)]
+    #[state(charge = |this: &Self| this.parser.held_bytes())]
     held: Charge,
 }
 

@@ -38,7 +38,7 @@ module!(
 pub struct Number {
     #[state(serde)]
     value: Decimal,
-    #[state(skip)]
+    #[state(charge = Self::digit_bytes)]
     _digits: Charge,
 }
 
@@ -47,8 +47,15 @@ class!(pub DECIMAL: Number = ClassDef::new("decimal.Decimal").subclassable().doc
 impl Number {
     #[inline]
     fn new(value: Decimal) -> Self {
-        let bytes = value.digit_count() as usize * 5 / 12;
-        Self { value, _digits: Charge::new(if bytes > 16 { bytes } else { 0 }) }
+        let mut this = Self { value, _digits: Charge::default() };
+        this._digits = Charge::new(this.digit_bytes());
+        this
+    }
+
+    #[inline]
+    fn digit_bytes(&self) -> usize {
+        let bytes = self.value.digit_count() as usize * 5 / 12;
+        if bytes > 16 { bytes } else { 0 }
     }
 }
 

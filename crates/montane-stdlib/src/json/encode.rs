@@ -125,7 +125,7 @@ struct Encode {
     /// Set once nothing is left but to deliver the text.
     outcome: Option<PyResult<()>>,
     /// Counts `out` while other code runs.
-    #[state(skip)]
+    #[state(charge = |this: &Self| this.out.capacity())]
     held: Charge,
 }
 

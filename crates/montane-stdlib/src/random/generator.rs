@@ -22,7 +22,7 @@ pub struct Generator {
     /// `None` until first used, so that a generator which is then seeded never takes entropy.
     #[state(serde)]
     twister: RefCell<Option<Box<Twister>>>,
-    #[state(skip)]
+    #[state(charge = |_| size_of::<Twister>())]
     _twister_size: Charge,
     /// The second of a pair of normal deviates, or `None`.
     pub(super) gauss_next: Slot,

@@ -374,9 +374,12 @@ impl<'a> Loader<'a> {
             self.objects.iter().zip(&self.pending).filter(|(_, it)| it.flags & shape_flag::NEEDS_FINALIZING != 0)
         {
             // SAFETY: the object is alive.
-            unsafe { object.as_ref() }.set(flag::FINALIZE);
+            let header = unsafe { object.as_ref() };
+            // A heap that is being dropped finds only the tracked objects, and nothing may be deferred after that.
+            self.require(header.has(flag::TRACKED), "an object cannot have a finalizer")?;
+            header.set(flag::FINALIZE);
         }
-        Ok(())
+        if heap().used() > heap().limit.get() { Err(self.too_large()) } else { Ok(()) }
     }
 
     /// Verified bytecode with its source, and whether this is its first mention.

@@ -16,11 +16,14 @@ const CHUNK: Layout = match Layout::from_size_align(PAGE_BYTES * PAGES_PER_CHUNK
     Ok(layout) => layout,
     Err(_) => panic!("a page is a power of two"),
 };
-pub(super) const MAX_CELL_BYTES: usize = 256;
+const LARGEST_CELL_BYTES: usize = 256;
+/// Without pages, a memory checker sees each object and buffer as a block of its own.
+pub(super) const MAX_CELL_BYTES: usize = if cfg!(feature = "no-pages") { 0 } else { LARGEST_CELL_BYTES };
 const WORD: usize = 8;
-const SIZES: usize = MAX_CELL_BYTES / WORD + 1;
+const SIZES: usize = LARGEST_CELL_BYTES / WORD + 1;
 /// The free list of a page that is in no use.
 const SPARE: u16 = 0;
+const POISON: u8 = 0xd8;
 
 #[repr(C, align(8))]
 struct Page {
@@ -237,6 +240,10 @@ impl Heap {
         // SAFETY: a cell lies in a page, whose `list` is an index of `free`.
         unsafe {
             let head = self.pages.free.get_unchecked(usize::from((*page_of(cell)).list));
+            if cfg!(debug_assertions) {
+                // What is read from a freed cell is then a wild pointer, which cannot go unnoticed.
+                cell.cast::<u8>().write_bytes(POISON, cell_bytes(usize::from((*page_of(cell)).list)));
+            }
             cell.write(FreeCell { zero: 0, next: head.replace(cell) });
         }
     }

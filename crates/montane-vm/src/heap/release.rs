@@ -24,7 +24,7 @@ pub(crate) unsafe fn release(object: NonNull<Header>) {
                 ptr::drop_in_place(Header::payload::<Str>(object));
                 heap.free_object(object);
             }
-            Kind::Float => heap.free_cell(object.cast()),
+            Kind::Float if !cfg!(feature = "no-pages") => heap.free_cell(object.cast()),
             _ => {
                 let depth = heap.release_depth.get();
                 if depth >= MAX_RELEASE_DEPTH {

@@ -334,10 +334,12 @@ impl Type {
     pub fn set_ancestors(&self, ancestors: &[Ref<Self>]) -> PyResult<()> {
         let (Some(class), this) = (self.heap(), self.this()) else { return Ok(()) };
         let reference = Weak::new_in(&WEAK_REFERENCE, this.as_value(), None)?;
-        let old = class.ancestors.take();
-        class.ancestors.borrow_mut().add_all(ancestors)?;
-        // Every ancestor lists the class, so invalidation needs no recursion.
-        for ancestor in ancestors.iter().filter(|new| !old.iter().any(|old| old.is(new))).filter_map(|it| it.heap()) {
+        let mut order = HeapVec::new();
+        order.add_all(ancestors)?;
+        // Every ancestor lists the class, so invalidation needs no recursion. Caches borrow from the old order, so
+        // that stays until nothing more can fail.
+        let is_new = |new: &&Ref<Self>| !class.ancestors.borrow().iter().any(|old| old.is(new));
+        for ancestor in ancestors.iter().filter(is_new).filter_map(|it| it.heap()) {
             let mut subclasses = ancestor.subclasses.borrow_mut();
             if subclasses.len() == subclasses.capacity() {
                 subclasses.retain(|subclass| subclass.get().is_some());
@@ -347,6 +349,7 @@ impl Type {
             subclasses.add(reference.clone())?;
         }
         self.invalidate();
+        class.ancestors.replace(order);
         Ok(())
     }
 

@@ -132,6 +132,10 @@ impl<T: Payload> Ref<T> {
         if !self.0.is_unique() || header.fields > 0 || !self.0.has_class(T::class()) {
             return None;
         }
+        // Only a forged dump gives such an object an `id()` or a weak reference.
+        if header.has(flag::SIDE) {
+            return None;
+        }
         let object = NonNull::from(header);
         std::mem::forget(self);
         // SAFETY: the payload was all that the object owned, and this was its only reference.

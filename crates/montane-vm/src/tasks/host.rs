@@ -18,16 +18,23 @@ pub(super) struct Pending {
     /// Kept so that a host which loads a dump can make the call again.
     #[state(serde)]
     call: Call,
-    #[state(skip)]
+    #[state(charge = Self::held_bytes)]
     _held: Charge,
     /// A sleep on the system's clock also ends by itself, so it ends on time in a loop that never waits.
     timer: Option<Ref<Timer>>,
 }
 
+impl Pending {
+    fn held_bytes(&self) -> usize {
+        size_of::<Self>() + self.call.args.as_bytes().len() + self.call.kwargs.as_bytes().len()
+    }
+}
+
 impl Scheduler {
     fn expect_call(&self, call_id: CallId, call: Call, future: Ref<Future>, timer: Option<Ref<Timer>>) {
-        let held = Charge::new(size_of::<Pending>() + call.args.as_bytes().len() + call.kwargs.as_bytes().len());
-        self.pending.borrow_mut().insert(call_id, Pending { future, call, _held: held, timer });
+        let mut pending = Pending { future, call, _held: Charge::default(), timer };
+        pending._held = Charge::new(pending.held_bytes());
+        self.pending.borrow_mut().insert(call_id, pending);
     }
 
     pub fn forget_call(&self, call_id: CallId) {

@@ -9,6 +9,7 @@ use crate::prelude::*;
 
 /// A Python function. Its globals are those of its code.
 #[derive(State)]
+#[state(check = Function::own_details)]
 pub struct Function {
     pub(crate) code: Slot<Ref<Code>>,
     /// A tuple of cells.
@@ -53,6 +54,12 @@ impl Function {
     /// A frame borrows its code from its function, so code that may still be running stays with it.
     pub(crate) fn keep_alive(&self, code: &Ref<Code>) -> PyResult<()> {
         self.set_detail(s!("retired code"), (code, self.detail(s!("retired code"))).into())
+    }
+
+    /// The details keep running code alive, so a dump must not share their dict with the program.
+    fn own_details(&self) -> bool {
+        let copy = self.details.take().map(|details| details.table().try_clone().map(Dict::from_table));
+        copy.transpose().map(|copy| self.details.set(copy)).is_ok()
     }
 
     #[inline]
