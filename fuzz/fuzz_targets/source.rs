@@ -1,0 +1,5 @@
+#![no_main]
+
+use montane_fuzz::source::TARGET;
+
+libfuzzer_sys::fuzz_target!(init: TARGET.write_seeds(), |data: &[u8]| _ = (TARGET.run)(data));
