@@ -31,7 +31,8 @@ from ._snapshots import FunctionSnapshot, FutureSnapshot, MontyComplete, NameLoo
 from ._telemetry import instrument_telemetry
 
 if TYPE_CHECKING:
-    from ._async_pool import AsyncMonty, AsyncMontyRemote
+    from ._async_pool import AsyncMonty
+    from ._async_remote import AsyncMontyRemote
     from ._async_session import AsyncMontySession
     from ._async_snapshots import AsyncFunctionSnapshot, AsyncFutureSnapshot, AsyncNameLookupSnapshot, AsyncSnapshot
     from ._host_objects import ClassInstance, ClassType, ExternalModule
@@ -63,7 +64,7 @@ else:
         if name in __all__:
             from importlib import import_module
 
-            asynchronous = ("_async_snapshots", "_async_session", "_async_pool")
+            asynchronous = ("_async_snapshots", "_async_session", "_async_pool", "_async_remote")
             others = ("_types", "_os", "_proxies", "_host_objects", "_memory_files", "_os_access")
             for module in asynchronous if name.startswith("Async") else others:
                 if (value := getattr(import_module(f"{__name__}.{module}"), name, None)) is not None:

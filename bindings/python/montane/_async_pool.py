@@ -4,10 +4,9 @@ from __future__ import annotations
 
 import asyncio
 from concurrent.futures import ThreadPoolExecutor
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Self
 
 from ._async_session import AsyncMontySession
-from ._errors import MontyConfigurationError
 from ._pool import BasePool
 
 if TYPE_CHECKING:
@@ -50,13 +49,9 @@ class AsyncMonty(BasePool[AsyncMontySession]):
         self._close()
 
     def _session(self, options: Options, external_modules: ExternalModules | None) -> AsyncMontySession:
+        return AsyncMontySession(self._core, options, external_modules, self._places(), self._stream_async_calls)
+
+    def _places(self) -> Capacity:
         if self._capacity is None:
             raise RuntimeError("the pool is not open: use it in an `async with` block")
-        return AsyncMontySession(self._core, options, external_modules, self._capacity, self._stream_async_calls)
-
-
-class AsyncMontyRemote(AsyncMonty):
-    """A pool of workers on a server. This release has only local workers, so making one is an error."""
-
-    def __init__(self, url: str, **options: Any) -> None:
-        raise MontyConfigurationError("AsyncMontyRemote is not supported: this release has only local workers")
+        return self._capacity

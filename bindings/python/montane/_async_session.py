@@ -16,8 +16,9 @@ from ._tasks import Tasks
 
 if TYPE_CHECKING:
     from ._async_pool import Capacity
-    from ._core import Options, Pool, Step
+    from ._core import Options, Step
     from ._responder import Responder
+    from ._session import Lender
     from ._types import ExternalModules, Mounts, OsHandler, PrintCallback
 
 T = TypeVar("T")
@@ -40,7 +41,12 @@ class AsyncMontySession(BaseSession):
     _is_async = True
 
     def __init__(
-        self, pool: Pool, options: Options, external_modules: ExternalModules | None, capacity: Capacity, streams: bool
+        self,
+        pool: Lender,
+        options: Options,
+        external_modules: ExternalModules | None,
+        capacity: Capacity,
+        streams: bool,
     ) -> None:
         super().__init__(pool, options, external_modules)
         self._capacity, self._streams = capacity, streams
@@ -54,11 +60,14 @@ class AsyncMontySession(BaseSession):
             await self._capacity.acquire()
             try:
                 self._tasks = Tasks()
-                self._open()
+                await self._take_worker()
             except BaseException:
                 self._capacity.release()
                 raise
         return self
+
+    async def _take_worker(self) -> None:
+        self._open()
 
     async def __aexit__(self, *exc_info: object) -> None:
         self._tasks.cancel()

@@ -1,5 +1,6 @@
 """The native module. Only this package uses it."""
 
+from collections.abc import Callable
 from os import PathLike
 from typing import Any, Final, Literal, TypeAlias, final
 
@@ -7,6 +8,7 @@ from ._values import Values
 
 VERSION: Final[str]
 DEFAULT_MEMORY_USAGE_LIMIT: Final[int]
+DEFAULT_REMOTE_SESSIONS: Final[int]
 
 Step: TypeAlias = tuple[Any, ...]
 """What a feed needs next. The first item says which of these it is:
@@ -69,6 +71,16 @@ class Pool:
     def max_processes(self) -> int: ...
     def start(self) -> None: ...
     def checkout(self, options: Options, values: Values) -> Session: ...
+    def close(self) -> None: ...
+
+@final
+class RemotePool:
+    def __new__(
+        cls, url: str, pool: Pool, auto_resume: bool, max_decode_bytes: int | None, ca_certificates: bytes | None
+    ) -> RemotePool:
+        """`pool` only lends its options."""
+    def checkout(self, options: Options, values: Values, headers: Callable[[], list[tuple[str, str]]]) -> Session:
+        """Wait for the server to open a session. `headers` is called now, and each time that the session moves."""
     def close(self) -> None: ...
 
 @final

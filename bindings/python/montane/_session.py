@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from contextlib import AbstractContextManager, nullcontext
 from os import PathLike, fspath
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, Protocol, Self
 
 from . import _core, _telemetry
 from ._mount import opened_mounts
@@ -18,12 +18,18 @@ if TYPE_CHECKING:
     from ._types import ExternalModules, Mounts, OsHandler, PrintCallback
 
 
+class Lender(Protocol):
+    """Where a session gets its worker."""
+
+    def checkout(self, options: _core.Options, values: Values) -> _core.Session: ...
+
+
 class BaseSession:
     """What blocking and async sessions share: everything that does not wait."""
 
     _is_async = False
 
-    def __init__(self, pool: _core.Pool, options: _core.Options, external_modules: ExternalModules | None) -> None:
+    def __init__(self, pool: Lender, options: _core.Options, external_modules: ExternalModules | None) -> None:
         self._pool, self._options = pool, options
         self._modules = Modules(external_modules)
         self._values = Values()

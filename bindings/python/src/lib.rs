@@ -9,6 +9,7 @@ mod mount;
 mod options;
 mod pack;
 mod pool;
+mod remote;
 mod session;
 mod unpack;
 
@@ -17,10 +18,12 @@ mod core {
     #[pymodule_export]
     use super::encoding::{decode, encode};
     #[pymodule_export]
-    use super::{mount::Mount, options::Options, pool::Pool, session::Session};
+    use super::{mount::Mount, options::Options, pool::Pool, remote::RemotePool, session::Session};
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");
+    #[pymodule_export]
+    const DEFAULT_REMOTE_SESSIONS: usize = montane_remote::RemoteConfig::DEFAULT_MAX_SESSIONS;
     #[pymodule_export]
     const DEFAULT_MEMORY_USAGE_LIMIT: u64 = montane_fs::DEFAULT_MEMORY_USAGE_LIMIT;
 }

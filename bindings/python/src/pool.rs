@@ -12,7 +12,7 @@ use std::time::{Duration, Instant};
 /// Checks its options when it is made, and has workers from `start` to `close`.
 #[pyclass(frozen, module = "montane._core")]
 pub struct Pool {
-    config: PoolConfig,
+    pub config: PoolConfig,
     started: OnceLock<montane_pool::Pool>,
 }
 

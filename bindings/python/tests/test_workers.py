@@ -130,8 +130,6 @@ def test_missing_binary_is_a_configuration_error(tmp_path):
 def test_missing_features_say_so(pool):
     with pytest.raises(montane.MontyConfigurationError, match="type checker"):
         pool.checkout(type_check=True)
-    with pytest.raises(montane.MontyConfigurationError, match="local workers"):
-        montane.AsyncMontyRemote("unused")
 
 
 def test_sleeping_task_survives_a_dump(pool):

@@ -1,6 +1,7 @@
 //! The command line.
 
 use std::error::Error;
+use std::ffi::OsString;
 use std::io::IsTerminal;
 use std::time::Duration;
 
@@ -12,6 +13,7 @@ const HELP: &str = "\
 A sandboxed Python 3.14 interpreter.
 
 Usage: montane [OPTIONS] [FILE | -c CODE | -] [ARGS]...
+       montane serve --help
 
 With no program, it reads one from standard input, or starts a REPL on a terminal.
 
@@ -87,12 +89,8 @@ impl Arguments {
                 Short('i') | Long("interactive") => this.interactive = true,
                 Short('m') | Long("mount") => this.mounts.push(mount(&parser.value()?.string()?)?),
                 Long("cwd") => this.cwd = Some(parser.value()?.string()?),
-                Long("max-feed-duration") => limits.max_feed_duration = parser.value()?.parse_with(seconds)?,
-                Long("max-turn-duration") => limits.max_turn_duration = parser.value()?.parse_with(seconds)?,
+                Long(name) if let Some(set) = interpreter_limit(name) => set(limits, parser.value()?)?,
                 Long("max-total-sleep") => limits.max_total_sleep = parser.value()?.parse_with(seconds)?,
-                Long("max-memory") => limits.max_memory = Some(parser.value()?.parse_with(size)?),
-                Long("max-recursion-depth") => limits.max_recursion_depth = parser.value()?.parse()?,
-                Long("max-steps") => limits.max_feed_steps = Some(parser.value()?.parse()?),
                 Long("max-suspensions") => limits.max_suspensions = Some(parser.value()?.parse()?),
                 Long("gc-interval") => limits.gc_interval = Some(parser.value()?.parse()?),
                 Long("max-sleep") => {
@@ -126,15 +124,29 @@ impl Arguments {
     }
 }
 
+type SetLimit = fn(&mut ResourceLimits, OsString) -> Result<(), lexopt::Error>;
+
+/// The option of this name, if it sets a limit that the interpreter itself enforces.
+pub fn interpreter_limit(name: &str) -> Option<SetLimit> {
+    Some(match name {
+        "max-feed-duration" => |limits, text| text.parse_with(seconds).map(|it| limits.max_feed_duration = it),
+        "max-turn-duration" => |limits, text| text.parse_with(seconds).map(|it| limits.max_turn_duration = it),
+        "max-memory" => |limits, text| text.parse_with(size).map(|it| limits.max_memory = Some(it)),
+        "max-recursion-depth" => |limits, text| text.parse().map(|it| limits.max_recursion_depth = it),
+        "max-steps" => |limits, text| text.parse().map(|it| limits.max_feed_steps = Some(it)),
+        _ => return None,
+    })
+}
+
 /// `None` for `inf`.
-fn seconds(text: &str) -> Result<Option<Duration>, &'static str> {
+pub fn seconds(text: &str) -> Result<Option<Duration>, &'static str> {
     match text.parse() {
         Ok(f64::INFINITY) => Ok(None),
         other => other.ok().and_then(|it| Duration::try_from_secs_f64(it).ok()).map(Some).ok_or("expected seconds"),
     }
 }
 
-fn size(text: &str) -> Result<u64, &'static str> {
+pub fn size(text: &str) -> Result<u64, &'static str> {
     let digits = text.trim_end_matches(char::is_alphabetic);
     let unit = ["B", "KB", "MB", "GB"].iter().position(|unit| unit.eq_ignore_ascii_case(&text[digits.len()..]));
     let unit = unit.or((digits == text).then_some(0));

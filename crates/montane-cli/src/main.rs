@@ -1,9 +1,12 @@
-//! The `montane` command: runs a script or a REPL in this process, or serves a pool as its worker.
+//! The `montane` command: runs a script or a REPL in this process, serves a pool as its worker, or serves
+//! workers over the network.
 
 mod arguments;
 mod console;
 mod repl;
 mod sandbox;
+#[cfg(all(unix, feature = "serve"))]
+mod serve;
 
 use std::error::Error;
 use std::io::Read;
@@ -22,10 +25,15 @@ static ALLOCATOR: CappedAllocator = CappedAllocator;
 const USAGE_ERROR: u8 = 2;
 
 fn main() -> ExitCode {
-    if std::env::args_os().nth(1).is_some_and(|first| first == "subprocess") {
-        return montane_worker::main();
-    }
-    ExitCode::from(run().unwrap_or_else(|error| {
+    let outcome = match std::env::args_os().nth(1).as_ref().and_then(|first| first.to_str()) {
+        Some("subprocess") => return montane_worker::main(),
+        #[cfg(all(unix, feature = "serve"))]
+        Some("serve") => serve::run().map(|()| 0),
+        #[cfg(not(all(unix, feature = "serve")))]
+        Some("serve") => Err("this build has no server, which needs Unix and the cargo feature `serve`".into()),
+        _ => run(),
+    };
+    ExitCode::from(outcome.unwrap_or_else(|error| {
         eprintln!("montane: {error}");
         USAGE_ERROR
     }))

@@ -6,7 +6,7 @@ use crate::wire::Wait;
 use crate::{Crash, Pool, PoolError};
 use montane_driver::protocol::{Command, Reply, hard_memory_cap};
 use std::io;
-use std::os::fd::{AsRawFd, RawFd};
+use std::os::fd::{AsFd, BorrowedFd};
 use std::time::{Duration, Instant};
 
 /// Its descriptor is readable when a reply may have come. Dropping it ends the worker.
@@ -53,8 +53,8 @@ impl Loan {
     }
 }
 
-impl AsRawFd for Loan {
-    fn as_raw_fd(&self) -> RawFd {
-        self.worker.replies.as_raw_fd()
+impl AsFd for Loan {
+    fn as_fd(&self) -> BorrowedFd<'_> {
+        self.worker.replies.as_fd()
     }
 }

@@ -5,7 +5,7 @@ use rustix::buffer::spare_capacity;
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::io::{Errno, ioctl_fionbio};
 use std::io::{self, ErrorKind, PipeReader, PipeWriter};
-use std::os::fd::{AsFd, AsRawFd, RawFd};
+use std::os::fd::{AsFd, BorrowedFd};
 use std::time::Instant;
 
 /// Repeats `attempt` until it would no longer block, or `wait` is over.
@@ -83,9 +83,9 @@ impl Source {
     }
 }
 
-impl AsRawFd for super::Receiver {
-    fn as_raw_fd(&self) -> RawFd {
-        self.source.0.as_raw_fd()
+impl AsFd for super::Receiver {
+    fn as_fd(&self) -> BorrowedFd<'_> {
+        self.source.0.as_fd()
     }
 }
 
