@@ -77,6 +77,19 @@ impl Vm {
         if fuel.get() < 0 { self.checkpoint() } else { Ok(()) }
     }
 
+    /// Pays one step, and says whether a checkpoint is now due.
+    #[inline(always)]
+    pub(crate) fn burn(&self) -> bool {
+        let fuel = &self.heap().fuel;
+        fuel.set(fuel.get() - 1);
+        fuel.get() < 0
+    }
+
+    #[inline(always)]
+    pub(crate) fn is_out_of_fuel(&self) -> bool {
+        self.heap().fuel.get() < 0
+    }
+
     /// Pays for copying or scanning this many values.
     #[inline(always)]
     pub fn charge_items(&mut self, items: usize) -> PyResult<()> {

@@ -114,9 +114,15 @@ impl Value {
 
     #[inline(always)]
     pub fn float(number: f64) -> Self {
+        Self::inline_float(number).unwrap_or_else(|| Float::boxed(number))
+    }
+
+    /// The float, unless it needs a box.
+    #[inline(always)]
+    pub(crate) fn inline_float(number: f64) -> Option<Self> {
         let bits = number.to_bits().wrapping_add(FLOAT_BIAS).rotate_left(FLOAT_ROTATION);
         // SAFETY: the tag makes it a float.
-        if bits & TAG == FLOAT_TAG { unsafe { Self::from_bits(bits) } } else { Float::boxed(number) }
+        (bits & TAG == FLOAT_TAG).then(|| unsafe { Self::from_bits(bits) })
     }
 
     /// A new reference to the object.
@@ -304,6 +310,21 @@ impl Value {
         }
     }
 
+    /// Gives up this reference, and returns the object if it was the last. That is then for the caller to release.
+    #[inline(always)]
+    pub(crate) fn let_go(self) -> Option<NonNull<Header>> {
+        mem::ManuallyDrop::new(self).decrement()
+    }
+
+    #[inline(always)]
+    fn decrement(&self) -> Option<NonNull<Header>> {
+        let count = &self.counted_header()?.count;
+        count.set(count.get() - 1);
+        // SAFETY: a counted value is an address.
+        (count.get() == 0)
+            .then(|| unsafe { NonNull::new_unchecked(ptr::with_exposed_provenance_mut(self.bits() as usize)) })
+    }
+
     /// What `id()` gives: a number that survives dumps and is never an address.
     pub fn id(&self) -> u64 {
         match self.header() {
@@ -328,14 +349,10 @@ impl Clone for Value {
 impl Drop for Value {
     #[inline(always)]
     fn drop(&mut self) {
-        if let Some(header) = self.counted_header() {
-            let count = header.count.get() - 1;
-            header.count.set(count);
-            if count == 0 {
-                std::hint::cold_path();
-                // SAFETY: that was the last reference.
-                unsafe { release(NonNull::new_unchecked(ptr::with_exposed_provenance_mut(self.bits() as usize))) };
-            }
+        if let Some(dead) = self.decrement() {
+            std::hint::cold_path();
+            // SAFETY: that was the last reference.
+            unsafe { release(dead) };
         }
     }
 }

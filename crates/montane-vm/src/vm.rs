@@ -1,5 +1,6 @@
 //! The state of one session.
 
+use std::mem::MaybeUninit;
 use std::ptr::NonNull;
 
 use montane_types::{Answer, CallId, Host, SessionConfig};
@@ -7,6 +8,7 @@ use rustc_hash::FxHashSet;
 
 use crate::budget::Budget;
 use crate::builtins::BUILTINS;
+use crate::heap::{Heap, heap};
 use crate::interp::{AttrCache, Pause, Stack};
 use crate::native::Native;
 use crate::object::{Payload, flag};
@@ -46,8 +48,13 @@ impl Roots {
 }
 
 /// The interpreter, as builtins see it. Its protocols are in [`crate::ops`].
+#[repr(C)]
 pub struct Vm {
     pub(crate) stack: Stack,
+    /// The session's, without a look at the thread-local.
+    heap: NonNull<Heap>,
+    /// What `dispatch` returns, from the moment when a handler stops it.
+    pub(crate) outcome: MaybeUninit<Step>,
     pub(crate) attr_cache: AttrCache,
     pub(crate) budget: Budget,
     pub(crate) roots: Roots,
@@ -75,6 +82,8 @@ impl Vm {
     pub(crate) fn new(config: SessionConfig, roots: Roots) -> Self {
         Self {
             stack: Stack::new(roots.recursion_limit),
+            heap: heap().into(),
+            outcome: MaybeUninit::uninit(),
             attr_cache: AttrCache::default(),
             budget: Budget::default(),
             roots,
@@ -91,6 +100,13 @@ impl Vm {
             names: Table::default(),
             names_after_purge: 0,
         }
+    }
+
+    #[inline(always)]
+    #[allow(unsafe_code)]
+    pub(crate) fn heap(&self) -> &Heap {
+        // SAFETY: an interpreter is made and dropped with its heap entered.
+        unsafe { self.heap.as_ref() }
     }
 
     pub fn config(&self) -> &SessionConfig {

@@ -8,7 +8,7 @@ use allocator_api2::alloc::{AllocError, Allocator, Global};
 
 use super::pages::MAX_CELL_BYTES;
 use super::{Heap, heap};
-use crate::{PyErr, PyResult, exc};
+use crate::{PyErr, PyResult, Value, exc};
 
 /// The allocator of the entered session. It never refuses: growth past the limit raises at the next
 /// charge, so call [`reserve`] before anything whose size a program chooses.
@@ -32,6 +32,20 @@ impl<T> HeapVec<T> {
     #[inline(always)]
     pub fn with_capacity(capacity: usize) -> Self {
         Self(MeteredVec::with_capacity_in(capacity, Metered))
+    }
+}
+
+impl HeapVec<Value> {
+    /// Registers, as many as a verified code object asks for.
+    #[inline(always)]
+    pub(crate) fn unbound(count: usize) -> Self {
+        let mut registers = Self::with_capacity(count);
+        // SAFETY: there is room for that many, and all are written.
+        unsafe {
+            (0..count).for_each(|index| registers.as_mut_ptr().add(index).write(Value::empty()));
+            registers.set_len(count);
+        }
+        registers
     }
 }
 

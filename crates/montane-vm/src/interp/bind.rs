@@ -10,62 +10,69 @@ use crate::native::plural;
 use crate::prelude::*;
 use crate::suggest::closest;
 
+/// Keyword arguments, with their names.
+pub(super) trait Named<'a>: Iterator<Item = (&'a Ref<Str>, &'a Value)> + Clone {}
+
+impl<'a, T: Iterator<Item = (&'a Ref<Str>, &'a Value)> + Clone> Named<'a> for T {}
+
 impl Vm {
     /// Pushes the frame of a call and returns [`Self::go_on`]; or returns the generator that the call makes.
-    #[inline]
+    #[inline(never)]
     pub(crate) fn enter_function(&mut self, function: &Ref<Function>, args: Args<'_>, link: Link) -> Step {
+        let (given, named) = args.values().split_at(args.positional().len());
+        self.enter_spread(function, given, args.keyword_names().iter().zip(named), link)
+    }
+
+    #[inline(always)]
+    pub(super) fn enter_spread<'a>(
+        &mut self,
+        function: &Ref<Function>,
+        given: &[Value],
+        named: impl Named<'a>,
+        link: Link,
+    ) -> Step {
         let code = function.code();
         let body = code.body(self)?;
         self.charge(1)?;
-        if body.bytecode.kind != CodeKind::Plain {
-            let mut registers = HeapVec::with_capacity(body.registers);
-            registers.extend(std::iter::repeat_with(Value::empty).take(body.registers));
-            bind(function, body, args, &mut registers)?;
-            return Ok(Flow::ready(Generator::new(function.clone(), code.clone(), Slot::wrap_all(registers))?));
+        if body.bytecode.kind == CodeKind::Plain {
+            let registers = self.stack.push_function(function.clone(), body, link)?;
+            bind(function, body, given, named, registers).inspect_err(|_| drop(self.stack.pop()))?;
+            return Self::go_on();
         }
-        let registers = self.stack.push_function(function.clone(), body, link)?;
-        bind(function, body, args, registers).inspect_err(|_| drop(self.stack.pop()))?;
-        Self::go_on()
+        let mut registers = HeapVec::unbound(body.registers);
+        bind(function, body, given, named, &mut registers)?;
+        Ok(Flow::ready(Generator::new(function.clone(), code.clone(), Slot::wrap_all(registers))?))
     }
+}
+
+/// Writes to a register that is unbound, and so has nothing to release.
+#[inline(always)]
+fn fill(register: &mut Value, value: Value) {
+    std::mem::forget(std::mem::replace(register, value));
 }
 
 /// Fills the parameters among `registers`, which are unbound.
 #[inline(always)]
-fn bind(function: &Function, body: &Body, args: Args<'_>, registers: &mut [Value]) -> PyResult<()> {
-    let (params, given) = (body.bytecode.params, args.positional());
-    let positional = params.positional as usize;
-    registers.iter_mut().zip(given).take(positional).for_each(|(register, value)| *register = value.clone());
-    if given.len() == params.count() && given.len() == positional && !args.has_keywords() {
-        return Ok(());
-    }
-    if body.plain_params == positional
-        && given.len() < positional
-        && !args.has_keywords()
-        && let Some(defaults) = function.defaults.get()
-        && let Some(skipped) = (given.len() + defaults.len()).checked_sub(positional)
-    {
-        registers[given.len()..]
-            .iter_mut()
-            .zip(&defaults[skipped..])
-            .for_each(|(register, default)| *register = default.clone());
-        return Ok(());
-    }
-    bind_rest(function, body, args, registers)
-}
-
-fn bind_rest(function: &Function, body: &Body, args: Args<'_>, registers: &mut [Value]) -> PyResult<()> {
-    let (params, given, names) = (body.bytecode.params, args.positional(), &*body.param_names);
+fn bind<'a>(
+    function: &Function,
+    body: &Body,
+    given: &[Value],
+    named: impl Named<'a>,
+    registers: &mut [Value],
+) -> PyResult<()> {
+    let (params, names) = (body.bytecode.params, &*body.param_names);
     let (positional, first_named) = (params.positional as usize, params.positional_only as usize);
+    let (given_to_names, surplus) = given.split_at(given.len().min(positional));
+    registers.iter_mut().zip(given_to_names).for_each(|(register, value)| fill(register, value.clone()));
     if params.star_args {
-        registers[names.len()] = Tuple::from_slice(given.get(positional..).unwrap_or_default())?.into();
+        fill(&mut registers[names.len()], Tuple::from_slice(surplus)?.into());
     }
-    let extra = params.star_kwargs.then(Dict::empty);
-    for (keyword, value) in args.keyword_names().iter().zip(&args.values()[given.len()..]) {
-        let nameable = &names[first_named..];
-        let by_text = || nameable.iter().position(|name| name.hash() == keyword.hash() && name.equals(keyword));
-        match (nameable.iter().position(|name| name.is(keyword)).or_else(by_text), &extra) {
-            (Some(index), _) if registers[first_named + index].is_empty() => {
-                registers[first_named + index] = value.clone()
+    let (extra, mut unbound) = (params.star_kwargs.then(Dict::empty), names.len() - given_to_names.len());
+    for (keyword, value) in named.clone() {
+        match (index_of(&names[first_named..], keyword).map(|index| &mut registers[first_named + index]), &extra) {
+            (Some(register), _) if register.is_empty() => {
+                fill(register, value.clone());
+                unbound -= 1;
             }
             (Some(_), _) => {
                 return Err(failure(function, format_args!("got multiple values for argument '{keyword}'")));
@@ -73,29 +80,51 @@ fn bind_rest(function: &Function, body: &Body, args: Args<'_>, registers: &mut [
             (None, Some(extra)) => {
                 extra.table_mut().push(Entry { hash: keyword.hash(), key: keyword.into(), value: value.clone() })?
             }
-            (None, None) => return Err(unexpected_keyword(function, body, args, keyword)),
+            (None, None) => return Err(unexpected_keyword(function, body, named, keyword)),
         }
     }
     if let Some(extra) = extra {
-        registers[params.count() - 1] = extra.into();
+        fill(&mut registers[params.count() - 1], extra.into());
     }
-    if given.len() > positional && !params.star_args {
+    if !surplus.is_empty() && !params.star_args {
         return Err(too_many(function, body, given.len(), registers));
     }
-    if given.len() < positional {
+    if unbound > 0 { fill_defaults(function, body, given_to_names.len(), registers) } else { Ok(()) }
+}
+
+/// Names that are written in code are interned, so most searches compare no text.
+#[inline(always)]
+fn index_of(names: &[Ref<Str>], keyword: &Ref<Str>) -> Option<usize> {
+    let by_text = || names.iter().position(|name| name.equals(keyword));
+    names.iter().position(|name| name.is(keyword)).or_else(by_text)
+}
+
+/// Fills the named parameters from `first` on that are still unbound.
+#[inline(always)]
+fn fill_defaults(function: &Function, body: &Body, first: usize, registers: &mut [Value]) -> PyResult<()> {
+    let (positional, names) = (body.bytecode.params.positional as usize, &*body.param_names);
+    if first < positional {
         let defaults = function.defaults.get();
-        let pairs =
-            registers[given.len()..positional].iter_mut().rev().zip(defaults.iter().flat_map(|all| all.iter().rev()));
-        pairs.filter(|(register, _)| register.is_empty()).for_each(|(register, default)| *register = default.clone());
-        check_missing(function, "positional", &names[..positional], registers)?;
-    }
-    if names.len() > positional {
-        if let Some(defaults) = function.keyword_defaults.get() {
-            for (register, name) in registers.iter_mut().zip(names).skip(positional).filter(|(it, _)| it.is_empty()) {
-                *register = defaults.get_name(name).unwrap_or_else(Value::empty);
+        let mut defaults = defaults.as_deref().map_or(&[][..], |defaults| defaults).iter();
+        for register in registers[first..positional].iter_mut().rev() {
+            match defaults.next_back() {
+                _ if !register.is_empty() => {}
+                Some(default) => fill(register, default.clone()),
+                None => return Err(missing(function, "positional", &names[..positional], registers)),
             }
         }
-        check_missing(function, "keyword-only", &names[positional..], &registers[positional..])?;
+    }
+    if names.len() > positional {
+        let (defaults, mut is_complete) = (function.keyword_defaults.get(), true);
+        for (register, name) in registers[positional..].iter_mut().zip(&names[positional..]) {
+            if register.is_empty() {
+                let default = defaults.as_ref().and_then(|defaults| defaults.get_name(name));
+                default.map_or_else(|| is_complete = false, |default| fill(register, default));
+            }
+        }
+        if !is_complete {
+            return Err(missing(function, "keyword-only", &names[positional..], &registers[positional..]));
+        }
     }
     Ok(())
 }
@@ -107,9 +136,9 @@ fn failure(function: &Function, problem: std::fmt::Arguments<'_>) -> PyErr {
 }
 
 #[cold]
-fn unexpected_keyword(function: &Function, body: &Body, args: Args<'_>, keyword: &Str) -> PyErr {
+fn unexpected_keyword<'a>(function: &Function, body: &Body, named: impl Named<'a>, keyword: &Str) -> PyErr {
     let (positional_only, nameable) = body.param_names.split_at(body.bytecode.params.positional_only as usize);
-    let misused = positional_only.iter().filter(|name| args.keyword_names().iter().any(|given| given.equals(name)));
+    let misused = positional_only.iter().filter(|name| named.clone().any(|(given, _)| given.equals(name)));
     let misused = misused.map(ToString::to_string).collect::<Vec<_>>().join(", ");
     if !misused.is_empty() {
         return failure(
@@ -137,15 +166,6 @@ fn too_many(function: &Function, body: &Body, given: usize, registers: &[Value])
         }
     };
     failure(function, format_args!("takes {takes} but {given} {were} given"))
-}
-
-#[inline(always)]
-fn check_missing(function: &Function, kind: &str, names: &[Ref<Str>], registers: &[Value]) -> PyResult<()> {
-    if registers[..names.len()].iter().any(Value::is_empty) {
-        Err(missing(function, kind, names, registers))
-    } else {
-        Ok(())
-    }
 }
 
 #[cold]

@@ -90,36 +90,38 @@ impl Entry {
 #[derive(Default)]
 pub(crate) struct AttrCache {
     entries: HeapVec<Entry>,
-    mask: usize,
     used: usize,
+}
+
+/// Where a search starts. The tags of a session's classes are consecutive, and so need no more mixing.
+#[inline(always)]
+fn home(key: u64, name: &Ref<Str>, other_tag: u64) -> usize {
+    let question = (name.as_value().bits() ^ other_tag << 24).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 40;
+    key.wrapping_mul(5).wrapping_add(question) as usize
 }
 
 impl AttrCache {
     #[inline(always)]
-    fn home(&self, key: u64, name: u64, other_tag: u64) -> usize {
-        ((key ^ name << 16 ^ other_tag << 8).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 48) as usize & self.mask
-    }
-
-    #[inline(always)]
-    fn search(&self, key: u64, name: &Value, other_tag: Option<u64>) -> Option<&Entry> {
-        let mut at = self.home(key, name.bits(), other_tag.unwrap_or_default());
+    fn search(&self, key: u64, name: &Ref<Str>, other_tag: Option<u64>) -> Option<&Entry> {
+        let (mut at, mask) = (home(key, name, other_tag.unwrap_or_default()), self.entries.len().checked_sub(1)?);
         loop {
-            let entry = self.entries.get(at)?;
-            if entry.key == key && entry.name.is(name) && other_tag.is_none_or(|tag| tag == entry.other_tag) {
+            let entry = &self.entries[at & mask];
+            if entry.key == key && entry.name.is(name.as_value()) && other_tag.is_none_or(|tag| tag == entry.other_tag)
+            {
                 return Some(entry);
             }
             std::hint::cold_path();
             if entry.key == 0 {
                 return None;
             }
-            at = (at + 1) & self.mask;
+            at = at.wrapping_add(1);
         }
     }
 
     /// What is known of an attribute of the class's instances.
     #[inline(always)]
-    pub(super) fn find(&self, class: &Type, name: &Value) -> Option<&Entry> {
-        self.search(class.tag.get(), name, None)
+    pub(super) fn find(&self, class: &Type, access: Access, name: &Ref<Str>) -> Option<&Entry> {
+        self.search(class.tag.get() ^ access as u64, name, None)
     }
 
     #[inline(always)]
@@ -131,7 +133,7 @@ impl AttrCache {
 
     #[inline(always)]
     fn entry_with(&mut self, class: &Ref<Type>, access: Access, name: &Ref<Str>, other: Option<&Ref<Type>>) -> &Entry {
-        let known = self.search(class.tag.get() ^ access as u64, name.as_value(), other.map(|other| other.tag.get()));
+        let known = self.search(class.tag.get() ^ access as u64, name, other.map(|other| other.tag.get()));
         match known.map(std::ptr::from_ref) {
             // SAFETY: it is a borrow of `self`, which the borrow checker would extend into the other arm.
             Some(entry) => unsafe { &*entry },
@@ -143,8 +145,7 @@ impl AttrCache {
     fn fill(&mut self, class: &Ref<Type>, access: Access, name: &Ref<Str>, other: Option<&Ref<Type>>) -> &Entry {
         if 2 * self.used >= self.entries.len() {
             let size = (4 * self.entries.len()).clamp(FIRST_ENTRIES, MAX_ENTRIES);
-            *self =
-                Self { entries: std::iter::repeat_with(Entry::vacant).take(size).collect(), mask: size - 1, used: 0 };
+            *self = Self { entries: std::iter::repeat_with(Entry::vacant).take(size).collect(), used: 0 };
         }
         let attr = match (access, other) {
             (Access::Inherited, Some(start)) => class.lookup_after(start, name),
@@ -156,9 +157,10 @@ impl AttrCache {
         };
         let attr = attr.filter(|_| !matches!(found, Found::Other | Found::Inline | Found::Member));
         let (key, other_tag) = (class.tag.get() ^ access as u64, other.map_or(0, |other| other.tag.get()));
-        let mut at = self.home(key, name.as_value().bits(), other_tag);
+        let mask = self.entries.len() - 1;
+        let mut at = home(key, name, other_tag) & mask;
         while self.entries[at].key != 0 {
-            at = (at + 1) & self.mask;
+            at = (at + 1) & mask;
         }
         self.used += 1;
         self.entries[at] = Entry {
@@ -261,15 +263,30 @@ pub(super) enum Attr {
     Getter(Value),
 }
 
+/// Whether a class attribute that was found to be plain still is: its own class may have gained a `__get__`.
+pub(super) fn is_inert(attr: &Value) -> bool {
+    !(attr.is_counted() && matches!(attr.kind(), Kind::Instance | Kind::Other) && attr.class().hooks().descriptor)
+}
+
 impl Vm {
-    #[inline(never)]
+    /// The class that is searched for an attribute of `object`, and what it has.
+    ///
+    /// # Safety
+    /// Neither is used once the cache has been asked again, or Python code has run.
+    #[inline(always)]
+    pub(super) unsafe fn attr_entry<'a>(&mut self, object: &'a Value, name: &Ref<Str>) -> (&'a Ref<Type>, &'a Entry) {
+        // SAFETY: as the caller promises.
+        unsafe {
+            let (class, access) =
+                object.downcast().map_or((object.class_ref(), Access::Get), |class| (class, Access::GetFromClass));
+            (class, &*std::ptr::from_ref(self.attr_cache.entry(class, access, name)))
+        }
+    }
+
+    #[inline]
     pub(super) fn cached_attr(&mut self, object: &Value, name: &Ref<Str>) -> Option<Attr> {
         // SAFETY: no Python code runs here.
-        let (class, access) = match unsafe { object.class_ref() } {
-            class if class.has_payload::<Type>() => (object.downcast()?, Access::GetFromClass),
-            class => (class, Access::Get),
-        };
-        let entry = self.attr_cache.entry(class, access, name);
+        let (class, entry) = unsafe { self.attr_entry(object, name) };
         let attr = &*entry.attr;
         // Only an object whose attributes are in a dict can have one that its class has no key for.
         let own = || object.existing_dict()?.get_name(name).map(Attr::Value);
@@ -284,11 +301,7 @@ impl Vm {
             Found::Inline | Found::Own => own(),
             Found::OfModule => object.downcast::<Module>()?.dict.get_name(name).map(Attr::Value),
             Found::Method => own().or_else(|| Some(Attr::Method(attr.clone()))),
-            Found::Plain if attr.kind() == Kind::Instance || attr.kind() == Kind::Other => {
-                let is_inert = !attr.is_counted() || !attr.class().hooks().descriptor;
-                is_inert.then(|| own().unwrap_or_else(|| Attr::Value(attr.clone())))
-            }
-            Found::Plain => own().or_else(|| Some(Attr::Value(attr.clone()))),
+            Found::Plain => is_inert(attr).then(|| own().unwrap_or_else(|| Attr::Value(attr.clone()))),
             Found::ClassMethod => own().or_else(|| Some(Attr::Value(Method::bind(wrapped()?, class.into())))),
             Found::StaticMethod => own().or_else(|| wrapped().map(Attr::Value)),
             Found::Getter => {
@@ -302,27 +315,27 @@ impl Vm {
     }
 
     /// A special method that can be called with the object first.
-    #[inline]
-    pub(super) fn special_method(&mut self, object: &Value, name: &Ref<Str>) -> Option<Value> {
+    #[inline(always)]
+    pub(super) fn special_method(&mut self, object: &Value, name: &Ref<Str>) -> Option<&Value> {
         // SAFETY: no Python code runs here.
         let entry = self.attr_cache.entry(unsafe { object.class_ref() }, Access::Special, name);
-        (entry.found == Found::Method).then(|| Value::clone(&entry.attr))
+        (entry.found == Found::Method).then_some(&entry.attr)
     }
 
     /// `super(start, object).name`, if that is a method that can be called with the object first.
-    #[inline(never)]
-    pub(super) fn inherited_method(&mut self, start: &Value, object: &Value, name: &Ref<Str>) -> Option<Value> {
+    #[inline(always)]
+    pub(super) fn inherited_method(&mut self, start: &Value, object: &Value, name: &Ref<Str>) -> Option<&Value> {
         // SAFETY: no Python code runs here.
         let class = Some(unsafe { object.class_ref() }).filter(|class| !class.has_payload::<Type>())?;
         let entry = self.attr_cache.entry_with(class, Access::Inherited, name, Some(start.downcast()?));
-        (entry.found == Found::Method).then(|| Value::clone(&entry.attr))
+        (entry.found == Found::Method).then_some(&entry.attr)
     }
 
     /// The `__init__` of a class whose call just allocates an object and passes it there.
     #[inline(always)]
-    pub(super) fn plain_initializer(&mut self, class: &Ref<Type>) -> Option<Ref<Function>> {
+    pub(super) fn plain_initializer(&mut self, class: &Ref<Type>) -> Option<&Ref<Function>> {
         class.as_value().counted_header()?;
         let entry = self.attr_cache.entry(class, Access::Construct, s!("__init__"));
-        entry.attr.exact().filter(|_| entry.found == Found::Method).cloned()
+        entry.attr.exact().filter(|_| entry.found == Found::Method)
     }
 }

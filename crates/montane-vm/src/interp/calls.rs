@@ -3,7 +3,7 @@
 use montane_bytecode::{CallArgs, CodeKind};
 
 use super::Link;
-use super::stack::Running;
+use super::running::Running;
 use crate::builtins::function::Method;
 use crate::builtins::object::Object;
 use crate::native::Native;
@@ -21,7 +21,7 @@ resumable!(Spread, "call_spread");
 
 impl Sequel for Spread {
     fn resume(self, vm: &mut Vm, positional: Step) -> Step {
-        vm.call_spread(self.callee, &positional?.value(), self.keywords, None)
+        vm.call_spread(&self.callee, &positional?.value(), self.keywords.as_ref(), None)
     }
 }
 
@@ -58,7 +58,7 @@ impl Vm {
         }
         if let Some(class) = callee.downcast::<Type>() {
             let is_plain = |init: &Ref<Function>| init.code().bytecode.kind == CodeKind::Plain;
-            let Some(init) = self.plain_initializer(class).filter(is_plain) else {
+            let Some(init) = self.plain_initializer(class).cloned().filter(is_plain) else {
                 return self.start_call_with(callee, args);
             };
             let instance = Value::from(Ref::with_class(class, Object)?);
@@ -78,7 +78,34 @@ impl Vm {
     }
 
     /// `callee(*positional, **keywords)`. Without a `link`, no frame is left for the caller to run.
+    #[inline]
     pub(super) fn call_spread(
+        &mut self,
+        callee: &Value,
+        positional: &Value,
+        keywords: Option<&Value>,
+        link: Option<Link>,
+    ) -> Step {
+        // Binding to a Python function runs no code, so the arguments can stay where they are.
+        if let (Some(function), Some(tuple), Some(link)) =
+            (callee.exact::<Function>(), positional.exact::<Tuple>(), link)
+            && let Some(dict) = keywords.map_or(Some(None), |keywords| keywords.exact::<Dict>().map(Some))
+            && let table = dict.map(|dict| dict.table())
+            && let named = table.iter().flat_map(|table| table.iter())
+            && named.clone().all(|(name, _)| name.kind() == Kind::Str)
+        {
+            self.charge_items(tuple.len() + table.as_ref().map_or(0, |table| table.len()))?;
+            return self.enter_spread(
+                function,
+                tuple,
+                named.filter_map(|(name, value)| Some((name.exact()?, value))),
+                link,
+            );
+        }
+        self.call_any_spread(callee.clone(), positional, keywords.cloned(), link)
+    }
+
+    fn call_any_spread(
         &mut self,
         callee: Value,
         positional: &Value,

@@ -35,7 +35,7 @@ class!(pub CODE: Code = ClassDef::new("code").hidden().weak());
 #[repr(C)]
 pub(crate) struct Body {
     pub registers: usize,
-    /// The count of parameters if all are positional and a call runs the body at once; else `usize::MAX`.
+    /// [`Code::plain_params`], or `usize::MAX`.
     pub plain_params: usize,
     pub consts: Box<[Value]>,
     pub specialised: Specialised,
@@ -94,6 +94,12 @@ impl Code {
         self.globals.as_ref()
     }
 
+    /// The count of parameters, if all are positional and a call runs the body at once.
+    pub(super) fn plain_params(&self) -> Option<usize> {
+        let params = self.bytecode.params;
+        (params.count() == params.positional as usize && self.bytecode.kind == CodeKind::Plain).then(|| params.count())
+    }
+
     /// The source of the instruction at `position`.
     pub fn span(&self, position: u32) -> Span {
         let spans = &self.bytecode.spans;
@@ -123,11 +129,10 @@ impl Code {
         }
         let params = code.params;
         let named = params.positional as usize + params.keyword_only as usize;
-        let is_plain = params.count() == params.positional as usize && code.kind == CodeKind::Plain;
         let child = |child| Ref::new(Self::of(child, &self.source, self.globals.clone()));
         let mut body = Box::new(Body {
             registers: code.registers as usize,
-            plain_params: if is_plain { params.count() } else { usize::MAX },
+            plain_params: self.plain_params().unwrap_or(usize::MAX),
             consts: consts.into(),
             specialised: Specialised::default(),
             names: code.names.iter().map(|name| vm.intern(Str::new(name))).collect(),
@@ -136,7 +141,7 @@ impl Code {
             bytecode: self.bytecode.clone(),
             code: self.into(),
             _memory: Charge::new(
-                size_of::<Body>() + 32 * code.instrs.len() + 8 * (code.names.len() + code.consts.len()),
+                size_of::<Body>() + 48 * code.instrs.len() + 8 * (code.names.len() + code.consts.len()),
             ),
         });
         body.specialised = Specialised::new(&body, vm.fast_paths);

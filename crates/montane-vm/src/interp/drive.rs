@@ -107,8 +107,7 @@ impl Vm {
                 released[0].set(error.into_exception().into());
                 frame.jump(handler.target.0 as usize);
                 // A handler can be a loop by itself.
-                heap().fuel.set(heap().fuel.get() - 1);
-                if heap().fuel.get() < 0 { self.safe_point() } else { Self::go_on() }
+                if self.burn() { self.safe_point() } else { Self::go_on() }
             }
             None => self.leave_frame(Err(error)),
         }

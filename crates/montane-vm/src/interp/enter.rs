@@ -1,38 +1,38 @@
-//! Pushing frames without the general checks, and rewriting operations as they learn what they meet.
+//! Pushing frames without the general checks, for handlers and for builtins that call back.
 #![allow(unsafe_code)]
 
 use std::ptr;
 
-use montane_bytecode::Instr;
-
+use super::Link;
 use super::code::Body;
-use super::op::{Op, Opcode, Operand, flag};
-use super::stack::{Frame, Running};
-use super::{Borrowed, Link};
+use super::frame::Frame;
+use super::handlers::At;
+use super::handlers::generators::enter_suspended;
+use super::op::{Op, flag};
 use crate::builtins::generator::{Generator, Resume, Status};
-use crate::flow::is_paused;
-use crate::heap::heap;
 use crate::prelude::*;
 
 /// Where a suspended generator stands, in the form that resumes fastest. Null while that is not known.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub(crate) struct Stop {
-    ip: *const Op,
-    body: *const Body,
+    /// A `Yield` or a `Delegate`.
+    pub(super) ip: *const Op,
+    pub(super) body: *const Body,
     /// The bits of the generator that it delegates to, or zero.
-    delegate: u64,
-}
-
-impl Default for Stop {
-    fn default() -> Self {
-        Self { ip: ptr::null(), body: ptr::null(), delegate: 0 }
-    }
+    pub(super) delegate: u64,
 }
 
 impl Stop {
+    pub fn at(frame: &Frame) -> Self {
+        Self { ip: frame.ip, body: frame.body, delegate: 0 }
+    }
+
+    /// # Safety
+    /// The stop is known, and its generator lives.
     #[inline(always)]
-    pub fn at(frame: &Frame, delegate: Option<u64>) -> Self {
-        Self { ip: frame.ip, body: frame.body, delegate: delegate.unwrap_or_default() }
+    pub(super) unsafe fn is_delegating(self) -> bool {
+        // SAFETY: the generator keeps its operations alive.
+        unsafe { (*self.ip).has(flag::WHEN) }
     }
 }
 
@@ -45,37 +45,61 @@ impl Vm {
     pub(super) unsafe fn plain_body<'a>(&self, callee: &Value, arguments: usize) -> Option<&'a Body> {
         // SAFETY: the function keeps every code that it has had alive.
         let body = unsafe { &*ptr::from_ref::<Body>(callee.exact::<Function>()?.code.peek().body.get()?) };
-        if body.plain_params != arguments {
-            return None;
-        }
-        let is_full = body.registers * size_of::<Value>() > self.stack.end.addr() - self.stack.top.addr();
-        if is_full || !self.stack.frames.has_room() || heap().fuel.get() <= 0 {
+        let is_full = self.stack.top.wrapping_add(body.registers) > self.stack.end;
+        if body.plain_params != arguments || is_full || !self.stack.frames.has_room() || self.heap().fuel.get() <= 0 {
             std::hint::cold_path();
             return None;
         }
         Some(body)
     }
 
+    /// # Safety
+    /// `plain_body` has just given this body for this function, and the arguments have been written at the stack's top.
+    #[inline(always)]
+    pub(super) unsafe fn push_plain(&mut self, function: Value, body: &Body, link: Link) -> At {
+        let frame = Frame::new(function, body, self.stack.top, link);
+        let at = At { ip: frame.ip, registers: frame.registers };
+        self.burn();
+        // SAFETY: `plain_body` has checked that there is room.
+        unsafe {
+            self.stack.top = at.registers.add(body.registers);
+            self.stack.frames.push(frame);
+        }
+        at
+    }
+
     /// Calls a function and runs it to its end, or to a pause.
     pub(crate) fn start_function(&mut self, function: &Ref<Function>, args: Args<'_>) -> Step {
-        let base = self.stack.frames.len();
+        self.start_function_with(function, None, args)
+    }
+
+    /// As [`Self::start_function`], with `receiver` before the arguments.
+    pub(crate) fn start_method(&mut self, function: &Ref<Function>, receiver: &Value, args: Args<'_>) -> Step {
+        self.start_function_with(function, Some(receiver), args)
+    }
+
+    #[inline(always)]
+    fn start_function_with(&mut self, function: &Ref<Function>, first: Option<&Value>, args: Args<'_>) -> Step {
+        let (base, values, skipped) = (self.stack.frames.len(), args.values(), usize::from(first.is_some()));
         // SAFETY: the frame owns the function, and `plain_body` has checked that there is room.
-        unsafe {
-            if let Some(body) =
-                self.plain_body(function.as_value(), args.values().len()).filter(|_| !args.has_keywords())
-            {
-                let first = self.stack.top;
-                args.values().iter().enumerate().for_each(|(at, value)| first.add(at).write(value.clone()));
-                heap().fuel.set(heap().fuel.get() - 1);
-                self.stack.top = first.add(body.registers);
-                self.stack.frames.push(Frame::new(function.into(), body, first, Link::Driver));
-            } else if let step = self.enter_function(function, args, Link::Driver)
-                && !is_paused(&step)
-            {
-                return step;
+        let outcome = unsafe {
+            match self.plain_body(function.as_value(), skipped + values.len()).filter(|_| !args.has_keywords()) {
+                Some(body) => {
+                    first.inspect(|&first| self.stack.top.write(first.clone()));
+                    let rest = self.stack.top.add(skipped);
+                    match values {
+                        [only] => rest.write(only.clone()),
+                        _ => values.iter().enumerate().for_each(|(index, value)| rest.add(index).write(value.clone())),
+                    }
+                    let at = self.push_plain(function.into(), body, Link::Driver);
+                    self.dispatch_from(at)
+                }
+                None => match first {
+                    Some(first) => args.with_first(first, |args| self.enter_function(function, args, Link::Driver)),
+                    None => self.enter_function(function, args, Link::Driver),
+                },
             }
-        }
-        let outcome = self.dispatch();
+        };
         self.drive(base, outcome)
     }
 
@@ -85,133 +109,60 @@ impl Vm {
         generator.status() == Status::Suspended && !generator.stop.get().ip.is_null() && self.stack.frames.has_room()
     }
 
-    /// The body of a generator that has not started, if its frame can be pushed at once.
-    #[inline(always)]
-    pub(super) fn startable_body<'a>(&self, generator: &Generator) -> Option<&'a Body> {
-        let is_ready = generator.status() == Status::Created && self.stack.frames.has_room();
-        // SAFETY: the generator keeps its code alive, and callers keep the generator.
-        generator.code.body.get().filter(|_| is_ready).map(|body| unsafe { &*ptr::from_ref::<Body>(body) })
-    }
-
     /// # Safety
-    /// One of the two above has accepted the generator, whose body and one of whose operations these are.
+    /// There is room, and the generator is not running. These are its body and one of its operations.
     #[inline(always)]
-    pub(super) unsafe fn push_generator(&mut self, generator: &Ref<Generator>, body: &Body, ip: *const Op, link: Link) {
+    pub(super) unsafe fn push_generator(
+        &mut self,
+        generator: &Ref<Generator>,
+        body: &Body,
+        ip: *const Op,
+        link: Link,
+    ) -> At {
+        let registers = generator.registers();
         generator.status.set(Status::Running);
-        let frame = Frame { is_generator: true, ip, ..Frame::new(generator.into(), body, generator.registers(), link) };
         // SAFETY: there is room.
-        unsafe { self.stack.frames.push(frame) };
+        unsafe {
+            self.stack.frames.push(Frame {
+                is_generator: true,
+                ip,
+                ..Frame::new(generator.into(), body, registers, link)
+            })
+        };
+        At { ip, registers }
     }
 
-    /// What `enter_generator` does. `None` lets the top frame run.
+    /// Returns the operation after the `yield`, and what `sent` has replaced.
     ///
     /// # Safety
-    /// `can_resume` has accepted the generator.
+    /// `can_resume` has accepted the generator, which is not delegating.
     #[inline(always)]
-    pub(super) unsafe fn quick_resume(&mut self, generator: &Ref<Generator>, sent: Value, link: Link) -> Option<Step> {
-        let (mut bits, mut link) = (generator.as_value().bits(), link);
-        // SAFETY: a stop is at a `Yield` or a `Delegate`, and a suspended generator keeps its delegate in a register.
+    pub(super) unsafe fn resume_at_yield(
+        &mut self,
+        generator: &Ref<Generator>,
+        sent: Value,
+        link: Link,
+    ) -> (At, Value) {
+        let Stop { ip, body, .. } = generator.stop.get();
+        // SAFETY: as the caller promises.
         unsafe {
-            loop {
-                let generator = Ref::<Generator>::cast(&*ptr::from_ref(&bits).cast());
-                let Stop { ip, body, delegate } = generator.stop.get();
-                if (*ip).code != Opcode::Delegate {
-                    let is_unused = (*ip).has(flag::UNUSED);
-                    self.push_generator(generator, &*body, ip.add(1 + usize::from(is_unused)), link);
-                    if !is_unused {
-                        drop(generator.registers().add((*ip).a.into()).replace(sent));
-                    }
-                    return None;
-                }
-                self.push_generator(generator, &*body, ip, link);
-                if delegate == 0 || !self.can_resume(Ref::<Generator>::cast(&*ptr::from_ref(&delegate).cast())) {
-                    return Some(self.delegate(&(*generator.registers().add((*ip).b.into())).clone(), sent));
-                }
-                (bits, link) = (delegate, Link::Delegate);
-            }
+            let at = self.push_generator(generator, &*body, ip, link);
+            if at.op().has(flag::UNUSED) { (at.skip(2), sent) } else { (at.next(), at.store(sent)) }
         }
     }
 
     /// Sends a value to a generator, and runs it to its next `yield`.
+    #[inline]
     pub(crate) fn quick_send(&mut self, generator: &Ref<Generator>, sent: Value) -> Step {
         if !self.can_resume(generator) || !self.has_stack() {
             return self.resume_with_checks(generator, Resume::Send(sent));
         }
         let base = self.stack.frames.len();
         // SAFETY: the generator was accepted.
-        let outcome = unsafe { self.quick_resume(generator, sent, Link::Driver) };
-        let outcome = outcome.unwrap_or_else(|| self.dispatch());
+        let outcome = unsafe {
+            let at = enter_suspended(self, generator, sent, Link::Driver);
+            if at.is_stop() { self.outcome.assume_init_read() } else { self.dispatch_from(at) }
+        };
         self.drive(base, outcome)
-    }
-
-    /// Makes the call of any calling operation, and releases its operands.
-    ///
-    /// # Safety
-    /// `op` is such an operation of the frame whose registers these are.
-    #[inline(never)]
-    pub(super) unsafe fn call_operands(
-        &mut self,
-        callee: &Value,
-        receiver: Option<&Value>,
-        op: &Op,
-        registers: *mut Value,
-    ) -> Step {
-        // SAFETY: no other code writes to the registers of this frame while the call borrows them.
-        unsafe {
-            let (operands, mut values) = (op.operands(op.c), Borrowed::new());
-            receiver.into_iter().for_each(|receiver| values.push(receiver));
-            operands.iter().for_each(|operand| values.push(&*operand.place(registers)));
-            let keywords = if op.has(flag::WHEN) {
-                let Operand { offset, mask: count, .. } = *operands.as_ptr_range().end;
-                std::slice::from_raw_parts(ptr::with_exposed_provenance(offset), count)
-            } else {
-                &[]
-            };
-            let step = self.enter_call(callee, Args::with_keywords(&values, keywords), Link::Store);
-            operands.iter().for_each(|operand| operand.release(registers));
-            step
-        }
-    }
-
-    fn running_at(&mut self, op: *mut Op) -> Running<'static> {
-        self.stack.frame_mut().ip = op;
-        self.stack.running()
-    }
-
-    /// # Safety
-    /// `op` is the top frame's current operation.
-    #[cold]
-    pub(super) unsafe fn cache_global(&mut self, op: *mut Op) -> bool {
-        let (run, epoch) = (self.running_at(op), heap().globals_epoch.get());
-        let place = match *run.instr {
-            _ if epoch == u32::MAX => None,
-            Instr::LoadGlobal { name, .. } => self.locate_global(run.body.code(), run.name(name), false),
-            Instr::StoreGlobal { name, .. } => self.locate_global(run.body.code(), run.name(name), true),
-            _ => None,
-        };
-        let Some(place) = place else { return false };
-        // SAFETY: operations are in cells.
-        unsafe { *op = Op { b: epoch as u16, c: (epoch >> 16) as u16, x: place.expose_provenance() as u64, ..*op } };
-        true
-    }
-
-    /// Turns a `GetField` or `SetField` whose guard failed back into the operation for any class.
-    ///
-    /// # Safety
-    /// `op` is the top frame's current operation.
-    #[cold]
-    pub(super) unsafe fn generalise(&mut self, op: *mut Op) {
-        let run = self.running_at(op);
-        let (code, name) = match *run.instr {
-            Instr::GetAttr { name, .. } => (Opcode::GetAttr, name),
-            Instr::SetAttr { name, .. } => (Opcode::SetAttr, name),
-            _ => unreachable!("only attribute instructions have these operations"),
-        };
-        // SAFETY: operations are in cells.
-        let op = unsafe { &mut *op };
-        // A class changes its tag while its first instances are built, so a site gets a few tries.
-        op.flags &= !flag::WHEN;
-        op.flags |= if run.body.specialised.give_up() { flag::SEEN } else { 0 };
-        (op.code, op.x) = (code, run.name(name).as_value().bits());
     }
 }

@@ -3,14 +3,12 @@
 use montane_bytecode::{AwaitSource, ContextMethod, Conversion, FunctionPart, Instr, Label, Reg, Src};
 
 use super::Link;
-use super::shortcuts::make_function;
-use super::stack::Running;
+use super::running::Running;
 use crate::builtins::exception::Exception;
 use crate::builtins::function::ClosureCell;
 use crate::builtins::generator::{Generator, Resume};
 use crate::builtins::set::Set;
 use crate::builtins::slice::Slice;
-use crate::heap::heap;
 use crate::object::{Kind, Payload};
 use crate::ops::is_plain_method;
 use crate::prelude::*;
@@ -161,7 +159,8 @@ impl Vm {
                 self.execute_call(run, &run.take(method), run.take(receiver_of(method)).bound(), args, link)?
             }
             Instr::CallSpread { callee, args, kwargs, .. } => {
-                self.call_spread(run.read(callee), &run.read(args), kwargs.map(|kwargs| run.read(kwargs)), Some(link))?
+                let (callee, args, kwargs) = (run.read(callee), run.read(args), kwargs.map(|kwargs| run.read(kwargs)));
+                self.call_spread(&callee, &args, kwargs.as_ref(), Some(link))?
             }
             Instr::CallExit { method, exception, .. } => {
                 let exception = expect::<Exception>(run.get(exception))?;
@@ -173,7 +172,7 @@ impl Vm {
             Instr::Intrinsic { name, ref args, .. } => {
                 self.start_intrinsic(run.name(name), &args.iter().map(|&arg| run.read(arg)).collect::<HeapVec<_>>())?
             }
-            Instr::MakeFunction { .. } => Flow::ready(make_function(self.stack.frame(), run.instr)),
+            Instr::MakeFunction { .. } => Flow::ready(self.stack.frame().make_function(run.instr)),
             Instr::SetFunctionPart { function, part, value } => {
                 let (function, value) = (expect::<Function>(run.get(function))?, run.read(value));
                 match part {
@@ -284,7 +283,7 @@ impl Vm {
 
     /// Every jump that is taken costs a step.
     fn jump(&mut self, target: Label) -> Step {
-        heap().fuel.set(heap().fuel.get() - 1);
+        self.burn();
         self.stack.frame_mut().jump(target.0 as usize);
         Self::go_on()
     }
@@ -299,7 +298,7 @@ impl Vm {
         self.advance(run)
     }
 
-    #[inline(never)]
+    #[inline]
     pub(super) fn join_parts<'a>(&mut self, parts: impl Iterator<Item = &'a Value> + Clone) -> PyResult<Value> {
         let text = Str::concat(parts.filter_map(|part| Some(&**part.downcast::<Str>()?)), 0)?;
         self.charge_bytes(text.byte_len())?;

@@ -1,32 +1,33 @@
 //! Running bytecode.
 //!
-//! `execute` gives every portable instruction its meaning, in safe code. `dispatch` runs a specialised
-//! copy of the code, whose operations handle the common cases and leave every other to `execute`.
+//! `execute` gives every portable instruction its meaning, in safe code. What runs is a specialised copy of the code,
+//! whose `handlers` deal with the common cases and leave every other to `execute`.
 
 mod bind;
 mod cache;
 mod calls;
 mod code;
-mod dispatch;
 mod drive;
 mod enter;
 mod execute;
-mod frames;
+mod frame;
+mod handlers;
 mod op;
 mod patterns;
+mod running;
 mod saved;
-mod shortcuts;
 mod specialise;
 mod stack;
 mod unpack;
 mod variables;
+mod view;
 
 pub(crate) use cache::AttrCache;
 pub use code::{CODE, Code};
 pub(crate) use drive::Pause;
 pub(crate) use enter::Stop;
-pub use frames::FrameView;
-pub(crate) use frames::variables;
+pub(crate) use frame::Link;
 pub(crate) use saved::SavedFrame;
-pub(crate) use shortcuts::{Next, quick_next};
-pub(crate) use stack::{Borrowed, Link, Stack};
+pub(crate) use stack::Stack;
+pub use view::FrameView;
+pub(crate) use view::variables;

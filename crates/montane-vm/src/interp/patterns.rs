@@ -2,7 +2,7 @@
 
 use montane_bytecode::{Name, Reg, Shape, Src};
 
-use super::stack::Running;
+use super::running::Running;
 use crate::builtins::object::Object;
 use crate::native::plural;
 use crate::object::Traits;

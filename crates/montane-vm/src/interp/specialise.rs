@@ -6,7 +6,11 @@ use montane_bytecode::{CallArgs, CellRef, CodeKind, Instr, Label, Name, Reg, Sco
 
 use super::code::Body;
 use super::execute::context_method_name;
-use super::op::{MethodSite, Op, Opcode, Operand, flag};
+use super::handlers::{
+    Handler, attributes, branches, calls, displays, generators, items, loops, methods, operators, patterns, portable,
+    returns, variables,
+};
+use super::op::{Field, Op, Operand, Site, flag, mode};
 use crate::prelude::*;
 
 #[derive(Default)]
@@ -16,42 +20,54 @@ pub(crate) struct Specialised {
     /// What operations point into. Each has its final capacity before the first pointer is taken.
     operands: Vec<Operand>,
     keywords: Vec<Ref<Str>>,
-    method_sites: Vec<MethodSite>,
-    /// How often an operation has been specialised for one class and then met another.
-    misses: Cell<usize>,
+    sites: Vec<Site>,
 }
 
 const _: () = assert!(montane_bytecode::MAX_REGISTERS as usize <= u16::MAX as usize);
 
-/// Which of an operation's fields a source goes in.
-#[derive(Clone, Copy)]
-enum Field {
-    A,
-    B,
-    C,
-}
-
 impl Op {
-    fn new(code: Opcode, a: Reg) -> Self {
-        Self { code, flags: 0, a: a.0 as u16, b: 0, c: 0, x: 0 }
+    fn new(handler: Handler, a: Reg) -> Self {
+        Self {
+            handler,
+            flags: 0,
+            detail: 0,
+            a: a.0 as u16,
+            b: 0,
+            c: 0,
+            x: 0,
+            y: 0,
+            #[cfg(debug_assertions)]
+            register_count: 0,
+        }
+    }
+
+    /// An operation whose handler depends on its sources: see [`Self::choosing`].
+    fn to(a: Reg) -> Self {
+        Self::new(portable, a)
+    }
+
+    fn choosing(self, choose: fn(Self) -> Handler) -> Option<Self> {
+        Some(Self { handler: choose(self), ..self })
     }
 
     fn source(mut self, field: Field, source: Src) -> Option<Self> {
-        let (index, flag) = match source {
-            Src::Keep(register) => (register.0, 0),
-            Src::Take(register) => (register.0, flag::TAKE_A),
-            Src::Const(index) => (index, flag::CONST_A),
+        let (index, mode) = match source {
+            Src::Keep(register) => (register.0, mode::KEEP),
+            Src::Take(register) => (register.0, mode::TAKE),
+            Src::Const(index) => (index, mode::CONSTANT),
         };
-        self.flags |= flag << field as u8;
+        self.flags |= mode << (2 * field as u8);
         *[&mut self.a, &mut self.b, &mut self.c][field as usize] = index.try_into().ok()?;
         Some(self)
     }
 
-    /// Turns the indices of constants into distances, given that of the first constant in operations.
+    /// Turns the indices of constants into distances in words, given that of the first constant in operations.
     fn locate_constants(mut self, first: usize) -> Option<Self> {
-        for (field, index) in [&mut self.a, &mut self.b, &mut self.c].into_iter().enumerate() {
-            if self.flags & flag::CONST_A << field != 0 {
-                *index = (2 * (first + usize::from(*index)) + 1).try_into().ok()?;
+        let modes = [Field::A, Field::B, Field::C].map(|field| self.mode(field));
+        for (mode, index) in modes.into_iter().zip([&mut self.a, &mut self.b, &mut self.c]) {
+            if mode == mode::CONSTANT {
+                let bytes = (first + usize::from(*index)) * size_of::<Self>() + std::mem::offset_of!(Self, x);
+                *index = (bytes / size_of::<Value>()).try_into().ok()?;
             }
         }
         Some(self)
@@ -66,16 +82,20 @@ impl Op {
     }
 
     /// An operation that stores or returns `value`.
-    fn giving(code: Opcode, value: Src) -> Option<Self> {
-        Self::new(code, Reg(0)).source(Field::A, value)
+    fn giving(handler: Handler, value: Src) -> Option<Self> {
+        Self::new(handler, Reg(0)).source(Field::A, value)
     }
 
     fn x(self, x: u64) -> Self {
         Self { x, ..self }
     }
 
+    fn flag(self, flag: u8, set: bool) -> Self {
+        Self { flags: self.flags | if set { flag } else { 0 }, ..self }
+    }
+
     fn when(self, set: bool) -> Self {
-        Self { flags: self.flags | if set { flag::WHEN } else { 0 }, ..self }
+        self.flag(flag::WHEN, set)
     }
 }
 
@@ -91,44 +111,45 @@ struct Specialiser<'a> {
 }
 
 impl Specialised {
-    /// Counts a miss, and says whether there have been too many to try again.
-    pub(super) fn give_up(&self) -> bool {
-        self.misses.replace(self.misses.get() + 1) > self.ops.len()
-    }
-
     pub fn new(body: &Body, fast_paths: bool) -> Self {
         let instrs = &body.bytecode.instrs;
-        let (operands, keywords) = instrs.iter().fold((0, 0), |(operands, keywords), instr| match instr {
-            Instr::Call { args, .. } | Instr::CallMethod { args, .. } => {
-                (operands + args.values.len() + usize::from(!args.keywords.is_empty()), keywords + args.keywords.len())
+        let (mut operands, mut keywords, mut sites) = (0, 0, 0);
+        for instr in instrs {
+            match instr {
+                Instr::Call { args, .. } | Instr::CallMethod { args, .. } => {
+                    operands += args.values.len() + usize::from(!args.keywords.is_empty());
+                    keywords += args.keywords.len();
+                }
+                Instr::GetSlice { .. } | Instr::CallSpread { .. } => operands += 3,
+                Instr::BuildTuple { items, .. }
+                | Instr::BuildList { items, .. }
+                | Instr::BuildDict { items, .. }
+                | Instr::BuildString { parts: items, .. } => operands += items.len(),
+                Instr::Unpack { targets, .. } => operands += targets.len(),
+                Instr::MatchKeys { keys, .. } => operands += 2 * keys.len(),
+                Instr::GetAttr { .. }
+                | Instr::SetAttr { .. }
+                | Instr::LoadMethod { .. }
+                | Instr::LoadContextMethod { .. } => sites += 1,
+                _ => {}
             }
-            Instr::GetSlice { .. } => (operands + 3, keywords),
-            Instr::BuildTuple { items, .. }
-            | Instr::BuildList { items, .. }
-            | Instr::BuildDict { items, .. }
-            | Instr::BuildString { parts: items, .. } => (operands + items.len(), keywords),
-            Instr::Unpack { targets, .. } => (operands + targets.len(), keywords),
-            Instr::MatchKeys { keys, .. } => (operands + 2 * keys.len(), keywords),
-            _ => (operands, keywords),
-        });
+        }
         let out = Self {
+            ops: Box::default(),
             operands: Vec::with_capacity(operands),
             keywords: Vec::with_capacity(keywords),
-            method_sites: Vec::with_capacity(instrs.iter().filter(|it| matches!(it, Instr::LoadMethod { .. })).count()),
-            ..Self::default()
+            sites: Vec::with_capacity(sites),
         };
         let mut specialiser = Specialiser { body, out, position: 0 };
         let choose = |(position, instr): (usize, &Instr)| {
             specialiser.position = position;
-            let portable = || Op::new(Opcode::Portable, instr.destination().unwrap_or(Reg(0)));
-            Cell::new(
-                fast_paths
-                    .then(|| specialiser.choose(instr)?.locate_constants(instrs.len() - position))
-                    .flatten()
-                    .unwrap_or_else(portable),
-            )
+            let chosen = fast_paths.then(|| specialiser.choose(instr)?.locate_constants(instrs.len() - position));
+            let op = chosen.flatten().unwrap_or_else(|| Op::to(instr.destination().unwrap_or(Reg(0))));
+            #[cfg(debug_assertions)]
+            let op = Op { register_count: body.registers, ..op };
+            Cell::new(op)
         };
-        let constant = |value: &Value| Cell::new(Op::new(Opcode::Portable, Reg(0)).x(value.bits()));
+        let constant = |value: &Value| Cell::new(Op::to(Reg(0)).x(value.bits()));
         Self {
             ops: instrs.iter().enumerate().map(choose).chain(body.consts.iter().map(constant)).collect(),
             ..specialiser.out
@@ -137,13 +158,17 @@ impl Specialised {
 }
 
 impl Specialiser<'_> {
-    fn distance(&self, target: Label) -> i64 {
-        i64::from(target.0) - self.position as i64
+    fn following(&self) -> Option<&Instr> {
+        self.body.bytecode.instrs.get(self.position + 1)
     }
 
-    /// A distance that fits the field of a register.
-    fn short_distance(&self, target: Label) -> Option<Reg> {
-        Some(Reg((i16::try_from(self.distance(target)).ok()? as u16).into()))
+    /// In bytes.
+    fn distance(&self, target: Label) -> u64 {
+        ((i64::from(target.0) - self.position as i64) * size_of::<Op>() as i64) as u64
+    }
+
+    fn jump(&self, handler: Handler, target: Label) -> Op {
+        Op::new(handler, Reg(0)).x(self.distance(target))
     }
 
     fn is_record(&self, items: &[Src]) -> bool {
@@ -158,37 +183,48 @@ impl Specialiser<'_> {
     }
 
     fn mark_unused(&self, op: Op) -> Op {
-        let code = &self.body.bytecode;
-        let is_unused = usize::from(op.a) >= code.locals.len()
-            && code.instrs.get(self.position + 1) == Some(&Instr::Clear { reg: Reg(op.a.into()) });
-        Op { flags: op.flags | if is_unused { flag::UNUSED } else { 0 }, ..op }
+        let is_temporary = usize::from(op.a) >= self.body.bytecode.locals.len();
+        op.flag(flag::UNUSED, is_temporary && self.following() == Some(&Instr::Clear { reg: Reg(op.a.into()) }))
     }
 
-    fn jump(&self, code: Opcode, target: Label) -> Op {
-        Op::new(code, Reg(0)).x(self.distance(target) as u64)
+    /// Whether the next instruction calls what this one loads into `loaded`, with no keywords.
+    fn is_called(&self, loaded: Reg, is_method: bool) -> bool {
+        let (args, is_callee) = match self.following() {
+            Some(Instr::Call { callee, args, .. }) => (args, !is_method && *callee == Src::Take(loaded)),
+            Some(Instr::CallMethod { method, args, .. }) => (args, is_method && *method == loaded),
+            _ => return false,
+        };
+        is_callee && args.keywords.is_empty() && args.values.len() <= MAX_DISPLAY
     }
 
     /// A call that may be `super()`, whose result only serves to look up a method.
     fn super_call(&self, dst: Reg, callee: Src, args: &CallArgs) -> Option<Op> {
         let code = &self.body.bytecode;
+        matches!(callee, Src::Take(_)).then_some(())?;
         let cell = code.free_names.iter().position(|name| &**name == "__class__")?;
         let has_receiver = code.scope == Scope::Function && code.params.positional > 0 && !code.locals.first()?.is_cell;
         let is_super = |instr: &Instr| matches!(*instr, Instr::LoadGlobal { name, .. } if &*code.names[name.0 as usize] == "super");
         let is_lookup = |instr: &Instr| matches!(*instr, Instr::LoadMethod { object, .. } if object == Src::Take(dst));
         let (before, after) = (code.instrs.get(self.position.checked_sub(1)?)?, code.instrs.get(self.position + 1)?);
         (has_receiver && args.values.is_empty() && is_super(before) && is_lookup(after)).then_some(())?;
-        Op::new(Opcode::LoadSuperMethod, dst).x(cell as u64).b(callee)
+        Op { c: cell.try_into().ok()?, ..Op::new(methods::load_inherited, dst) }.b(callee)
     }
 
-    fn name(&self, name: Name) -> u64 {
-        self.body.names[name.0 as usize].as_value().bits()
+    fn site(&mut self, op: Op, name: &Ref<Str>) -> Op {
+        let site = self.out.sites.as_ptr_range().end;
+        self.out.sites.push(Site::new(name.clone()));
+        Op { y: site.expose_provenance() as u64, ..op }
     }
 
-    /// The bits of a constant that is an inline int or float.
-    fn number(&self, source: Src) -> Option<u64> {
-        let Src::Const(index) = source else { return None };
-        let value = &self.body.consts[index as usize];
-        (value.as_small_int().is_some() || value.as_inline_float().is_some()).then(|| value.bits())
+    fn named_site(&mut self, op: Op, name: Name) -> Op {
+        self.site(op, &self.body.names[name.0 as usize])
+    }
+
+    /// An operation on `left` and `right`, with the latter in `y` too if it is an inline int.
+    fn on_numbers(&self, op: Op, operator: u8, left: Src, right: Src) -> Option<Op> {
+        let constant = if let Src::Const(index) = right { Some(&self.body.consts[index as usize]) } else { None };
+        let y = constant.filter(|constant| constant.as_small_int().is_some()).map_or(0, Value::bits);
+        Op { detail: operator, y, ..op }.sources(left, right)
     }
 
     fn operands(&mut self, op: Op, sources: impl ExactSizeIterator<Item = Src>) -> Option<Op> {
@@ -209,221 +245,183 @@ impl Specialiser<'_> {
     }
 
     /// After the operands of a call with keywords stands one more: the address of their names, and their count.
-    fn call(&mut self, op: Op, by_count: &[Opcode], args: &CallArgs) -> Option<Op> {
-        let code = by_count.get(args.values.len()).filter(|_| args.keywords.is_empty()).copied().unwrap_or(op.code);
-        let op = self.operands(Op { code, ..op }, args.values.iter().copied())?;
-        if !args.keywords.is_empty() {
-            let offset = self.out.keywords.as_ptr_range().end.expose_provenance();
-            self.out.keywords.extend(args.keywords.iter().map(|name| self.body.names[name.0 as usize].clone()));
-            self.out.operands.push(Operand { mask: args.keywords.len(), offset, take: false });
+    fn call(&mut self, op: Op, with_keywords: Handler, args: &CallArgs) -> Option<Op> {
+        let op = self.operands(self.mark_unused(op), args.values.iter().copied())?;
+        if args.keywords.is_empty() {
+            return Some(op);
         }
-        Some(self.mark_unused(op).when(!args.keywords.is_empty()))
+        let offset = self.out.keywords.as_ptr_range().end.expose_provenance();
+        self.out.keywords.extend(args.keywords.iter().map(|name| self.body.names[name.0 as usize].clone()));
+        self.out.operands.push(Operand { mask: args.keywords.len(), offset, take: false });
+        Some(Op { handler: with_keywords, ..op.when(true) })
     }
 
-    /// The distance and the condition of a `JumpIf` that follows and consumes `result`.
-    fn following_jump(&self, result: Reg) -> Option<(Reg, bool)> {
-        match *self.body.bytecode.instrs.get(self.position + 1)? {
+    /// A test that is fused with the `JumpIf` after it, if that consumes its result.
+    fn fused_test(&self, handler: Handler, result: Reg, negate: bool) -> Option<Op> {
+        match *self.following()? {
             Instr::JumpIf { test, when, target } if test == Src::Take(result) => {
-                Some((self.short_distance(target)?, when))
+                Some(Op::new(handler, result).x(self.distance(target)).when(when != negate))
             }
             _ => None,
         }
     }
 
-    fn binary(&self, op: BinaryOp, dst: Reg, left: Src, right: Src) -> Option<Op> {
-        let (general, with_number) = match op {
-            BinaryOp::Add => (Opcode::Add, Some(Opcode::AddK)),
-            BinaryOp::Sub => (Opcode::Sub, Some(Opcode::SubK)),
-            BinaryOp::Mul => (Opcode::Mul, Some(Opcode::MulK)),
-            BinaryOp::TrueDiv => (Opcode::TrueDiv, Some(Opcode::TrueDivK)),
-            BinaryOp::FloorDiv => (Opcode::FloorDiv, Some(Opcode::FloorDivK)),
-            BinaryOp::Mod => (Opcode::Mod, Some(Opcode::ModK)),
-            BinaryOp::And => (Opcode::And, Some(Opcode::AndK)),
-            BinaryOp::Or => (Opcode::Or, None),
-            BinaryOp::Xor => (Opcode::Xor, None),
-            BinaryOp::LShift => (Opcode::LShift, Some(Opcode::LShiftK)),
-            BinaryOp::RShift => (Opcode::RShift, Some(Opcode::RShiftK)),
-            BinaryOp::Pow => (Opcode::Pow, None),
-            BinaryOp::MatMul => return None,
+    fn cell(&self, cell: CellRef, op: Op, choose: fn(u8) -> Handler) -> Option<Op> {
+        let (place, index) = match cell {
+            CellRef::Own(register) => (variables::OWN, register.0),
+            CellRef::Free(index) if self.body.bytecode.kind == CodeKind::Plain => (variables::OF_FUNCTION, index),
+            CellRef::Free(index) => (variables::OF_GENERATOR, index),
         };
-        // Operations see numbers only, for which these operators commute.
-        let commutes = matches!(op, BinaryOp::Add | BinaryOp::Mul | BinaryOp::And);
-        let (left, right) = if commutes && self.number(left).is_some() { (right, left) } else { (left, right) };
-        let is_register = |source| !matches!(source, Src::Const(_));
-        match with_number.zip(self.number(right)) {
-            Some((code, number)) if is_register(left) => Op::new(code, dst).x(number).b(left),
-            _ if matches!(op, BinaryOp::Add | BinaryOp::Mul | BinaryOp::And)
-                && !(is_register(left) && is_register(right)) =>
-            {
-                None
-            }
-            _ => Op::new(general, dst).sources(left, right),
-        }
-    }
-
-    fn compare(&self, op: CompareOp, dst: Reg, left: Src, right: Src) -> Option<Op> {
-        let Some((distance, when)) = self.following_jump(dst) else {
-            return Op::new(Opcode::Compare, dst).x(op as u64).sources(left, right);
-        };
-        let (general, with_number) = match (op, when) {
-            (CompareOp::Lt, true) | (CompareOp::Ge, false) => (Opcode::JumpLt, Opcode::JumpLtK),
-            (CompareOp::Le, true) | (CompareOp::Gt, false) => (Opcode::JumpLe, Opcode::JumpLeK),
-            (CompareOp::Eq, true) | (CompareOp::Ne, false) => (Opcode::JumpEq, Opcode::JumpEqK),
-            (CompareOp::Ne, true) | (CompareOp::Eq, false) => (Opcode::JumpNe, Opcode::JumpNeK),
-            (CompareOp::Gt, true) | (CompareOp::Le, false) => (Opcode::JumpGt, Opcode::JumpGtK),
-            (CompareOp::Ge, true) | (CompareOp::Lt, false) => (Opcode::JumpGe, Opcode::JumpGeK),
-        };
-        match self.number(right).filter(|_| !matches!(left, Src::Const(_))) {
-            Some(number) => Op::new(with_number, distance).when(when).x(number).b(left),
-            None => Op::new(general, distance).when(when).sources(left, right),
-        }
-    }
-
-    /// `is` and `in`, alone or fused with a jump.
-    fn test(&self, alone: Opcode, fused: Opcode, dst: Reg, negate: bool) -> Op {
-        match self.following_jump(dst) {
-            Some((distance, when)) => Op::new(fused, distance).when(when != negate),
-            None => Op::new(alone, dst).when(negate),
-        }
+        Some(Op { handler: choose(place), b: index.try_into().ok()?, ..op })
     }
 
     fn choose(&mut self, instr: &Instr) -> Option<Op> {
         let code = &self.body.bytecode;
         match *instr {
-            Instr::Move { dst, src: Src::Const(index) } if !self.body.consts[index as usize].is_counted() => {
-                Some(Op::new(Opcode::LoadImmediate, dst).x(self.body.consts[index as usize].bits()))
+            Instr::Move { dst, src } => Op::to(dst).b(src)?.choosing(variables::copy),
+            Instr::Clear { reg } => Some(Op::new(variables::clear, reg)),
+            Instr::CheckBound { reg } => Some(Op::new(variables::check_bound, reg)),
+            Instr::LoadGlobal { dst, .. } => {
+                Some(Op::new(variables::load_global, dst).flag(flag::FUSES, self.is_called(dst, false)))
             }
-            Instr::Move { dst, src: src @ Src::Take(_) } => Op::new(Opcode::Move, dst).b(src),
-            Instr::Move { dst, src } => Op::new(Opcode::Copy, dst).b(src),
-            Instr::Clear { reg } => Some(Op::new(Opcode::Clear, reg)),
-            Instr::CheckBound { reg } => Some(Op::new(Opcode::CheckBound, reg)),
-            Instr::LoadGlobal { dst, .. } => Some(Op::new(Opcode::LoadGlobal, dst)),
-            Instr::StoreGlobal { src, .. } => Op::giving(Opcode::StoreGlobal, src),
-            Instr::MakeCell { reg } => Some(Op::new(Opcode::MakeCell, reg)),
-            Instr::LoadCell { dst, cell: CellRef::Own(cell) } => Op::new(Opcode::LoadCell, dst).b(Src::Keep(cell)),
-            Instr::LoadCell { dst, cell: CellRef::Free(index) } => Some(Op::new(Opcode::LoadFree, dst).x(index.into())),
-            Instr::StoreCell { cell: CellRef::Own(cell), src } => {
-                Op::giving(Opcode::StoreCell, src)?.b(Src::Keep(cell))
-            }
-            Instr::StoreCell { cell: CellRef::Free(index), src } => {
-                Some(Op::giving(Opcode::StoreFree, src)?.x(index.into()))
+            Instr::StoreGlobal { src, .. } => Op::giving(portable, src)?.choosing(variables::store_global),
+            Instr::MakeCell { reg } => Some(Op::new(variables::make_cell, reg)),
+            Instr::LoadCell { dst, cell } => self.cell(cell, Op::to(dst), variables::load_cell),
+            Instr::StoreCell { cell, src } => self.cell(cell, Op::giving(portable, src)?, variables::store_cell),
+            Instr::MakeFunction { dst, .. } => {
+                Some(Op::new(variables::make_function, dst).x(std::ptr::from_ref(instr).expose_provenance() as u64))
             }
 
             Instr::GetAttr { object: Src::Const(_), .. } | Instr::SetAttr { object: Src::Const(_), .. } => None,
             Instr::GetAttr { dst, object, name } => {
-                Op::new(Opcode::GetAttr, dst).x(self.name(name)).b(unless_overwritten(object, dst))
+                self.named_site(Op::new(attributes::get, dst), name).b(unless_overwritten(object, dst))
             }
-            Instr::SetAttr { object, name, value } => Op::giving(Opcode::SetAttr, value)?.x(self.name(name)).b(object),
+            Instr::SetAttr { object, name, value } => {
+                self.named_site(Op::giving(attributes::set, value)?, name).b(object)
+            }
             Instr::LoadMethod { method, object, name } => {
-                let (site, name) = (self.out.method_sites.as_ptr_range().end, self.body.names[name.0 as usize].clone());
-                self.out.method_sites.push(MethodSite { tag: Cell::new(0), method: Cell::new(0), name });
-                Op::new(Opcode::LoadMethod, method).x(site.expose_provenance() as u64).b(object)
+                let op = Op::new(methods::load, method).flag(flag::FUSES, self.is_called(method, true));
+                self.named_site(op, name).b(object)
             }
-            Instr::GetItem { dst, object, key: Src::Const(key) }
-                if let Some(key) = self.body.consts[key as usize].exact::<Str>() =>
-            {
-                Op::new(Opcode::GetEntry, dst).x(key.as_value().bits()).b(unless_overwritten(object, dst))
+            Instr::LoadContextMethod { method, object, which } => {
+                self.site(Op::new(methods::load_special, method), context_method_name(which)).b(object)
             }
             Instr::GetItem { dst, object, key } => {
-                Op::new(Opcode::GetItem, dst).sources(unless_overwritten(object, dst), unless_overwritten(key, dst))
+                Op::to(dst).sources(unless_overwritten(object, dst), unless_overwritten(key, dst))?.choosing(items::get)
             }
-            Instr::SetItem { object, key, value } => Op::giving(Opcode::SetItem, value)?.sources(object, key),
+            Instr::SetItem { object, key, value } => {
+                Op::giving(portable, value)?.sources(object, key)?.choosing(items::set)
+            }
+            Instr::GetSlice { dst, object, start, stop } => {
+                self.operands(Op::new(items::get_slice, dst), [object, start, stop].into_iter())
+            }
 
-            Instr::Unary { op: UnaryOp::Neg, dst, src } => Op::new(Opcode::Neg, dst).b(src),
-            Instr::Unary { op: UnaryOp::Not, dst, src } => Op::new(Opcode::Not, dst).b(src),
+            Instr::Unary { op: UnaryOp::Neg, dst, src } => Op::new(operators::negate, dst).b(src),
+            Instr::Unary { op: UnaryOp::Not, dst, src } => Op::new(operators::not, dst).b(src),
             Instr::Binary { op, dst, left, right } | Instr::InPlace { op, dst, left, right } => {
-                self.binary(op, dst, left, right)
+                let in_place = matches!(instr, Instr::InPlace { .. });
+                self.on_numbers(Op::to(dst).when(in_place), op as u8, left, right)?.choosing(operators::binary)
             }
-            Instr::Compare { op, dst, left, right } => self.compare(op, dst, left, right),
-            Instr::Is { dst, left, right, negate } => {
-                self.test(Opcode::Is, Opcode::JumpIs, dst, negate).sources(left, right)
-            }
-            Instr::Contains { dst, item, container, negate } => {
-                self.test(Opcode::Contains, Opcode::JumpContains, dst, negate).sources(container, item)
-            }
+            Instr::Compare { op, dst, left, right } => match self.fused_test(portable, dst, false) {
+                Some(fused) => self.on_numbers(fused, op as u8, left, right)?.choosing(branches::jump_if_compares),
+                None => self.on_numbers(Op::to(dst), op as u8, left, right)?.choosing(branches::compare),
+            },
+            Instr::Is { dst, left, right, negate } => match self.fused_test(portable, dst, negate) {
+                Some(fused) => fused.sources(left, right)?.choosing(branches::jump_if_is),
+                None => Op::new(branches::is, dst).when(negate).sources(left, right),
+            },
+            Instr::Contains { dst, item, container, negate } => self
+                .fused_test(branches::jump_if_contains, dst, negate)
+                .unwrap_or(Op::new(branches::contains, dst).when(negate))
+                .sources(container, item),
 
-            Instr::Jump { target } => Some(self.jump(Opcode::Jump, target)),
-            Instr::JumpIf { test, when, target } => self.jump(Opcode::JumpIf, target).when(when).b(test),
-            Instr::GetAwaitable { dst, src, .. } => Op::new(Opcode::GetAwaitable, dst).b(src),
-            Instr::MakeFunction { dst, .. } => {
-                Some(Op::new(Opcode::MakeFunction, dst).x(std::ptr::from_ref(instr).expose_provenance() as u64))
+            Instr::Jump { target } => Some(self.jump(branches::jump, target)),
+            Instr::JumpIf { test, when, target } => {
+                self.jump(portable, target).when(when).b(test)?.choosing(branches::jump_if)
             }
-            Instr::GetIter { dst, src } | Instr::GetYieldFromIter { dst, src } => Op::new(Opcode::GetIter, dst).b(src),
+            Instr::GetIter { dst, src } => Op::new(loops::get_any_iter, dst).b(src),
+            Instr::GetYieldFromIter { dst, src } => Op::new(loops::get_iter, dst).b(src),
             Instr::ForIter { dst, iterator, body } => {
                 let is_pair = matches!(&code.instrs[body.0 as usize],
                     Instr::Unpack { src, targets, star: None } if *src == Src::Take(dst) && targets.len() == 2);
-                let opcode = if is_pair { Opcode::ForPair } else { Opcode::ForIter };
-                Op::new(opcode, dst).x(self.distance(body) as u64).b(Src::Keep(iterator))
+                Op::new(loops::adapt, dst).x(self.distance(body)).flag(flag::FUSES, is_pair).b(Src::Keep(iterator))
             }
 
             Instr::BuildTuple { dst, ref items } if items.len() <= MAX_DISPLAY => {
-                self.operands(Op::new(Opcode::BuildTuple, dst), items.iter().copied())
+                self.operands(Op::to(dst), items.iter().copied())?.choosing(displays::tuple)
             }
             Instr::BuildList { dst, ref items } if items.len() <= MAX_DISPLAY => {
-                self.operands(Op::new(Opcode::BuildList, dst), items.iter().copied())
+                self.operands(Op::to(dst), items.iter().copied())?.choosing(displays::list)
             }
             Instr::BuildDict { dst, ref items } if self.is_record(items) => {
-                self.operands(Op::new(Opcode::BuildRecord, dst), items.iter().copied())
+                self.operands(Op::new(displays::record, dst), items.iter().copied())
             }
             Instr::BuildString { dst, ref parts } => {
-                self.operands(Op::new(Opcode::BuildString, dst), parts.iter().copied())
-            }
-            Instr::GetSlice { dst, object, start, stop } => {
-                self.operands(Op::new(Opcode::GetSlice, dst), [object, start, stop].into_iter())
+                self.operands(Op::new(displays::string, dst), parts.iter().copied())
             }
             Instr::Unpack { src, ref targets, star: None } => match **targets {
-                [first, second] => Op::new(Opcode::UnpackPair, first).sources(src, Src::Keep(second)),
-                _ => self
-                    .operands(Op::new(Opcode::Unpack, Reg(0)).b(src)?, targets.iter().map(|&target| Src::Keep(target))),
+                [first, second] => Op::to(first).sources(src, Src::Keep(second))?.choosing(displays::unpack_pair),
+                _ => self.operands(
+                    Op::new(displays::unpack, Reg(0)).b(src)?,
+                    targets.iter().map(|&target| Src::Keep(target)),
+                ),
             },
-            Instr::ListAppend { list, item } => Op::giving(Opcode::ListAppend, item)?.b(Src::Keep(list)),
-            Instr::Format { dst, value, spec: None } => Op::new(Opcode::Format, dst).b(value),
-            Instr::Call { dst, callee, ref args } => self.super_call(dst, callee, args).or_else(|| {
-                let by_count = [Opcode::Call0, Opcode::Call1, Opcode::Call2, Opcode::Call3];
-                self.call(Op::new(Opcode::Call, dst).b(callee)?, &by_count, args)
-            }),
+            Instr::ListAppend { list, item } => {
+                Op::giving(portable, item)?.b(Src::Keep(list))?.choosing(displays::append)
+            }
+            Instr::SetAdd { set, item } => Op::giving(displays::add_to_set, item)?.b(Src::Keep(set)),
+            Instr::Format { dst, value, spec: None } => Op::new(displays::format::<false>, dst).b(value),
+            Instr::Format { dst, value, spec: Some(spec) } => {
+                Op::new(displays::format::<true>, dst).sources(value, spec)
+            }
+
+            Instr::Call { dst, callee, ref args } => self
+                .super_call(dst, callee, args)
+                .or_else(|| self.call(Op::new(calls::adapt, dst).b(callee)?, calls::any::<false>, args)),
             Instr::CallMethod { dst, method, ref args } => {
-                let by_count = [Opcode::CallMethod0, Opcode::CallMethod1, Opcode::CallMethod2];
-                self.call(Op::new(Opcode::CallMethod, dst).b(Src::Take(method))?, &by_count, args)
+                self.call(Op::new(calls::adapt_method, dst).b(Src::Take(method))?, calls::any::<true>, args)
             }
-            Instr::LoadContextMethod { method, object, which } => {
-                Op::new(Opcode::LoadContextMethod, method).x(context_method_name(which).as_value().bits()).b(object)
+            Instr::CallSpread { dst, callee, args, kwargs } => {
+                let sources =
+                    [callee, args, kwargs.unwrap_or(args)].into_iter().take(2 + usize::from(kwargs.is_some()));
+                self.operands(Op::new(calls::spread, dst), sources)
             }
+            Instr::Return { src } if code.kind == CodeKind::Plain => {
+                Op { c: code.registers as u16, ..Op::giving(portable, src)? }.choosing(returns::choose)
+            }
+            Instr::Return { src } => Op::giving(generators::finish, src),
+            Instr::GetAwaitable { dst, src, .. } => Op::new(generators::get_awaitable, dst).b(src),
+            Instr::Yield { dst, value } if code.kind != CodeKind::Plain => {
+                self.mark_unused(Op::to(dst)).x(self.position as u64).b(value)?.choosing(generators::yield_value)
+            }
+            Instr::Delegate { dst, iterator } if code.kind != CodeKind::Plain => {
+                Op::new(generators::delegate, dst).x(self.position as u64).when(true).b(Src::Keep(iterator))
+            }
+
             Instr::JumpUnlessCaught { exception, class, target } => {
-                self.jump(Opcode::JumpUnlessCaught, target).sources(Src::Keep(exception), class)
+                self.jump(patterns::caught, target).sources(Src::Keep(exception), class)
             }
             Instr::JumpUnlessShape { subject, shape, target } => {
-                let (opcode, len, is_exact) = match shape {
-                    Shape::Sequence(len) => (Opcode::JumpUnlessSequence, len, true),
-                    Shape::SequenceAtLeast(len) => (Opcode::JumpUnlessSequence, len, false),
-                    Shape::Mapping(len) => (Opcode::JumpUnlessMapping, len, false),
+                let (handler, len): (Handler, _) = match shape {
+                    Shape::Sequence(len) => (patterns::shape::<false, true>, len),
+                    Shape::SequenceAtLeast(len) => (patterns::shape::<false, false>, len),
+                    Shape::Mapping(len) => (patterns::shape::<true, false>, len),
                 };
-                Op { a: is_exact.into(), c: len.try_into().ok()?, ..self.jump(opcode, target) }.b(subject)
+                Op { y: len.into(), ..self.jump(handler, target) }.b(subject)
             }
             Instr::MatchClass { subject, class, ref keywords, ref values, target } => match (&**values, &**keywords) {
-                ([], _) => self.jump(Opcode::MatchClass, target),
-                ([dst], []) => Op { a: dst.0 as u16, ..self.jump(Opcode::MatchClass, target).when(true) },
-                _ => self.jump(Opcode::MatchClassAttributes, target),
+                ([], _) => self.jump(patterns::class, target),
+                ([dst], []) => Op { a: dst.0 as u16, ..self.jump(patterns::class_with_parts, target).when(true) },
+                _ => self.jump(patterns::class_with_parts, target),
             }
             .sources(subject, class),
             Instr::MatchKeys { subject: subject @ Src::Keep(_), ref keys, ref values, target }
                 if keys.len() == values.len() && keys.iter().all(|key| matches!(key, Src::Const(_))) =>
             {
-                let op = Op::new(Opcode::MatchKeys, self.short_distance(target)?).b(subject)?;
-                self.operands(
-                    op,
-                    (0..2 * keys.len()).map(|at| if at % 2 == 0 { keys[at / 2] } else { Src::Keep(values[at / 2]) }),
-                )
-            }
-            Instr::Return { src } if code.kind == CodeKind::Plain => {
-                Some(Op { c: code.registers as u16, ..Op::giving(Opcode::Return, src)? })
-            }
-            Instr::Return { src } => Op::giving(Opcode::Finish, src),
-            Instr::Yield { dst, value } if code.kind != CodeKind::Plain => {
-                self.mark_unused(Op::new(Opcode::Yield, dst)).x(self.position as u64).b(value)
-            }
-            Instr::Delegate { dst, iterator } if code.kind != CodeKind::Plain => {
-                Op::new(Opcode::Delegate, dst).x(self.position as u64).b(Src::Keep(iterator))
+                let sources =
+                    (0..2 * keys.len()).map(|at| if at % 2 == 0 { keys[at / 2] } else { Src::Keep(values[at / 2]) });
+                let op = self.operands(Op::new(patterns::keys, Reg(0)).b(subject)?, sources)?;
+                Some(Op { y: op.x, x: self.distance(target), ..op })
             }
             _ => None,
         }

@@ -2,7 +2,7 @@
 
 use montane_bytecode::{CellRef, Instr, Reg, Src};
 
-use super::stack::Running;
+use super::running::Running;
 use crate::boundary::start_unknown_name;
 use crate::builtins::function::ClosureCell;
 use crate::prelude::*;

@@ -55,7 +55,7 @@ impl<'a> Args<'a> {
     /// Calls `action` with `first` put before these arguments.
     #[inline(always)]
     pub fn with_first<R>(self, first: &Value, action: impl FnOnce(Args<'_>) -> R) -> R {
-        let mut borrowed = crate::interp::Borrowed::new();
+        let mut borrowed = super::Borrowed::new();
         action(Args { values: borrowed.prepend(first, self.values), keywords: self.keywords })
     }
 }

@@ -2,12 +2,14 @@
 
 mod args;
 mod bind;
+mod borrowed;
 mod convert;
 mod index;
 
 pub use args::{Args, Keywords, OwnedArgs};
 pub(crate) use bind::plural;
 pub use bind::{Param, Signature};
+pub(crate) use borrowed::Borrowed;
 pub use convert::{FromValue, Given, IntoNext, IntoStep, Items, Site};
 pub(crate) use index::MemberIndex;
 pub use index::MemberTable;
@@ -66,6 +68,7 @@ pub enum Shortcut {
     Next,
     Append,
     Send,
+    Get,
 }
 
 /// Everything that is known about a native function.

@@ -33,7 +33,7 @@ fn on_ints(op: BinaryOp, left: &Value, right: &Value) -> Option<Value> {
         BinaryOp::LShift if (0..63).contains(&b) => Some((x - 1) << b).filter(|shifted| shifted >> b == x - 1)?,
         BinaryOp::Pow => a.checked_pow(b.try_into().ok()?)?.checked_mul(2)?,
         BinaryOp::TrueDiv if b != 0 && a.abs().max(b.abs()) <= EXACT_IN_FLOAT => {
-            return Some(Value::float(a as f64 / b as f64));
+            return Value::inline_float(a as f64 / b as f64);
         }
         _ => return None,
     };
@@ -41,15 +41,15 @@ fn on_ints(op: BinaryOp, left: &Value, right: &Value) -> Option<Value> {
 }
 
 #[inline(always)]
-fn on_floats(op: BinaryOp, a: f64, b: f64) -> Option<Value> {
-    Some(Value::float(match op {
-        BinaryOp::Add => a + b,
-        BinaryOp::Sub => a - b,
-        BinaryOp::Mul => a * b,
-        BinaryOp::TrueDiv if b != 0.0 => a / b,
-        BinaryOp::Pow if a > 0.0 => Some(a.powf(b)).filter(|power| power.is_finite())?,
-        _ => return None,
-    }))
+pub(crate) fn float_binary(op: BinaryOp, a: f64, b: f64) -> Option<f64> {
+    match op {
+        BinaryOp::Add => Some(a + b),
+        BinaryOp::Sub => Some(a - b),
+        BinaryOp::Mul => Some(a * b),
+        BinaryOp::TrueDiv if b != 0.0 => Some(a / b),
+        BinaryOp::Pow if a > 0.0 => Some(a.powf(b)).filter(|power| power.is_finite()),
+        _ => None,
+    }
 }
 
 /// For two inline ints.
@@ -58,23 +58,28 @@ pub(crate) fn int_binary(op: BinaryOp, left: &Value, right: &Value) -> Option<Va
     if left.bits() & right.bits() & 1 == 1 { on_ints(op, left, right) } else { None }
 }
 
-/// For two inline floats.
+/// For inline numbers whose result is inline too.
 #[inline(always)]
-pub(crate) fn float_binary(op: BinaryOp, left: &Value, right: &Value) -> Option<Value> {
-    on_floats(op, left.as_inline_float()?, right.as_inline_float()?)
+pub(crate) fn inline_binary(op: BinaryOp, left: &Value, right: &Value) -> Option<Value> {
+    on_numbers(op, left, right, Value::inline_float)
 }
 
 #[inline(always)]
 pub(crate) fn quick_binary(op: BinaryOp, left: &Value, right: &Value) -> Option<Value> {
+    on_numbers(op, left, right, |result| Some(Value::float(result)))
+}
+
+#[inline(always)]
+fn on_numbers(op: BinaryOp, left: &Value, right: &Value, float: impl Fn(f64) -> Option<Value>) -> Option<Value> {
     if left.bits() & right.bits() & 1 == 1 {
         return on_ints(op, left, right);
     }
     // Counting with `total += condition` is common.
     if let (Some(_), Some(truth)) = (left.as_small_int(), right.as_bool()) {
-        return on_ints(op, left, &Value::int(truth.into()));
+        return on_ints(op, left, &Value::tagged_int(2 * i64::from(truth)));
     }
     let as_float = |value: &Value| value.as_inline_float().or_else(|| value.as_small_int().map(|int| int as f64));
-    on_floats(op, as_float(left)?, as_float(right)?)
+    float(float_binary(op, as_float(left)?, as_float(right)?)?)
 }
 
 #[inline(always)]

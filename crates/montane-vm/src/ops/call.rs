@@ -82,6 +82,9 @@ impl Vm {
     #[inline]
     pub fn start_call_bound(&mut self, callee: &Value, first: &Value, args: Args<'_>) -> Step {
         const FEW: usize = 16;
+        if let Some(function) = callee.exact::<Function>().filter(|_| self.has_stack()) {
+            return self.start_method(function, first, args);
+        }
         if args.values().len() > FEW {
             return self.start_wide_call(callee, first, args);
         }
@@ -123,7 +126,15 @@ impl Vm {
     }
 
     /// Binds an attribute of `object`'s class to it, and calls the result.
+    #[inline]
     pub fn start_class_function(&mut self, attr: Value, object: &Value, args: Args<'_>) -> Step {
+        match attr.exact::<Function>() {
+            Some(function) if self.has_stack() => self.start_method(function, object, args),
+            _ => self.start_any_class_function(attr, object, args),
+        }
+    }
+
+    fn start_any_class_function(&mut self, attr: Value, object: &Value, args: Args<'_>) -> Step {
         if is_plain_method(&attr) {
             return match attr.exact::<Native>() {
                 Some(native) => self.guard_stack(|vm| vm.start_native_bound(native.def, object, args)),
@@ -151,20 +162,8 @@ impl Vm {
         if let ([object], true) = (args.values(), class.is(&TYPE) && !args.has_keywords()) {
             return Ok(Flow::ready(object.class()));
         }
-        if let [Some(new), init] = class.native_constructors() {
-            let step = self.start_native_bound(new, class.as_value(), args);
-            if is_paused(&step) {
-                return self.suspend(Initialize { class: class.clone(), args: OwnedArgs::new(args) });
-            }
-            let instance = step?.value();
-            return match init {
-                _ if !instance.has_class(class) => self.start_init(class, instance, args),
-                Some(init) => {
-                    let step = self.start_native_bound(init, &instance, args);
-                    self.then(step, ReturnInstance(instance))
-                }
-                None => Ok(Flow::ready(instance)),
-            };
+        if class.native_constructors()[0].is_some() {
+            return args.with_first(class.as_value(), |all| self.start_builtin_class(class, all));
         }
         let new = class.lookup(s!("__new__"));
         let inherits_from_object = |new: &Value| Native::is_member(new, &OBJECT, "__new__");
@@ -181,6 +180,27 @@ impl Vm {
             return self.suspend(Initialize { class: class.clone(), args });
         }
         self.start_init(class, step?.value(), args)
+    }
+
+    /// Calls a class that has a native `__new__` of its own. `all` starts with the class.
+    #[inline(always)]
+    pub(crate) fn start_builtin_class(&mut self, class: &Ref<Type>, all: Args<'_>) -> Step {
+        let ([Some(new), init], Some((_, args))) = (class.native_constructors(), all.split_first()) else {
+            return Err(system_error!("a class has no native constructor"));
+        };
+        let flow = (new.call)(self, new, all)?;
+        if flow.is_paused() {
+            return self.suspend(Initialize { class: class.clone(), args: OwnedArgs::new(args) });
+        }
+        let instance = flow.value();
+        match init {
+            _ if !instance.has_class(class) => self.start_init(class, instance, args),
+            Some(init) => {
+                let step = self.start_native_bound(init, &instance, args);
+                self.then(step, ReturnInstance(instance))
+            }
+            None => Ok(Flow::ready(instance)),
+        }
     }
 
     fn start_init(&mut self, class: &Ref<Type>, instance: Value, args: Args<'_>) -> Step {

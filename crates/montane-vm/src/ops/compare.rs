@@ -31,7 +31,7 @@ const QUICK_BYTES: usize = 4096;
 const QUICK_ITEMS: usize = 16;
 
 #[inline(always)]
-fn relate<T: PartialOrd>(op: CompareOp, a: T, b: T) -> bool {
+pub(crate) fn relate<T: PartialOrd>(op: CompareOp, a: T, b: T) -> bool {
     match op {
         CompareOp::Lt => a < b,
         CompareOp::Le => a <= b,
@@ -205,7 +205,7 @@ impl Vm {
         quick_compare(op, left, right).map_or_else(|| self.try_compare(op, left, right, 0), |it| Ok(Flow::ready(it)))
     }
 
-    fn try_compare(&mut self, op: CompareOp, left: &Value, right: &Value, first_attempt: u8) -> Step {
+    pub(crate) fn try_compare(&mut self, op: CompareOp, left: &Value, right: &Value, first_attempt: u8) -> Step {
         self.charge(1)?;
         let ((symbol, forward, mirrored), a, b) = (spelling(op), left.class(), right.class());
         let reflected_first = !a.is(&b) && b.is_subclass(&a);

@@ -19,6 +19,15 @@ pub(crate) fn quick_len(value: &Value) -> Option<usize> {
     }
 }
 
+/// The truth of a bool, an inline int, `None` or a core container.
+#[inline(always)]
+pub(crate) fn core_truth(value: &Value) -> Option<bool> {
+    match value.header() {
+        None => value.as_bool().or(value.as_small_int().map(|int| int != 0)).or(value.is_none().then_some(false)),
+        Some(_) => quick_len(value).map(|len| len != 0),
+    }
+}
+
 #[inline(always)]
 pub(crate) fn quick_truth(value: &Value) -> Option<bool> {
     if let Some(truth) = value.as_bool().or_else(|| value.as_small_int().map(|int| int != 0)) {

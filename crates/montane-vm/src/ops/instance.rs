@@ -4,6 +4,31 @@ use crate::builtins::BUILTINS;
 use crate::builtins::class::TYPE;
 use crate::prelude::*;
 
+/// A flat tuple of this many classes costs no step.
+const FREE_CLASSES: usize = 8;
+
+/// `isinstance`, for a class whose metaclass is `type`.
+#[inline(always)]
+pub(crate) fn quick_is_of_class(object: &Value, class: &Value) -> Option<bool> {
+    if object.is_instance(class.exact::<Type>()?) {
+        Some(true)
+    } else {
+        (!object.class().can_disguise()).then_some(false)
+    }
+}
+
+/// `isinstance`, for such a class or a short tuple of them.
+#[inline(always)]
+pub(crate) fn quick_is_instance(object: &Value, classes: &Value) -> Option<bool> {
+    let classes = classes.exact::<Tuple>().map_or(std::slice::from_ref(classes), |tuple| tuple);
+    for class in Some(classes).filter(|classes| classes.len() <= FREE_CLASSES)? {
+        if quick_is_of_class(object, class)? {
+            return Some(true);
+        }
+    }
+    Some(false)
+}
+
 impl Vm {
     /// `isinstance(object, class)`
     #[inline]
@@ -47,7 +72,8 @@ impl Vm {
         classes: &[Value],
         mut test: impl FnMut(&mut Self, &Value) -> PyResult<bool>,
     ) -> PyResult<bool> {
-        self.charge(classes.len())?;
+        let is_free = classes.len() <= FREE_CLASSES && classes.iter().all(|class| class.exact::<Type>().is_some());
+        self.charge(if is_free { 0 } else { classes.len() })?;
         self.guard_stack(|vm| {
             classes.iter().map(|class| test(vm, class)).find(|found| !matches!(found, Ok(false))).unwrap_or(Ok(false))
         })
@@ -90,6 +116,7 @@ impl Vm {
         if derived.is(class) {
             return Ok(true);
         }
+        self.charge(1)?;
         let bases = self.find_attr(derived, s!("__bases__"))?.and_then(|bases| bases.into_ref::<Tuple>().ok());
         bases.map_or(Ok(false), |bases| self.any_of(&bases, |vm, base| vm.derives(base, class)))
     }

@@ -36,7 +36,7 @@ pub(crate) fn quick_item(object: &Value, key: &Value) -> Option<Value> {
 
 /// Shows the items of an exact list or tuple to `look`, which must not drop a value.
 #[inline(always)]
-pub(crate) fn with_items<R>(sequence: &Value, look: impl FnOnce(&[Value]) -> R) -> Option<R> {
+fn with_items<R>(sequence: &Value, look: impl FnOnce(&[Value]) -> R) -> Option<R> {
     if let Some(list) = sequence.exact::<List>() {
         return Some(look(&list.items.try_borrow().ok()?));
     }
@@ -67,7 +67,7 @@ pub(crate) fn plain_entries(object: &Value) -> Option<&Ref<Dict>> {
     object.exact().or_else(|| object.downcast().filter(|_| object.class().hooks().plain_entries))
 }
 
-#[inline]
+#[inline(always)]
 pub(crate) fn quick_contains(container: &Value, item: &Value) -> Option<bool> {
     let search = |items: &[Value]| {
         (items.len() <= QUICK_ITEMS).then_some(())?;

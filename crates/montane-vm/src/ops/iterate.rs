@@ -2,13 +2,13 @@
 
 use std::cell::Cell;
 
+use super::quick_next;
 use crate::builtins::BUILTINS;
 use crate::builtins::generator::{Generator, Resume};
 use crate::builtins::iterators::extend_directly;
 use crate::builtins::list::ListIter;
 use crate::builtins::range::{Range, RangeIter};
 use crate::builtins::tuple::TupleIter;
-use crate::interp::{Next, quick_next};
 use crate::object::Kind;
 use crate::prelude::*;
 
@@ -135,7 +135,7 @@ impl Vm {
     /// The next item, or an exhausted flow.
     #[inline(always)]
     pub fn start_next(&mut self, iterator: &Value) -> Step {
-        if let Next::Item(item) = quick_next(iterator) {
+        if let Some(item) = quick_next(iterator) {
             return Ok(Flow::ready(item));
         }
         if let Some(generator) = iterator.exact::<Generator>() {
@@ -144,7 +144,8 @@ impl Vm {
         self.start_any_next(iterator)
     }
 
-    fn start_any_next(&mut self, iterator: &Value) -> Step {
+    #[inline]
+    pub(crate) fn start_any_next(&mut self, iterator: &Value) -> Step {
         let step = match iterator.class().native_next() {
             Some(next) => self.guard_stack(|vm| next(vm, iterator)),
             None => self

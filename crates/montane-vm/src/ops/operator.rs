@@ -89,13 +89,19 @@ impl Vm {
     #[inline]
     pub fn start_binary(&mut self, op: BinaryOp, left: &Value, right: &Value) -> Step {
         quick_binary(op, left, right)
-            .map_or_else(|| self.try_binary(op, false, left, right, 1), |it| Ok(Flow::ready(it)))
+            .map_or_else(|| self.start_operator(op, false, left, right), |it| Ok(Flow::ready(it)))
     }
 
     /// `left op= right`
     pub fn start_in_place(&mut self, op: BinaryOp, left: &Value, right: &Value) -> Step {
         quick_binary(op, left, right)
-            .map_or_else(|| self.try_binary(op, true, left, right, 0), |it| Ok(Flow::ready(it)))
+            .map_or_else(|| self.start_operator(op, true, left, right), |it| Ok(Flow::ready(it)))
+    }
+
+    /// For operands that are known not to be inline numbers.
+    #[inline(always)]
+    pub(crate) fn start_operator(&mut self, op: BinaryOp, in_place: bool, left: &Value, right: &Value) -> Step {
+        self.try_binary(op, in_place, left, right, u8::from(!in_place))
     }
 
     fn try_binary(&mut self, op: BinaryOp, in_place: bool, left: &Value, right: &Value, first_attempt: u8) -> Step {

@@ -217,6 +217,7 @@ impl DictMethods {
     }
 
     /// The value of a key, or the default if the key is absent.
+    #[shortcut(Get)]
     fn get(vm: &mut Vm, this: &Ref<Dict>, key: &Value, default: Given<&Value>) -> PyResult<Option<Value>> {
         Ok(this.get(vm, key)?.or_else(|| default.0.cloned()))
     }

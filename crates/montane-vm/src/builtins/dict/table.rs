@@ -200,10 +200,13 @@ impl Table {
     /// The value of a string key, which is tried at `hint` first. The hint becomes the key's position.
     #[inline(always)]
     pub(crate) fn get_hinted(&self, key: &Value, hint: &mut u16) -> Option<&Value> {
-        match self.entries.get(usize::from(*hint)) {
-            Some(entry) if entry.key.is(key) => Some(&entry.value),
-            _ => self.find_and_hint(key, hint),
-        }
+        self.value_if_at((*hint).into(), key).or_else(|| self.find_and_hint(key, hint))
+    }
+
+    /// The value at `position`, if this very key is there.
+    #[inline(always)]
+    pub(crate) fn value_if_at(&self, position: usize, key: &Value) -> Option<&Value> {
+        self.entries.get(position).filter(|entry| entry.key.is(key)).map(|entry| &entry.value)
     }
 
     #[inline(never)]

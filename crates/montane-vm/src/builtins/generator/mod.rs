@@ -234,7 +234,7 @@ impl Vm {
         let generator = frame.generator().ok_or_else(|| system_error!("only a generator can yield"))?;
         generator.position.set(frame.position() as u32);
         generator.status.set(Status::Suspended);
-        generator.stop.set(if self.fast_paths { Stop::at(frame, None) } else { Stop::default() });
+        generator.stop.set(if self.fast_paths { Stop::at(frame) } else { Stop::default() });
         self.stack.pop();
         Ok(Flow::ready(item))
     }

@@ -18,8 +18,8 @@ use super::list::ListIter;
 use super::range::RangeIter;
 use super::set::Set;
 use super::tuple::TupleIter;
-use crate::interp::Next;
 use crate::object::Kind;
+pub(crate) use crate::ops::quick_next;
 use crate::prelude::*;
 
 /// Gives an iterator class its `__iter__`.
@@ -51,12 +51,6 @@ pub(crate) fn extend_directly(vm: &mut Vm, list: &List, iterable: &Value) -> PyR
         return Ok(false);
     }
     Ok(true)
-}
-
-/// The next item of a list, a tuple or a range. `None` also at the end, and then nothing is consumed.
-#[inline(always)]
-pub(crate) fn quick_next(iterator: &Value) -> Option<Value> {
-    if let Next::Item(item) = crate::interp::quick_next(iterator) { Some(item) } else { None }
 }
 
 /// Whether [`quick_next`] would give an item.

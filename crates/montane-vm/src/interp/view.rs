@@ -3,7 +3,7 @@
 use montane_bytecode::Scope;
 
 use super::code::Body;
-use super::stack::Frame;
+use super::frame::Frame;
 use crate::builtins::function::ClosureCell;
 use crate::builtins::generator::Generator;
 use crate::prelude::*;

@@ -1,0 +1,187 @@
+//! Calls. `x` points at the `c` operands, after which a call with keywords has one more: their names and count.
+
+use std::ptr;
+
+use super::prelude::*;
+use super::shortcuts;
+use super::targets::{Direct, Pair, Target};
+use crate::builtins::class::TYPE;
+use crate::builtins::object::Object;
+use crate::interp::op::Operand;
+use crate::native::{Borrowed, Native};
+
+/// More operands than any variant unrolls.
+const MANY: usize = usize::MAX;
+
+#[inline(always)]
+pub(super) unsafe fn operands<'a, const COUNT: usize>(call: At) -> &'a [Operand] {
+    call.operands(if COUNT == MANY { call.op().c.into() } else { COUNT })
+}
+
+#[cold]
+#[inline(never)]
+pub unsafe fn adapt(at: At, vm: &mut Vm) -> At {
+    let callee = at.source::<ANY>(B);
+    let chosen = match at.op().mode(B) {
+        TAKE => choose::<Direct<TAKE>>(at, vm, callee),
+        KEEP => choose::<Direct<KEEP>>(at, vm, callee),
+        _ => None,
+    };
+    at.install(chosen.unwrap_or(any::<false>));
+    any::<false>(at, vm)
+}
+
+#[cold]
+#[inline(never)]
+pub unsafe fn adapt_method(at: At, vm: &mut Vm) -> At {
+    let chosen = match Pair::<true>::callee(at, vm) {
+        Some(callee) => choose::<Pair<true>>(at, vm, callee),
+        None => choose::<Pair<false>>(at, vm, at.source::<TAKE>(B)),
+    };
+    at.install(chosen.unwrap_or(any::<true>));
+    any::<true>(at, vm)
+}
+
+/// The handler for a call without keywords, if there is a better one than [`any`]. The caller must install it.
+pub(super) unsafe fn choose<T: Target>(at: At, vm: &mut Vm, callee: &Value) -> Option<Handler> {
+    let count = usize::from(T::call(at).op().c);
+    T::remember(at, callee);
+    if let Some(function) = callee.exact::<Function>() {
+        let is_plain = function.code().plain_params() == Some(count + usize::from(T::IS_BOUND));
+        return is_plain.then(|| variant!(python [T,], count => [0 1 2 3 MANY]));
+    }
+    let is_few_and_static = count <= 3 && !callee.is_counted();
+    if let Some(function) = callee.exact::<Native>().filter(|_| is_few_and_static) {
+        return shortcuts::choose::<T>(function.def.shortcut, count)
+            .or(Some(variant!(native [T,], count => [0 1 2 3])));
+    }
+    if const { !T::IS_BOUND }
+        && let Some(class) = callee.exact::<Type>()
+    {
+        if is_few_and_static && class.native_constructors()[0].is_some() && !class.is(&TYPE) {
+            return Some(variant!(builtin_class [T,], count => [0 1 2 3]));
+        }
+        let is_plain = vm.plain_initializer(class)?.code().plain_params() == Some(count + 1);
+        return is_plain.then(|| variant!(python_class [T,], count => [1 2 3 MANY]));
+    }
+    None
+}
+
+/// Moves the operands of `call` to the registers of the frame that is about to be pushed.
+#[inline(always)]
+unsafe fn pass(call: At, vm: &mut Vm, first: Option<Value>, operands: &[Operand]) {
+    let mut place = vm.stack.top;
+    if let Some(first) = first {
+        place.write(first);
+        place = place.add(1);
+    }
+    for (index, operand) in operands.iter().enumerate() {
+        place.add(index).write(call.read(operand));
+    }
+    call.save(vm);
+}
+
+unsafe fn python<T: Target, const COUNT: usize>(at: At, vm: &mut Vm) -> At {
+    let operands = operands::<COUNT>(T::call(at));
+    if let Some(callee) = T::callee(at, vm)
+        && let Some(body) = vm.plain_body(callee, operands.len() + usize::from(T::IS_BOUND))
+    {
+        let function = T::take_callee(at, callee);
+        pass(T::call(at), vm, T::take_receiver(at), operands);
+        return vm.push_plain(function, body, Link::Store).go(vm);
+    }
+    T::miss(at, vm)
+}
+
+unsafe fn python_class<T: Target, const COUNT: usize>(at: At, vm: &mut Vm) -> At {
+    let operands = operands::<COUNT>(T::call(at));
+    if let Some(class) = T::callee(at, vm).and_then(Value::exact::<Type>)
+        && let Some(init) = vm.plain_initializer(class).cloned()
+        && let Some(body) = vm.plain_body(init.as_value(), operands.len() + 1)
+    {
+        let instance = Value::from(Ref::with_trailer(class, Object, 0));
+        if !T::IS_FUSED {
+            drop(T::take_callee(at, class.as_value()));
+        }
+        pass(T::call(at), vm, Some(instance.clone()), operands);
+        let entered = vm.push_plain(init.into(), body, Link::Init);
+        (&raw mut (*vm.stack.frames.top()).held).write(instance);
+        return entered;
+    }
+    T::miss(at, vm)
+}
+
+/// Makes a native call on copies of `first` and the operands, which their registers keep alive.
+#[inline(always)]
+unsafe fn lend<T: Target, const COUNT: usize>(
+    at: At,
+    vm: &mut Vm,
+    first: Option<&Value>,
+    start: impl FnOnce(&mut Vm, &[Value]) -> Step,
+) -> At {
+    #[repr(C)]
+    struct Row<const COUNT: usize>(u64, [u64; COUNT]);
+
+    let (call, skipped) = (T::call(at), usize::from(first.is_none()));
+    let operands = operands::<COUNT>(call);
+    let row =
+        Row::<COUNT>(first.map_or(0, Value::bits), std::array::from_fn(|index| call.peek(&operands[index]).bits()));
+    call.save(vm);
+    let step =
+        start(vm, std::slice::from_raw_parts((&raw const row).cast::<Value>().add(skipped), COUNT + 1 - skipped));
+    call.release(self::operands::<COUNT>(call));
+    drop(T::spend_receiver(at));
+    call.conclude(vm, step)
+}
+
+#[inline(never)]
+pub(super) unsafe fn native<T: Target, const COUNT: usize>(at: At, vm: &mut Vm) -> At {
+    let Some(callee) = T::chosen(at, vm).filter(|_| !vm.is_out_of_fuel()) else { return T::miss(at, vm) };
+    let def = Ref::<Native>::cast(callee).def;
+    T::forget_callee(at, callee);
+    lend::<T, COUNT>(at, vm, T::receiver(at), |vm, values| (def.call)(vm, def, Args::new(values)))
+}
+
+unsafe fn builtin_class<T: Target, const COUNT: usize>(at: At, vm: &mut Vm) -> At {
+    let Some(callee) = T::chosen(at, vm).filter(|_| !vm.is_out_of_fuel()) else { return T::miss(at, vm) };
+    let class = Ref::<Type>::cast(callee).clone();
+    T::forget_callee(at, callee);
+    lend::<T, COUNT>(at, vm, Some(class.as_value()), |vm, values| vm.start_builtin_class(&class, Args::new(values)))
+}
+
+/// Any call, of a method's pair or of `b`.
+#[inline(never)]
+pub unsafe fn any<const OF_PAIR: bool>(at: At, vm: &mut Vm) -> At {
+    if vm.is_out_of_fuel() {
+        return portable(at, vm);
+    }
+    let (op, operands, mut values) = (at.op(), operands::<MANY>(at), Borrowed::new());
+    if let Some(receiver) = Pair::<OF_PAIR>::receiver(at).filter(|receiver| !receiver.is_empty()) {
+        values.push(receiver);
+    }
+    operands.iter().for_each(|operand| values.push(at.peek(operand)));
+    let keywords = if op.has(flag::WHEN) {
+        let Operand { offset, mask: count, .. } = *operands.as_ptr_range().end;
+        std::slice::from_raw_parts(ptr::with_exposed_provenance(offset), count)
+    } else {
+        &[]
+    };
+    at.save(vm);
+    let step = vm.enter_call(at.source::<ANY>(B), Args::with_keywords(&values, keywords), Link::Store);
+    at.release(operands);
+    drop((at.spend::<ANY>(B), Pair::<OF_PAIR>::spend_receiver(at)));
+    at.conclude(vm, step)
+}
+
+/// The operands are the callee, the iterable of arguments and, if `c` is three, the mapping of keywords.
+pub unsafe fn spread(at: At, vm: &mut Vm) -> At {
+    if vm.is_out_of_fuel() {
+        return portable(at, vm);
+    }
+    let operands = operands::<MANY>(at);
+    at.save(vm);
+    let [callee, positional] = [0, 1].map(|index| at.peek(&operands[index]));
+    let step = vm.call_spread(callee, positional, operands.get(2).map(|keywords| at.peek(keywords)), Some(Link::Store));
+    at.release(operands);
+    at.conclude(vm, step)
+}

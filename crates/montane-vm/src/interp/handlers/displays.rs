@@ -1,0 +1,124 @@
+//! Building containers and strings, and taking them apart. `x` points at the `c` operands.
+
+use std::mem;
+
+use super::at::{items_of, lengthen};
+use super::prelude::*;
+use crate::builtins::dict::Entry;
+use crate::builtins::set::Set;
+use crate::interp::op::Operand;
+
+/// More operands than any variant unrolls.
+const MANY: u16 = u16::MAX;
+
+#[inline(always)]
+unsafe fn operands<'a, const COUNT: u16>(at: At) -> &'a [Operand] {
+    at.operands(if COUNT == MANY { at.op().c } else { COUNT }.into())
+}
+
+pub fn tuple(op: Op) -> Handler {
+    unsafe fn build<const COUNT: u16>(at: At, _: &mut Vm) -> At {
+        let operands = operands::<COUNT>(at);
+        at.finish(Tuple::small(operands.len(), |index| at.read(operands.get_unchecked(index))).into())
+    }
+    variant!(build, op.c => [2 3 MANY])
+}
+
+pub fn list(op: Op) -> Handler {
+    unsafe fn build<const COUNT: u16>(at: At, _: &mut Vm) -> At {
+        let operands = operands::<COUNT>(at);
+        let mut items = HeapVec::<Value>::with_capacity(operands.len());
+        for (index, operand) in operands.iter().enumerate() {
+            items.as_mut_ptr().add(index).write(at.read(operand));
+        }
+        items.set_len(operands.len());
+        at.finish(List::from_vec(items).into())
+    }
+    variant!(build, op.c => [0 2 MANY])
+}
+
+/// A dict whose keys are distinct constant strings.
+pub unsafe fn record(at: At, vm: &mut Vm) -> At {
+    at.save(vm);
+    let (dict, pairs) = (Dict::empty(), operands::<MANY>(at).as_chunks().0);
+    let fill = |table: &mut Table| {
+        table.make_room(pairs.len())?;
+        pairs.iter().try_for_each(|[key, value]| {
+            let (key, value) = (at.read(key), at.read(value));
+            table.push(Entry { hash: Ref::<Str>::cast(&key).hash(), key, value })
+        })
+    };
+    let filled = fill(&mut dict.table_mut());
+    at.conclude(vm, filled.map(|()| Flow::ready(dict)))
+}
+
+pub unsafe fn string(at: At, vm: &mut Vm) -> At {
+    at.save(vm);
+    let text = vm.join_parts(operands::<MANY>(at).iter().map(|operand| at.peek(operand)));
+    at.release(operands::<MANY>(at));
+    at.conclude(vm, text.map(Flow::ready))
+}
+
+/// `format(b, c)`, or `format(b)`.
+pub unsafe fn format<const HAS_SPEC: bool>(at: At, vm: &mut Vm) -> At {
+    let value = at.source::<ANY>(B);
+    if !HAS_SPEC && value.kind() == Kind::Str {
+        return at.finish(at.owned::<ANY>(B));
+    }
+    match if HAS_SPEC { at.source::<ANY>(C).exact() } else { Some(s!("")) } {
+        Some(spec) => at.apply(vm, |vm| vm.start_format(value, spec)),
+        None => portable(at, vm),
+    }
+}
+
+/// Into `a` and `c`.
+pub fn unpack_pair(op: Op) -> Handler {
+    unsafe fn unpack<const PAIR: u8>(at: At, vm: &mut Vm) -> At {
+        let Some([first, second]) = items_of(at.source::<PAIR>(B)) else {
+            return portable(at, vm);
+        };
+        let (first, second) = (first.clone(), second.clone());
+        let spent = [at.spend::<PAIR>(B), at.store(first), mem::replace(at.register(at.op().c), second)];
+        at.next().go_dropping(vm, spent)
+    }
+    variant!(unpack, op.mode(B) => [KEEP TAKE CONSTANT])
+}
+
+/// Into the operands.
+pub unsafe fn unpack(at: At, vm: &mut Vm) -> At {
+    let targets = operands::<MANY>(at);
+    if items_of(at.source::<ANY>(B)).is_none_or(|items| items.len() != targets.len()) {
+        return portable(at, vm);
+    }
+    let sequence = at.owned::<ANY>(B);
+    for (target, item) in targets.iter().zip(items_of(&sequence).unwrap_or_default()) {
+        *target.place(at.registers) = item.clone();
+    }
+    at.next()
+}
+
+pub fn append(op: Op) -> Handler {
+    unsafe fn in_room<const ITEM: u8>(at: At, vm: &mut Vm) -> At {
+        let Some(place) = lengthen(at.source::<KEEP>(B)) else { return growing(at, vm) };
+        place.write(at.owned::<ITEM>(A));
+        at.next().go(vm)
+    }
+    #[cold]
+    #[inline(never)]
+    unsafe fn growing(at: At, vm: &mut Vm) -> At {
+        let Some(list) = at.source::<KEEP>(B).exact::<List>().cloned() else { return portable(at, vm) };
+        at.save(vm);
+        at.conclude_effect(vm, list.push(at.owned::<ANY>(A)).map(Flow::ready))
+    }
+    variant!(in_room, op.mode(A) => [KEEP TAKE CONSTANT])
+}
+
+pub unsafe fn add_to_set(at: At, vm: &mut Vm) -> At {
+    let Some(set) = at.source::<KEEP>(B).exact::<Set>().filter(|_| !vm.is_out_of_fuel()) else {
+        return portable(at, vm);
+    };
+    at.save(vm);
+    let added = set.add(vm, at.source::<ANY>(A));
+    drop(at.spend::<ANY>(A));
+    at.conclude_effect(vm, added.map(|_| Flow::ready(())))
+}

@@ -1,0 +1,122 @@
+//! Unary and binary operators. `detail` is the operator.
+
+use super::prelude::*;
+use crate::ops::{float_binary, inline_binary, int_binary, quick_binary, quick_truth};
+
+const OPERATORS: [BinaryOp; 13] = {
+    use BinaryOp::*;
+    let (all, mut by_discriminant, mut at) =
+        ([Add, Sub, Mul, TrueDiv, FloorDiv, Mod, Pow, LShift, RShift, And, Or, Xor, MatMul], [Add; 13], 0);
+    while at < all.len() {
+        by_discriminant[all[at] as usize] = all[at];
+        at += 1;
+    }
+    by_discriminant
+};
+
+/// Text shorter than this costs no step to copy.
+const SHORT_BYTES: usize = 64;
+
+/// An operation starts with the handler for ints. Those for numbers take each other's place as they meet other types.
+pub fn binary(op: Op) -> Handler {
+    macro_rules! by_operator {
+        ($($operator:ident)*) => {
+            match (OPERATORS[usize::from(op.detail)], op.mode(B)) {
+                $((BinaryOp::$operator, CONSTANT) if op.mode(C) != CONSTANT => {
+                    ints::<{ BinaryOp::$operator as usize }, CONSTANT, KEEP>
+                }
+                (BinaryOp::$operator, KEEP | TAKE) => variant!(
+                    ints [{ BinaryOp::$operator as usize }, KEEP,], op.number_mode() => [INTEGER CONSTANT KEEP]
+                ),)*
+                _ => any_binary,
+            }
+        };
+    }
+    by_operator!(Add Sub Mul TrueDiv FloorDiv Mod LShift RShift And Or Xor)
+}
+
+unsafe fn ints<const OP: usize, const LEFT: u8, const RIGHT: u8>(at: At, vm: &mut Vm) -> At {
+    match int_binary(OPERATORS[OP], at.source::<LEFT>(B), at.source::<RIGHT>(C)) {
+        Some(result) => at.give(vm, result),
+        None if const { matches!(OPERATORS[OP], BinaryOp::Add | BinaryOp::Sub | BinaryOp::Mul | BinaryOp::TrueDiv) } => {
+            mixed::<OP, LEFT, RIGHT>(at, vm)
+        }
+        None => any_binary(at, vm),
+    }
+}
+
+unsafe fn floats<const OP: usize, const LEFT: u8, const RIGHT: u8>(at: At, vm: &mut Vm) -> At {
+    let right = at.source::<RIGHT>(C);
+    let right = if RIGHT == INTEGER { right.as_small_int().map(|int| int as f64) } else { right.as_inline_float() };
+    if let (Some(left), Some(right)) = (at.source::<LEFT>(B).as_inline_float(), right)
+        && let Some(result) = float_binary(OPERATORS[OP], left, right).and_then(Value::inline_float)
+    {
+        return at.give(vm, result);
+    }
+    mixed::<OP, LEFT, RIGHT>(at, vm)
+}
+
+#[cold]
+#[inline(never)]
+unsafe fn mixed<const OP: usize, const LEFT: u8, const RIGHT: u8>(at: At, vm: &mut Vm) -> At {
+    let (left, right) = (at.source::<LEFT>(B), at.source::<RIGHT>(C));
+    let Some(result) = inline_binary(OPERATORS[OP], left, right) else { return any_binary(at, vm) };
+    at.install(match (left.as_small_int(), right.as_small_int()) {
+        (Some(_), Some(_)) => ints::<OP, LEFT, RIGHT>,
+        (None, right) if right.is_none() || RIGHT == INTEGER => floats::<OP, LEFT, RIGHT>,
+        _ => mixed::<OP, LEFT, RIGHT>,
+    });
+    at.give(vm, result)
+}
+
+#[cold]
+#[inline(never)]
+unsafe fn any_binary(at: At, vm: &mut Vm) -> At {
+    let (operator, left, right) = (OPERATORS[usize::from(at.op().detail)], at.source::<ANY>(B), at.source::<ANY>(C));
+    if let (BinaryOp::Add, Some(text), Some(more)) = (operator, left.exact::<Str>(), right.exact::<Str>()) {
+        return add_text(at, vm, text, more);
+    }
+    if left.is_inline()
+        && let Some(result) = quick_binary(operator, left, right)
+    {
+        return at.finish(result);
+    }
+    at.apply(vm, |vm| vm.start_operator(operator, at.op().has(flag::WHEN), left, right))
+}
+
+/// `execute` deals with long text, and with a variable that is no register.
+#[inline(always)]
+unsafe fn add_text(at: At, vm: &mut Vm, text: &Ref<Str>, more: &Ref<Str>) -> At {
+    let op = at.op();
+    if more.byte_len() >= SHORT_BYTES || vm.is_out_of_fuel() {
+        return portable(at, vm);
+    }
+    let is_spent = op.mode(B) == TAKE || (op.mode(B) == KEEP && op.a == op.b);
+    let result = if is_spent && !text.is(more) && Str::try_append(at.register(op.b), more) {
+        at.register(op.b).vacate()
+    } else if text.byte_len() < SHORT_BYTES
+        && let Ok(joined) = Str::concat([&**text, &**more].into_iter(), 0)
+    {
+        joined.into()
+    } else {
+        return portable(at, vm);
+    };
+    at.release_sources();
+    at.finish(result)
+}
+
+pub unsafe fn negate(at: At, vm: &mut Vm) -> At {
+    let operand = at.source::<ANY>(B);
+    match int_binary(BinaryOp::Sub, &Value::tagged_int(0), operand)
+        .or_else(|| Value::inline_float(-operand.as_inline_float()?))
+    {
+        Some(result) => at.give(vm, result),
+        None => portable(at, vm),
+    }
+}
+
+pub unsafe fn not(at: At, vm: &mut Vm) -> At {
+    let Some(truth) = quick_truth(at.source::<ANY>(B)) else { return portable(at, vm) };
+    drop(at.spend::<ANY>(B));
+    at.finish(Value::bool(!truth))
+}
