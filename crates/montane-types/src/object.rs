@@ -1,5 +1,6 @@
 //! Values as a tree, for hosts written in Rust.
 
+use crate::Call;
 use crate::packed::{Item, Kind, Packed, PackedError, Reader, Writer};
 use dashu_int::{IBig, Sign, UBig};
 
@@ -139,6 +140,18 @@ impl Packed {
         let mut reader = self.reader();
         let object = TreeBuilder { slots: Vec::new(), budget, replays: 0 }.value(&mut reader)?;
         reader.finish().map(|()| object)
+    }
+}
+
+type Keywords = Vec<(MontyObject, MontyObject)>;
+
+impl Call {
+    /// The positional arguments and the keywords.
+    #[inline]
+    pub fn to_objects(&self) -> Result<(Vec<MontyObject>, Keywords), PackedError> {
+        let unless_none = |packed: &Packed| if packed.is_none() { Ok(MontyObject::None) } else { packed.to_object() };
+        let args = if let MontyObject::Tuple(args) = unless_none(&self.args)? { args } else { Vec::new() };
+        Ok((args, if let MontyObject::Dict(kwargs) = unless_none(&self.kwargs)? { kwargs } else { Vec::new() }))
     }
 }
 

@@ -16,7 +16,7 @@ use std::ptr::{self, NonNull};
 
 use crate::builtins::{float, int, singletons};
 use crate::heap::{heap, release};
-use crate::object::{Header, Kind, Payload, flag};
+use crate::object::{Header, Hooks, Kind, Payload, flag};
 use crate::{Float, Int, Ref, Type};
 
 const TAG: u64 = 0b111;
@@ -268,6 +268,12 @@ impl Value {
     pub fn class(&self) -> Ref<Type> {
         // SAFETY: cloned at once.
         unsafe { self.class_ref() }.clone()
+    }
+
+    #[inline(always)]
+    pub(crate) fn hooks(&self) -> Hooks {
+        // SAFETY: no Python code runs.
+        unsafe { self.class_ref() }.hooks()
     }
 
     /// `type(self) is class`

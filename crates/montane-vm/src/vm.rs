@@ -1,9 +1,10 @@
 //! The state of one session.
 
+use std::cell::RefCell;
 use std::mem::MaybeUninit;
 use std::ptr::NonNull;
 
-use montane_types::{Answer, CallId, Host, SessionConfig};
+use montane_types::{Answer, CallId, Host, Request, SessionConfig};
 use rustc_hash::FxHashSet;
 
 use crate::budget::Budget;
@@ -66,14 +67,15 @@ pub struct Vm {
     /// What the iterator that has just ended returned.
     pub(crate) returned: Value,
     pub(crate) answer: Option<(CallId, Answer)>,
+    pub(crate) spare_request: Option<Box<Request>>,
     /// The exception on its way has an entry for the running frame already.
     pub(crate) reraising: bool,
     pub(crate) fast_paths: bool,
     pub(crate) being_shown: FxHashSet<u64>,
     /// For short text that is written and used with no other code between.
     pub(crate) scratch: Vec<u8>,
-    /// A name that no builtin is declared under.
-    pub(crate) undeclared_name: Ref<Str>,
+    /// What undefined names that were called stand for, in a place where inline caches can point. No dump holds it.
+    pub(crate) host_functions: RefCell<Table>,
     names: Table,
     names_after_purge: usize,
 }
@@ -92,11 +94,12 @@ impl Vm {
             pause: None,
             returned: Value::none(),
             answer: None,
+            spare_request: None,
             reraising: false,
             fast_paths: true,
             being_shown: FxHashSet::default(),
             scratch: Vec::new(),
-            undeclared_name: Str::empty(),
+            host_functions: RefCell::default(),
             names: Table::default(),
             names_after_purge: 0,
         }

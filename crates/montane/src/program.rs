@@ -75,7 +75,7 @@ impl MontyRun {
     ) -> Result<RunProgress, MontyException> {
         let hooks = &mut hooks.into();
         let (session, progress) = self.begin(&inputs, options.into(), hooks)?;
-        advance(session, progress, hooks)
+        advance(session, Some(progress), hooks)
     }
 
     fn begin(

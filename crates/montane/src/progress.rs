@@ -93,53 +93,61 @@ impl<T: Outcome> RunProgress<T> {
     /// The pause that a dump of any snapshot holds. The stricter of its limits and the given ones apply.
     pub fn load(dump: &[u8], options: impl Into<RunOptions>) -> Result<Self, LoadError> {
         let session = options.into().load_session(dump)?;
-        match session.pending_request().cloned() {
-            Some(request) => Self::at(session, request).map_err(|(_, error)| invalid(error)),
+        match session.pending_request() {
+            Some(_) => Self::at_request(session).map_err(|(_, error)| invalid(error)),
             None if session.is_idle() => Err(invalid("it holds no paused run")),
             None => Ok(Self::Preempted(Preempted(Paused::new(session)))),
         }
     }
 
     /// Gives the session back if the arguments of a call make no tree.
-    fn at(session: Session, Request { call_id, kind, .. }: Request) -> Result<Self, (Session, PackedError)> {
+    #[inline]
+    fn at_request(session: Session) -> Result<Self, (Session, PackedError)> {
         let snapshot = |session| Snapshot(Paused::new(session));
-        Ok(match kind {
-            RequestKind::Function(call) => {
-                let (args, kwargs) = match call.args.to_object().and_then(|args| Ok((args, call.kwargs.to_object()?))) {
+        Ok(match session.pending_request() {
+            Some(&Request { call_id, kind: RequestKind::Function(ref call), .. }) => {
+                let (args, kwargs) = match call.to_objects() {
                     Ok(both) => both,
                     Err(error) => return Err((session, error)),
                 };
-                let args = if let MontyObject::Tuple(args) = args { args } else { Vec::new() };
-                let kwargs = if let MontyObject::Dict(kwargs) = kwargs { kwargs } else { Vec::new() };
-                let (function_name, object_id, snapshot) = (call.name, call.object, snapshot(session));
-                Self::FunctionCall(FunctionCall { function_name, args, kwargs, call_id, object_id, snapshot })
+                let (function_name, object_id) = (call.name.clone(), call.object);
+                Self::FunctionCall(FunctionCall {
+                    function_name,
+                    args,
+                    kwargs,
+                    call_id,
+                    object_id,
+                    snapshot: snapshot(session),
+                })
             }
-            RequestKind::Os(call) => Self::OsCall(OsCall { call, call_id, snapshot: snapshot(session) }),
-            RequestKind::Lookup { name, object } => {
-                Self::NameLookup(NameLookup { name, object_id: object, snapshot: snapshot(session) })
+            Some(&Request { call_id, kind: RequestKind::Os(ref call), .. }) => {
+                Self::OsCall(OsCall { call: call.clone(), call_id, snapshot: snapshot(session) })
             }
-            RequestKind::Futures { .. } => Self::ResolveFutures(FutureSnapshot(Paused::new(session))),
+            Some(Request { kind: RequestKind::Lookup { name, object }, .. }) => {
+                Self::NameLookup(NameLookup { name: name.clone(), object_id: *object, snapshot: snapshot(session) })
+            }
+            _ => Self::ResolveFutures(FutureSnapshot(Paused::new(session))),
         })
     }
 }
 
-/// Goes on until there is something for the host to see.
+/// Goes on until there is something for the host to see. `None` stands for the session's pending request.
+#[inline]
 pub(crate) fn advance<T: Outcome>(
     mut session: Session,
-    mut progress: Progress,
+    mut progress: Option<Progress>,
     hooks: &mut Hooks,
 ) -> Result<RunProgress<T>, MontyException> {
-    let is_sleep =
-        |kind: &RequestKind| matches!(kind, RequestKind::Os(call) if call.name == OsFunction::SystemAsyncSleep.name());
+    let is_sleep = |request: &Request| matches!(&request.kind, RequestKind::Os(call) if call.name == OsFunction::SystemAsyncSleep.name());
     loop {
         let answer = match progress {
-            Progress::Complete(value) => {
+            Some(Progress::Complete(value)) => {
                 return T::of(session, value.to_object().map_err(Into::into)).map(RunProgress::Complete);
             }
-            Progress::Failed(exception) => return T::of(session, Err(exception)).map(RunProgress::Complete),
-            Progress::Preempted => return Ok(RunProgress::Preempted(Preempted(Paused::new(session)))),
-            Progress::Paused(request) if is_sleep(&request.kind) => Answer::Future,
-            Progress::Paused(request) => match RunProgress::at(session, request) {
+            Some(Progress::Failed(exception)) => return T::of(session, Err(exception)).map(RunProgress::Complete),
+            Some(Progress::Preempted) => return Ok(RunProgress::Preempted(Preempted(Paused::new(session)))),
+            _ if session.pending_request().is_some_and(is_sleep) => Answer::Future,
+            _ => match RunProgress::at_request(session) {
                 Ok(paused) => return Ok(paused),
                 Err((returned, error)) => {
                     session = returned;
@@ -147,7 +155,7 @@ pub(crate) fn advance<T: Outcome>(
                 }
             },
         };
-        progress = session.resume(answer, hooks);
+        progress = session.resume_to_request(answer, hooks);
     }
 }
 

@@ -81,7 +81,7 @@ impl MontyRepl {
     ) -> Result<RunProgress<FeedEnd>, MontyException> {
         let hooks = &mut hooks.into();
         let progress = self.begin(code.into(), inputs, hooks);
-        advance(self.0.into_inner(), progress, hooks)
+        advance(self.0.into_inner(), Some(progress), hooks)
     }
 
     fn begin(&mut self, code: String, inputs: &[(&str, MontyObject)], hooks: &mut Hooks) -> Progress {

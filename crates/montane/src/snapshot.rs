@@ -29,7 +29,7 @@ impl<T: Outcome> Paused<T> {
 
     fn resume(self, answer: Answer, hooks: &mut Hooks) -> Resumed<T> {
         let mut session = self.0.into_inner();
-        let progress = session.resume(answer, hooks);
+        let progress = session.resume_to_request(answer, hooks);
         advance(session, progress, hooks)
     }
 }

@@ -23,6 +23,14 @@ impl Writer {
         Self::default()
     }
 
+    /// A writer that takes over the buffer of a value.
+    #[inline]
+    pub fn reusing(Packed(mut bytes): Packed) -> Self {
+        bytes.clear();
+        Self { bytes, slots: FxHashMap::default() }
+    }
+
+    #[inline]
     pub fn finish(self) -> Packed {
         Packed(self.bytes)
     }

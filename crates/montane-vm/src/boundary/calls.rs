@@ -8,6 +8,8 @@ use crate::ops::missing_attribute;
 use crate::prelude::*;
 use crate::tasks;
 
+const MAX_KNOWN_FUNCTIONS: usize = 1024;
+
 /// A function of the host, which is only a name until it is called.
 #[derive(State)]
 pub(super) struct HostFunction {
@@ -51,12 +53,17 @@ impl HostFunctionMethods {
     }
 }
 
-fn describe(vm: &mut Vm, name: &str, args: Args<'_>, paths: usize) -> PyResult<Call> {
-    let mut call = Call::new(name, pack_arguments(vm, args.positional(), paths)?);
+/// Fills in the name and the arguments of `call`, in the buffers that it has.
+fn describe(vm: &mut Vm, call: &mut Call, name: &str, args: Args<'_>, paths: usize) -> PyResult<()> {
+    call.name.clear();
+    call.name.push_str(name);
+    pack_arguments(vm, &mut call.args, args.positional(), paths)?;
     if args.has_keywords() {
         call.kwargs = pack(vm, args.keywords().to_dict()?.as_value())?;
+    } else {
+        call.kwargs.bytes_mut().clear();
     }
-    Ok(call)
+    Ok(())
 }
 
 /// The value or the exception that a call of the host has come to.
@@ -67,11 +74,11 @@ pub fn outcome(vm: &mut Vm, result: Result<Packed, montane_types::MontyException
     }
 }
 
-/// The value that an answer gives, or `None` if the host declines. `call` describes the call, should it be deferred.
+/// The value that an answer gives, or `None` if the host declines. `describe` fills in the call, should it be deferred.
 fn take_answer(
     vm: &mut Vm,
     asked: Step,
-    call: impl FnOnce(&mut Vm) -> PyResult<Option<Call>>,
+    describe: impl FnOnce(&mut Vm, &mut Call) -> PyResult<()>,
 ) -> PyResult<Option<Value>> {
     drop(asked?);
     match vm.take_answer() {
@@ -83,7 +90,8 @@ fn take_answer(
             tasks::settled_future(vm, result).map(Some)
         }
         (id, Answer::Future) => {
-            let call = call(vm)?.unwrap_or_default();
+            let mut call = Call::default();
+            describe(vm, &mut call)?;
             tasks::host_future(vm, id, call).map(Some)
         }
         _ => Err(runtime_error!("the host's answer does not fit the request")),
@@ -104,7 +112,8 @@ resumable!(Called, "host.call");
 impl Sequel for Called {
     fn resume(self, vm: &mut Vm, asked: Step) -> Step {
         let Self { name, owner, args } = self;
-        match take_answer(vm, asked, |vm| describe(vm, &name.to_str_lossy(), args.args(), 0).map(Some))? {
+        let deferred = |vm: &mut Vm, call: &mut Call| describe(vm, call, &name.to_str_lossy(), args.args(), 0);
+        match take_answer(vm, asked, deferred)? {
             Some(value) => Ok(Flow::ready(value)),
             None if owner.is_some() => Err(attribute_error!("the host object has no method '{name}'")),
             None => Err(error!(exc::NAME_ERROR, "name '{name}' is not defined").with_member(exc::NAME, name)),
@@ -113,9 +122,16 @@ impl Sequel for Called {
 }
 
 pub(super) fn start_host_call(vm: &mut Vm, name: &Ref<Str>, owner: Option<ObjectId>, args: Args<'_>) -> Step {
-    let call = Call { object: owner, eager_await: tasks::is_lone_await(vm), ..describe(vm, name.to_str()?, args, 0)? };
+    let mut request = vm.spare_request();
+    if !matches!(request.kind, RequestKind::Function(_)) {
+        request.kind = RequestKind::Function(Call::default());
+    }
+    if let RequestKind::Function(call) = &mut request.kind {
+        describe(vm, call, name.to_str()?, args, 0)?;
+        (call.object, call.eager_await) = (owner, tasks::is_lone_await(vm));
+    }
     let called = Called { name: name.clone(), owner, args: OwnedArgs::new(args)? };
-    let step = vm.ask_host(RequestKind::Function(call));
+    let step = vm.send_request(request);
     vm.then(step, called)
 }
 
@@ -130,8 +146,9 @@ resumable!(LookedUp, "host.lookup");
 
 impl Sequel for LookedUp {
     fn resume(self, vm: &mut Vm, asked: Step) -> Step {
-        match (take_answer(vm, asked, |_| Ok(None))?, self.object) {
+        match (take_answer(vm, asked, |_, _| Ok(()))?, self.object) {
             (Some(value), None) => {
+                vm.host_functions.get_mut().clear();
                 vm.state::<Boundary>().names.set_name(&self.name, &value).map(|()| Flow::ready(value))
             }
             (None, Some(object)) => Err(missing_attribute(&object, &self.name)),
@@ -157,7 +174,11 @@ pub fn start_unknown_name(vm: &mut Vm, name: &Ref<Str>, called: bool) -> Step {
         return Ok(Flow::ready(value));
     }
     if called {
-        return Ok(Flow::ready(HostFunction::new(name, None)));
+        let (function, known) = (HostFunction::new(name, None), vm.host_functions.get_mut());
+        if known.len() >= MAX_KNOWN_FUNCTIONS {
+            known.clear();
+        }
+        return known.set_name(name, function.to_value()).map(|()| Flow::ready(function));
     }
     let step = vm.ask_host(RequestKind::Lookup { name: name.to_str()?.to_owned(), object: None });
     vm.then(step, LookedUp { name: name.clone(), object: None })
@@ -170,14 +191,15 @@ resumable!(CalledOs, "host.os_call");
 
 impl Sequel for CalledOs {
     fn resume(self, vm: &mut Vm, asked: Step) -> Step {
-        take_answer(vm, asked, |_| Ok(None)).map(Flow::next)
+        take_answer(vm, asked, |_, _| Ok(())).map(Flow::next)
     }
 }
 
 impl Vm {
     /// Makes an OS call, whose leading paths may be given as `str`. Exhausted if the host declines it.
     pub fn start_os_call(&mut self, function: OsFunction, args: Args<'_>) -> Step {
-        let call = describe(self, function.name(), args, function.path_count())?;
+        let mut call = Call::default();
+        describe(self, &mut call, function.name(), args, function.path_count())?;
         let step = self.ask_host(RequestKind::Os(call));
         self.then(step, CalledOs)
     }

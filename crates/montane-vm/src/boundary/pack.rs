@@ -20,11 +20,12 @@ pub fn pack(vm: &mut Vm, value: &Value) -> PyResult<Packed> {
 }
 
 /// Encodes a tuple of arguments, of which the first `paths` are paths given as text.
-pub(super) fn pack_arguments(vm: &mut Vm, arguments: &[Value], paths: usize) -> PyResult<Packed> {
+pub(super) fn pack_arguments(vm: &mut Vm, out: &mut Packed, arguments: &[Value], paths: usize) -> PyResult<()> {
+    out.bytes_mut().clear();
     if arguments.is_empty() {
-        return Ok(Packed::NONE);
+        return Ok(());
     }
-    let mut packer = Packer { depth: 1, ..Packer::default() };
+    let mut packer = Packer { writer: Writer::reusing(std::mem::take(out)), kept: Vec::new(), depth: 1 };
     packer.writer.tuple(arguments.len());
     for (index, argument) in arguments.iter().enumerate() {
         match argument.downcast::<Str>().filter(|_| index < paths) {
@@ -35,7 +36,8 @@ pub(super) fn pack_arguments(vm: &mut Vm, arguments: &[Value], paths: usize) -> 
             None => packer.value(vm, argument.clone())?,
         }
     }
-    Ok(packer.writer.finish())
+    *out = packer.writer.finish();
+    Ok(())
 }
 
 #[derive(Default)]

@@ -12,33 +12,77 @@ const MAX_RELEASE_DEPTH: u32 = 48;
 /// The count of `object` has just reached zero.
 #[inline(never)]
 pub(crate) unsafe fn release(object: NonNull<Header>) {
-    let heap = heap();
     // SAFETY: the object is intact until it is freed below, and nothing else refers to it.
     unsafe {
         let header = object.as_ref();
-        if header.has(flag::FINALIZE | flag::SIDE) && !heap.before_death(object) {
-            return;
+        if header.has(flag::FINALIZE | flag::SIDE | flag::LARGE) {
+            return release_any(object);
         }
         match header.kind {
-            Kind::Str => {
-                ptr::drop_in_place(Header::payload::<Str>(object));
-                heap.free_object(object);
-            }
-            Kind::Float if !cfg!(feature = "no-pages") => heap.free_cell(object.cast()),
-            _ => {
-                let depth = heap.release_depth.get();
-                if depth >= MAX_RELEASE_DEPTH {
-                    return heap.postpone(object);
-                }
-                heap.release_depth.set(depth + 1);
-                destroy(object);
-                heap.free_object(object);
-                heap.release_depth.set(depth);
-                if depth == 0 && !(*heap.too_deep_to_release.as_ptr()).is_empty() {
-                    heap.release_postponed();
-                }
-            }
+            Kind::Str if (*Header::payload::<Str>(object)).is_ascii() => heap().free_cell(object.cast()),
+            Kind::Tuple => release_values::<true>(object),
+            Kind::Instance => release_values::<false>(object),
+            Kind::List => release_list(object),
+            Kind::Float | Kind::RangeIter => heap().free_cell(object.cast()),
+            _ => release_any(object),
         }
+    }
+}
+
+/// Drops the values that a dying object owns. Depth is only counted where one of them dies too.
+#[inline(always)]
+unsafe fn release_parts(parts: *const Value, count: usize) {
+    #[inline(never)]
+    unsafe fn release_part(part: NonNull<Header>) {
+        // SAFETY: its count has just reached zero.
+        unsafe { heap().one_level_down(part, || release(part)) }
+    }
+    // SAFETY: the owner is not read again.
+    (0..count)
+        .for_each(|index| unsafe { parts.add(index).read().let_go().into_iter().for_each(|dead| release_part(dead)) });
+}
+
+/// An exact tuple, or an object with no payload.
+#[inline(never)]
+unsafe fn release_values<const IS_TUPLE: bool>(object: NonNull<Header>) {
+    // SAFETY: either owns one run of values, and the latter its class.
+    unsafe {
+        let header = object.as_ref();
+        if IS_TUPLE {
+            let items: &[Value] = &*Header::payload::<Tuple>(object);
+            release_parts(items.as_ptr(), items.len());
+        } else {
+            release_parts(header.plain_field(0), header.fields.into());
+            header.drop_class();
+        }
+        heap().free_cell(object.cast());
+    }
+}
+
+#[inline(never)]
+unsafe fn release_list(object: NonNull<Header>) {
+    // SAFETY: an exact list owns its vector alone, whose items are dropped once.
+    unsafe {
+        let items = (*Header::payload::<List>(object)).items.get_mut();
+        release_parts(items.as_ptr(), items.len());
+        items.set_len(0);
+        ptr::drop_in_place(items);
+        heap().free_cell(object.cast());
+    }
+}
+
+#[inline(never)]
+unsafe fn release_any(object: NonNull<Header>) {
+    let heap = heap();
+    // SAFETY: as for `release`.
+    unsafe {
+        if object.as_ref().has(flag::FINALIZE | flag::SIDE) && !heap.before_death(object) {
+            return;
+        }
+        heap.one_level_down(object, || {
+            destroy(object);
+            heap.free_object(object);
+        });
     }
 }
 
@@ -51,23 +95,29 @@ pub(super) unsafe fn destroy(object: NonNull<Header>) {
     // SAFETY: the class, which outlives this call, describes the object's layout.
     unsafe {
         let header = object.as_ref();
-        match header.kind {
-            Kind::Tuple => return ptr::drop_in_place(Header::payload::<Tuple>(object)),
-            Kind::List => return ptr::drop_in_place(Header::payload::<List>(object)),
-            Kind::Instance => {
-                let fields = object.add(1).cast::<Value>().as_ptr();
-                ptr::drop_in_place(ptr::slice_from_raw_parts_mut(fields, header.fields.into()));
-            }
-            _ => {
-                ptr::drop_in_place(ptr::from_ref(header.field_cells()) as *mut [Value]);
-                (header.layout().drop)(object);
-            }
-        }
+        ptr::drop_in_place(ptr::from_ref(header.field_cells()) as *mut [Value]);
+        (header.layout().drop)(object);
         header.drop_class();
     }
 }
 
 impl Heap {
+    /// Frees `object` by calling `free`, or later if that would nest too deeply.
+    #[inline(always)]
+    fn one_level_down(&self, object: NonNull<Header>, free: impl FnOnce()) {
+        let depth = self.release_depth.get();
+        if depth >= MAX_RELEASE_DEPTH {
+            return self.postpone(object);
+        }
+        self.release_depth.set(depth + 1);
+        free();
+        self.release_depth.set(depth);
+        // SAFETY: the list is not borrowed across a release.
+        if depth == 0 && !unsafe { &*self.too_deep_to_release.as_ptr() }.is_empty() {
+            self.release_postponed();
+        }
+    }
+
     /// False if the object lives on, to be finalized.
     #[cold]
     unsafe fn before_death(&self, object: NonNull<Header>) -> bool {

@@ -10,37 +10,20 @@ use crate::native::plural;
 use crate::prelude::*;
 use crate::suggest::closest;
 
-/// Keyword arguments, with their names.
-pub(super) trait Named<'a>: Iterator<Item = (&'a Ref<Str>, &'a Value)> + Clone {}
-
-impl<'a, T: Iterator<Item = (&'a Ref<Str>, &'a Value)> + Clone> Named<'a> for T {}
-
 impl Vm {
     /// Pushes the frame of a call and returns [`Self::go_on`]; or returns the generator that the call makes.
     #[inline(never)]
     pub(crate) fn enter_function(&mut self, function: &Ref<Function>, args: Args<'_>, link: Link) -> Step {
-        let (given, named) = args.values().split_at(args.positional().len());
-        self.enter_spread(function, given, args.keyword_names().iter().zip(named), link)
-    }
-
-    #[inline(always)]
-    pub(super) fn enter_spread<'a>(
-        &mut self,
-        function: &Ref<Function>,
-        given: &[Value],
-        named: impl Named<'a>,
-        link: Link,
-    ) -> Step {
         let code = function.code();
         let body = code.body(self)?;
         self.charge(1)?;
         if body.bytecode.kind == CodeKind::Plain {
             let registers = self.stack.push_function(function.clone(), body, link)?;
-            bind(function, body, given, named, registers).inspect_err(|_| drop(self.stack.pop()))?;
+            bind(function, body, args, registers).inspect_err(|_| drop(self.stack.pop()))?;
             return Self::go_on();
         }
         let mut registers = HeapVec::unbound(body.registers);
-        bind(function, body, given, named, &mut registers)?;
+        bind(function, body, args, &mut registers)?;
         Ok(Flow::ready(Generator::new(function.clone(), code.clone(), Slot::wrap_all(registers))?))
     }
 }
@@ -53,22 +36,17 @@ fn fill(register: &mut Value, value: Value) {
 
 /// Fills the parameters among `registers`, which are unbound.
 #[inline(always)]
-fn bind<'a>(
-    function: &Function,
-    body: &Body,
-    given: &[Value],
-    named: impl Named<'a>,
-    registers: &mut [Value],
-) -> PyResult<()> {
+fn bind(function: &Function, body: &Body, args: Args<'_>, registers: &mut [Value]) -> PyResult<()> {
     let (params, names) = (body.bytecode.params, &*body.param_names);
     let (positional, first_named) = (params.positional as usize, params.positional_only as usize);
+    let (given, named) = args.values().split_at(args.positional().len());
     let (given_to_names, surplus) = given.split_at(given.len().min(positional));
     registers.iter_mut().zip(given_to_names).for_each(|(register, value)| fill(register, value.clone()));
     if params.star_args {
         fill(&mut registers[names.len()], Tuple::from_slice(surplus)?.into());
     }
     let (extra, mut unbound) = (params.star_kwargs.then(Dict::empty), names.len() - given_to_names.len());
-    for (keyword, value) in named.clone() {
+    for (keyword, value) in args.keyword_names().iter().zip(named) {
         match (index_of(&names[first_named..], keyword).map(|index| &mut registers[first_named + index]), &extra) {
             (Some(register), _) if register.is_empty() => {
                 fill(register, value.clone());
@@ -80,7 +58,7 @@ fn bind<'a>(
             (None, Some(extra)) => {
                 extra.table_mut().push(Entry { hash: keyword.hash(), key: keyword.into(), value: value.clone() })?
             }
-            (None, None) => return Err(unexpected_keyword(function, body, named, keyword)),
+            (None, None) => return Err(unexpected_keyword(function, body, args, keyword)),
         }
     }
     if let Some(extra) = extra {
@@ -95,8 +73,10 @@ fn bind<'a>(
 /// Names that are written in code are interned, so most searches compare no text.
 #[inline(always)]
 fn index_of(names: &[Ref<Str>], keyword: &Ref<Str>) -> Option<usize> {
-    let by_text = || names.iter().position(|name| name.equals(keyword));
-    names.iter().position(|name| name.is(keyword)).or_else(by_text)
+    match names.iter().position(|name| name.is(keyword)) {
+        None => names.iter().position(|name| name.hash() == keyword.hash() && name.equals(keyword)),
+        found => found,
+    }
 }
 
 /// Fills the named parameters from `first` on that are still unbound.
@@ -136,9 +116,9 @@ fn failure(function: &Function, problem: std::fmt::Arguments<'_>) -> PyErr {
 }
 
 #[cold]
-fn unexpected_keyword<'a>(function: &Function, body: &Body, named: impl Named<'a>, keyword: &Str) -> PyErr {
+fn unexpected_keyword(function: &Function, body: &Body, args: Args<'_>, keyword: &Str) -> PyErr {
     let (positional_only, nameable) = body.param_names.split_at(body.bytecode.params.positional_only as usize);
-    let misused = positional_only.iter().filter(|name| named.clone().any(|(given, _)| given.equals(name)));
+    let misused = positional_only.iter().filter(|name| args.keyword_names().iter().any(|given| given.equals(name)));
     let misused = misused.map(ToString::to_string).collect::<Vec<_>>().join(", ");
     if !misused.is_empty() {
         return failure(

@@ -38,6 +38,8 @@ pub(super) enum Access {
 pub(super) enum Found {
     /// Nothing that has a shortcut.
     Other,
+    /// The class has no such special method.
+    Absent,
     /// An inline attribute in this field.
     Inline,
     /// A `__slots__` member in this field.
@@ -214,7 +216,7 @@ fn classify(class: &Ref<Type>, access: Access, name: &Ref<Str>, attr: Option<&Va
         },
         Access::Set if hooks.plain_setter && has_small_payload => {
             let is_inert =
-                is_fixed && attr.is_none_or(|attr| !attr.class().hooks().data_descriptor && !overrides_instance(attr));
+                is_fixed && attr.is_none_or(|attr| !attr.hooks().data_descriptor && !overrides_instance(attr));
             return member.or(inline.filter(|_| is_inert)).unwrap_or((Found::Other, 0));
         }
         Access::GetFromClass if metaclass.is(&TYPE) && **name == *"__name__" => Found::ClassName,
@@ -225,6 +227,7 @@ fn classify(class: &Ref<Type>, access: Access, name: &Ref<Str>, attr: Option<&Va
             attr.map_or(Found::Other, |attr| if is_plain_method(attr) { Found::Plain } else { classify_shared(attr) })
         }
         Access::Special | Access::Inherited if attr.is_some_and(is_plain_method) => Found::Method,
+        Access::Special if attr.is_none() => Found::Absent,
         Access::Construct => {
             let inherits = |class: &Type, name: &Ref<Str>, base: &Class| {
                 class.lookup(name).zip(base.lookup(name)).is_some_and(|(a, b)| a.is(&b))
@@ -249,7 +252,7 @@ fn classify_shared(attr: &Value) -> Found {
         Some(_) => Found::Other,
         None if attr.has_class(&CLASS_METHOD) => Found::ClassMethod,
         None if attr.has_class(&STATIC_METHOD) => Found::StaticMethod,
-        None if attr.class().hooks().descriptor => Found::Other,
+        None if attr.hooks().descriptor => Found::Other,
         None => Found::Plain,
     }
 }
@@ -265,7 +268,7 @@ pub(super) enum Attr {
 
 /// Whether a class attribute that was found to be plain still is: its own class may have gained a `__get__`.
 pub(super) fn is_inert(attr: &Value) -> bool {
-    !(attr.is_counted() && matches!(attr.kind(), Kind::Instance | Kind::Other) && attr.class().hooks().descriptor)
+    !(attr.is_counted() && matches!(attr.kind(), Kind::Instance | Kind::Other) && attr.hooks().descriptor)
 }
 
 impl Vm {
@@ -310,7 +313,7 @@ impl Vm {
             Found::TupleItem => object.downcast::<Tuple>()?.get(attr.exact::<Field>()?.index).cloned().map(Attr::Value),
             Found::Class => Some(Attr::Value(class.into())),
             Found::ClassName => Some(Attr::Value(class.name().into())),
-            Found::Member | Found::Other => None,
+            Found::Member | Found::Absent | Found::Other => None,
         }
     }
 
@@ -320,6 +323,26 @@ impl Vm {
         // SAFETY: no Python code runs here.
         let entry = self.attr_cache.entry(unsafe { object.class_ref() }, Access::Special, name);
         (entry.found == Found::Method).then_some(&entry.attr)
+    }
+
+    /// `type(object).lookup(name)`, for a special method.
+    #[inline(always)]
+    pub(crate) fn lookup_special(&mut self, object: &Value, name: &Ref<Str>) -> Option<Value> {
+        // SAFETY: no Python code runs here.
+        let class = unsafe { object.class_ref() };
+        match class.as_value().is_counted().then(|| self.attr_cache.find(class, Access::Special, name)).flatten() {
+            Some(entry) if entry.found == Found::Method => Some(Value::clone(&entry.attr)),
+            Some(entry) if entry.found == Found::Absent => None,
+            _ => self.search_special(class, name),
+        }
+    }
+
+    #[inline(never)]
+    fn search_special(&mut self, class: &Ref<Type>, name: &Ref<Str>) -> Option<Value> {
+        if class.as_value().is_counted() {
+            self.attr_cache.entry(class, Access::Special, name);
+        }
+        class.lookup(name)
     }
 
     /// `super(start, object).name`, if that is a method that can be called with the object first.

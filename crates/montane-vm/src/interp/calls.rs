@@ -6,8 +6,9 @@ use super::Link;
 use super::running::Running;
 use crate::builtins::function::Method;
 use crate::builtins::object::Object;
-use crate::native::Native;
+use crate::native::{Borrowed, Native};
 use crate::object::Kind;
+use crate::ops::is_plain_method;
 use crate::prelude::*;
 
 /// Makes a call whose positional arguments had to be collected first.
@@ -69,11 +70,14 @@ impl Vm {
         }
         let (function, first) = match callee.exact::<Method>() {
             Some(method) => (Some(method.function.clone()), &method.receiver),
-            None => (callee.class().lookup(s!("__call__")), callee),
+            None => (self.lookup_special(callee, s!("__call__")), callee),
         };
-        match function.as_ref().and_then(Value::exact::<Function>) {
-            Some(function) => args.with_first(first, |args| self.enter_function(function, args, link)),
-            None => self.start_call_with(callee, args),
+        match function {
+            Some(ref function) if let Some(function) = function.exact::<Function>() => {
+                args.with_first(first, |args| self.enter_function(function, args, link))
+            }
+            Some(native) if is_plain_method(&native) => self.start_class_function(native, first, args),
+            _ => self.start_call_with(callee, args),
         }
     }
 
@@ -86,21 +90,30 @@ impl Vm {
         keywords: Option<&Value>,
         link: Option<Link>,
     ) -> Step {
+        let (function, receiver) = match callee.exact::<Method>() {
+            Some(method) => (&method.function, Some(&method.receiver)),
+            None => (callee, None),
+        };
         // Binding to a Python function runs no code, so the arguments can stay where they are.
         if let (Some(function), Some(tuple), Some(link)) =
-            (callee.exact::<Function>(), positional.exact::<Tuple>(), link)
+            (function.exact::<Function>(), positional.exact::<Tuple>(), link)
             && let Some(dict) = keywords.map_or(Some(None), |keywords| keywords.exact::<Dict>().map(Some))
-            && let table = dict.map(|dict| dict.table())
-            && let named = table.iter().flat_map(|table| table.iter())
-            && named.clone().all(|(name, _)| name.kind() == Kind::Str)
+            && let table = dict.filter(|dict| !dict.is_empty()).map(|dict| dict.table())
+            && tuple.len() + table.as_ref().map_or(0, |table| table.len()) < Borrowed::<Value>::INLINE
         {
-            self.charge_items(tuple.len() + table.as_ref().map_or(0, |table| table.len()))?;
-            return self.enter_spread(
-                function,
-                tuple,
-                named.filter_map(|(name, value)| Some((name.exact()?, value))),
-                link,
-            );
+            if receiver.is_none() && table.is_none() {
+                return self.enter_function(function, Args::new(tuple), link);
+            }
+            let (mut values, mut names) = (Borrowed::new(), Borrowed::new());
+            receiver.inspect(|&receiver| values.push(receiver));
+            tuple.iter().for_each(|value| values.push(value));
+            if let Some(table) = &table {
+                for entry in table.entries() {
+                    names.push(entry.key.downcast().ok_or_else(|| type_error!("keywords must be strings"))?);
+                    values.push(&entry.value);
+                }
+            }
+            return self.enter_function(function, Args::with_keywords(&values, &names), link);
         }
         self.call_any_spread(callee.clone(), positional, keywords.cloned(), link)
     }

@@ -1,7 +1,7 @@
 //! Passing outcomes from frame to frame: returning, unwinding and pausing.
 
 use montane_bytecode::Label;
-use montane_types::{Answer, CallId, Request, RequestKind, SourceRange};
+use montane_types::Request;
 
 use crate::builtins::exception::{Exception, Traceback};
 use crate::flow::is_paused;
@@ -12,7 +12,7 @@ use crate::prelude::*;
 /// Why the program stopped, or what it goes on with.
 pub(crate) enum Pause {
     /// The top frame waits for the answer.
-    Host(Request),
+    Host(Box<Request>),
     /// The top frame waits for nothing.
     Preempted,
 }
@@ -21,14 +21,6 @@ pub(crate) enum Pause {
 fn covering<T>(table: &[T], position: usize, range: impl Fn(&T) -> (Label, Label)) -> Option<&T> {
     let entry = table.get(table.partition_point(|entry| range(entry).1.0 as usize <= position))?;
     (range(entry).0.0 as usize <= position).then_some(entry)
-}
-
-impl Code {
-    /// Where an instruction is in the source, as the host is told.
-    pub(crate) fn source_range(&self, position: u32) -> SourceRange {
-        let (span, filename) = (self.span(position), (*self.source.filename).into());
-        SourceRange { filename, start: span.start, end: span.start.saturating_add(span.len) }
-    }
 }
 
 impl Vm {
@@ -200,37 +192,10 @@ impl Vm {
         self.pause_for(Pause::Preempted)
     }
 
-    fn pause_for(&mut self, pause: Pause) -> Step {
+    pub(super) fn pause_for(&mut self, pause: Pause) -> Step {
         self.pause = Some(pause);
         self.stack.paused_at = self.stack.frames.len();
         Ok(Flow::paused())
-    }
-
-    /// Pauses for the host. Whatever waits for this step must call [`Self::take_answer`] at once.
-    pub fn ask_host(&mut self, kind: RequestKind) -> Step {
-        let frame = self.frames().find(|frame| !frame.code().source.text.is_empty());
-        let position = frame.map(|frame| frame.code().source_range(frame.position()));
-        self.ask_host_at(kind, position.unwrap_or_default())
-    }
-
-    /// The same, on behalf of code that is not running.
-    pub(crate) fn ask_host_at(&mut self, kind: RequestKind, position: SourceRange) -> Step {
-        self.roots.calls_made = self.roots.calls_made.wrapping_add(1);
-        self.pause_for(Pause::Host(Request { call_id: self.roots.calls_made, position, kind }))
-    }
-
-    /// The host's answer, never `Abort`, and the id of the request that it answers.
-    pub fn take_answer(&mut self) -> (CallId, Answer) {
-        self.answer.take().unwrap_or((0, Answer::NotFound))
-    }
-
-    /// The outcome of the step that `ask_host` returned.
-    pub(crate) fn answered(&mut self, call_id: CallId, answer: Answer) -> Step {
-        if let Answer::Abort(exception) = answer {
-            return Err(self.abort(exception));
-        }
-        self.answer = Some((call_id, answer));
-        Ok(Flow::ready(()))
     }
 
     pub(crate) fn insert_native_frame(&mut self, state: Value) {
@@ -243,7 +208,7 @@ impl Vm {
         let base = self.stack.paused_at;
         loop {
             let outcome = match self.pause.take() {
-                Some(Pause::Host(request)) => self.answer_in_place(&request, base),
+                Some(Pause::Host(request)) => self.answer_in_place(request, base),
                 Some(Pause::Preempted) | None => {
                     self.postpone_preemption();
                     Self::go_on()
@@ -256,13 +221,13 @@ impl Vm {
         }
     }
 
-    fn answer_in_place(&mut self, request: &Request, base: usize) -> Step {
+    fn answer_in_place(&mut self, request: Box<Request>, base: usize) -> Step {
         let outermost = self.stack.frames[base..].iter().find_map(|frame| frame.body());
         let hook = outermost.map_or("a builtin", |body| &body.bytecode.name).to_owned();
         self.end_turn();
-        let answer = self.host().answer_in_place(request, &hook);
+        let answer = self.host().answer_in_place(&request, &hook);
         self.begin_turn();
         let refusal = || runtime_error!("cannot call the host inside {hook}: this host does not answer in place");
-        self.answered(request.call_id, answer.ok_or_else(refusal)?)
+        self.answered(request, answer.ok_or_else(refusal)?)
     }
 }

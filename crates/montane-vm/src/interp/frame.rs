@@ -197,10 +197,14 @@ impl Frames {
     }
 
     pub(super) fn insert(&mut self, position: usize, frame: Frame) {
-        self.grow_unchecked();
-        // SAFETY: the storage has just been made to hold it.
+        if !self.has_room() {
+            self.grow_unchecked();
+        }
+        // SAFETY: the storage has room.
         unsafe { self.push(frame) };
-        self[position..].rotate_right(1);
+        if position + 1 < self.len() {
+            self[position..].rotate_right(1);
+        }
     }
 }
 

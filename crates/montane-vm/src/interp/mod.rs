@@ -14,6 +14,7 @@ mod frame;
 mod handlers;
 mod op;
 mod patterns;
+mod requests;
 mod running;
 mod saved;
 mod specialise;

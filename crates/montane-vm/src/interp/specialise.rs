@@ -281,8 +281,9 @@ impl Specialiser<'_> {
             Instr::Move { dst, src } => Op::to(dst).b(src)?.choosing(variables::copy),
             Instr::Clear { reg } => Some(Op::new(variables::clear, reg)),
             Instr::CheckBound { reg } => Some(Op::new(variables::check_bound, reg)),
-            Instr::LoadGlobal { dst, .. } => {
-                Some(Op::new(variables::load_global, dst).flag(flag::FUSES, self.is_called(dst, false)))
+            Instr::LoadGlobal { dst, name, .. } => {
+                let fuses = self.is_called(dst, false) && &*code.names[name.0 as usize] != "super";
+                Some(Op::new(variables::load_global, dst).flag(flag::FUSES, fuses))
             }
             Instr::StoreGlobal { src, .. } => Op::giving(portable, src)?.choosing(variables::store_global),
             Instr::MakeCell { reg } => Some(Op::new(variables::make_cell, reg)),

@@ -69,8 +69,13 @@ impl Stack {
             return Err(error!(exc::RECURSION_ERROR, "maximum recursion depth exceeded"));
         }
         self.frames.grow()?;
-        self.frames.set_room(self.recursion_limit.saturating_add(self.native_frames));
+        self.fit_room();
         Ok(())
+    }
+
+    #[inline]
+    fn fit_room(&mut self) {
+        self.frames.set_room(self.recursion_limit.saturating_add(self.native_frames));
     }
 
     /// Makes room above `top`, and returns whether that took another chunk.
@@ -155,7 +160,7 @@ impl Stack {
         let frame = unsafe { self.frames.pop().read() };
         if frame.body.is_null() {
             self.native_frames -= 1;
-            self.frames.set_room(0);
+            self.fit_room();
         } else if !frame.is_generator {
             frame.registers().iter().for_each(|register| register.set(Value::empty()));
             self.top = frame.registers;

@@ -114,18 +114,6 @@ impl Vm {
             .filter(|own| !own.is(builtins.as_value()) && !own.is(builtins.dict.as_value()))
     }
 
-    /// A loop that calls a host function asks for its name every time, so the last miss is remembered.
-    fn find_builtin(&mut self, name: &Ref<Str>) -> PyResult<Option<Value>> {
-        if self.undeclared_name.is(name) {
-            return Ok(self.roots.builtins.dict.get_name(name));
-        }
-        let found = self.builtins_module().get(self, name)?;
-        if found.is_none() {
-            self.undeclared_name = name.clone();
-        }
-        Ok(found)
-    }
-
     pub(super) fn start_load_global(&mut self, code: &Code, name: &Ref<Str>, called: bool) -> Step {
         let globals = code.globals();
         if let Some(value) = self.find_name(globals.as_value(), name)? {
@@ -135,7 +123,7 @@ impl Vm {
         let found = match own.as_ref().map(|own| (own, own.downcast::<Module>())) {
             Some((_, Some(module))) => module.get(self, name)?,
             Some((mapping, None)) => self.find_name(mapping, name)?,
-            None => self.find_builtin(name)?,
+            None => self.builtins_module().get(self, name)?,
         };
         match found {
             Some(value) => Ok(Flow::ready(value)),
@@ -148,17 +136,24 @@ impl Vm {
         }
     }
 
-    /// Where the value of a global is, until the heap's `globals_epoch` changes; a builtin's too, unless `own_only`.
-    pub(super) fn locate_global(&self, code: &Code, name: &Ref<Str>, own_only: bool) -> Option<*mut Value> {
-        let locate = |dict: &Dict| {
-            let mut table = dict.table_mut();
-            let position = table.find_name(name);
+    /// Where the value that the instruction loads or stores is, until the heap's `globals_epoch` changes.
+    pub(super) fn locate_global(&self, run: &Running<'_>) -> Option<*mut Value> {
+        let (code, Instr::LoadGlobal { name, .. } | Instr::StoreGlobal { name, .. }) = (run.body.code(), run.instr)
+        else {
+            return None;
+        };
+        let locate = |table: &mut Table| {
+            let position = table.find_name(run.name(*name));
             Some(table.watch(position.unwrap_or(usize::MAX))).filter(|place| !place.is_null())
         };
         let globals = code.bound_globals()?.as_value().exact::<Dict>()?;
-        let builtin =
-            || (!own_only && self.own_builtins(globals).is_none()).then(|| locate(&self.roots.builtins.dict))?;
-        // A builtin is cached only for as long as no global can come back to hide it.
-        locate(globals).or_else(|| builtin().inspect(|_| crate::heap::heap().vacated_global.set(None)))
+        let own = locate(&mut globals.table_mut());
+        let (None, &Instr::LoadGlobal { called, .. }) = (own, run.instr) else { return own };
+        self.own_builtins(globals).is_none().then_some(())?;
+        let builtin = locate(&mut self.roots.builtins.dict.table_mut());
+        let of_host =
+            || (called && !code.source.text.is_empty()).then(|| locate(&mut self.host_functions.borrow_mut()))?;
+        // Either is cached only for as long as no name can come back to hide it.
+        builtin.or_else(of_host).inspect(|_| self.heap().vacated_global.set(None))
     }
 }

@@ -4,19 +4,20 @@
 use std::mem::{ManuallyDrop, MaybeUninit};
 use std::ptr;
 
-use crate::prelude::*;
-
 const INLINE: usize = 8;
 
 /// Copies of values that are owned elsewhere, laid side by side to be passed as arguments.
-pub(crate) struct Borrowed<'a> {
+pub(crate) struct Borrowed<'a, T> {
     len: usize,
-    inline: [MaybeUninit<Value>; INLINE],
-    spilled: Vec<ManuallyDrop<Value>>,
-    owners: std::marker::PhantomData<&'a Value>,
+    inline: [MaybeUninit<T>; INLINE],
+    spilled: Vec<ManuallyDrop<T>>,
+    owners: std::marker::PhantomData<&'a T>,
 }
 
-impl<'a> Borrowed<'a> {
+impl<'a, T> Borrowed<'a, T> {
+    /// More than this many are kept on the heap.
+    pub const INLINE: usize = INLINE;
+
     #[inline(always)]
     pub fn new() -> Self {
         Self {
@@ -28,7 +29,7 @@ impl<'a> Borrowed<'a> {
     }
 
     #[inline(always)]
-    pub fn push(&mut self, value: &'a Value) {
+    pub fn push(&mut self, value: &'a T) {
         // SAFETY: the copy is never dropped, and does not outlive the original.
         let copy = unsafe { ptr::read(value) };
         match self.inline.get_mut(self.len) {
@@ -40,7 +41,7 @@ impl<'a> Borrowed<'a> {
 
     /// Holds `first` and then `rest`, where it held nothing.
     #[inline(always)]
-    pub fn prepend(&mut self, first: &'a Value, rest: &'a [Value]) -> &[Value] {
+    pub fn prepend(&mut self, first: &'a T, rest: &'a [T]) -> &[T] {
         self.push(first);
         match rest {
             [] => {}
@@ -52,7 +53,7 @@ impl<'a> Borrowed<'a> {
     }
 
     #[cold]
-    fn spill(&mut self, copy: ManuallyDrop<Value>) {
+    fn spill(&mut self, copy: ManuallyDrop<T>) {
         if self.spilled.is_empty() {
             // SAFETY: all of them are written, and the copies are never dropped.
             self.spilled.extend(self.inline.iter().map(|value| ManuallyDrop::new(unsafe { value.assume_init_read() })));
@@ -61,11 +62,11 @@ impl<'a> Borrowed<'a> {
     }
 }
 
-impl std::ops::Deref for Borrowed<'_> {
-    type Target = [Value];
+impl<T> std::ops::Deref for Borrowed<'_, T> {
+    type Target = [T];
 
     #[inline(always)]
-    fn deref(&self) -> &[Value] {
+    fn deref(&self) -> &[T] {
         let first = if self.len <= INLINE { self.inline.as_ptr().cast() } else { self.spilled.as_ptr().cast() };
         // SAFETY: that many are written there.
         unsafe { std::slice::from_raw_parts(first, self.len) }

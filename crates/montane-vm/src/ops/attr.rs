@@ -38,13 +38,13 @@ fn is_data_descriptor(attr: &Value) -> bool {
     match attr.kind() {
         Kind::Function => false,
         Kind::Native => attr.exact::<Native>().is_some_and(|native| native.def.role == Role::Getter),
-        _ => attr.class().hooks().data_descriptor,
+        _ => attr.hooks().data_descriptor,
     }
 }
 
 /// Whether the class attribute is read in preference to the instance's own.
 pub(crate) fn overrides_instance(attr: &Value) -> bool {
-    is_data_descriptor(attr) && (attr.kind() == Kind::Native || attr.class().hooks().descriptor)
+    is_data_descriptor(attr) && (attr.kind() == Kind::Native || attr.hooks().descriptor)
 }
 
 /// Whether calling `attr` with an instance first does what binding it to the instance would.
@@ -203,7 +203,7 @@ impl Vm {
     /// Sets, or with `None` deletes.
     pub fn start_set_attr(&mut self, object: &Value, name: &Ref<Str>, value: Option<Value>) -> Step {
         let step = match value {
-            Some(_) if object.class().hooks().plain_setter => return self.start_object_set_attr(object, name, value),
+            Some(_) if object.hooks().plain_setter => return self.start_object_set_attr(object, name, value),
             Some(value) => self.start_special(object, s!("__setattr__"), &[name.into(), value]),
             None => self.start_special(object, s!("__delattr__"), &[name.into()]),
         };

@@ -117,7 +117,8 @@ impl Vm {
     }
 
     pub fn start_special_with(&mut self, object: &Value, name: &Ref<Str>, args: Args<'_>) -> Option<Step> {
-        Some(self.start_class_function(object.class().lookup(name)?, object, args))
+        let method = self.lookup_special(object, name)?;
+        Some(self.start_class_function(method, object, args))
     }
 
     /// As [`Self::start_special`], blocking.

@@ -110,6 +110,9 @@ fn differently_built_eq(left: &Value, right: &Value) -> Option<bool> {
         }
         return Some(a.len() == b.len());
     }
+    if left.kind() == Kind::Instance {
+        return inherited_eq(left, right);
+    }
     // Builtin types of different families are never equal.
     let family = |value: &Value| match value.kind() {
         Kind::Str | Kind::Tuple | Kind::List | Kind::Dict => Some(value.kind()),
@@ -126,8 +129,10 @@ fn differently_built_eq(left: &Value, right: &Value) -> Option<bool> {
 
 /// Equality of objects, such as the members of enums, whose classes leave it to `object`, `int` or `str`.
 fn inherited_eq(left: &Value, right: &Value) -> Option<bool> {
-    let equality = |value: &Value| (!value.is_empty()).then(|| value.class().hooks().equality);
-    match (equality(left)?, equality(right)?) {
+    if left.is_empty() || right.is_empty() {
+        return None;
+    }
+    match (left.hooks().equality, right.hooks().equality) {
         (Equality::Custom, _) | (_, Equality::Custom) => None,
         (Equality::Int, Equality::Int) => Some(left.as_i64()? == right.as_i64()?),
         (Equality::Str, Equality::Str) => {
@@ -143,6 +148,14 @@ fn inherited_eq(left: &Value, right: &Value) -> Option<bool> {
 pub fn quick_eq(left: &Value, right: &Value) -> Option<bool> {
     #[inline(never)]
     fn distinct_eq(left: &Value, right: &Value) -> Option<bool> {
+        // Equal keys are the common case, and tuples of identical items the commonest of those.
+        if let (Some(a), Some(b)) = (Tuple::items_if_counted(left), Tuple::items_if_counted(right))
+            && a.len() == b.len()
+            && a.len() <= QUICK_ITEMS
+            && a.iter().zip(b).all(|(x, y)| x.is(y))
+        {
+            return Some(true);
+        }
         quick_compare(CompareOp::Eq, left, right)
     }
     let are_ints = left.bits() & right.bits() & 1 == 1;
@@ -210,12 +223,12 @@ impl Vm {
         let ((symbol, forward, mirrored), a, b) = (spelling(op), left.class(), right.class());
         let reflected_first = !a.is(&b) && b.is_subclass(&a);
         for attempt in first_attempt..2 {
-            let (method, this, other) = if (attempt == 0) != reflected_first {
-                (a.lookup(forward), left, right)
+            let (name, this, other) = if (attempt == 0) != reflected_first {
+                (forward, left, right)
             } else {
-                (b.lookup(spelling(mirrored).1), right, left)
+                (spelling(mirrored).1, right, left)
             };
-            let Some(method) = method else { continue };
+            let Some(method) = self.lookup_special(this, name) else { continue };
             let flow = self.start_class_function(method, this, Args::new(std::slice::from_ref(other)))?;
             if flow.is_paused() {
                 return self.suspend(Comparison { op, left: left.clone(), right: right.clone(), attempt });

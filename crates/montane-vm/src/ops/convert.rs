@@ -41,9 +41,8 @@ pub(crate) fn quick_truth(value: &Value) -> Option<bool> {
 
 #[inline(never)]
 fn truth_of_object(value: &Value) -> Option<bool> {
-    let by_class = || {
-        value.as_inline_float().map(|float| float != 0.0).or_else(|| value.class().hooks().always_true.then_some(true))
-    };
+    let by_class =
+        || value.as_inline_float().map(|float| float != 0.0).or_else(|| value.hooks().always_true.then_some(true));
     known_len(value).map(|len| len != 0).or_else(by_class)
 }
 

@@ -73,7 +73,7 @@ impl Vm {
             return Ok(hash_identity(value));
         }
         let Some(method) =
-            value.class().lookup(s!("__hash__")).filter(|method| !method.is_none() && !is_none_constant(method))
+            self.lookup_special(value, s!("__hash__")).filter(|method| !method.is_none() && !is_none_constant(method))
         else {
             return Err(type_error!("unhashable type: '{}'", value.type_name()));
         };

@@ -13,7 +13,7 @@ pub(crate) fn quick_is_of_class(object: &Value, class: &Value) -> Option<bool> {
     if object.is_instance(class.exact::<Type>()?) {
         Some(true)
     } else {
-        (!object.class().can_disguise()).then_some(false)
+        (!object.hooks().can_disguise).then_some(false)
     }
 }
 
@@ -83,7 +83,7 @@ impl Vm {
     pub fn is_real_instance(&mut self, object: &Value, class: &Value) -> PyResult<bool> {
         match class.downcast::<Type>() {
             Some(class) if object.is_instance(class) => return Ok(true),
-            Some(_) if !object.class().hooks().can_disguise => return Ok(false),
+            Some(_) if !object.hooks().can_disguise => return Ok(false),
             Some(_) => {}
             None => drop(self.bases_of(class, "isinstance() arg 2 must be a type, a tuple of types, or a union")?),
         }

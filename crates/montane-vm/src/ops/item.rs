@@ -14,7 +14,11 @@ const QUICK_ITEMS: usize = 32;
 /// A Python index as a position, which is out of range if the index is.
 #[inline(always)]
 pub(crate) fn position(index: i64, len: usize) -> usize {
-    usize::try_from(if index < 0 { index + len as i64 } else { index }).unwrap_or(usize::MAX)
+    if (index as u64) < len as u64 {
+        return index as usize;
+    }
+    std::hint::cold_path();
+    if index < 0 { usize::try_from(index + len as i64).unwrap_or(usize::MAX) } else { usize::MAX }
 }
 
 #[inline(always)]
@@ -64,7 +68,7 @@ fn quick_entry(object: &Value, key: &Value) -> Option<Value> {
 /// A dict, or an instance of a subclass that leaves subscripts and `in` to `dict`.
 #[inline(always)]
 pub(crate) fn plain_entries(object: &Value) -> Option<&Ref<Dict>> {
-    object.exact().or_else(|| object.downcast().filter(|_| object.class().hooks().plain_entries))
+    object.exact().or_else(|| object.downcast().filter(|_| object.hooks().plain_entries))
 }
 
 #[inline(always)]
@@ -199,7 +203,7 @@ impl Vm {
         if let Some(found) = quick_contains(container, item) {
             return Ok(Flow::ready(found));
         }
-        match container.class().lookup(s!("__contains__")) {
+        match self.lookup_special(container, s!("__contains__")) {
             Some(method) if method.is_none() => {
                 Err(type_error!("'{}' object is not a container", container.type_name()))
             }

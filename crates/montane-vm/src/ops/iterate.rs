@@ -112,7 +112,7 @@ impl Vm {
         if let Some(iterator) = quick_iter(value) {
             return Ok(Flow::ready(iterator));
         }
-        match value.class().lookup(s!("__iter__")) {
+        match self.lookup_special(value, s!("__iter__")) {
             Some(method) if !method.is_none() => {
                 let step = self.start_class_function(method, value, Args::default());
                 self.then(step, ExpectIterator)

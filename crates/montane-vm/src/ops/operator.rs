@@ -126,13 +126,13 @@ impl Vm {
         };
         let reflected_first = right.is_counted() && !a.is(&b) && b.is_subclass(&a) && overrides();
         for attempt in first_attempt..3 {
-            let (method, this, other) = match attempt {
-                0 => (a.lookup(names.in_place), left, right),
-                _ if (attempt == 1) != reflected_first => (a.lookup(names.forward), left, right),
+            let (name, this, other) = match attempt {
+                0 => (names.in_place, left, right),
+                _ if (attempt == 1) != reflected_first => (names.forward, left, right),
                 _ if a.is(&b) => continue,
-                _ => (b.lookup(names.reflected), right, left),
+                _ => (names.reflected, right, left),
             };
-            let Some(method) = method else { continue };
+            let Some(method) = self.lookup_special(this, name) else { continue };
             let flow = self.start_class_function(method, this, Args::new(std::slice::from_ref(other)))?;
             if flow.is_paused() {
                 return self.suspend(Binary { op, in_place, left: left.clone(), right: right.clone(), attempt });

@@ -61,7 +61,8 @@ pub(crate) fn quick_next(iterator: &Value) -> Option<Value> {
     if let Some(range) = iterator.exact::<RangeIter>() {
         return range.advance();
     }
-    match iterator.exact().map(next_of_list).or_else(|| iterator.exact().map(next_of_tuple))? {
+    let next = if let Some(list) = iterator.exact() { next_of_list(list) } else { next_of_tuple(iterator.exact()?) };
+    match next {
         Next::Item(item) => Some(Value::clone(&item)),
         Next::End | Next::Unknown => None,
     }

@@ -62,27 +62,38 @@ impl Session {
         if !self.is_idle() {
             return misuse("the session is paused in an earlier feed");
         }
-        self.enter_with(host, |vm| {
+        let ended = self.enter_with(host, |vm| {
             vm.roots.feed.count = vm.roots.feed.count.saturating_add(1);
             vm.begin_feed();
             vm.begin_turn();
             let begun = begin(vm);
             let at_compile_time = matches!(begun, Ok(Err(_)));
             let mut progress = vm.conclude_turn(begun.and_then(|begun| begun));
-            if let Progress::Failed(exception) = &mut progress {
+            if let Some(Progress::Failed(exception)) = &mut progress {
                 exception.at_compile_time = at_compile_time;
             }
             progress
-        })
+        });
+        self.or_request(ended)
+    }
+
+    fn or_request(&self, ended: Option<Progress>) -> Progress {
+        ended.or_else(|| self.pending_request().cloned().map(Progress::Paused)).unwrap_or(Progress::Preempted)
     }
 
     /// Answers the paused feed, and runs it on.
     pub fn resume(&mut self, answer: Answer, host: &mut dyn Host) -> Progress {
-        let Some(pause) = self.vm.pause.take() else { return misuse("the session is not paused") };
+        let ended = self.resume_to_request(answer, host);
+        self.or_request(ended)
+    }
+
+    /// As [`Self::resume`], but gives `None` in place of a copy of the next [`Self::pending_request`].
+    pub fn resume_to_request(&mut self, answer: Answer, host: &mut dyn Host) -> Option<Progress> {
+        let Some(pause) = self.vm.pause.take() else { return Some(misuse("the session is not paused")) };
         self.enter_with(host, |vm| {
             vm.begin_turn();
             let outcome = match (pause, answer) {
-                (Pause::Host(request), answer) => vm.answered(request.call_id, answer),
+                (Pause::Host(request), answer) => vm.answered(request, answer),
                 (Pause::Preempted, Answer::Abort(exception)) => Err(vm.abort(exception)),
                 (Pause::Preempted, _) => Vm::go_on(),
             };
@@ -132,14 +143,19 @@ impl Vm {
         if unit.code.kind == CodeKind::Coroutine { tasks::start_main(self, flow.value()) } else { Ok(flow) }
     }
 
-    fn conclude_turn(&mut self, outcome: Step) -> Progress {
+    /// `None` at a request.
+    #[inline]
+    fn conclude_turn(&mut self, outcome: Step) -> Option<Progress> {
         let progress = match &self.pause {
-            Some(Pause::Host(request)) => Progress::Paused(request.clone()),
+            Some(Pause::Host(_)) => {
+                self.end_turn();
+                return None;
+            }
             Some(Pause::Preempted) => Progress::Preempted,
             None => self.conclude_feed(outcome.map(Flow::value)),
         };
         self.end_turn();
-        progress
+        Some(progress)
     }
 
     fn conclude_feed(&mut self, result: PyResult<Value>) -> Progress {

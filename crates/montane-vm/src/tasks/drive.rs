@@ -142,7 +142,7 @@ impl Drive {
         vm.charge_items(pending.len())?;
         let request = RequestKind::Futures { pending, timeout };
         let step = match Generator::delegate(&self.until.work.get()) {
-            Some(coroutine) => vm.ask_host_at(request, coroutine.code.source_range(coroutine.position())),
+            Some(coroutine) => vm.ask_host_at(request, &coroutine.code, coroutine.position()),
             None => vm.ask_host(request),
         };
         vm.then(step, AfterWaiting { deadline })

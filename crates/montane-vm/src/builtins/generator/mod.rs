@@ -51,6 +51,7 @@ pub enum Resume {
 }
 
 impl Generator {
+    #[inline(always)]
     pub(crate) fn new(function: Ref<Function>, code: Ref<Code>, registers: HeapVec<Slot>) -> PyResult<Ref<Self>> {
         let class = match code.bytecode.kind {
             CodeKind::Coroutine => &COROUTINE,

@@ -97,6 +97,14 @@ impl Tuple {
         }
     }
 
+    /// The items of an exact tuple that is not the empty one. It has no fields to skip.
+    #[inline(always)]
+    pub(crate) fn items_if_counted(value: &Value) -> Option<&[Value]> {
+        let header = value.counted_header().filter(|header| header.kind == Kind::Tuple)?;
+        // SAFETY: the kind proves the layout.
+        Some(unsafe { std::slice::from_raw_parts(header.at(fields_offset::<Self>()), *header.at(size_of::<Header>())) })
+    }
+
     #[inline(always)]
     fn items(&self) -> *mut Value {
         // SAFETY: a `Tuple` exists only as the payload of an object.

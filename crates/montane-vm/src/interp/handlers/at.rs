@@ -279,24 +279,6 @@ impl At {
     }
 }
 
-/// The items of an exact list or tuple, for use before anything can change them.
-#[inline(always)]
-pub(super) unsafe fn items_of(sequence: &Value) -> Option<&[Value]> {
-    match sequence.exact::<List>() {
-        Some(list) => Some(list.items.try_borrow_unguarded().ok()?),
-        None => Some(sequence.exact::<Tuple>()?),
-    }
-}
-
-/// Lengthens an exact list that has room. The caller writes the new item at once.
-#[inline(always)]
-pub(super) unsafe fn lengthen(list: &Value) -> Option<*mut Value> {
-    let mut items = list.exact::<List>()?.items.try_borrow_mut().ok()?;
-    let len = Some(items.len()).filter(|&len| len < items.capacity())?;
-    items.set_len(len + 1);
-    Some(items.as_mut_ptr().add(len))
-}
-
 /// What a light handler passes when it has nothing to drop.
 pub(super) const NOTHING: [Value; 2] = [Value::none(), Value::none()];
 

@@ -181,7 +181,9 @@ pub unsafe fn set(at: At, vm: &mut Vm) -> At {
     let flags = op.flags & !flag::WHEN | if entry.found == Found::Member { flag::WHEN } else { 0 };
     *at.op_mut() = Op { flags, c: entry.field.into(), x: object.class_ref().tag.get(), ..op };
     at.install(match entry.found {
-        _ if gives_up(at) || object.kind() != Kind::Instance => set_by_class,
+        _ if gives_up(at) || object.kind() != Kind::Instance => {
+            variant!(set_by_class, op.mode(A) => [TAKE ANY], op.mode(B) => [KEEP ANY])
+        }
         Found::Other => set,
         _ => variant!(set_field, op.mode(A) => [KEEP TAKE CONSTANT], op.mode(B) => [KEEP ANY]),
     });
@@ -198,14 +200,14 @@ unsafe fn set_field<const VALUE: u8, const OBJECT: u8>(at: At, vm: &mut Vm) -> A
     set(at, vm)
 }
 
-unsafe fn set_by_class(at: At, vm: &mut Vm) -> At {
+unsafe fn set_by_class<const VALUE: u8, const OBJECT: u8>(at: At, vm: &mut Vm) -> At {
     if let Some(header) = at.source::<KEEP>(B).counted_header()
         && let Some(entry) = vm.attr_cache.find(header.class_ref(), Access::Set, &at.site().name)
         && entry.found != Found::Other
         && let Some(field) = entry.place(header)
         && header.admit(entry.field, &*field, entry.found == Found::Member)
     {
-        return at.next().go_dropping(vm, [field.replace(at.owned::<ANY>(A)), at.spend::<ANY>(B)]);
+        return at.next().go_dropping(vm, [field.replace(at.owned::<VALUE>(A)), at.spend::<OBJECT>(B)]);
     }
     set_any(at, vm)
 }

@@ -2,8 +2,8 @@
 
 use std::mem;
 
-use super::at::{items_of, lengthen};
 use super::prelude::*;
+use super::sequences::{items_of, lengthen};
 use crate::builtins::dict::Entry;
 use crate::builtins::set::Set;
 use crate::interp::op::Operand;

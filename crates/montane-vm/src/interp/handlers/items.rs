@@ -2,8 +2,8 @@
 
 use std::mem;
 
-use super::at::items_of;
 use super::prelude::*;
+use super::sequences::{list_items, tuple_items};
 use crate::ops::{plain_entries, position, quick_hash, quick_item};
 
 pub fn get(op: Op) -> Handler {
@@ -12,9 +12,9 @@ pub fn get(op: Op) -> Handler {
 
 unsafe fn of_sequence<const IS_LIST: bool, const OBJECT: u8, const KEY: u8>(at: At, vm: &mut Vm) -> At {
     let object = at.source::<OBJECT>(B);
-    if object.kind() == (if IS_LIST { Kind::List } else { Kind::Tuple })
+    if let Some(items) = if IS_LIST { list_items(object) } else { tuple_items(object) }
         && let Some(index) = at.source::<KEY>(C).as_small_int()
-        && let Some(item) = items_of(object).and_then(|items| items.get(position(index, items.len())))
+        && let Some(item) = items.get(position(index, items.len()))
     {
         return at.give_from::<OBJECT>(vm, item.clone());
     }

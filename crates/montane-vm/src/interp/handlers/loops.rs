@@ -4,6 +4,7 @@ use std::mem;
 
 use super::generators::{enter_fresh, enter_suspended};
 use super::prelude::*;
+use super::sequences::tuple_items;
 use crate::builtins::generator::Generator;
 use crate::builtins::iterators::quick_pair;
 use crate::ops::{Next, next_of_list, next_of_range, next_of_tuple, quick_iter};
@@ -25,7 +26,7 @@ const RANGE: u8 = 2;
 
 #[cold]
 #[inline(never)]
-pub unsafe fn adapt(at: At, vm: &mut Vm) -> At {
+pub unsafe fn adapt(at: At, _: &mut Vm) -> At {
     let unpacks = at.op().has(flag::FUSES);
     let handler = match at.source::<KEEP>(B).kind() {
         Kind::ListIter => variant!(over_core [LIST,], unpacks => [true false]),
@@ -63,7 +64,7 @@ unsafe fn over_core<const ITERATOR: u8, const UNPACKS: bool>(at: At, vm: &mut Vm
         Some(Next::Item(item)) => {
             if UNPACKS
                 && can_skip(vm)
-                && let Some([first, second]) = item.exact::<Tuple>().and_then(|pair| pair.as_array())
+                && let Some([first, second]) = tuple_items(&item)
             {
                 let (body, replaced) = unpack(at, first.clone(), second.clone());
                 return body.land(vm, replaced);

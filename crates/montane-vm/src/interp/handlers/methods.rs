@@ -37,7 +37,7 @@ pub unsafe fn load(at: At, vm: &mut Vm) -> At {
     }
     let (class, entry) = vm.attr_entry(object, &site.name);
     if entry.found != Found::Method || object.is_inline() || gives_up(at) {
-        at.install(load_by_class);
+        at.install(variant!(load_by_class, op.mode(B) => [KEEP ANY]));
         return load_any(at, vm);
     }
     site.remember(&entry.attr);
@@ -72,12 +72,12 @@ unsafe fn load_of_module(at: At, vm: &mut Vm) -> At {
     at.next().go_dropping(vm, [module, first, second])
 }
 
-unsafe fn load_by_class(at: At, vm: &mut Vm) -> At {
-    if let Some(header) = at.source::<ANY>(B).header().filter(|header| header.filled.get() != IN_DICT)
+unsafe fn load_by_class<const OBJECT: u8>(at: At, vm: &mut Vm) -> At {
+    if let Some(header) = at.source::<OBJECT>(B).header().filter(|header| header.filled.get() != IN_DICT)
         && let Some(entry) = vm.attr_cache.find(header.class_ref(), Access::Get, &at.site().name)
         && entry.found == Found::Method
     {
-        let replaced = store_pair(at, Value::clone(&entry.attr), at.owned::<ANY>(B));
+        let replaced = store_pair(at, Value::clone(&entry.attr), at.owned::<OBJECT>(B));
         return at.next().go_dropping(vm, replaced);
     }
     load_any(at, vm)
@@ -94,16 +94,24 @@ unsafe fn load_any(at: At, vm: &mut Vm) -> At {
 
 /// `__enter__` and its like.
 pub unsafe fn load_special(at: At, vm: &mut Vm) -> At {
-    match vm.special_method(at.source::<ANY>(B), &at.site().name) {
-        Some(function) => finish_pair(at, function.clone(), at.owned::<ANY>(B)),
-        None => portable(at, vm),
+    #[inline(never)]
+    unsafe fn find(at: At, vm: &mut Vm) -> At {
+        let (object, site) = (at.source::<ANY>(B), at.site());
+        let Some(function) = vm.special_method(object, &site.name) else { return portable(at, vm) };
+        site.remember(function);
+        at.op_mut().x = object.class_ref().tag.get();
+        finish_pair(at, function.clone(), at.owned::<ANY>(B))
     }
+    if at.source::<ANY>(B).header().is_none_or(|header| header.class_ref().tag.get() != at.op().x) {
+        return find(at, vm);
+    }
+    at.next().go_dropping(vm, store_pair(at, at.site().value().clone(), at.owned::<ANY>(B)))
 }
 
 /// `super()` and the lookup after it. `c` is the index of the `__class__` cell.
 pub unsafe fn load_inherited(at: At, vm: &mut Vm) -> At {
     let (lookup, receiver) = (at.next(), &*at.register(0));
-    if at.source::<ANY>(B).is(SUPER.as_value())
+    if at.source::<TAKE>(B).is(SUPER.as_value())
         && let Some(start) = (*vm.stack.frames.top()).free_cell(at.op().c.into())
         && let Some(function) = vm.inherited_method(start.0.peek(), receiver, &lookup.site().name)
     {

@@ -1,9 +1,9 @@
 //! The common cases of the commonest native functions. Each leaves the others to an ordinary native call.
 
-use super::at::lengthen;
 use super::calls::{native, operands};
 use super::generators::enter_suspended;
 use super::prelude::*;
+use super::sequences::lengthen;
 use super::targets::Target;
 use crate::builtins::generator::Generator;
 use crate::native::Shortcut;

@@ -2,10 +2,9 @@
 
 use std::{mem, ptr};
 
-use montane_bytecode::Instr;
-
 use super::calls;
 use super::prelude::*;
+use super::sequences::tuple_items;
 use super::targets::Global;
 use crate::builtins::function::ClosureCell;
 use crate::builtins::generator::Generator;
@@ -74,13 +73,8 @@ unsafe fn locate<'a>(at: At, vm: &mut Vm) -> Option<&'a mut Value> {
         return Some(place).filter(|place| !place.is_empty());
     }
     at.save(vm);
-    let (run, epoch) = (vm.stack.running(), vm.heap().globals_epoch.get());
-    let place = match *run.instr {
-        _ if epoch == u32::MAX => None,
-        Instr::LoadGlobal { name, .. } => vm.locate_global(run.body.code(), run.name(name), false),
-        Instr::StoreGlobal { name, .. } => vm.locate_global(run.body.code(), run.name(name), true),
-        _ => None,
-    }?;
+    let epoch = Some(vm.heap().globals_epoch.get()).filter(|&epoch| epoch < u32::MAX)?;
+    let place = vm.locate_global(&vm.stack.running())?;
     *at.op_mut() = Op { b: epoch as u16, c: (epoch >> 16) as u16, x: place.expose_provenance() as u64, ..at.op() };
     Some(&mut *place).filter(|place| !place.is_empty())
 }
@@ -97,7 +91,8 @@ pub const OF_GENERATOR: u8 = 2;
 #[inline(always)]
 unsafe fn cell<'a, const PLACE: u8>(at: At, vm: &Vm) -> Option<&'a Slot> {
     let owner = &(*vm.stack.frames.top()).owner;
-    let free = |function: &'a Ref<Function>| function.closure.as_ref()?.get(usize::from(at.op().b));
+    let free =
+        |function: &'a Ref<Function>| tuple_items(function.closure.as_ref()?.as_value())?.get(usize::from(at.op().b));
     let cell = match PLACE {
         OWN => at.register(at.op().b),
         OF_FUNCTION => free(Ref::cast(owner))?,
