@@ -8,6 +8,7 @@
 //! A caller does one of four things with a [`Step`]: returns it, hands it to a [`Sequel`], waits for it
 //! in a [`Routine`], or blocks on it with [`Vm::finish`], which no dump can interrupt.
 
+use crate::builtins::generator::Generator;
 use crate::object::Payload;
 use crate::prelude::*;
 use crate::value::bits;
@@ -172,6 +173,27 @@ impl Cx {
     #[inline]
     pub fn next(&mut self, vm: &mut Vm, iterator: &Value) -> Poll<Option<Value>> {
         self.wait_item(vm, |vm| vm.start_next(iterator))
+    }
+
+    /// Gives items to `take` for as long as it keeps them, and returns the first that it gives back. A generator does
+    /// not even stop for those. `take` can run no Python code, and has no effect when it refuses.
+    #[inline]
+    pub fn next_refused(
+        &mut self,
+        vm: &mut Vm,
+        iterator: &Value,
+        mut take: impl FnMut(Value) -> Option<Value>,
+    ) -> Poll<Option<Value>> {
+        loop {
+            let item = match iterator.exact::<Generator>() {
+                Some(generator) => self.wait_item(vm, |vm| vm.start_draining(generator, &mut take))?,
+                None => self.next(vm, iterator)?,
+            };
+            match item.map(&mut take) {
+                Some(None) => {}
+                refused => return Ok(refused.flatten()),
+            }
+        }
     }
 }
 

@@ -10,7 +10,7 @@ use rustc_hash::FxHashSet;
 use crate::budget::Budget;
 use crate::builtins::BUILTINS;
 use crate::heap::{Heap, heap};
-use crate::interp::{AttrCache, Pause, Stack};
+use crate::interp::{AttrCache, Pause, Sink, Stack};
 use crate::native::Native;
 use crate::object::{Payload, flag};
 use crate::prelude::*;
@@ -56,6 +56,8 @@ pub struct Vm {
     heap: NonNull<Heap>,
     /// What `dispatch` returns, from the moment when a handler stops it.
     pub(crate) outcome: MaybeUninit<Step>,
+    /// Of the innermost builtin that is draining a generator.
+    pub(crate) sink: Option<NonNull<Sink<'static>>>,
     pub(crate) attr_cache: AttrCache,
     pub(crate) budget: Budget,
     pub(crate) roots: Roots,
@@ -86,6 +88,7 @@ impl Vm {
             stack: Stack::new(roots.recursion_limit),
             heap: heap().into(),
             outcome: MaybeUninit::uninit(),
+            sink: None,
             attr_cache: AttrCache::default(),
             budget: Budget::default(),
             roots,

@@ -330,7 +330,7 @@ impl Vm {
     pub(crate) fn lookup_special(&mut self, object: &Value, name: &Ref<Str>) -> Option<Value> {
         // SAFETY: no Python code runs here.
         let class = unsafe { object.class_ref() };
-        match class.as_value().is_counted().then(|| self.attr_cache.find(class, Access::Special, name)).flatten() {
+        match self.attr_cache.find(class, Access::Special, name) {
             Some(entry) if entry.found == Found::Method => Some(Value::clone(&entry.attr)),
             Some(entry) if entry.found == Found::Absent => None,
             _ => self.search_special(class, name),
@@ -339,9 +339,7 @@ impl Vm {
 
     #[inline(never)]
     fn search_special(&mut self, class: &Ref<Type>, name: &Ref<Str>) -> Option<Value> {
-        if class.as_value().is_counted() {
-            self.attr_cache.entry(class, Access::Special, name);
-        }
+        self.attr_cache.entry(class, Access::Special, name);
         class.lookup(name)
     }
 

@@ -8,7 +8,6 @@ use crate::builtins::function::Method;
 use crate::builtins::object::Object;
 use crate::native::{Borrowed, Native};
 use crate::object::Kind;
-use crate::ops::is_plain_method;
 use crate::prelude::*;
 
 /// Makes a call whose positional arguments had to be collected first.
@@ -54,6 +53,13 @@ impl Vm {
     }
 
     fn enter_object(&mut self, callee: &Value, args: Args<'_>, link: Link) -> Step {
+        if callee.kind() == Kind::Other
+            && let Some(call) = self.lookup_special(callee, s!("__call__"))
+            && call.kind() == Kind::Native
+            && callee.downcast::<Type>().is_none()
+        {
+            return self.start_class_function(call, callee, args);
+        }
         if let Some(class) = callee.exact::<Type>().filter(|class| class.heap().is_none()) {
             return self.start_construct(class, args);
         }
@@ -76,7 +82,6 @@ impl Vm {
             Some(ref function) if let Some(function) = function.exact::<Function>() => {
                 args.with_first(first, |args| self.enter_function(function, args, link))
             }
-            Some(native) if is_plain_method(&native) => self.start_class_function(native, first, args),
             _ => self.start_call_with(callee, args),
         }
     }

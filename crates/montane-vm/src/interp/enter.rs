@@ -1,13 +1,13 @@
 //! Pushing frames without the general checks, for handlers and for builtins that call back.
 #![allow(unsafe_code)]
 
-use std::ptr;
+use std::ptr::{self, NonNull};
 
 use super::Link;
 use super::code::Body;
 use super::frame::Frame;
 use super::handlers::At;
-use super::handlers::generators::enter_suspended;
+use super::handlers::generators::{enter_fresh, enter_suspended};
 use super::op::{Op, flag};
 use crate::builtins::generator::{Generator, Resume, Status};
 use crate::prelude::*;
@@ -154,15 +154,43 @@ impl Vm {
     /// Sends a value to a generator, and runs it to its next `yield`.
     #[inline]
     pub(crate) fn quick_send(&mut self, generator: &Ref<Generator>, sent: Value) -> Step {
-        if !self.can_resume(generator) || !self.has_stack() {
-            return self.resume_with_checks(generator, Resume::Send(sent));
+        self.run_generator(generator, sent, Link::Driver)
+    }
+
+    /// Runs a generator until it yields an item that `sink` does not take.
+    pub(crate) fn start_draining(&mut self, generator: &Ref<Generator>, sink: &mut Sink<'_>) -> Step {
+        // SAFETY: only a frame that is linked to it calls the sink, and none is by the time that this returns.
+        let sink = unsafe { std::mem::transmute::<NonNull<Sink<'_>>, NonNull<Sink<'static>>>(sink.into()) };
+        let (base, outer) = (self.stack.frames.len(), self.sink.replace(sink));
+        let outcome = self.run_generator(generator, Value::none(), Link::Sink);
+        self.sink = outer;
+        // The paused builtins above it have put their own frames in, but none beneath it.
+        if let Some(paused) = self.stack.frames.get_mut(base) {
+            paused.link = Link::Driver;
         }
+        outcome
+    }
+
+    #[inline(always)]
+    fn run_generator(&mut self, generator: &Ref<Generator>, sent: Value, link: Link) -> Step {
         let base = self.stack.frames.len();
-        // SAFETY: the generator was accepted.
+        // SAFETY: the generator is entered only once it is accepted.
         let outcome = unsafe {
-            let at = enter_suspended(self, generator, sent, Link::Driver);
+            let at = if self.has_stack() && self.can_resume(generator) {
+                enter_suspended(self, generator, sent, link)
+            } else if self.has_stack()
+                && sent.is_none()
+                && let Some(at) = enter_fresh(self, generator, link)
+            {
+                at
+            } else {
+                return self.resume_with_checks(generator, Resume::Send(sent));
+            };
             if at.is_stop() { self.outcome.assume_init_read() } else { self.dispatch_from(at) }
         };
         self.drive(base, outcome)
     }
 }
+
+/// Takes an item without running any Python code, or gives it back with nothing done.
+pub type Sink<'a> = dyn FnMut(Value) -> Option<Value> + 'a;

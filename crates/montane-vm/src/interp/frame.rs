@@ -25,6 +25,8 @@ pub(crate) enum Link {
     Init,
     /// A generator, to the caller's `ForIter`.
     Iterate,
+    /// A generator, to the sink of the builtin that runs it, or else as `Driver`.
+    Sink,
     /// A generator, through the generator beneath, which delegates to it.
     Delegate,
 }

@@ -26,7 +26,7 @@ mod view;
 pub(crate) use cache::AttrCache;
 pub use code::{CODE, Code};
 pub(crate) use drive::Pause;
-pub(crate) use enter::Stop;
+pub(crate) use enter::{Sink, Stop};
 pub(crate) use frame::Link;
 pub(crate) use saved::SavedFrame;
 pub(crate) use stack::Stack;

@@ -72,3 +72,10 @@ impl<T> std::ops::Deref for Borrowed<'_, T> {
         unsafe { std::slice::from_raw_parts(first, self.len) }
     }
 }
+
+/// As [`Borrowed`], for a count that is known.
+#[inline(always)]
+pub(crate) fn side_by_side<T, const N: usize>(values: [&T; N]) -> impl std::ops::Deref<Target = [T; N]> {
+    // SAFETY: the copies are never dropped, and the result captures the lifetime of the originals.
+    ManuallyDrop::new(values.map(|value| unsafe { ptr::read(value) }))
+}

@@ -9,7 +9,7 @@ mod index;
 pub use args::{Args, Keywords, OwnedArgs};
 pub(crate) use bind::plural;
 pub use bind::{Param, Signature};
-pub(crate) use borrowed::Borrowed;
+pub(crate) use borrowed::{Borrowed, side_by_side};
 pub use convert::{FromValue, Given, IntoNext, IntoStep, Items, Site};
 pub(crate) use index::MemberIndex;
 pub use index::MemberTable;

@@ -6,7 +6,7 @@ use crate::builtins::class::TYPE;
 use crate::builtins::function::Method;
 use crate::builtins::object::OBJECT;
 use crate::flow::is_paused;
-use crate::native::{Native, OwnedArgs};
+use crate::native::{Def, Native, OwnedArgs, side_by_side};
 use crate::object::Kind;
 use crate::prelude::*;
 
@@ -68,13 +68,18 @@ impl Vm {
         }
     }
 
-    #[inline]
-    fn start_native_bound(&mut self, def: &'static crate::native::Def, first: &Value, args: Args<'_>) -> Step {
-        let mut call = |values: &[Value]| (def.call)(self, def, Args::with_keywords(values, args.keyword_names()));
+    #[inline(always)]
+    fn start_native_bound(&mut self, def: &'static Def, first: &Value, args: Args<'_>) -> Step {
+        #[inline(never)]
+        fn with_many(vm: &mut Vm, def: &'static Def, first: &Value, args: Args<'_>) -> Step {
+            args.with_first(first, |all| (def.call)(vm, def, all))
+        }
         match args.values() {
-            [] => call(std::slice::from_ref(first)),
-            [second] => call(&[first.clone(), second.clone()]),
-            _ => args.with_first(first, |all| call(all.values())),
+            _ if args.has_keywords() => with_many(self, def, first, args),
+            [] => (def.call)(self, def, Args::new(std::slice::from_ref(first))),
+            [second] => (def.call)(self, def, Args::new(&side_by_side([first, second])[..])),
+            [second, third] => (def.call)(self, def, Args::new(&side_by_side([first, second, third])[..])),
+            _ => with_many(self, def, first, args),
         }
     }
 
@@ -127,14 +132,18 @@ impl Vm {
     }
 
     /// Binds an attribute of `object`'s class to it, and calls the result.
-    #[inline]
+    #[inline(always)]
     pub fn start_class_function(&mut self, attr: Value, object: &Value, args: Args<'_>) -> Step {
-        match attr.exact::<Function>() {
-            Some(function) if self.has_stack() => self.start_method(function, object, args),
+        match (attr.exact::<Function>(), attr.exact::<Native>()) {
+            (Some(function), _) if self.has_stack() => self.start_method(function, object, args),
+            (_, Some(native)) if self.has_stack() && is_plain_method(&attr) => {
+                self.start_native_bound(native.def, object, args)
+            }
             _ => self.start_any_class_function(attr, object, args),
         }
     }
 
+    #[inline(never)]
     fn start_any_class_function(&mut self, attr: Value, object: &Value, args: Args<'_>) -> Step {
         if is_plain_method(&attr) {
             return match attr.exact::<Native>() {
@@ -164,7 +173,12 @@ impl Vm {
             return Ok(Flow::ready(object.class()));
         }
         if class.native_constructors()[0].is_some() {
-            return args.with_first(class.as_value(), |all| self.start_builtin_class(class, all));
+            return match args.values() {
+                [only] if !args.has_keywords() => {
+                    self.start_builtin_class(class, Args::new(&side_by_side([class.as_value(), only])[..]))
+                }
+                _ => args.with_first(class.as_value(), |all| self.start_builtin_class(class, all)),
+            };
         }
         let new = class.lookup(s!("__new__"));
         let inherits_from_object = |new: &Value| Native::is_member(new, &OBJECT, "__new__");

@@ -23,7 +23,9 @@ pub(crate) fn quick_len(value: &Value) -> Option<usize> {
 #[inline(always)]
 pub(crate) fn core_truth(value: &Value) -> Option<bool> {
     match value.header() {
-        None => value.as_bool().or(value.as_small_int().map(|int| int != 0)).or(value.is_none().then_some(false)),
+        _ if value.is(&Value::bool(true)) => Some(true),
+        _ if value.is(&Value::bool(false)) || value.is_none() => Some(false),
+        None => value.as_small_int().map(|int| int != 0),
         Some(_) => quick_len(value).map(|len| len != 0),
     }
 }

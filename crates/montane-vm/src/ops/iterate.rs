@@ -83,7 +83,8 @@ impl Routine for Collect {
     type Output = Value;
 
     fn run(&mut self, vm: &mut Vm, cx: &mut Cx) -> Poll<Value> {
-        while let Some(item) = cx.next(vm, &self.iterator)? {
+        let append = |item| self.list.items_mut().push_within_capacity(item).err();
+        while let Some(item) = cx.next_refused(vm, &self.iterator, append)? {
             self.list.push(item)?;
         }
         Ok(self.list.to_value())

@@ -352,7 +352,8 @@ impl Table {
 
     pub fn remove_at(&mut self, position: usize) -> Option<Entry> {
         let key = self.entry_at(position)?.key.bits();
-        if self.watched && position + 1 == self.entries.len() && self.entries.len() == self.len() {
+        let follows_no_gap = position.checked_sub(1).is_none_or(|before| self.entry_at(before).is_some());
+        if self.watched && position + 1 == self.entries.len() && follows_no_gap {
             self.version = self.version.wrapping_add(1);
             heap().vacated_global.set(Some((self.place_of(position), key, self.entries[position].hash)));
         } else {

@@ -1,6 +1,7 @@
 //! `min`, `max`, `any` and `all`, and searching an iterable.
 
 use crate::builtins::BUILTINS;
+use crate::ops::{compare_numbers, core_truth};
 use crate::prelude::*;
 
 #[derive(State)]
@@ -32,7 +33,17 @@ impl Routine for Extreme {
     fn run(&mut self, vm: &mut Vm, cx: &mut Cx) -> Poll<Value> {
         loop {
             if self.candidate.is_none() {
-                self.candidate = cx.next(vm, &self.iterator)?;
+                let (op, best) = (if self.greatest { CompareOp::Gt } else { CompareOp::Lt }, self.best.as_mut());
+                self.candidate = match best.filter(|_| self.key.is_none()) {
+                    Some(best) => cx.next_refused(vm, &self.iterator, |item| {
+                        let Some(wins) = compare_numbers(op, &item, &best.1) else { return Some(item) };
+                        if wins {
+                            *best = (item.clone(), item);
+                        }
+                        None
+                    })?,
+                    None => cx.next(vm, &self.iterator)?,
+                };
             }
             let Some(item) = &self.candidate else { break };
             let key = match &self.key {
@@ -112,7 +123,8 @@ impl Routine for FindTruth {
     type Output = Value;
 
     fn run(&mut self, vm: &mut Vm, cx: &mut Cx) -> Poll<Value> {
-        while let Some(item) = cx.next(vm, &self.iterator)? {
+        let unless_unwanted = |item: Value| (core_truth(&item) != Some(!self.wanted)).then_some(item);
+        while let Some(item) = cx.next_refused(vm, &self.iterator, unless_unwanted)? {
             if vm.truth(&item)? == self.wanted {
                 return Ok(self.wanted.into());
             }

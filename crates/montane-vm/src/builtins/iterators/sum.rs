@@ -112,8 +112,9 @@ impl Routine for Sum {
                 let sum = cx.wait(vm, |vm| vm.start_binary(BinaryOp::Add, &self.total.value(), term))?;
                 (self.total, self.term) = (Total::of(sum, Some(&self.total)), None);
             }
-            let Some(term) = cx.next(vm, &self.iterator)? else { return Ok(self.total.value()) };
-            if !self.total.add_inline(&term) && !self.total.add_boxed(vm, &term)? {
+            let term = cx.next_refused(vm, &self.iterator, |term| (!self.total.add_inline(&term)).then_some(term))?;
+            let Some(term) = term else { return Ok(self.total.value()) };
+            if !self.total.add_boxed(vm, &term)? {
                 self.term = Some(term);
             }
         }

@@ -68,6 +68,13 @@ pub unsafe fn get(at: At, vm: &mut Vm) -> At {
         _ if gives_up(at) => variant!(get_by_class, op.mode(B) => [KEEP ANY]),
         Found::Plain if is_class && is_inert(attr) => get_of_class,
         _ if is_class => get_any,
+        Found::Inline | Found::Own | Found::Plain
+            if let Some(Ok(position)) =
+                object.existing_dict().and_then(|dict| dict.table().find_name(&site.name)).map(u16::try_from) =>
+        {
+            at.op_mut().c = position;
+            get_in_dict
+        }
         Found::Inline | Found::Member if object.kind() == Kind::Instance => {
             variant!(get_field, op.mode(B) => [KEEP ANY])
         }
@@ -89,6 +96,20 @@ unsafe fn get_field<const OBJECT: u8>(at: At, vm: &mut Vm) -> At {
         Some(value) if !value.is_empty() => at.give_from::<OBJECT>(vm, value.clone()),
         _ => get(at, vm),
     }
+}
+
+/// For an object whose attributes have moved to a dict, as those of an enum's members have.
+unsafe fn get_in_dict(at: At, vm: &mut Vm) -> At {
+    if let Some(header) = at.source::<KEEP>(B).counted_header()
+        && header.class_ref().tag.get() == at.op().x
+        && header.filled.get() == IN_DICT
+        && let Some(dict) = header.field_cells().first().and_then(|field| (*field.as_ptr()).exact::<Dict>())
+        && let Ok(table) = dict.table.try_borrow_unguarded()
+        && let Some(value) = table.value_if_at(at.op().c.into(), at.site().name.as_value())
+    {
+        return at.give_from::<ANY>(vm, value.clone());
+    }
+    get(at, vm)
 }
 
 unsafe fn get_shared(at: At, vm: &mut Vm) -> At {

@@ -8,7 +8,7 @@ use crate::interp::Stop;
 
 /// Pushes the frame of a generator that has not started, if that can be done at once.
 #[inline(always)]
-pub(super) unsafe fn enter_fresh(vm: &mut Vm, generator: &Ref<Generator>, link: Link) -> Option<At> {
+pub(in crate::interp) unsafe fn enter_fresh(vm: &mut Vm, generator: &Ref<Generator>, link: Link) -> Option<At> {
     let body =
         generator.code.body.get().filter(|_| generator.status() == Status::Created && vm.stack.frames.has_room())?;
     Some(vm.push_generator(generator, body, body.specialised.ops.as_ptr().cast(), link))
@@ -73,8 +73,10 @@ unsafe fn suspend(vm: &mut Vm, ip: *const Op, delegate: u64) -> (Value, Link) {
 
 pub fn yield_value(op: Op) -> Handler {
     unsafe fn alone<const ITEM: u8>(at: At, vm: &mut Vm) -> At {
-        if (*vm.stack.frames.top()).link == Link::Delegate {
-            return through_delegators(at, vm);
+        match (*vm.stack.frames.top()).link {
+            Link::Delegate => return to_any(at, vm, at.owned::<ITEM>(B)),
+            Link::Sink => return to_sink(at, vm, at.owned::<ITEM>(B)),
+            _ => {}
         }
         let item = at.owned::<ITEM>(B);
         let (generator, link) = suspend(vm, at.ip, 0);
@@ -86,15 +88,27 @@ pub fn yield_value(op: Op) -> Handler {
         let spent = [caller.store(item), generator];
         if link == Link::Iterate { caller.target().land(vm, spent) } else { caller.next().go_dropping(vm, spent) }
     }
+    /// An item that the sink takes costs the step that asking for the next would, and the generator never stops.
     #[inline(never)]
-    unsafe fn through_delegators(at: At, vm: &mut Vm) -> At {
-        let item = at.owned::<ANY>(B);
+    unsafe fn to_sink(at: At, vm: &mut Vm, item: Value) -> At {
+        let refused = match vm.sink {
+            Some(mut sink) if vm.heap().fuel.get() > 0 => sink.as_mut()(item),
+            _ => Some(item),
+        };
+        if let Some(item) = refused {
+            return to_any(at, vm, item);
+        }
+        vm.burn();
+        if at.op().has(flag::UNUSED) { at.skip(2) } else { at.finish(Value::none()) }
+    }
+    #[inline(never)]
+    unsafe fn to_any(at: At, vm: &mut Vm, item: Value) -> At {
         let (mut generator, mut link) = suspend(vm, at.ip, 0);
         while link == Link::Delegate {
             (generator, link) = suspend(vm, At::top(vm).ip, generator.bits());
         }
         drop(generator);
-        if link == Link::Driver {
+        if matches!(link, Link::Driver | Link::Sink) {
             return At::stop(vm, Ok(Flow::ready(item)));
         }
         let caller = At::top(vm);
