@@ -144,7 +144,12 @@ class AsyncMontySession(BaseSession):
         """As `MontySession.load_snapshot`."""
         responder = self._responder(external_lookup, print_callback, os)
         await self._ready()
-        await self._on_a_thread(self._load, state, True, mount)
+        try:
+            await self._on_a_thread(self._load, state, True, mount)
+        except asyncio.CancelledError:
+            # The load goes on, and nobody will have a snapshot of its feed.
+            self._after_the_job(self._core.abandon)
+            raise
         return await self._advance(responder)
 
     async def variables(self) -> dict[str, str]:
@@ -189,6 +194,9 @@ class AsyncMontySession(BaseSession):
         unstarted: Step | None = None
         try:
             while True:
+                # Another thread's interrupt may reach the native session before this feed, and the tasks during it.
+                if tasks.interrupted:
+                    core.interrupt()
                 step = core.next(False)
                 if step[0] == "pending":
                     step = await self._on_a_thread(core.next, True)

@@ -179,6 +179,34 @@ def test_interrupt_ends_a_wait_for_a_host_coroutine():
     assert in_async_session(body) == 1
 
 
+@pytest.mark.parametrize("code", ["await slow()", "import asyncio\nawait asyncio.gather(slow(), slow())"])
+def test_interrupt_that_straddles_the_start_of_a_feed_ends_it(code):
+    async def body(session):
+        def slow():
+            # The second half of an `interrupt()` on another thread, whose first half came before the feed.
+            session._tasks.interrupt()
+            return asyncio.sleep(30)
+
+        with pytest.raises(montane.MontyRuntimeError, match="KeyboardInterrupt"):
+            await session.feed_run(code, external_lookup={"slow": slow})
+        return await session.feed_run("1")
+
+    assert in_async_session(body) == 1
+
+
+def test_cancelled_load_leaves_no_paused_feed_behind(session):
+    paused = session.feed_start("big = list(range(300_000))\nask()").dump()
+
+    async def body(session):
+        load = asyncio.create_task(session.load_snapshot(paused))
+        await asyncio.sleep(0)
+        load.cancel()
+        await asyncio.wait([load])
+        return await session.feed_run("1")
+
+    assert in_async_session(body) == 1
+
+
 def test_timeout_inside_ends_a_wait_for_a_host_coroutine():
     code = "import asyncio\ntry: await asyncio.wait_for(slow(), 0.05)\nexcept TimeoutError: out = 'late'\nout"
     lookup = {"slow": lambda: asyncio.sleep(30)}
