@@ -29,7 +29,7 @@ CONCURRENCY = 8
 def server(*options: object) -> Iterator[tuple[str, int]]:
     """Its URL and its process id."""
     with tempfile.NamedTemporaryFile() as log:
-        command = [BINARY, "serve", "--listen", "127.0.0.1:0", *map(str, options)]
+        command = [str(BINARY), "serve", "--listen", "127.0.0.1:0", *map(str, options)]
         with subprocess.Popen(command, stderr=log, env={}) as process:
             try:
                 while "\n" not in (text := Path(log.name).read_text()):
