@@ -17,6 +17,7 @@ from opentelemetry.sdk.metrics.export import InMemoryMetricReader
 from opentelemetry.sdk.trace import TracerProvider
 from opentelemetry.sdk.trace.export import SimpleSpanProcessor
 from opentelemetry.sdk.trace.export.in_memory_span_exporter import InMemorySpanExporter
+from servers import in_session, serve
 
 
 class Collector:
@@ -190,6 +191,17 @@ def test_workers_and_waits_are_counted(seen):
     assert (after["montane.workers.busy"], after["montane.checkout.waiting"]) == ({"": 0}, {"": 0})
     assert after["montane.checkout.duration"] == {"ok": 1, "timeout": 1}
     assert (after["montane.workers.lost"], after["montane.session.duration"]) == ({"crash": 1}, {"lost": 1})
+
+
+def test_a_remote_session_that_loses_its_server(seen, serve):
+    server = serve()
+    with pytest.raises(montane.MontyDisconnectError):
+        in_session(server.url, lambda session: session.feed_run("stop()", external_lookup={"stop": server.kill}))
+    assert seen.tree()[:3] == ["montane.checkout ok", "montane.session lost", "  montane.feed lost"]
+    assert (seen.metrics()["montane.workers.lost"], seen.metrics()["montane.workers.busy"]) == (
+        {"disconnect": 1},
+        {"": 0},
+    )
 
 
 def test_a_cancelled_feed_ends_its_spans(seen):
