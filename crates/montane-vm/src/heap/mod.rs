@@ -74,7 +74,7 @@ pub(crate) struct Heap {
     too_deep_to_release: RefCell<Vec<NonNull<Header>>>,
     pub deferred: RefCell<VecDeque<Deferred>>,
     pub side: weak::SideTable,
-    next_class_tag: Cell<u64>,
+    next_tag: Cell<u64>,
 }
 
 /// Restores the previous session, if sessions nest, when dropped.
@@ -106,7 +106,7 @@ impl Heap {
             too_deep_to_release: RefCell::default(),
             deferred: RefCell::default(),
             side: weak::SideTable::default(),
-            next_class_tag: Cell::new(1),
+            next_tag: Cell::new(1),
         }
     }
 
@@ -166,8 +166,8 @@ impl Heap {
         self.globals_epoch.set(self.globals_epoch.get().saturating_add(1));
     }
 
-    /// A tag that no class of this session has had. Those of static classes have the top bit set.
-    pub fn fresh_class_tag(&self) -> u64 {
-        self.next_class_tag.replace(self.next_class_tag.get() + 1)
+    /// A tag that no class or code of this session has had. Those of static classes have the top bit set.
+    pub fn fresh_tag(&self) -> u64 {
+        self.next_tag.replace(self.next_tag.get() + 1)
     }
 }

@@ -11,19 +11,19 @@ use crate::prelude::*;
 use crate::suggest::closest;
 
 impl Vm {
-    /// Pushes the frame of a call and returns [`Self::go_on`]; or returns the generator that the call makes.
+    /// [`Self::enter_function`], for any call. `first` goes before the arguments.
     #[inline(never)]
-    pub(crate) fn enter_function(&mut self, function: &Ref<Function>, args: Args<'_>, link: Link) -> Step {
+    pub(super) fn bind_call(&mut self, function: &Ref<Function>, first: Option<&Value>, args: Args<'_>, link: Link) -> Step {
         let code = function.code();
         let body = code.body(self)?;
         self.charge(1)?;
         if body.bytecode.kind == CodeKind::Plain {
             let registers = self.stack.push_function(function.clone(), body, link)?;
-            bind(function, body, args, registers).inspect_err(|_| drop(self.stack.pop()))?;
+            bind(function, body, first, args, registers).inspect_err(|_| drop(self.stack.pop()))?;
             return Self::go_on();
         }
         let mut registers = HeapVec::unbound(body.registers);
-        bind(function, body, args, &mut registers)?;
+        bind(function, body, first, args, &mut registers)?;
         Ok(Flow::ready(Generator::new(function.clone(), code.clone(), Slot::wrap_all(registers))?))
     }
 }
@@ -36,16 +36,19 @@ fn fill(register: &mut Value, value: Value) {
 
 /// Fills the parameters among `registers`, which are unbound.
 #[inline(always)]
-fn bind(function: &Function, body: &Body, args: Args<'_>, registers: &mut [Value]) -> PyResult<()> {
+fn bind(function: &Function, body: &Body, first: Option<&Value>, args: Args<'_>, registers: &mut [Value]) -> PyResult<()> {
     let (params, names) = (body.bytecode.params, &*body.param_names);
     let (positional, first_named) = (params.positional as usize, params.positional_only as usize);
     let (given, named) = args.values().split_at(args.positional().len());
-    let (given_to_names, surplus) = given.split_at(given.len().min(positional));
-    registers.iter_mut().zip(given_to_names).for_each(|(register, value)| fill(register, value.clone()));
-    if params.star_args {
-        fill(&mut registers[names.len()], Tuple::from_slice(surplus)?.into());
+    let (count, mut given) = (given.len() + usize::from(first.is_some()), first.into_iter().chain(given));
+    let filled = count.min(positional);
+    for register in &mut registers[..filled] {
+        given.next().inspect(|&value| fill(register, value.clone()));
     }
-    let (extra, mut unbound) = (params.star_kwargs.then(Dict::empty), names.len() - given_to_names.len());
+    if params.star_args {
+        fill(&mut registers[names.len()], Tuple::from_fn(count - filled, |_| given.next().cloned().unwrap_or_default())?.into());
+    }
+    let (extra, mut unbound) = (params.star_kwargs.then(Dict::empty), names.len() - filled);
     for (keyword, value) in args.keyword_names().iter().zip(named) {
         match (index_of(&names[first_named..], keyword).map(|index| &mut registers[first_named + index]), &extra) {
             (Some(register), _) if register.is_empty() => {
@@ -64,15 +67,15 @@ fn bind(function: &Function, body: &Body, args: Args<'_>, registers: &mut [Value
     if let Some(extra) = extra {
         fill(&mut registers[params.count() - 1], extra.into());
     }
-    if !surplus.is_empty() && !params.star_args {
-        return Err(too_many(function, body, given.len(), registers));
+    if count > filled && !params.star_args {
+        return Err(too_many(function, body, count, registers));
     }
-    if unbound > 0 { fill_defaults(function, body, given_to_names.len(), registers) } else { Ok(()) }
+    if unbound > 0 { fill_defaults(function, body, filled, registers) } else { Ok(()) }
 }
 
 /// Names that are written in code are interned, so most searches compare no text.
 #[inline(always)]
-fn index_of(names: &[Ref<Str>], keyword: &Ref<Str>) -> Option<usize> {
+pub(super) fn index_of(names: &[Ref<Str>], keyword: &Ref<Str>) -> Option<usize> {
     match names.iter().position(|name| name.is(keyword)) {
         None => names.iter().position(|name| name.hash() == keyword.hash() && name.equals(keyword)),
         found => found,

@@ -8,11 +8,10 @@ use std::mem::ManuallyDrop;
 
 use crate::builtins::class::TYPE;
 use crate::builtins::descriptor::{CLASS_METHOD, MemberDescriptor, Property, STATIC_METHOD, Wrapper};
-use crate::builtins::function::Method;
 use crate::builtins::object::{OBJECT, Object};
 use crate::builtins::tuple::Field;
 use crate::native::{Native, Role};
-use crate::object::{Getter, Header, Kind, Traits};
+use crate::object::{Getter, Header, Kind, Traits, flag};
 use crate::ops::{is_plain_method, overrides_instance};
 use crate::prelude::*;
 
@@ -227,7 +226,7 @@ fn classify(class: &Ref<Type>, access: Access, name: &Ref<Str>, attr: Option<&Va
             attr.map_or(Found::Other, |attr| if is_plain_method(attr) { Found::Plain } else { classify_shared(attr) })
         }
         Access::Special | Access::Inherited if attr.is_some_and(is_plain_method) => Found::Method,
-        Access::Special if attr.is_none() => Found::Absent,
+        Access::Special => attr.map_or(Found::Absent, |_| Found::Plain),
         Access::Construct => {
             let inherits = |class: &Type, name: &Ref<Str>, base: &Class| {
                 class.lookup(name).zip(base.lookup(name)).is_some_and(|(a, b)| a.is(&b))
@@ -262,6 +261,8 @@ pub(super) enum Attr {
     Value(Value),
     /// To be bound to the object.
     Method(Value),
+    /// A function and the class that it is to be bound to.
+    ClassMethod(Value, Value),
     /// To be called with the object.
     Getter(Value),
 }
@@ -305,7 +306,7 @@ impl Vm {
             Found::OfModule => object.downcast::<Module>()?.dict.get_name(name).map(Attr::Value),
             Found::Method => own().or_else(|| Some(Attr::Method(attr.clone()))),
             Found::Plain => is_inert(attr).then(|| own().unwrap_or_else(|| Attr::Value(attr.clone()))),
-            Found::ClassMethod => own().or_else(|| Some(Attr::Value(Method::bind(wrapped()?, class.into())))),
+            Found::ClassMethod => own().or_else(|| Some(Attr::ClassMethod(wrapped()?, class.into()))),
             Found::StaticMethod => own().or_else(|| wrapped().map(Attr::Value)),
             Found::Getter => {
                 attr.exact::<Property>().map_or_else(|| Some(attr.clone()), |it| it.getter.get()).map(Attr::Getter)
@@ -315,6 +316,13 @@ impl Vm {
             Found::ClassName => Some(Attr::Value(class.name().into())),
             Found::Member | Found::Absent | Found::Other => None,
         }
+    }
+
+    /// An attribute of a Python object or class that is simply there, if its name is one that code spells out.
+    #[inline]
+    pub(crate) fn plain_attr(&mut self, object: &Value, name: &Ref<Str>) -> Option<Value> {
+        let is_cacheable = matches!(object.kind(), Kind::Instance | Kind::Type) && name.header().has(flag::INTERNED | flag::STATIC);
+        if is_cacheable && let Some(Attr::Value(value)) = self.cached_attr(object, name) { Some(value) } else { None }
     }
 
     /// A special method that can be called with the object first.
@@ -329,10 +337,14 @@ impl Vm {
     #[inline(always)]
     pub(crate) fn lookup_special(&mut self, object: &Value, name: &Ref<Str>) -> Option<Value> {
         // SAFETY: no Python code runs here.
-        let class = unsafe { object.class_ref() };
+        self.lookup_in(unsafe { object.class_ref() }, name)
+    }
+
+    #[inline(always)]
+    pub(crate) fn lookup_in(&mut self, class: &Ref<Type>, name: &Ref<Str>) -> Option<Value> {
         match self.attr_cache.find(class, Access::Special, name) {
-            Some(entry) if entry.found == Found::Method => Some(Value::clone(&entry.attr)),
             Some(entry) if entry.found == Found::Absent => None,
+            Some(entry) if entry.found != Found::Other => Some(Value::clone(&entry.attr)),
             _ => self.search_special(class, name),
         }
     }

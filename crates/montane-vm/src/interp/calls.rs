@@ -47,7 +47,7 @@ impl Vm {
             return self.start_native(native, args);
         }
         if let Some(function) = callee.exact::<Function>() {
-            return self.enter_function(function, args, link);
+            return self.enter_function(function, None, args, link);
         }
         self.enter_object(callee, args, link)
     }
@@ -70,7 +70,7 @@ impl Vm {
             };
             let instance = Value::from(Ref::with_class(class, Object)?);
             let link = if link == Link::Store { Link::Init } else { link };
-            let flow = args.with_first(&instance, |args| self.enter_function(&init, args, link))?;
+            let flow = self.enter_function(&init, Some(&instance), args, link)?;
             self.stack.frame_mut().held = instance;
             return Ok(flow);
         }
@@ -80,7 +80,7 @@ impl Vm {
         };
         match function {
             Some(ref function) if let Some(function) = function.exact::<Function>() => {
-                args.with_first(first, |args| self.enter_function(function, args, link))
+                self.enter_function(function, Some(first), args, link)
             }
             _ => self.start_call_with(callee, args),
         }
@@ -106,19 +106,14 @@ impl Vm {
             && let table = dict.filter(|dict| !dict.is_empty()).map(|dict| dict.table())
             && tuple.len() + table.as_ref().map_or(0, |table| table.len()) < Borrowed::<Value>::INLINE
         {
-            if receiver.is_none() && table.is_none() {
-                return self.enter_function(function, Args::new(tuple), link);
-            }
+            let Some(table) = &table else { return self.enter_function(function, receiver, Args::new(tuple), link) };
             let (mut values, mut names) = (Borrowed::new(), Borrowed::new());
-            receiver.inspect(|&receiver| values.push(receiver));
             tuple.iter().for_each(|value| values.push(value));
-            if let Some(table) = &table {
-                for entry in table.entries() {
-                    names.push(entry.key.downcast().ok_or_else(|| type_error!("keywords must be strings"))?);
-                    values.push(&entry.value);
-                }
+            for entry in table.entries() {
+                names.push(entry.key.downcast().ok_or_else(|| type_error!("keywords must be strings"))?);
+                values.push(&entry.value);
             }
-            return self.enter_function(function, Args::with_keywords(&values, &names), link);
+            return self.bind_call(function, receiver, Args::with_keywords(&values, &names), link);
         }
         self.call_any_spread(callee.clone(), positional, keywords.cloned(), link)
     }

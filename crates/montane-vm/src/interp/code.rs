@@ -37,6 +37,8 @@ pub(crate) struct Body {
     pub registers: usize,
     /// [`Code::plain_params`], or `usize::MAX`.
     pub plain_params: usize,
+    /// No other body of the session has had it.
+    pub id: u64,
     pub consts: Box<[Value]>,
     pub specialised: Specialised,
     pub names: Box<[Ref<Str>]>,
@@ -94,10 +96,16 @@ impl Code {
         self.globals.as_ref()
     }
 
-    /// The count of parameters, if all are positional and a call runs the body at once.
-    pub(super) fn plain_params(&self) -> Option<usize> {
+    /// The count of parameters, if all are positional.
+    #[inline]
+    pub(super) fn positional_params(&self) -> Option<usize> {
         let params = self.bytecode.params;
-        (params.count() == params.positional as usize && self.bytecode.kind == CodeKind::Plain).then(|| params.count())
+        (params.count() == params.positional as usize).then(|| params.count())
+    }
+
+    /// The same, if a call also runs the body at once.
+    pub(super) fn plain_params(&self) -> Option<usize> {
+        self.positional_params().filter(|_| self.bytecode.kind == CodeKind::Plain)
     }
 
     /// The source of the instruction at `position`.
@@ -133,6 +141,7 @@ impl Code {
         let mut body = Box::new(Body {
             registers: code.registers as usize,
             plain_params: self.plain_params().unwrap_or(usize::MAX),
+            id: vm.heap().fresh_tag(),
             consts: consts.into(),
             specialised: Specialised::default(),
             names: code.names.iter().map(|name| vm.intern(Str::new(name))).collect(),

@@ -45,22 +45,28 @@ impl Vm {
     pub(super) unsafe fn plain_body<'a>(&self, callee: &Value, arguments: usize) -> Option<&'a Body> {
         // SAFETY: the function keeps every code that it has had alive.
         let body = unsafe { &*ptr::from_ref::<Body>(callee.exact::<Function>()?.code.peek().body.get()?) };
-        let is_full = self.stack.top.wrapping_add(body.registers) > self.stack.end;
-        if body.plain_params != arguments || is_full || !self.stack.frames.has_room() || self.heap().fuel.get() <= 0 {
+        if body.plain_params != arguments || !self.can_push(body) {
             std::hint::cold_path();
             return None;
         }
         Some(body)
     }
 
+    #[inline(always)]
+    pub(super) fn can_push(&self, body: &Body) -> bool {
+        self.stack.top.wrapping_add(body.registers) <= self.stack.end
+            && self.stack.frames.has_room()
+            && self.heap().fuel.get() > 0
+    }
+
     /// # Safety
-    /// `plain_body` has just given this body for this function, and the arguments have been written at the stack's top.
+    /// `can_push` has just accepted this function's plain body, whose arguments have been written at the stack's top.
     #[inline(always)]
     pub(super) unsafe fn push_plain(&mut self, function: Value, body: &Body, link: Link) -> At {
         let frame = Frame::new(function, body, self.stack.top, link);
         let at = At { ip: frame.ip, registers: frame.registers };
         self.burn();
-        // SAFETY: `plain_body` has checked that there is room.
+        // SAFETY: there is room.
         unsafe {
             self.stack.top = at.registers.add(body.registers);
             self.stack.frames.push(frame);
@@ -80,27 +86,40 @@ impl Vm {
 
     #[inline(always)]
     fn start_function_with(&mut self, function: &Ref<Function>, first: Option<&Value>, args: Args<'_>) -> Step {
-        let (base, values, skipped) = (self.stack.frames.len(), args.values(), usize::from(first.is_some()));
-        // SAFETY: the frame owns the function, and `plain_body` has checked that there is room.
-        let outcome = unsafe {
-            match self.plain_body(function.as_value(), skipped + values.len()).filter(|_| !args.has_keywords()) {
-                Some(body) => {
-                    first.inspect(|&first| self.stack.top.write(first.clone()));
-                    let rest = self.stack.top.add(skipped);
-                    match values {
-                        [only] => rest.write(only.clone()),
-                        _ => values.iter().enumerate().for_each(|(index, value)| rest.add(index).write(value.clone())),
-                    }
-                    let at = self.push_plain(function.into(), body, Link::Driver);
-                    self.dispatch_from(at)
-                }
-                None => match first {
-                    Some(first) => args.with_first(first, |args| self.enter_function(function, args, Link::Driver)),
-                    None => self.enter_function(function, args, Link::Driver),
-                },
-            }
+        let base = self.stack.frames.len();
+        let outcome = match self.push_call(function, first, args, Link::Driver) {
+            // SAFETY: that is the first operation of the frame.
+            Some(at) => unsafe { self.dispatch_from(at) },
+            None => self.bind_call(function, first, args, Link::Driver),
         };
         self.drive(base, outcome)
+    }
+
+    /// Pushes the frame of a call and returns [`Self::go_on`]; or returns the generator that the call makes.
+    #[inline]
+    pub(super) fn enter_function(&mut self, function: &Ref<Function>, first: Option<&Value>, args: Args<'_>, link: Link) -> Step {
+        match self.push_call(function, first, args, link) {
+            Some(_) => Self::go_on(),
+            None => self.bind_call(function, first, args, link),
+        }
+    }
+
+    /// Pushes the frame of a function whose parameters are just these arguments.
+    #[inline(always)]
+    fn push_call(&mut self, function: &Ref<Function>, first: Option<&Value>, args: Args<'_>, link: Link) -> Option<At> {
+        let (values, skipped) = (args.values(), usize::from(first.is_some()));
+        // SAFETY: the frame owns the function, and `plain_body` has checked that there is room.
+        unsafe {
+            let body = self.plain_body(function.as_value(), skipped + values.len()).filter(|_| !args.has_keywords())?;
+            first.inspect(|&first| self.stack.top.write(first.clone()));
+            let rest = self.stack.top.add(skipped);
+            match values {
+                [] => {}
+                [only] => rest.write(only.clone()),
+                _ => values.iter().enumerate().for_each(|(index, value)| rest.add(index).write(value.clone())),
+            }
+            Some(self.push_plain(function.into(), body, link))
+        }
     }
 
     /// Whether the generator is suspended at a known stop, and its frame can be pushed at once.

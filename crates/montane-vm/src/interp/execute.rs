@@ -407,7 +407,7 @@ pub(super) fn catches(classes: &Value, exception: &Value) -> PyResult<bool> {
     let classes = classes.downcast::<Tuple>().map_or(std::slice::from_ref(classes), |tuple| tuple);
     classes.iter().try_fold(false, |caught, class| match class.downcast::<Type>() {
         Some(class) if exception.has_class(class) => Ok(true),
-        Some(class) if class.is_subclass(&exc::BASE_EXCEPTION) => Ok(caught || exception.is_instance(class)),
+        Some(class) if class.has_payload::<Exception>() => Ok(caught || exception.is_instance(class)),
         _ => Err(type_error!("catching classes that do not inherit from BaseException is not allowed")),
     })
 }

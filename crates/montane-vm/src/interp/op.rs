@@ -61,11 +61,12 @@ pub(super) mod flag {
 }
 
 /// One of a list of sources: at `offset` from the registers if `mask` is all ones, or at that address if it is zero.
-#[derive(Clone, Copy)]
 pub(super) struct Operand {
     pub mask: usize,
     pub offset: usize,
     pub take: bool,
+    /// For an argument of a planned call, the index of its parameter.
+    pub parameter: Cell<u16>,
 }
 
 /// What an attribute operation found last. Like an entry of the attribute cache, it borrows from a class, and is

@@ -2,7 +2,7 @@
 
 use std::cell::Cell;
 
-use montane_bytecode::{CallArgs, CellRef, CodeKind, Instr, Label, Name, Reg, Scope, Shape, Src};
+use montane_bytecode::{CallArgs, CellRef, CodeKind, Conversion, Instr, Label, Name, Reg, Scope, Shape, Src};
 
 use super::code::Body;
 use super::execute::context_method_name;
@@ -234,26 +234,27 @@ impl Specialiser<'_> {
                 mask: usize::MAX,
                 offset: register.0 as usize * size_of::<Value>(),
                 take: source == Src::Take(register),
+parameter: Cell::new(0),
             },
             Src::Const(index) => Operand {
                 mask: 0,
                 offset: std::ptr::from_ref(&self.body.consts[index as usize]).expose_provenance(),
-                take: false,
+                take: false, parameter: Cell::new(0),
             },
         }));
         Some(Op { c: count, x: first.expose_provenance() as u64, ..op })
     }
 
     /// After the operands of a call with keywords stands one more: the address of their names, and their count.
-    fn call(&mut self, op: Op, with_keywords: Handler, args: &CallArgs) -> Option<Op> {
+    fn call(&mut self, op: Op, args: &CallArgs) -> Option<Op> {
         let op = self.operands(self.mark_unused(op), args.values.iter().copied())?;
         if args.keywords.is_empty() {
             return Some(op);
         }
         let offset = self.out.keywords.as_ptr_range().end.expose_provenance();
         self.out.keywords.extend(args.keywords.iter().map(|name| self.body.names[name.0 as usize].clone()));
-        self.out.operands.push(Operand { mask: args.keywords.len(), offset, take: false });
-        Some(Op { handler: with_keywords, ..op.when(true) })
+        self.out.operands.push(Operand { mask: args.keywords.len(), offset, take: false, parameter: Cell::new(0) });
+        Some(op.when(true))
     }
 
     /// A test that is fused with the `JumpIf` after it, if that consumes its result.
@@ -313,6 +314,7 @@ impl Specialiser<'_> {
             Instr::SetItem { object, key, value } => {
                 Op::giving(portable, value)?.sources(object, key)?.choosing(items::set)
             }
+            Instr::DeleteItem { object, key } => Op::new(items::delete, Reg(0)).sources(object, key),
             Instr::GetSlice { dst, object, start, stop } => {
                 self.operands(Op::new(items::get_slice, dst), [object, start, stop].into_iter())
             }
@@ -370,6 +372,10 @@ impl Specialiser<'_> {
             Instr::ListAppend { list, item } => {
                 Op::giving(portable, item)?.b(Src::Keep(list))?.choosing(displays::append)
             }
+            Instr::ListExtend { list, items } => Op::giving(displays::extend, items)?.b(Src::Keep(list)),
+            Instr::ListToTuple { dst, list } => Op::new(displays::to_tuple, dst).b(list),
+            Instr::Convert { dst, src, conversion: Conversion::Str } => Op::new(displays::convert::<false>, dst).b(src),
+            Instr::Convert { dst, src, conversion: Conversion::Repr } => Op::new(displays::convert::<true>, dst).b(src),
             Instr::SetAdd { set, item } => Op::giving(displays::add_to_set, item)?.b(Src::Keep(set)),
             Instr::Format { dst, value, spec: None } => Op::new(displays::format::<false>, dst).b(value),
             Instr::Format { dst, value, spec: Some(spec) } => {
@@ -378,9 +384,9 @@ impl Specialiser<'_> {
 
             Instr::Call { dst, callee, ref args } => self
                 .super_call(dst, callee, args)
-                .or_else(|| self.call(Op::new(calls::adapt, dst).b(callee)?, calls::any::<false>, args)),
+                .or_else(|| self.call(Op::new(calls::adapt, dst).b(callee)?, args)),
             Instr::CallMethod { dst, method, ref args } => {
-                self.call(Op::new(calls::adapt_method, dst).b(Src::Take(method))?, calls::any::<true>, args)
+                self.call(Op::new(calls::adapt_method, dst).b(Src::Take(method))?, args)
             }
             Instr::CallSpread { dst, callee, args, kwargs } => {
                 let sources =

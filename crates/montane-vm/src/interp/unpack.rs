@@ -1,5 +1,6 @@
 //! `a, *b, c = iterable`
 
+use crate::ops::plain_items;
 use crate::prelude::*;
 
 /// Takes the items, but no more than one too many.
@@ -52,7 +53,7 @@ fn distribute(items: &[Value], targets: usize, star: Option<u32>) -> PyResult<Va
 impl Vm {
     /// Gives a tuple with an item for each target.
     pub(super) fn start_unpack(&mut self, iterable: Value, targets: usize, star: Option<u32>) -> Step {
-        if let Some(tuple) = iterable.exact::<Tuple>() {
+        if let Some(tuple) = plain_items(&iterable) {
             self.charge_items(if star.is_some() { tuple.len() } else { 0 })?;
             return distribute(tuple, targets, star).map(Flow::ready);
         }

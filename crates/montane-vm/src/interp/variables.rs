@@ -154,6 +154,7 @@ impl Vm {
         let of_host =
             || (called && !code.source.text.is_empty()).then(|| locate(&mut self.host_functions.borrow_mut()))?;
         // Either is cached only for as long as no name can come back to hide it.
-        builtin.or_else(of_host).inspect(|_| self.heap().vacated_global.set(None))
+        let vacated = &self.heap().vacated_global;
+        builtin.or_else(of_host).inspect(|_| vacated.set(vacated.get().filter(|&(.., hash)| hash != run.name(*name).hash())))
     }
 }

@@ -75,6 +75,8 @@ pub(crate) struct Hooks {
     pub can_disguise: bool,
     /// It leaves `__getitem__`, `__setitem__` and `__contains__` to `dict`.
     pub plain_entries: bool,
+    /// It leaves `__getitem__` and `__iter__` to `tuple`.
+    pub plain_items: bool,
 }
 
 /// The payload of a class.
@@ -167,7 +169,7 @@ impl Type {
 
     fn in_heap(layout: &'static Layout, members: u8, traits: Traits, class: HeapClass) -> Self {
         let this = Self {
-            tag: Cell::new(heap().fresh_class_tag()),
+            tag: Cell::new(heap().fresh_tag()),
             layout,
             instance_kind: Self::subclass_kind(layout),
             instance_fields: Cell::new(0),
@@ -362,7 +364,7 @@ impl Type {
     fn invalidate(&self) {
         let reset = |class: &Self| {
             if let Some(heap_class) = class.heap() {
-                class.tag.set(heap().fresh_class_tag());
+                class.tag.set(heap().fresh_tag());
                 heap_class.hooks.set(None);
                 heap_class.next.set(None);
                 drop(heap_class.resolved.take());
@@ -586,7 +588,7 @@ impl Type {
         keys.push(name.clone());
         self.size_instances(keys.len());
         // Caches rely on instances having no attribute that the class has no key for.
-        self.tag.set(heap().fresh_class_tag());
+        self.tag.set(heap().fresh_tag());
         Some(self.first_inline_field() + keys.len() - 1)
     }
 }
@@ -623,6 +625,7 @@ impl Hooks {
             plain_entries: [s!("__getitem__"), s!("__setitem__"), s!("__contains__")]
                 .into_iter()
                 .all(|name| owned_by(name, &crate::builtins::dict::DICT)),
+            plain_items: [s!("__getitem__"), s!("__iter__")].into_iter().all(|name| owned_by(name, &crate::builtins::tuple::TUPLE)),
             finalizer: lookup(s!("__del__")).is_some(),
         }
     }

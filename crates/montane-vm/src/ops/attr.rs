@@ -79,6 +79,9 @@ impl Vm {
 
     /// Exhausted if the attribute is plainly absent; descriptors and hooks raise instead.
     fn start_lookup(&mut self, object: &Value, name: &Ref<Str>) -> Step {
+        if let Some(value) = self.plain_attr(object, name) {
+            return Ok(Flow::ready(value));
+        }
         let class = object.class();
         let hooks = class.hooks();
         let step = match hooks.getter {

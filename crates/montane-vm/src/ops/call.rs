@@ -180,7 +180,7 @@ impl Vm {
                 _ => args.with_first(class.as_value(), |all| self.start_builtin_class(class, all)),
             };
         }
-        let new = class.lookup(s!("__new__"));
+        let new = self.lookup_in(class, s!("__new__"));
         let inherits_from_object = |new: &Value| Native::is_member(new, &OBJECT, "__new__");
         let Some(new) = new.filter(|new| class.heap().is_some() || class.is(&OBJECT) || !inherits_from_object(new))
         else {
@@ -189,7 +189,10 @@ impl Vm {
         let new =
             if new.kind() == Kind::Native { Ok(Flow::ready(new)) } else { self.start_descriptor_get(new, None, class) };
         let new = self.finish(new)?;
-        let step = self.start_call_bound(&new, class.as_value(), args);
+        let step = match new.exact::<Native>().filter(|new| new.receiver.is_none() && self.has_stack()) {
+            Some(new) => self.start_native_bound(new.def, class.as_value(), args),
+            None => self.start_call_bound(&new, class.as_value(), args),
+        };
         if is_paused(&step) {
             let args = OwnedArgs::new(args);
             return self.suspend(Initialize { class: class.clone(), args });
@@ -219,7 +222,7 @@ impl Vm {
     }
 
     fn start_init(&mut self, class: &Ref<Type>, instance: Value, args: Args<'_>) -> Step {
-        let init = instance.is_instance(class).then(|| instance.class().lookup(s!("__init__"))).flatten();
+        let init = instance.is_instance(class).then(|| self.lookup_special(&instance, s!("__init__"))).flatten();
         // With `__init__` left to `object`, it is for `__new__` to refuse arguments.
         let Some(init) = init.filter(|init| !Native::is_member(init, &OBJECT, "__init__")) else {
             return Ok(Flow::ready(instance));

@@ -60,9 +60,18 @@ fn quick_entry(object: &Value, key: &Value) -> Option<Value> {
             .into(),
         );
     }
+    if let Some(items) = plain_items(object) {
+        return items.get(position(key.as_small_int()?, items.len())).cloned();
+    }
     let dict = plain_entries(object)?;
     let table = dict.table();
     table.value_at(table.quick_find(key, quick_hash(key)?)??).cloned()
+}
+
+/// The items of a tuple whose class leaves subscripts and iteration to `tuple`, as a named tuple's does.
+#[inline]
+pub(crate) fn plain_items(object: &Value) -> Option<&[Value]> {
+    Some(object.downcast::<Tuple>().filter(|_| object.hooks().plain_items)?)
 }
 
 /// A dict, or an instance of a subclass that leaves subscripts and `in` to `dict`.

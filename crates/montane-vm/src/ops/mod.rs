@@ -24,7 +24,7 @@ pub(crate) use convert::{core_truth, quick_len, quick_truth};
 pub(crate) use hash::hash_identity;
 pub use hash::{HASH_MODULUS, hash_int, quick_hash};
 pub(crate) use instance::{quick_is_instance, quick_is_of_class};
-pub(crate) use item::{plain_entries, position, quick_contains, quick_item};
+pub(crate) use item::{plain_entries, plain_items, position, quick_contains, quick_item};
 pub(crate) use iterate::quick_iter;
 pub use iterate::stop_value;
 pub use montane_bytecode::{BinaryOp, CompareOp, UnaryOp};

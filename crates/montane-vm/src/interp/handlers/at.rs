@@ -277,6 +277,19 @@ impl At {
         self.release_sources();
         self.conclude(vm, step)
     }
+
+    /// As [`Self::apply`], for an instruction that has no result, and may read `a` too.
+    #[inline(always)]
+    pub unsafe fn perform(self, vm: &mut Vm, start: impl FnOnce(&mut Vm) -> Step) -> Self {
+        if vm.is_out_of_fuel() {
+            return portable(self, vm);
+        }
+        self.save(vm);
+        let step = start(vm);
+        drop(self.spend::<ANY>(A));
+        self.release_sources();
+        self.conclude_effect(vm, step)
+    }
 }
 
 /// What a light handler passes when it has nothing to drop.

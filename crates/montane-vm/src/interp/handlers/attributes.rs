@@ -188,6 +188,7 @@ unsafe fn get_any(at: At, vm: &mut Vm) -> At {
         Some(Attr::Method(function)) if function.kind() == Kind::Function => {
             at.finish(Method::bind(function, at.owned::<ANY>(B)))
         }
+        Some(Attr::ClassMethod(function, class)) => finish_from(at, Method::bind(function, class)),
         Some(Attr::Getter(getter)) if matches!(getter.kind(), Kind::Function | Kind::Native) => {
             at.apply(vm, |vm| vm.enter_call(&getter, Args::new(std::slice::from_ref(object)), Link::Store))
         }
@@ -235,13 +236,7 @@ unsafe fn set_by_class<const VALUE: u8, const OBJECT: u8>(at: At, vm: &mut Vm) -
 
 #[inline(never)]
 unsafe fn set_any(at: At, vm: &mut Vm) -> At {
-    if vm.is_out_of_fuel() {
-        return portable(at, vm);
-    }
-    let (object, name) = (at.source::<KEEP>(B).clone(), &at.site().name);
+    let (object, name) = (at.source::<KEEP>(B), &at.site().name);
     vm.attr_cache.entry(object.class_ref(), Access::Set, name);
-    at.save(vm);
-    let step = vm.start_set_attr(&object, name, Some(at.owned::<ANY>(A)));
-    drop((object, at.spend::<ANY>(B)));
-    at.conclude_effect(vm, step)
+    at.perform(vm, |vm| vm.start_set_attr(object, name, Some(at.source::<ANY>(A).clone())))
 }

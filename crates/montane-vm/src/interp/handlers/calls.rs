@@ -2,20 +2,33 @@
 
 use std::ptr;
 
+use montane_bytecode::CodeKind;
+
 use super::prelude::*;
-use super::shortcuts;
+use super::{plans, shortcuts};
 use super::targets::{Direct, Pair, Target};
 use crate::builtins::class::TYPE;
+use crate::builtins::generator::Generator;
 use crate::builtins::object::Object;
+use crate::interp::code::Body;
 use crate::interp::op::Operand;
 use crate::native::{Borrowed, Native};
 
 /// More operands than any variant unrolls.
-const MANY: usize = usize::MAX;
+pub(super) const MANY: usize = usize::MAX;
 
 #[inline(always)]
 pub(super) unsafe fn operands<'a, const COUNT: usize>(call: At) -> &'a [Operand] {
     call.operands(if COUNT == MANY { call.op().c.into() } else { COUNT })
+}
+
+#[inline(always)]
+pub(super) unsafe fn keywords<'a>(call: At) -> &'a [Ref<Str>] {
+    if !call.op().has(flag::WHEN) {
+        return &[];
+    }
+    let Operand { offset, mask: count, .. } = *operands::<MANY>(call).as_ptr_range().end;
+    std::slice::from_raw_parts(ptr::with_exposed_provenance(offset), count)
 }
 
 #[cold]
@@ -23,8 +36,8 @@ pub(super) unsafe fn operands<'a, const COUNT: usize>(call: At) -> &'a [Operand]
 pub unsafe fn adapt(at: At, vm: &mut Vm) -> At {
     let callee = at.source::<ANY>(B);
     let chosen = match at.op().mode(B) {
-        TAKE => choose::<Direct<TAKE>>(at, vm, callee),
-        KEEP => choose::<Direct<KEEP>>(at, vm, callee),
+        TAKE => choose_or_plan::<Direct<TAKE>>(at, vm, callee),
+        KEEP => choose_or_plan::<Direct<KEEP>>(at, vm, callee),
         _ => None,
     };
     at.install(chosen.unwrap_or(any::<false>));
@@ -35,11 +48,20 @@ pub unsafe fn adapt(at: At, vm: &mut Vm) -> At {
 #[inline(never)]
 pub unsafe fn adapt_method(at: At, vm: &mut Vm) -> At {
     let chosen = match Pair::<true>::callee(at, vm) {
-        Some(callee) => choose::<Pair<true>>(at, vm, callee),
-        None => choose::<Pair<false>>(at, vm, at.source::<TAKE>(B)),
+        Some(callee) => choose_or_plan::<Pair<true>>(at, vm, callee),
+        None => choose_or_plan::<Pair<false>>(at, vm, at.source::<TAKE>(B)),
     };
     at.install(chosen.unwrap_or(any::<true>));
     any::<true>(at, vm)
+}
+
+/// A call that keeps meeting other callees is left to [`any`], which costs less than choosing again.
+unsafe fn choose_or_plan<T: Target>(at: At, vm: &mut Vm, callee: &Value) -> Option<Handler> {
+    let body = callee.exact::<Function>().and_then(|function| function.code.peek().body.get());
+    let is_passing = vm.heap().fuel.get() <= 0 || body.is_some_and(|body| !vm.can_push(body));
+    at.op_mut().detail = at.op().detail.checked_add(u8::from(!is_passing))?;
+    let chosen = if at.op().has(flag::WHEN) { None } else { choose::<T>(at, vm, callee) };
+    chosen.or_else(|| plans::choose::<T>(at, vm, callee))
 }
 
 /// The handler for a call without keywords, if there is a better one than [`any`]. The caller must install it.
@@ -47,8 +69,11 @@ pub(super) unsafe fn choose<T: Target>(at: At, vm: &mut Vm, callee: &Value) -> O
     let count = usize::from(T::call(at).op().c);
     T::remember(at, callee);
     if let Some(function) = callee.exact::<Function>() {
-        let is_plain = function.code().plain_params() == Some(count + usize::from(T::IS_BOUND));
-        return is_plain.then(|| variant!(python [T,], count => [0 1 2 3 MANY]));
+        let code = function.code();
+        return (code.positional_params() == Some(count + usize::from(T::IS_BOUND))).then(|| match code.plain_params() {
+            Some(_) => variant!(python [T,], count => [0 1 2 3 MANY]),
+            None => generator::<T>,
+        });
     }
     let is_few_and_static = count <= 3 && !callee.is_counted();
     if let Some(function) = callee.exact::<Native>().filter(|_| is_few_and_static) {
@@ -58,7 +83,10 @@ pub(super) unsafe fn choose<T: Target>(at: At, vm: &mut Vm, callee: &Value) -> O
     if const { !T::IS_BOUND }
         && let Some(class) = callee.exact::<Type>()
     {
-        if is_few_and_static && class.native_constructors()[0].is_some() && !class.is(&TYPE) {
+        if class.is(&TYPE) {
+            return (count == 1).then_some(shortcuts::type_of::<T>);
+        }
+        if is_few_and_static && class.native_constructors()[0].is_some() {
             return Some(variant!(builtin_class [T,], count => [0 1 2 3]));
         }
         let is_plain = vm.plain_initializer(class)?.code().plain_params() == Some(count + 1);
@@ -67,10 +95,9 @@ pub(super) unsafe fn choose<T: Target>(at: At, vm: &mut Vm, callee: &Value) -> O
     None
 }
 
-/// Moves the operands of `call` to the registers of the frame that is about to be pushed.
+/// Moves the arguments of `call` to the registers of its callee.
 #[inline(always)]
-unsafe fn pass(call: At, vm: &mut Vm, first: Option<Value>, operands: &[Operand]) {
-    let mut place = vm.stack.top;
+unsafe fn pass(call: At, mut place: *mut Value, first: Option<Value>, operands: &[Operand]) {
     if let Some(first) = first {
         place.write(first);
         place = place.add(1);
@@ -78,7 +105,6 @@ unsafe fn pass(call: At, vm: &mut Vm, first: Option<Value>, operands: &[Operand]
     for (index, operand) in operands.iter().enumerate() {
         place.add(index).write(call.read(operand));
     }
-    call.save(vm);
 }
 
 unsafe fn python<T: Target, const COUNT: usize>(at: At, vm: &mut Vm) -> At {
@@ -87,7 +113,8 @@ unsafe fn python<T: Target, const COUNT: usize>(at: At, vm: &mut Vm) -> At {
         && let Some(body) = vm.plain_body(callee, operands.len() + usize::from(T::IS_BOUND))
     {
         let function = T::take_callee(at, callee);
-        pass(T::call(at), vm, T::take_receiver(at), operands);
+        pass(T::call(at), vm.stack.top, T::take_receiver(at), operands);
+        T::call(at).save(vm);
         return vm.push_plain(function, body, Link::Store).go(vm);
     }
     T::miss(at, vm)
@@ -99,14 +126,49 @@ unsafe fn python_class<T: Target, const COUNT: usize>(at: At, vm: &mut Vm) -> At
         && let Some(init) = vm.plain_initializer(class).cloned()
         && let Some(body) = vm.plain_body(init.as_value(), operands.len() + 1)
     {
-        let instance = Value::from(Ref::with_trailer(class, Object, 0));
-        if !T::IS_FUSED {
-            drop(T::take_callee(at, class.as_value()));
-        }
-        pass(T::call(at), vm, Some(instance.clone()), operands);
-        let entered = vm.push_plain(init.into(), body, Link::Init);
-        (&raw mut (*vm.stack.frames.top()).held).write(instance);
-        return entered;
+        return initialise::<T>(at, vm, class, init, body, |first| pass(T::call(at), first.add(1), None, operands));
+    }
+    T::miss(at, vm)
+}
+
+/// Makes an instance, and pushes the frame of its `__init__`, whose other arguments `fill` writes.
+#[inline(always)]
+pub(super) unsafe fn initialise<T: Target>(
+    at: At,
+    vm: &mut Vm,
+    class: &Ref<Type>,
+    init: Ref<Function>,
+    body: &Body,
+    fill: impl FnOnce(*mut Value),
+) -> At {
+    let instance = Value::from(Ref::with_trailer(class, Object, 0));
+    if !T::IS_FUSED {
+        drop(T::take_callee(at, class.as_value()));
+    }
+    vm.stack.top.write(instance.clone());
+    fill(vm.stack.top);
+    T::call(at).save(vm);
+    let entered = vm.push_plain(init.into(), body, Link::Init);
+    (&raw mut (*vm.stack.frames.top()).held).write(instance);
+    entered
+}
+
+/// A function whose call makes a generator or a coroutine.
+unsafe fn generator<T: Target>(at: At, vm: &mut Vm) -> At {
+    let (call, operands) = (T::call(at), operands::<MANY>(T::call(at)));
+    if let Some(callee) = T::callee(at, vm)
+        && let Some(function) = callee.exact::<Function>().cloned()
+        && let code = function.code()
+        && code.bytecode.kind != CodeKind::Plain
+        && code.positional_params() == Some(operands.len() + usize::from(T::IS_BOUND))
+        && vm.heap().fuel.get() > 0
+    {
+        drop(T::take_callee(at, callee));
+        let mut registers = HeapVec::unbound(code.bytecode.registers as usize);
+        pass(call, registers.as_mut_ptr(), T::take_receiver(at), operands);
+        vm.burn();
+        call.save(vm);
+        return call.conclude(vm, Generator::new(function, code, Slot::wrap_all(registers)).map(Flow::ready));
     }
     T::miss(at, vm)
 }
@@ -155,19 +217,13 @@ pub unsafe fn any<const OF_PAIR: bool>(at: At, vm: &mut Vm) -> At {
     if vm.is_out_of_fuel() {
         return portable(at, vm);
     }
-    let (op, operands, mut values) = (at.op(), operands::<MANY>(at), Borrowed::new());
+    let (operands, mut values) = (operands::<MANY>(at), Borrowed::new());
     if let Some(receiver) = Pair::<OF_PAIR>::receiver(at).filter(|receiver| !receiver.is_empty()) {
         values.push(receiver);
     }
     operands.iter().for_each(|operand| values.push(at.peek(operand)));
-    let keywords = if op.has(flag::WHEN) {
-        let Operand { offset, mask: count, .. } = *operands.as_ptr_range().end;
-        std::slice::from_raw_parts(ptr::with_exposed_provenance(offset), count)
-    } else {
-        &[]
-    };
     at.save(vm);
-    let step = vm.enter_call(at.source::<ANY>(B), Args::with_keywords(&values, keywords), Link::Store);
+    let step = vm.enter_call(at.source::<ANY>(B), Args::with_keywords(&values, keywords(at)), Link::Store);
     at.release(operands);
     drop((at.spend::<ANY>(B), Pair::<OF_PAIR>::spend_receiver(at)));
     at.conclude(vm, step)

@@ -7,6 +7,7 @@ use super::sequences::{items_of, lengthen};
 use crate::builtins::dict::Entry;
 use crate::builtins::set::Set;
 use crate::interp::op::Operand;
+use crate::ops::plain_items;
 
 /// More operands than any variant unrolls.
 const MANY: u16 = u16::MAX;
@@ -74,12 +75,18 @@ pub unsafe fn format<const HAS_SPEC: bool>(at: At, vm: &mut Vm) -> At {
 /// Into `a` and `c`.
 pub fn unpack_pair(op: Op) -> Handler {
     unsafe fn unpack<const PAIR: u8>(at: At, vm: &mut Vm) -> At {
-        let Some([first, second]) = items_of(at.source::<PAIR>(B)) else {
-            return portable(at, vm);
-        };
+        let Some([first, second]) = items_of(at.source::<PAIR>(B)) else { return unpack_subclass(at, vm) };
         let (first, second) = (first.clone(), second.clone());
         let spent = [at.spend::<PAIR>(B), at.store(first), mem::replace(at.register(at.op().c), second)];
         at.next().go_dropping(vm, spent)
+    }
+    #[cold]
+    #[inline(never)]
+    unsafe fn unpack_subclass(at: At, vm: &mut Vm) -> At {
+        let Some([first, second]) = plain_items(at.source::<ANY>(B)) else { return portable(at, vm) };
+        let (first, second) = (first.clone(), second.clone());
+        drop([at.spend::<ANY>(B), at.store(first), mem::replace(at.register(at.op().c), second)]);
+        at.next()
     }
     variant!(unpack, op.mode(B) => [KEEP TAKE CONSTANT])
 }
@@ -87,6 +94,7 @@ pub fn unpack_pair(op: Op) -> Handler {
 /// Into the operands.
 pub unsafe fn unpack(at: At, vm: &mut Vm) -> At {
     let targets = operands::<MANY>(at);
+    let items_of = |sequence| items_of(sequence).or_else(|| plain_items(sequence));
     if items_of(at.source::<ANY>(B)).is_none_or(|items| items.len() != targets.len()) {
         return portable(at, vm);
     }
@@ -113,12 +121,24 @@ pub fn append(op: Op) -> Handler {
     variant!(in_room, op.mode(A) => [KEEP TAKE CONSTANT])
 }
 
+pub unsafe fn extend(at: At, vm: &mut Vm) -> At {
+    let items = at.source::<ANY>(A);
+    match at.source::<KEEP>(B).exact().filter(|_| items_of(items).is_some()) {
+        Some(list) => at.perform(vm, |vm| vm.start_extend(list, items)),
+        None => portable(at, vm),
+    }
+}
+
+pub unsafe fn to_tuple(at: At, vm: &mut Vm) -> At {
+    let Some(list) = at.source::<ANY>(B).exact::<List>() else { return portable(at, vm) };
+    at.apply(vm, |_| Tuple::from_slice(&list.items()).map(Flow::ready))
+}
+
 pub unsafe fn add_to_set(at: At, vm: &mut Vm) -> At {
-    let Some(set) = at.source::<KEEP>(B).exact::<Set>().filter(|_| !vm.is_out_of_fuel()) else {
-        return portable(at, vm);
-    };
-    at.save(vm);
-    let added = set.add(vm, at.source::<ANY>(A));
-    drop(at.spend::<ANY>(A));
-    at.conclude_effect(vm, added.map(|_| Flow::ready(())))
+    let Some(set) = at.source::<KEEP>(B).exact::<Set>() else { return portable(at, vm) };
+    at.perform(vm, |vm| set.add(vm, at.source::<ANY>(A)).map(|_| Flow::ready(())))
+}
+
+pub unsafe fn convert<const TO_REPR: bool>(at: At, vm: &mut Vm) -> At {
+    at.apply(vm, |vm| if TO_REPR { vm.start_repr(at.source::<ANY>(B)) } else { vm.start_str(at.source::<ANY>(B)) })
 }

@@ -144,3 +144,7 @@ pub unsafe fn get_slice(at: At, vm: &mut Vm) -> At {
     at.release(operands);
     at.conclude(vm, step)
 }
+
+pub unsafe fn delete(at: At, vm: &mut Vm) -> At {
+    at.perform(vm, |vm| vm.start_delete_item(at.source::<ANY>(B), at.source::<ANY>(C)))
+}

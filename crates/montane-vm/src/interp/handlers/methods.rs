@@ -87,6 +87,10 @@ unsafe fn load_by_class<const OBJECT: u8>(at: At, vm: &mut Vm) -> At {
 unsafe fn load_any(at: At, vm: &mut Vm) -> At {
     match vm.cached_attr(at.source::<ANY>(B), &at.site().name) {
         Some(Attr::Method(function)) => finish_pair(at, function, at.owned::<ANY>(B)),
+        Some(Attr::ClassMethod(function, class)) => {
+            drop(at.spend::<ANY>(B));
+            finish_pair(at, function, class)
+        }
         Some(Attr::Value(callable)) => finish_unbound(at, callable),
         _ => portable(at, vm),
     }

@@ -42,6 +42,7 @@ pub(super) mod loops;
 pub(super) mod methods;
 pub(super) mod operators;
 pub(super) mod patterns;
+mod plans;
 pub(super) mod returns;
 mod sequences;
 mod shortcuts;

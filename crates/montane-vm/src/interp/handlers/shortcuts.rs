@@ -112,3 +112,12 @@ unsafe fn is_instance<T: Target>(at: At, vm: &mut Vm) -> At {
     }
     native::<T, 2>(at, vm)
 }
+
+/// `type(object)`
+pub(super) unsafe fn type_of<T: Target>(at: At, vm: &mut Vm) -> At {
+    let (call, Some(callee)) = (T::call(at), ready::<T>(at, vm)) else { return T::miss(at, vm) };
+    let object = &operands::<1>(call)[0];
+    let class = call.peek(object).class();
+    T::forget_callee(at, callee);
+    call.next().go_dropping(vm, [call.spend_operand(object), call.store(class.into())])
+}
