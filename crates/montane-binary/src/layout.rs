@@ -69,7 +69,8 @@ impl Layout {
             [order @ (b'@' | b'=' | b'<' | b'>' | b'!'), codes @ ..] => (*order, codes),
             _ => (b'@', format),
         };
-        let mut layout = Layout { big_endian: matches!(order, b'>' | b'!'), ..Layout::default() };
+        let (big_endian, runs) = (matches!(order, b'>' | b'!'), Vec::with_capacity(codes.len().min(16)));
+        let mut layout = Layout { big_endian, size: 0, values: 0, runs };
         let mut repeat = None;
         for &code in codes {
             if code.is_ascii_digit() {
@@ -98,9 +99,16 @@ impl Layout {
     }
 
     /// Each value's run and its place in the packed bytes.
+    #[inline]
     pub fn fields(&self) -> impl Iterator<Item = (&Run, std::ops::Range<usize>)> {
-        self.runs.iter().flat_map(|run| {
-            (0..run.count).map(move |nth| (run, run.offset + nth * run.size..run.offset + (nth + 1) * run.size))
+        let (mut runs, mut nth) = (&self.runs[..], 0);
+        std::iter::from_fn(move || {
+            while runs.first()?.count == nth {
+                (runs, nth) = (&runs[1..], 0);
+            }
+            let (run, start) = (&runs[0], runs[0].offset + nth * runs[0].size);
+            nth += 1;
+            Some((run, start..start + run.size))
         })
     }
 }

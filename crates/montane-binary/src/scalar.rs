@@ -3,7 +3,12 @@
 #[inline]
 pub fn read_unsigned(bytes: &[u8], big_endian: bool) -> u64 {
     let append = |bits: u64, &byte: &u8| bits << 8 | u64::from(byte);
-    if big_endian { bytes.iter().fold(0, append) } else { bytes.iter().rev().fold(0, append) }
+    match (bytes.as_array(), bytes.as_array()) {
+        _ if big_endian => bytes.iter().fold(0, append),
+        (Some(&eight), _) => u64::from_le_bytes(eight),
+        (_, Some(&four)) => u32::from_le_bytes(four).into(),
+        _ => bytes.iter().rev().fold(0, append),
+    }
 }
 
 #[inline]
@@ -15,7 +20,11 @@ pub fn read_signed(bytes: &[u8], big_endian: bool) -> i64 {
 /// Fills `bytes` with the low bytes of `bits`.
 #[inline]
 pub fn write(bytes: &mut [u8], bits: u64, big_endian: bool) {
-    bytes.iter_mut().zip(bits.to_le_bytes()).for_each(|(to, from)| *to = from);
+    match bytes.len() {
+        8 => bytes.copy_from_slice(&bits.to_le_bytes()),
+        4 => bytes.copy_from_slice(&(bits as u32).to_le_bytes()),
+        _ => bytes.iter_mut().zip(bits.to_le_bytes()).for_each(|(to, from)| *to = from),
+    }
     if big_endian {
         bytes.reverse();
     }

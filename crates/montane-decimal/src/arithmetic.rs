@@ -46,14 +46,17 @@ impl Calculator<'_> {
         self.round(signed)
     }
 
+    #[inline]
     pub fn add(&mut self, a: &Decimal, b: &Decimal) -> Result<Decimal> {
         self.sum(a, b, b.negative)
     }
 
+    #[inline]
     pub fn subtract(&mut self, a: &Decimal, b: &Decimal) -> Result<Decimal> {
         self.sum(a, b, !b.negative)
     }
 
+    #[inline]
     fn sum(&mut self, a: &Decimal, b: &Decimal, b_negative: bool) -> Result<Decimal> {
         let exponent = a.exponent.min(b.exponent);
         if let (Some(x), Some(y)) = (scaled(a, exponent), scaled(b, exponent))
@@ -61,6 +64,11 @@ impl Calculator<'_> {
         {
             return self.round(Decimal::from_small(if x > y { a.negative } else { b_negative }, size, exponent));
         }
+        self.any_sum(a, b, b_negative)
+    }
+
+    #[inline(never)]
+    fn any_sum(&mut self, a: &Decimal, b: &Decimal, b_negative: bool) -> Result<Decimal> {
         if !a.is_finite() || !b.is_finite() {
             return if a.is_nan() || b.is_nan() {
                 self.propagate_nan(&[a, b])
@@ -111,6 +119,7 @@ impl Calculator<'_> {
         }
     }
 
+    #[inline]
     pub fn multiply(&mut self, a: &Decimal, b: &Decimal) -> Result<Decimal> {
         if let Some(size) = scaled(a, a.exponent).zip(scaled(b, b.exponent)).and_then(|(x, y)| x.checked_mul(y)) {
             return self.round(Decimal::from_small(a.negative != b.negative, size, a.exponent + b.exponent));
@@ -187,6 +196,11 @@ impl Calculator<'_> {
         }
         if gap > self.context.precision {
             return Ok(None);
+        }
+        if let (Some(top), Some(bottom), false) = (scaled(a, exponent), scaled(b, exponent), nearest) {
+            let quotient = Decimal::from_small(negative, top / bottom, 0);
+            let remainder = Decimal::from_small(a.negative, top % bottom, exponent);
+            return Ok((quotient.digits <= self.context.precision).then_some((quotient, remainder)));
         }
         let dividend = self.pad(&a.coefficient, a.exponent - exponent)?;
         let divisor = self.pad(&b.coefficient, b.exponent - exponent)?;

@@ -23,6 +23,7 @@ impl Decimal {
     }
 
     /// `None` if either is a NaN.
+    #[inline]
     pub fn compare(&self, other: &Self, budget: &mut dyn Budget) -> Result<Option<Ordering>> {
         if self.is_nan() || other.is_nan() {
             return Ok(None);

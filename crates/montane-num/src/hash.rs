@@ -39,9 +39,10 @@ pub fn of_parts(real: i64, imaginary: i64) -> i64 {
 
 /// The hash of `±coefficient * 10**exponent`.
 pub fn of_decimal(negative: bool, coefficient: &UBig, exponent: i64) -> i64 {
-    // By Fermat's little theorem exponents count modulo `MODULUS - 1`, which also gives the negative ones.
-    let mut remaining = exponent.rem_euclid(MODULUS as i64 - 1);
-    let (mut residue, mut square) = (coefficient % MODULUS, 10);
+    /// Ten times this is one, modulo `MODULUS`.
+    const TENTH: u64 = 2_075_258_708_292_324_556;
+    let mut remaining = exponent.unsigned_abs();
+    let (mut residue, mut square) = (coefficient % MODULUS, if exponent < 0 { TENTH } else { 10 });
     while remaining != 0 {
         if remaining & 1 == 1 {
             residue = multiply(residue, square);

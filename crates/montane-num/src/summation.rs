@@ -27,6 +27,7 @@ pub struct ExactSum {
 }
 
 impl ExactSum {
+    #[inline]
     pub fn add(&mut self, term: f64) -> Result<()> {
         if !term.is_finite() {
             self.special += term;
@@ -34,13 +35,18 @@ impl ExactSum {
             self.partials.clear();
             return Ok(());
         }
-        let mut carry = term;
-        self.partials.retain_mut(|partial| {
-            let (large, small) = if carry.abs() < partial.abs() { (*partial, carry) } else { (carry, *partial) };
+        let (mut carry, mut kept, partials) = (term, 0, &mut self.partials[..]);
+        for at in 0..partials.len() {
+            let partial = partials[at];
+            let (large, small) = if carry.abs() < partial.abs() { (partial, carry) } else { (carry, partial) };
             carry = large + small;
-            *partial = small - (carry - large);
-            *partial != 0.0
-        });
+            let error = small - (carry - large);
+            if error != 0.0 {
+                partials[kept] = error;
+                kept += 1;
+            }
+        }
+        self.partials.truncate(kept);
         if !carry.is_finite() {
             return Err(Error::Overflow("intermediate overflow in fsum"));
         }

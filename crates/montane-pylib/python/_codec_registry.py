@@ -9,6 +9,8 @@ if TYPE_CHECKING:
 
 _searchers: list[Callable[[str], Any]] = []
 _found: dict[str, Any] = {}
+# Some of the same, by their names as callers spell them.
+_spelled: dict[str, Any] = {}
 _handlers: dict[str, Callable[[Any], Any]] = {}
 _BUILT_IN_HANDLERS = ['strict', 'ignore', 'replace', 'xmlcharrefreplace', 'backslashreplace', 'namereplace', 'surrogateescape', 'surrogatepass']
 
@@ -35,6 +37,7 @@ def unregister(search_function: Callable[[str], Any], /) -> None:
     if search_function in _searchers:
         _searchers.remove(search_function)
         _found.clear()
+        _spelled.clear()
 
 
 def _search_multibyte(name: str) -> Any:
@@ -43,10 +46,14 @@ def _search_multibyte(name: str) -> Any:
 
 def lookup(encoding: str, /) -> Any:
     """Return the CodecInfo of an encoding."""
+    if type(encoding) is str and encoding in _spelled:
+        return _spelled[encoding]
     _check_name('lookup', encoding)
     name = ' '.join(''.join(c if c.isascii() and c.isalnum() or c == '.' else ' ' for c in encoding).split())
     name = name.lower().replace(' ', '_')
     if name in _found:
+        if type(encoding) is str and len(_spelled) < 100:
+            _spelled[encoding] = _found[name]
         return _found[name]
     if 'encodings' not in sys.modules:
         __import__('encodings')

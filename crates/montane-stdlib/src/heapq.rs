@@ -36,11 +36,24 @@ impl<const MAX: bool> Heap<'_, MAX> {
         if MAX { vm.ordered(CompareOp::Lt, b, a) } else { vm.ordered(CompareOp::Lt, a, b) }
     }
 
+    #[inline(always)]
+    fn quick_outranks(a: &Value, b: &Value) -> Option<bool> {
+        // Entries are mostly tuples that start with their priority.
+        if let (Some([x, ..]), Some([y, ..])) =
+            (a.exact::<Tuple>().map(|it| &it[..]), b.exact::<Tuple>().map(|it| &it[..]))
+            && let (Some(x), Some(y)) = (x.as_small_int(), y.as_small_int())
+            && x != y
+        {
+            return Some(if MAX { x > y } else { x < y });
+        }
+        quick_compare(if MAX { CompareOp::Gt } else { CompareOp::Lt }, a, b)
+    }
+
     /// Compares two items. The list has the same length afterwards.
     #[inline(always)]
     fn belongs_above(&self, vm: &mut Vm, a: usize, b: usize) -> PyResult<bool> {
-        let (items, op) = (self.0.items(), if MAX { CompareOp::Gt } else { CompareOp::Lt });
-        let known = items.get(a).zip(items.get(b)).and_then(|(a, b)| quick_compare(op, a, b));
+        let items = self.0.items();
+        let known = items.get(a).zip(items.get(b)).and_then(|(a, b)| Self::quick_outranks(a, b));
         drop(items);
         vm.charge(1)?;
         known.map_or_else(|| self.compare_by_calling(vm, a, b), Ok)

@@ -17,6 +17,7 @@ mod datetime;
 mod decimal;
 mod enums;
 mod fnmatch;
+mod fractions;
 mod functools;
 mod gc;
 mod hashlib;

@@ -1,6 +1,7 @@
 //! `struct`
 
-use std::cell::Cell;
+use std::cell::{Cell, OnceCell, RefCell};
+use std::rc::Rc;
 
 use montane_binary::layout::{Kind, Layout, Run};
 use montane_binary::scalar;
@@ -16,10 +17,11 @@ use montane_vm::text::{codecs, new_str};
 module!(STRUCTS = ModuleDef::new("struct"));
 class!(ERROR(exc::EXCEPTION): Exception = exc::exception("struct.error"));
 
-/// Parsing a format costs less than looking it up would, so only its text is kept.
 #[derive(Default, State)]
 struct Struct {
     format: Slot<Option<Ref<Bytes>>>,
+    #[state(skip)]
+    parsed: RefCell<Option<Rc<Format>>>,
 }
 
 #[derive(State)]
@@ -27,15 +29,17 @@ struct UnpackIterator {
     format: Ref<Bytes>,
     buffer: Value,
     offset: Cell<usize>,
+    #[state(skip)]
+    parsed: OnceCell<Format>,
 }
 
 class!(STRUCT: Struct = ClassDef::new("_struct.Struct").hidden().subclassable().weak());
 class!(UNPACK_ITERATOR: UnpackIterator = ClassDef::new("_struct.unpack_iterator").hidden());
 
-/// A format, given as text or, to a method, as the `Struct` itself.
 struct Format {
-    text: Value,
     layout: Layout,
+    /// Counts the layout, once an object keeps it.
+    memory: Charge,
 }
 
 impl FromValue<'_> for Format {
@@ -45,11 +49,34 @@ impl FromValue<'_> for Format {
 }
 
 impl Struct {
-    fn parsed(&self, vm: &mut Vm) -> PyResult<Format> {
-        Format::parse(
-            vm,
-            self.format.get().ok_or_else(|| runtime_error!("Struct object is not initialized"))?.as_value(),
-        )
+    #[inline]
+    fn parsed(&self, vm: &mut Vm) -> PyResult<Rc<Format>> {
+        if let Some(format) = &*self.parsed.borrow() {
+            return Ok(format.clone());
+        }
+        let format = Rc::new(Format::to_keep(vm, &self.text()?)?);
+        Ok(self.parsed.borrow_mut().insert(format).clone())
+    }
+
+    fn text(&self) -> PyResult<Ref<Bytes>> {
+        self.format.get().ok_or_else(|| runtime_error!("Struct object is not initialized"))
+    }
+}
+
+impl UnpackIterator {
+    fn new(vm: &mut Vm, format: Ref<Bytes>, buffer: &Value) -> PyResult<Ref<Self>> {
+        let this = Self { format, buffer: buffer.clone(), offset: Cell::new(0), parsed: OnceCell::new() };
+        let size = this.parsed(vm)?.layout.size;
+        match Buffer::require(vm, buffer)?.len().checked_rem(size) {
+            None => Err(error!(ERROR, "cannot iteratively unpack with a struct of length 0")),
+            Some(0) => Ok(Ref::new(this)),
+            Some(_) => Err(error!(ERROR, "iterative unpacking requires a buffer of a multiple of {size} bytes")),
+        }
+    }
+
+    #[inline]
+    fn parsed(&self, vm: &mut Vm) -> PyResult<&Format> {
+        self.parsed.get().map_or_else(|| Format::to_keep(vm, &self.format).map(|it| self.parsed.get_or_init(|| it)), Ok)
     }
 }
 
@@ -119,14 +146,20 @@ impl Format {
         };
         vm.charge(bytes.len())?;
         reserve(bytes.len().saturating_mul(size_of::<Run>()))?;
-        Ok(Self { text: text.clone(), layout: Layout::parse(bytes).map_err(|message| PyErr::new(&ERROR, message))? })
+        let layout = Layout::parse(bytes).map_err(|message| PyErr::new(&ERROR, message))?;
+        Ok(Self { layout, memory: Charge::default() })
     }
 
-    fn text_as_bytes(&self) -> PyResult<Ref<Bytes>> {
-        self.text
-            .clone()
-            .into_ref()
-            .or_else(|text| Bytes::new(text.downcast::<Str>().map_or(&[], |text| text.as_bytes())))
+    fn to_keep(vm: &mut Vm, text: &Ref<Bytes>) -> PyResult<Self> {
+        let mut format = Self::parse(vm, text.as_value())?;
+        format.memory = Charge::new(text.len() * size_of::<Run>());
+        Ok(format)
+    }
+
+    /// The text of a valid format, as bytes.
+    fn checked_text(vm: &mut Vm, text: &Value) -> PyResult<Ref<Bytes>> {
+        Self::parse(vm, text)?;
+        text.clone().into_ref().or_else(|text| Bytes::new(text.downcast::<Str>().map_or(&[], |text| text.as_bytes())))
     }
 
     fn pack(&self, vm: &mut Vm, function: &str, values: &[Value]) -> PyResult<HeapVec<u8>> {
@@ -190,8 +223,8 @@ impl Format {
         if data.len() != size {
             return Err(error!(ERROR, "unpack requires a buffer of {size} bytes"));
         }
-        let mut values = HeapVec::new();
-        values.grow(count)?;
+        reserve(count.saturating_mul(size_of::<Value>()))?;
+        let mut values = HeapVec::with_capacity(count);
         for (run, place) in self.layout.fields() {
             vm.charge(1 + place.len() / 64)?;
             values.push(match (run.kind, &data[place]) {
@@ -203,25 +236,11 @@ impl Format {
                 (kind, bytes) => Scalar { kind, big_endian }.read(bytes)?,
             });
         }
-        Tuple::from_slice(&values)
+        Tuple::from_items(values)
     }
 
     fn unpack_from(&self, vm: &mut Vm, data: &[u8], offset: i64) -> PyResult<Ref<Tuple>> {
         self.unpack(vm, &data[self.start_in(data.len(), offset, false)?..][..self.layout.size])
-    }
-
-    fn iter_unpack(&self, vm: &mut Vm, buffer: &Value) -> PyResult<Ref<UnpackIterator>> {
-        match Buffer::require(vm, buffer)?.len().checked_rem(self.layout.size) {
-            None => Err(error!(ERROR, "cannot iteratively unpack with a struct of length 0")),
-            Some(0) => Ok(Ref::new(UnpackIterator {
-                format: self.text_as_bytes()?,
-                buffer: buffer.clone(),
-                offset: Cell::new(0),
-            })),
-            Some(_) => {
-                Err(error!(ERROR, "iterative unpacking requires a buffer of a multiple of {} bytes", self.layout.size))
-            }
-        }
     }
 }
 
@@ -278,8 +297,9 @@ impl Functions {
     }
 
     /// Iterate over the structs that fill the buffer.
-    fn iter_unpack(vm: &mut Vm, format: Format, buffer: &Value) -> PyResult<Ref<UnpackIterator>> {
-        format.iter_unpack(vm, buffer)
+    fn iter_unpack(vm: &mut Vm, format: &Value, buffer: &Value) -> PyResult<Ref<UnpackIterator>> {
+        let format = Format::checked_text(vm, format)?;
+        UnpackIterator::new(vm, format, buffer)
     }
 }
 
@@ -289,12 +309,14 @@ impl StructMethods {
         Ref::with_class(cls, Struct::default())
     }
 
-    fn __init__(this: &Ref<Struct>, #[named] format: Format) -> PyResult<()> {
-        format.text_as_bytes().map(|text| this.format.set(Some(text)))
+    fn __init__(vm: &mut Vm, this: &Ref<Struct>, #[named] format: &Value) -> PyResult<()> {
+        this.format.set(Some(Format::checked_text(vm, format)?));
+        this.parsed.take();
+        Ok(())
     }
 
-    fn __repr__(vm: &mut Vm, this: &Ref<Struct>) -> PyResult<String> {
-        let format = this.parsed(vm)?.text_as_bytes()?;
+    fn __repr__(this: &Ref<Struct>) -> PyResult<String> {
+        let format = this.text()?;
         Ok(format!("{}({})", this.as_value().class().name(), montane_text::escape::str_repr(&format)))
     }
 
@@ -342,14 +364,14 @@ impl StructMethods {
 
     /// Iterate over the structs that fill the buffer.
     fn iter_unpack(vm: &mut Vm, this: &Ref<Struct>, buffer: &Value) -> PyResult<Ref<UnpackIterator>> {
-        this.parsed(vm)?.iter_unpack(vm, buffer)
+        UnpackIterator::new(vm, this.text()?, buffer)
     }
 }
 
 #[members(UNPACK_ITERATOR)]
 impl UnpackIteratorMethods {
     fn __next__(vm: &mut Vm, this: &Ref<UnpackIterator>) -> PyResult<Option<Ref<Tuple>>> {
-        let (format, data) = (Format::parse(vm, this.format.as_value())?, Buffer::require(vm, &this.buffer)?);
+        let (format, data) = (this.parsed(vm)?, Buffer::require(vm, &this.buffer)?);
         let Some(next) = data.get(this.offset.get()..).and_then(|rest| rest.get(..format.layout.size)) else {
             return Ok(None);
         };
@@ -359,7 +381,7 @@ impl UnpackIteratorMethods {
 
     fn __length_hint__(vm: &mut Vm, this: &Ref<UnpackIterator>) -> PyResult<usize> {
         let left = Buffer::require(vm, &this.buffer)?.len().saturating_sub(this.offset.get());
-        Ok(left.checked_div(Format::parse(vm, this.format.as_value())?.layout.size).unwrap_or(0))
+        Ok(left.checked_div(this.parsed(vm)?.layout.size).unwrap_or(0))
     }
 }
 

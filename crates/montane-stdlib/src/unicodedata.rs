@@ -3,8 +3,11 @@
 use montane_text::{unicode, utf8};
 use montane_vm::native::{FromValue, Site};
 use montane_vm::prelude::*;
-use montane_vm::text::new_str;
-use unicode_normalization::UnicodeNormalization;
+use montane_vm::text::{new_str, pieces};
+use unicode_normalization::char::{decompose_canonical, decompose_compatible};
+use unicode_normalization::{
+    IsNormalized, UnicodeNormalization, is_nfc_quick, is_nfd_quick, is_nfkc_quick, is_nfkd_quick,
+};
 
 module!(UNICODEDATA = ModuleDef::new("unicodedata"));
 
@@ -12,9 +15,10 @@ module!(UNICODEDATA = ModuleDef::new("unicodedata"));
 struct Char(u32);
 
 impl FromValue<'_> for Char {
+    #[inline(always)]
     fn from_value(_: &mut Vm, value: &Value, site: Site) -> PyResult<Self> {
         let text = value.downcast::<Str>().ok_or_else(|| site.wrong_type("a unicode character", value))?;
-        let only = text.char_at(0).filter(|_| text.len() == 1).map(Self);
+        let only = utf8::first(text.as_bytes()).filter(|_| text.len() == 1).map(|(point, _)| Self(point));
         only.ok_or_else(|| type_error!("argument must be a unicode character, not a string of length {}", text.len()))
     }
 }
@@ -36,35 +40,112 @@ fn or_default(found: Option<impl Into<Value>>, default: Given<Value>, missing: &
     found.map(Into::into).or(default.0).ok_or_else(|| value_error!("{missing}"))
 }
 
-fn normalized(vm: &mut Vm, form: &Str, text: &Ref<Str>) -> PyResult<Ref<Str>> {
-    let normalize: for<'a> fn(&'a str) -> Box<dyn Iterator<Item = char> + 'a> = match form.as_bytes() {
-        _ if text.is_empty() => return Ok(Str::empty()),
-        b"NFC" => |run| Box::new(run.nfc()),
-        b"NFD" => |run| Box::new(run.nfd()),
-        b"NFKC" => |run| Box::new(run.nfkc()),
-        b"NFKD" => |run| Box::new(run.nfkd()),
-        _ => return Err(value_error!("invalid normalization form")),
-    };
-    if text.is_ascii() && text.as_value().exact::<Str>().is_some() {
-        return Ok(text.clone());
+#[derive(Clone, Copy)]
+struct Form {
+    composes: bool,
+    is_compatible: bool,
+}
+
+/// Surrogates, and characters that only later versions of Unicode know, stay as they are.
+#[inline]
+fn known(point: u32) -> Option<char> {
+    char::from_u32(point).filter(|_| unicode::category(point) != "Cn")
+}
+
+impl Form {
+    fn named(name: &Str) -> PyResult<Self> {
+        let (composes, is_compatible) = match name.as_bytes() {
+            b"NFC" => (true, false),
+            b"NFD" => (false, false),
+            b"NFKC" => (true, true),
+            b"NFKD" => (false, true),
+            _ => return Err(value_error!("invalid normalization form")),
+        };
+        Ok(Self { composes, is_compatible })
     }
-    // The normaliser buffers a run of combining marks, at eight bytes each.
-    reserve(text.len().saturating_mul(8))?;
-    let (mut out, mut rest) = (Vec::new(), text.as_bytes());
-    while !rest.is_empty() {
-        // Surrogates, and characters that only later versions of Unicode know, stay as they are.
-        let known = utf8::code_points(rest).take_while(|&point| !matches!(unicode::category(point), "Cn" | "Cs"));
-        let (run, after) = rest.split_at(known.map(utf8::encoded_len).sum());
-        for normal in normalize(str::from_utf8(run).unwrap_or_default()) {
-            vm.charge(2)?;
-            out.add_all(normal.encode_utf8(&mut [0; 4]).as_bytes())?;
+
+    /// What the characters' own properties say.
+    fn quick_check(self, text: &[u8]) -> IsNormalized {
+        /// No character below these is changed by a form, or changes its neighbours.
+        const INERT: u32 = 0xA0;
+        const INERT_IN_NFC: u32 = 0x300;
+        let inert = if self.composes && !self.is_compatible { INERT_IN_NFC } else { INERT };
+        // Bytes are in the order of the code points that they start.
+        let lead = utf8::encode(inert, &mut [0; 4])[0];
+        let start = text.iter().position(|&byte| byte >= lead).unwrap_or(text.len());
+        let chars = utf8::code_points(&text[start..])
+            .map(|point| (point >= inert).then(|| known(point)).flatten().unwrap_or(' '));
+        match (self.composes, self.is_compatible) {
+            (true, false) => is_nfc_quick(chars),
+            (true, true) => is_nfkc_quick(chars),
+            (false, false) => is_nfd_quick(chars),
+            (false, true) => is_nfkd_quick(chars),
         }
-        let unknown;
-        (unknown, rest) = after.split_at(utf8::first(after).map_or(0, |(_, len)| len));
-        vm.charge(2)?;
-        out.add_all(unknown)?;
     }
-    new_str(&out)
+
+    /// Decomposes each character on its own. False if that leaves combining marks out of order.
+    fn decompose_each(self, vm: &mut Vm, out: &mut Vec<u8>, text: &[u8]) -> PyResult<bool> {
+        /// No character grows more, in bytes.
+        const MAX_GROWTH: usize = 11;
+        let (mut previous, mut in_order) = (0, true);
+        for piece in pieces(text, true) {
+            vm.charge(piece.len() / 2)?;
+            out.grow(piece.len() * if piece.len() < text.len() { MAX_GROWTH } else { 2 })?;
+            for point in utf8::code_points(piece) {
+                let Some(whole) = (point >= 0x80).then(|| known(point)).flatten() else {
+                    utf8::push(out, point);
+                    previous = 0;
+                    continue;
+                };
+                let emit = |part: char| {
+                    let class = unicode::combining(part.into());
+                    in_order &= class == 0 || class >= previous;
+                    previous = class;
+                    utf8::push(out, part.into());
+                };
+                if self.is_compatible { decompose_compatible(whole, emit) } else { decompose_canonical(whole, emit) }
+            }
+        }
+        Ok(in_order)
+    }
+
+    fn apply(self, vm: &mut Vm, text: &Ref<Str>) -> PyResult<Ref<Str>> {
+        let (mut out, mut rest) = (Vec::new(), text.as_bytes());
+        if !self.composes && self.decompose_each(vm, &mut out, rest)? {
+            return new_str(&out);
+        }
+        out.clear();
+        // The normaliser buffers a run of combining marks, at eight bytes each.
+        reserve(text.len().saturating_mul(8))?;
+        while !rest.is_empty() {
+            let (run, after) = rest.split_at(utf8::code_points(rest).map_while(known).map(char::len_utf8).sum());
+            let run = str::from_utf8(run).unwrap_or_default();
+            let mut write =
+                |normal: char| vm.charge(2).and_then(|()| out.grow(4)).map(|()| utf8::push(&mut out, normal.into()));
+            match (self.composes, self.is_compatible) {
+                (true, false) => run.nfc().try_for_each(&mut write),
+                (true, true) => run.nfkc().try_for_each(&mut write),
+                (false, false) => run.nfd().try_for_each(&mut write),
+                (false, true) => run.nfkd().try_for_each(&mut write),
+            }?;
+            let unknown;
+            (unknown, rest) = after.split_at(utf8::first(after).map_or(0, |(_, len)| len));
+            vm.charge(2)?;
+            out.add_all(unknown)?;
+        }
+        new_str(&out)
+    }
+
+    /// `None` if the text plainly has the form already. Otherwise the form, with whether the text might have it.
+    fn assess(vm: &mut Vm, name: &Str, text: &Str) -> PyResult<Option<(Self, IsNormalized)>> {
+        if text.is_empty() {
+            return Ok(None);
+        }
+        let form = Self::named(name)?;
+        vm.charge(if text.is_ascii() { 0 } else { text.len() / 2 })?;
+        let verdict = if text.is_ascii() { IsNormalized::Yes } else { form.quick_check(text.as_bytes()) };
+        Ok((verdict != IsNormalized::Yes).then_some((form, verdict)))
+    }
 }
 
 #[members(UNICODEDATA)]
@@ -130,7 +211,7 @@ impl Functions {
     fn decomposition(chr: Char) -> String {
         let mut syllable = Vec::new();
         if let Some(hangul @ '\u{AC00}'..='\u{D7A3}') = char::from_u32(chr.0) {
-            unicode_normalization::char::decompose_canonical(hangul, |part| syllable.push(part.into()));
+            decompose_canonical(hangul, |part| syllable.push(part.into()));
         }
         let (tag, parts) = unicode::decomposition(chr.0).unwrap_or(("", &syllable));
         parts.iter().fold(tag.to_owned(), |text, part| format!("{text} {part:04X}")).trim_start().to_owned()
@@ -138,11 +219,17 @@ impl Functions {
 
     /// Return the normal form 'NFC', 'NFKC', 'NFD' or 'NFKD' of the string.
     fn normalize(vm: &mut Vm, form: &Ref<Str>, unistr: &Ref<Str>) -> PyResult<Ref<Str>> {
-        normalized(vm, form, unistr)
+        match Form::assess(vm, form, unistr)? {
+            Some((form, _)) => form.apply(vm, unistr),
+            None => unistr.as_value().exact().cloned().map_or_else(|| new_str(unistr.as_bytes()), Ok),
+        }
     }
 
     /// Return whether the string is in the normal form.
     fn is_normalized(vm: &mut Vm, form: &Ref<Str>, unistr: &Ref<Str>) -> PyResult<bool> {
-        Ok(normalized(vm, form, unistr)?.equals(unistr))
+        Ok(match Form::assess(vm, form, unistr)? {
+            Some((form, verdict)) => verdict == IsNormalized::Maybe && form.apply(vm, unistr)?.equals(unistr),
+            None => true,
+        })
     }
 }

@@ -13,7 +13,7 @@ pub enum Alphabet {
 
 impl Alphabet {
     /// The first character and its length in bytes.
-    #[inline]
+    #[inline(always)]
     pub fn first(self, text: &[u8]) -> Option<(u32, usize)> {
         if self == Self::Unicode { utf8::first(text) } else { text.first().map(|&byte| (byte.into(), 1)) }
     }

@@ -1,5 +1,6 @@
 //! Changing and testing the case of a text.
 
+use crate::sink::Sink;
 use crate::unicode::{self, Case};
 use crate::{Alphabet, utf8};
 
@@ -55,18 +56,31 @@ pub fn change_unicode(out: &mut Vec<u8>, text: &[u8], change: Change) {
     }
 }
 
-#[inline]
+#[inline(always)]
 fn map(out: &mut Vec<u8>, text: &[u8], mut choose: impl FnMut(u32) -> Option<Case>) {
     let mut points = utf8::code_points(text);
-    while let Some(point) = points.next() {
-        match choose(point) {
-            None => utf8::push(out, point),
-            Some(Case::Lower | Case::Fold) if point < 0x80 => out.push((point as u8).to_ascii_lowercase()),
-            Some(_) if point < 0x80 => out.push((point as u8).to_ascii_uppercase()),
-            Some(Case::Lower) if point == 'Σ'.into() && ends_word(text, points.rest()) => utf8::push(out, 'ς'.into()),
-            Some(case) => unicode::map_case(point, case, |part| utf8::push(out, part)),
-        }
-    }
+    Sink::over(
+        out,
+        #[inline(always)]
+        |sink| {
+            while let Some(point) = points.next() {
+                match choose(point) {
+                    None => sink.put_char(point),
+                    Some(Case::Lower | Case::Fold) if point < 0x80 => sink.put([(point as u8).to_ascii_lowercase()], 1),
+                    Some(_) if point < 0x80 => sink.put([(point as u8).to_ascii_uppercase()], 1),
+                    Some(Case::Lower) if point == 'Σ'.into() && ends_word(text, points.rest()) => {
+                        sink.put_char('ς'.into())
+                    }
+                    Some(case) => unicode::map_case(
+                        point,
+                        case,
+                        #[inline(always)]
+                        |part| sink.put_char(part),
+                    ),
+                }
+            }
+        },
+    );
 }
 
 /// Whether the capital sigma of `text` that `after` follows is the last letter of a word.
@@ -80,8 +94,14 @@ fn ends_word(text: &[u8], after: &[u8]) -> bool {
 /// Whether `text` has cased characters, and `is_wanted` holds for them all.
 #[inline]
 pub fn is_all(text: &[u8], alphabet: Alphabet, is_wanted: impl Fn(u32) -> bool) -> bool {
-    let mut cased = alphabet.chars(text).filter(|&point| alphabet.has(point, unicode::is_cased)).peekable();
-    cased.peek().is_some() && cased.all(is_wanted)
+    let mut any = false;
+    for point in alphabet.chars(text).filter(|&point| alphabet.has(point, unicode::is_cased)) {
+        if !is_wanted(point) {
+            return false;
+        }
+        any = true;
+    }
+    any
 }
 
 pub fn is_title(text: &[u8], alphabet: Alphabet) -> bool {

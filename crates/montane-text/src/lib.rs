@@ -13,6 +13,7 @@ pub mod format;
 pub mod number;
 pub mod search;
 pub mod short;
+pub mod sink;
 pub mod split;
 pub mod unicode;
 pub mod utf8;

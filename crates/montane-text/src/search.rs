@@ -16,23 +16,53 @@ pub fn find(text: &[u8], needle: &[u8]) -> Option<usize> {
     if let [byte] = *needle { short::find_byte(text, byte) } else { find_longer(text, needle) }
 }
 
+/// Marks which of the eight places from `at` on have the first and the last byte of the needle in their places.
+#[inline(always)]
+fn candidates_at(text: &[u8], at: usize, needle: &[u8]) -> Option<u64> {
+    let (starts, ends) = (text.get(at..)?.first_chunk()?, text.get(at + needle.len() - 1..)?.first_chunk()?);
+    Some(short::marks(starts, *needle.first()?) & short::marks(ends, *needle.last()?))
+}
+
+/// How many places a needle, which is not empty, could start at, and how many of them are searched without preparation.
+#[inline(always)]
+fn places(text: &[u8], needle: &[u8]) -> Option<(usize, usize)> {
+    let places = text.len().checked_sub(needle.len())? + 1;
+    Some((places, if needle.len() < SHORT { places.min(SHORT) } else { 0 }))
+}
+
 fn find_longer(text: &[u8], needle: &[u8]) -> Option<usize> {
-    let [first, rest @ ..] = needle else { return Some(0) };
+    let Some(&first) = needle.first() else { return Some(0) };
     // Matches are often near, so the start of even a long text is searched without preparation.
-    let candidates = text.len().checked_sub(rest.len())?;
-    let (near, mut from) = (if needle.len() < SHORT { candidates.min(SHORT) } else { 0 }, 0);
-    while let Some(skipped) = short::find_byte(&text[from..near], *first) {
-        from += skipped + 1;
-        if short::starts_with(&text[from..], rest) {
-            return Some(from - 1);
+    let (places, near) = places(text, needle)?;
+    if places < 8 {
+        return (0..places).find(|&at| text[at] == first && short::starts_with(&text[at..], needle));
+    }
+    for from in (0..near.div_ceil(8)).map(|block| (8 * block).min(places - 8)) {
+        let mut marks = candidates_at(text, from, needle)?;
+        while marks != 0 {
+            let at = from + marks.trailing_zeros() as usize / 8;
+            if short::starts_with(&text[at..], needle) {
+                return Some(at);
+            }
+            marks &= marks - 1;
         }
     }
-    if near == candidates { None } else { memmem::find(&text[near..], needle).map(|at| near + at) }
+    if near == places { None } else { memmem::find(&text[near..], needle).map(|at| near + at) }
+}
+
+fn rfind_longer(text: &[u8], needle: &[u8]) -> Option<usize> {
+    let Some(&first) = needle.first() else { return Some(text.len()) };
+    let (places, near) = places(text, needle)?;
+    let is_match = |&at: &usize| text[at] == first && short::starts_with(&text[at..], needle);
+    let far = places - near;
+    (far..places)
+        .rfind(is_match)
+        .or_else(|| if far == 0 { None } else { memmem::rfind(&text[..far + needle.len() - 1], needle) })
 }
 
 #[inline]
 pub fn rfind(text: &[u8], needle: &[u8]) -> Option<usize> {
-    if let [byte] = needle { memchr::memrchr(*byte, text) } else { memmem::rfind(text, needle) }
+    if let [byte] = needle { memchr::memrchr(*byte, text) } else { rfind_longer(text, needle) }
 }
 
 /// The starts of the matches that do not overlap, from the left.
@@ -88,6 +118,10 @@ pub fn strip_whitespace(text: &[u8], alphabet: Alphabet, ends: Ends) -> Range<us
 
 /// What remains of `text` without the characters of `set` at its ends.
 pub fn strip_set(text: &[u8], set: &[u8], alphabet: Alphabet, ends: Ends) -> Range<usize> {
+    if set.len() <= 32 && set.is_ascii() {
+        // No byte of another character is ASCII.
+        return strip_where(text, Alphabet::Bytes, ends, |byte| set.iter().any(|&member| u32::from(member) == byte));
+    }
     if set.len() <= 32 {
         return strip_where(text, alphabet, ends, |point| alphabet.chars(set).any(|member| member == point));
     }

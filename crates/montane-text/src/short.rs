@@ -20,16 +20,21 @@ pub fn in_blocks(len: usize, mut copy: impl FnMut(usize, usize)) {
     }
 }
 
+/// The high bit of each byte of the word that is `byte`.
+#[inline(always)]
+pub fn marks(word: &[u8; 8], byte: u8) -> u64 {
+    const ONES: u64 = u64::MAX / 0xFF;
+    const LOW: u64 = ONES * 0x7F;
+    let differences = u64::from_le_bytes(*word) ^ (ONES * u64::from(byte));
+    !(((differences & LOW) + LOW) | differences | LOW)
+}
+
 /// The offset of the first `byte`.
 #[inline(always)]
 pub fn find_byte(text: &[u8], byte: u8) -> Option<usize> {
-    const ONES: u64 = u64::MAX / 0xFF;
     const NEAR: usize = 24;
-    // The lowest mark is exact; a borrow can only spoil higher ones.
     let find_in = |at: usize, word: &[u8; 8]| {
-        let differences = u64::from_le_bytes(*word) ^ (ONES * u64::from(byte));
-        let marks = differences.wrapping_sub(ONES) & !differences & (ONES << 7);
-        (marks != 0).then(|| at + marks.trailing_zeros() as usize / 8)
+        Some(marks(word, byte)).filter(|&marks| marks != 0).map(|marks| at + marks.trailing_zeros() as usize / 8)
     };
     let Some(last) = text.last_chunk() else { return text.iter().position(|&other| other == byte) };
     let mut at = 0;
@@ -43,6 +48,29 @@ pub fn find_byte(text: &[u8], byte: u8) -> Option<usize> {
         }
     }
     find_in(text.len() - 8, last)
+}
+
+/// The offsets of `byte`, for one that may be frequent.
+#[inline(always)]
+pub fn positions(text: &[u8], byte: u8) -> impl Iterator<Item = usize> {
+    // `left` has the marks, not yet given, of the eight bytes before `end`.
+    let (mut left, mut end) = (0u64, 0);
+    std::iter::from_fn(
+        #[inline(always)]
+        move || {
+            if left == 0 {
+                let next = text.get(end..)?.first_chunk().map_or(0, |word| marks(word, byte));
+                if next == 0 {
+                    end += find_byte(&text[end..], byte)? + 1;
+                    return Some(end - 1);
+                }
+                (left, end) = (next, end + 8);
+            }
+            let found = end - 8 + left.trailing_zeros() as usize / 8;
+            left &= left - 1;
+            Some(found)
+        },
+    )
 }
 
 #[inline(always)]

@@ -6,6 +6,7 @@
 use std::borrow::Cow;
 
 pub const MAX_CODE_POINT: u32 = 0x10_FFFF;
+const ONES: u64 = u64::MAX / 0xFF;
 
 #[inline]
 pub fn is_surrogate(point: u32) -> bool {
@@ -39,7 +40,7 @@ pub fn encoded_len(point: u32) -> usize {
 }
 
 /// The first code point of `text` and its length in bytes.
-#[inline]
+#[inline(always)]
 pub fn first(text: &[u8]) -> Option<(u32, usize)> {
     let low = |byte: u8| u32::from(byte & 0x3F);
     Some(match *text {
@@ -66,7 +67,7 @@ pub fn last(text: &[u8]) -> Option<(u32, usize)> {
     first(&text[start..]).map(|(point, _)| (point, text.len() - start))
 }
 
-#[inline]
+#[inline(always)]
 pub fn encode(point: u32, buffer: &mut [u8; 4]) -> &[u8] {
     let low = |shift: u32| 0x80 | (point >> shift & 0x3F) as u8;
     let len = encoded_len(point);
@@ -102,9 +103,35 @@ pub fn push_repeated(out: &mut Vec<u8>, point: u32, times: usize) {
 /// The number of code points.
 #[inline]
 pub fn count(text: &[u8]) -> usize {
-    // Byte-wide sums vectorise far better than word-wide ones.
-    let starts = |chunk: &[u8]| chunk.iter().fold(0u8, |sum, &byte| sum + u8::from(!is_continuation(byte)));
-    text.chunks(224).map(|chunk| usize::from(starts(chunk))).sum()
+    #[inline(never)]
+    fn count_long(text: &[u8]) -> usize {
+        // Byte-wide sums vectorise far better than word-wide ones.
+        let starts = |chunk: &[u8]| chunk.iter().fold(0u8, |sum, &byte| sum + u8::from(!is_continuation(byte)));
+        text.chunks(224).map(|chunk| usize::from(starts(chunk))).sum()
+    }
+    let (words, rest) = text.as_chunks::<8>();
+    match text.last_chunk() {
+        _ if words.len() >= 16 => count_long(text),
+        None => rest.iter().filter(|&&byte| !is_continuation(byte)).count(),
+        Some(last) => {
+            // The bytes of the last word that were counted already are shifted out.
+            let in_rest = starts_in(last) >> 8 >> (56 - 8 * rest.len());
+            sum_of_bytes(words.iter().fold(in_rest, |sums, word| sums + starts_in(word)))
+        }
+    }
+}
+
+/// A one in each byte of the word that starts a character.
+#[inline(always)]
+fn starts_in(word: &[u8; 8]) -> u64 {
+    let word = u64::from_le_bytes(*word);
+    (!word >> 7 | word >> 6) & ONES
+}
+
+/// For bytes whose sum fits one.
+#[inline(always)]
+fn sum_of_bytes(word: u64) -> usize {
+    (word.wrapping_mul(ONES) >> 56) as usize
 }
 
 /// The byte offset of code point number `index`, or the length of `text` if it has no more than that.
@@ -112,12 +139,11 @@ pub fn count(text: &[u8]) -> usize {
 pub fn offset(text: &[u8], mut index: usize) -> usize {
     let mut at = 0;
     while let Some(word) = text[at..].first_chunk::<8>() {
-        let word = u64::from_le_bytes(*word);
-        let starts = ((!word >> 7 | word >> 6) & 0x0101_0101_0101_0101).wrapping_mul(0x0101_0101_0101_0101) >> 56;
-        if starts as usize > index {
+        let starts = sum_of_bytes(starts_in(word));
+        if starts > index {
             break;
         }
-        index -= starts as usize;
+        index -= starts;
         at += 8;
     }
     for (extra, &byte) in text[at..].iter().enumerate() {
@@ -166,6 +192,19 @@ pub fn find_surrogate(text: &[u8]) -> Option<usize> {
     memchr::memchr_iter(0xED, text).find(|&at| text.get(at + 1).is_some_and(|&next| next >= 0xA0))
 }
 
+/// The length of the ASCII that `text` starts with.
+#[inline(always)]
+pub fn ascii_prefix(text: &[u8]) -> usize {
+    let (words, rest) = text.as_chunks::<8>();
+    for (nth, word) in words.iter().enumerate() {
+        let high = u64::from_le_bytes(*word) & ONES << 7;
+        if high != 0 {
+            return 8 * nth + high.trailing_zeros() as usize / 8;
+        }
+    }
+    8 * words.len() + rest.iter().take_while(|byte| byte.is_ascii()).count()
+}
+
 /// `text` as Rust text, with each surrogate spelled `\udXXX`.
 pub fn to_str_lossy(text: &[u8]) -> Cow<'_, str> {
     str::from_utf8(text).map(Cow::Borrowed).unwrap_or_else(|_| {
@@ -199,7 +238,7 @@ impl<'a> CodePoints<'a> {
 impl Iterator for CodePoints<'_> {
     type Item = u32;
 
-    #[inline]
+    #[inline(always)]
     fn next(&mut self) -> Option<u32> {
         let (point, len) = first(self.0)?;
         self.0 = &self.0[len..];

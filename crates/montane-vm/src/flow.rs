@@ -9,7 +9,8 @@
 //! in a [`Routine`], or blocks on it with [`Vm::finish`], which no dump can interrupt.
 
 use crate::builtins::generator::Generator;
-use crate::object::Payload;
+use crate::object::{NativeNext, Payload};
+use crate::ops::quick_next;
 use crate::prelude::*;
 use crate::value::bits;
 
@@ -160,7 +161,7 @@ impl Cx {
         Ok(self.attempt(vm, start)??.item())
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn call(&mut self, vm: &mut Vm, callee: &Value, args: &[Value]) -> Poll<Value> {
         self.wait(vm, |vm| vm.start_call(callee, args))
     }
@@ -170,24 +171,130 @@ impl Cx {
         self.wait(vm, |vm| vm.start_call_method(object, name, args))
     }
 
-    #[inline]
+    /// The next item of a list, a tuple or a range, when no outcome is owed and there is no reason to stop.
+    #[inline(always)]
+    fn at_hand(&mut self, vm: &mut Vm, iterator: &Value) -> Option<Value> {
+        let fuel = &vm.heap().fuel;
+        if self.0.is_some() || fuel.get() <= 0 || vm.preemption_is_due() {
+            return None;
+        }
+        quick_next(iterator).inspect(|_| fuel.set(fuel.get() - 1))
+    }
+
+    /// As [`Self::next`], giving an error as a value.
+    #[inline(always)]
+    pub fn attempt_next(&mut self, vm: &mut Vm, iterator: &Value) -> Poll<Step> {
+        #[inline(never)]
+        fn start(vm: &mut Vm, iterator: &Value) -> Step {
+            vm.start_next(iterator)
+        }
+        match self.at_hand(vm, iterator) {
+            Some(item) => Ok(Ok(Flow(item))),
+            None => self.attempt(vm, |vm| start(vm, iterator)),
+        }
+    }
+
+    #[inline(always)]
     pub fn next(&mut self, vm: &mut Vm, iterator: &Value) -> Poll<Option<Value>> {
-        self.wait_item(vm, |vm| vm.start_next(iterator))
+        Ok(self.attempt_next(vm, iterator)??.item())
+    }
+
+    /// As [`Self::next`], in a loop that has asked for [`Vm::builtin_next`] once.
+    #[inline(always)]
+    fn next_by(&mut self, vm: &mut Vm, iterator: &Value, builtin: Option<NativeNext>) -> Poll<Option<Value>> {
+        let Some(next) = builtin else { return self.next(vm, iterator) };
+        self.wait_item(vm, |vm| {
+            let step = next(vm, iterator);
+            vm.settle_next(step)
+        })
+    }
+
+    /// The next item, with what `function` gives for it, or else with itself. `pending` keeps the item over the call.
+    #[inline(always)]
+    pub fn next_with(
+        &mut self,
+        vm: &mut Vm,
+        iterator: &Value,
+        function: Option<&Value>,
+        pending: &mut Option<Value>,
+    ) -> Poll<Option<(Value, Value)>> {
+        if pending.is_none() {
+            *pending = self.next(vm, iterator)?;
+        }
+        self.apply(vm, function, pending)
+    }
+
+    /// The second half of [`Self::next_with`].
+    #[inline(always)]
+    pub(crate) fn apply(
+        &mut self,
+        vm: &mut Vm,
+        function: Option<&Value>,
+        pending: &mut Option<Value>,
+    ) -> Poll<Option<(Value, Value)>> {
+        let Some(item) = pending else { return Ok(None) };
+        let result = match function {
+            Some(function) => self.call(vm, function, std::slice::from_ref(item))?,
+            None => item.clone(),
+        };
+        Ok(pending.take().map(|item| (item, result)))
+    }
+
+    /// Gives `visit` the items in turn, until it gives something back.
+    #[inline(always)]
+    pub fn find_map<T>(
+        &mut self,
+        vm: &mut Vm,
+        iterator: &Value,
+        mut visit: impl FnMut(&mut Vm, Value) -> PyResult<Option<T>>,
+    ) -> Poll<Option<T>> {
+        let builtin = vm.builtin_next(iterator);
+        loop {
+            let Some(item) = self.next_by(vm, iterator, builtin)? else { return Ok(None) };
+            if let Some(found) = visit(vm, item)? {
+                return Ok(Some(found));
+            }
+        }
+    }
+
+    /// Gives `visit` every item.
+    #[inline(always)]
+    pub fn each(
+        &mut self,
+        vm: &mut Vm,
+        iterator: &Value,
+        mut visit: impl FnMut(&mut Vm, Value) -> PyResult<()>,
+    ) -> Poll<()> {
+        self.find_map(vm, iterator, |vm, item| visit(vm, item).map(|()| None::<()>)).map(drop)
+    }
+
+    /// Appends items that need no waiting for, at most `limit`, and counts them. See [`ClassDef::bulk`].
+    #[inline]
+    pub fn take_ready(
+        &mut self,
+        vm: &mut Vm,
+        iterator: &Value,
+        out: &mut HeapVec<Value>,
+        limit: usize,
+    ) -> PyResult<usize> {
+        const BATCH: usize = 2048;
+        if self.0.is_some() { Ok(0) } else { vm.take_ready(iterator, out, limit.min(BATCH)) }
     }
 
     /// Gives items to `take` for as long as it keeps them, and returns the first that it gives back. A generator does
     /// not even stop for those. `take` can run no Python code, and has no effect when it refuses.
-    #[inline]
+    #[inline(always)]
     pub fn next_refused(
         &mut self,
         vm: &mut Vm,
         iterator: &Value,
         mut take: impl FnMut(Value) -> Option<Value>,
     ) -> Poll<Option<Value>> {
+        let builtin = vm.builtin_next(iterator);
         loop {
             let item = match iterator.exact::<Generator>() {
                 Some(generator) => self.wait_item(vm, |vm| vm.start_draining(generator, &mut take))?,
-                None => self.next(vm, iterator)?,
+                None => self.next_by(vm, iterator, builtin)?,
             };
             match item.map(&mut take) {
                 Some(None) => {}

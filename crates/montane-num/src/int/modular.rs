@@ -15,6 +15,8 @@ pub fn gcd_small(mut a: u64, mut b: u64) -> u64 {
         return a | b;
     }
     let twos = (a | b).trailing_zeros();
+    // One division spares the many subtractions that operands of different sizes would need.
+    (a, b) = (a.min(b), a.max(b) % a.min(b));
     a >>= a.trailing_zeros();
     while b != 0 {
         b >>= b.trailing_zeros();
@@ -70,6 +72,22 @@ pub fn lcm(a: &UBig, b: &UBig, budget: &mut dyn Budget) -> Result<UBig> {
     }
     let (reduced, _) = div_rem_unsigned(a, &gcd(a, b, budget)?, budget)?;
     mul_unsigned(&reduced, b, budget)
+}
+
+/// `pow(base, exponent, modulus)`, for a base below the modulus.
+pub fn pow_mod_small(mut base: u64, mut exponent: u64, modulus: u64) -> u64 {
+    let multiply = |a: u64, b: u64| match a.checked_mul(b) {
+        Some(product) => product % modulus,
+        None => (u128::from(a) * u128::from(b) % u128::from(modulus)) as u64,
+    };
+    let mut power = u64::from(modulus > 1);
+    while exponent > 0 {
+        if exponent & 1 == 1 {
+            power = multiply(power, base);
+        }
+        (base, exponent) = (multiply(base, base), exponent >> 1);
+    }
+    power
 }
 
 /// `pow(base, exponent, modulus)`.

@@ -13,6 +13,9 @@ use montane_vm::text::new_str;
 use montane_vm::text::sequence::{index_value, position};
 
 use super::{ARRAY, Array, ArrayIterator, Extend, TYPE_CODES, character};
+use montane_binary::layout::Kind;
+use montane_binary::scalar::read_unsigned;
+use montane_vm::builtins::memoryview::Scalar;
 
 fn index_of(vm: &mut Vm, key: &Value) -> PyResult<i64> {
     index_value(vm, key, &exc::INDEX_ERROR)?.ok_or_else(|| type_error!("array indices must be integers"))
@@ -39,6 +42,15 @@ montane_vm::comparisons!(ARRAY, ArrayComparisons, &Ref<Array>, compare);
 
 impl Array {
     fn find(&self, vm: &mut Vm, value: &Value, indices: Range<usize>) -> PyResult<Option<usize>> {
+        let (kind, size) = self.kind_and_size();
+        if value.as_small_int().is_some() && kind != Kind::Float && !self.is_text() {
+            let Some(bits) = Scalar::native(kind).bits(vm, value, size)? else { return Ok(None) };
+            let (memory, wanted) = (self.memory.read(), bits & u64::MAX >> (64 - 8 * size));
+            let rest = memory.get(self.place(indices.start).start..).unwrap_or_default();
+            let found = rest.chunks_exact(size).take(indices.len()).position(|it| read_unsigned(it, false) == wanted);
+            vm.charge_items(found.unwrap_or(indices.len().min(rest.len() / size)))?;
+            return Ok(found.map(|at| indices.start + at));
+        }
         for index in indices {
             vm.charge(1)?;
             let Some(item) = self.get(index)? else { break };
@@ -325,6 +337,9 @@ impl ArrayMethods {
 
     /// Return the items as a list.
     fn tolist(vm: &mut Vm, this: &Ref<Array>) -> PyResult<HeapVec<Value>> {
+        if !this.is_text() {
+            return Scalar::native(this.kind_and_size().0).read_all(vm, &this.memory.read(), this.item_size());
+        }
         let mut items = HeapVec::new();
         items.grow(this.len())?;
         while let Some(item) = this.get(items.len())? {

@@ -50,6 +50,7 @@ fn encode_from(
 }
 
 /// Appends what `byte` means, and returns whether it means anything.
+#[inline]
 fn decode_byte(vm: &mut Vm, out: &mut Vec<u8>, byte: u8, mapping: &Value) -> PyResult<bool> {
     let point = match mapping.exact::<Str>() {
         Some(table) => table.char_at(byte.into()),
@@ -71,7 +72,9 @@ fn decode_byte(vm: &mut Vm, out: &mut Vec<u8>, byte: u8, mapping: &Value) -> PyR
         },
     };
     let Some(point) = point.filter(|&point| point != HOLE) else { return Ok(false) };
-    out.add_all(utf8::encode(point, &mut [0; 4])).map(|()| true)
+    out.grow(utf8::encoded_len(point))?;
+    utf8::push(out, point);
+    Ok(true)
 }
 
 #[members(CODECS)]

@@ -1,8 +1,11 @@
 //! `Counter`
 
+use std::cmp::Reverse;
+
 use montane_vm::builtins::dict::DICT;
+use montane_vm::builtins::dict::iterator::Part;
 use montane_vm::builtins::sequence::{Shown, declined, from_end};
-use montane_vm::builtins::sort::start_sort;
+use montane_vm::builtins::sort::{charge_sort, start_sort};
 use montane_vm::object::Traits;
 use montane_vm::prelude::*;
 
@@ -11,7 +14,7 @@ use super::{COLLECTIONS, for_items, iterate_items};
 class!(COUNTER(DICT): Dict = ClassDef::new("collections.Counter").doc("A dict that counts hashable items.").bare_name().length(super::dict_length).subclassable().mapping().matches_self().dict().weak());
 
 /// `mapping[key] = mapping.get(key, 0) op amount`
-#[inline]
+#[inline(always)]
 fn adjust(
     vm: &mut Vm,
     mapping: &Value,
@@ -28,16 +31,20 @@ fn adjust(
     let hash = vm.hash_key(key, "dict key")?;
     let position = dict.find(vm, key, hash)?;
     let count = position.and_then(|position| dict.table().value_at(position).cloned()).unwrap_or(Value::int(0));
-    let runs_no_code = count.as_small_int().and(amount.as_small_int()).is_some();
+    if let (Some(count), Some(amount), BinaryOp::Add | BinaryOp::Sub) =
+        (count.as_small_int(), amount.as_small_int(), op)
+    {
+        let count = if op == BinaryOp::Add { count + amount } else { count - amount };
+        return dict.table_mut().put(position, key, hash, count.into());
+    }
     let count = vm.binary(op, &count, amount)?;
-    if runs_no_code { dict.table_mut().put(position, key, hash, count) } else { dict.set_hashed(vm, key, hash, count) }
+    dict.set_hashed(vm, key, hash, count)
 }
 
 /// The mapping, if it is a dict whose entries may be changed directly.
 fn as_plain(mapping: &Value) -> Option<&Ref<Dict>> {
-    mapping
-        .downcast()
-        .filter(|_| ![s!("get"), s!("__setitem__")].iter().any(|name| mapping.class().overrides(&DICT, name)))
+    let overrides = || [s!("get"), s!("__setitem__")].iter().any(|name| mapping.class().overrides(&DICT, name));
+    mapping.downcast().filter(|_| mapping.has_class(&COUNTER) || !overrides())
 }
 
 fn adjust_all(vm: &mut Vm, mapping: &Value, op: BinaryOp, amounts: &Value) -> PyResult<()> {
@@ -62,9 +69,7 @@ impl Routine for Count {
 
     fn run(&mut self, vm: &mut Vm, cx: &mut Cx) -> Poll<Value> {
         let plain = as_plain(&self.mapping);
-        while let Some(key) = cx.next(vm, &self.iterator)? {
-            adjust(vm, &self.mapping, plain, &key, self.op, &Value::int(1))?;
-        }
+        cx.each(vm, &self.iterator, |vm, key| adjust(vm, &self.mapping, plain, &key, self.op, &Value::int(1)))?;
         self.keywords
             .iter()
             .try_for_each(|keywords| adjust_mapping(vm, &self.mapping, self.op, keywords.as_value()))?;
@@ -191,6 +196,17 @@ macro_rules! multiset_operators {
 
 multiset_operators!(Add __add__ __iadd__, Sub __sub__ __isub__, Or __or__ __ior__, And __and__ __iand__);
 
+/// The counts with their positions, if this is a `Counter` itself and they are all inline ints.
+fn plain_counts(vm: &mut Vm, counter: &Value) -> PyResult<Option<HeapVec<(Reverse<i64>, usize)>>> {
+    let Some(dict) = counter.downcast::<Dict>().filter(|_| counter.has_class(&COUNTER)) else { return Ok(None) };
+    vm.charge(dict.table().end() / 2)?;
+    let (table, mut counts) = (dict.table(), HeapVec::new());
+    counts.grow(table.len())?;
+    let present = (0..table.end()).filter_map(|position| Some((table.value_at(position)?, position)));
+    counts.extend(present.map_while(|(count, position)| Some((Reverse(count.as_small_int()?), position))));
+    Ok((counts.len() == table.len()).then_some(counts))
+}
+
 fn empty_counter() -> PyResult<Value> {
     Ref::with_class(&COUNTER, Dict::default()).map(Value::from)
 }
@@ -235,18 +251,33 @@ impl CounterMethods {
 
     /// The sum of the counts.
     fn total(vm: &mut Vm, this: &Value) -> Step {
+        if let Some(counts) = plain_counts(vm, this)? {
+            return Ok(Flow::ready(counts.iter().map(|&(Reverse(count), _)| i128::from(count)).sum::<i128>()));
+        }
         let (sum, counts) = (vm.import_attr("builtins", s!("sum"))?, vm.call_method(this, s!("values"), &[])?);
         vm.start_call(&sum, &[counts])
     }
 
     /// The (item, count) pairs from the greatest count down: all, or the first `n`.
     fn most_common(vm: &mut Vm, this: &Value, #[named] n: Option<&Value>) -> PyResult<Ref<List>> {
-        let limit = n.map_or(Ok(i64::MAX), |n| vm.to_clamped_i64(n))?;
+        let limit = from_end(n.map_or(Ok(i64::MAX), |n| vm.to_clamped_i64(n))?, 0);
+        if let (Some(mut counts), Some(dict)) = (plain_counts(vm, this)?, this.downcast::<Dict>()) {
+            if limit < counts.len() {
+                counts.select_nth_unstable(limit);
+                counts.truncate(limit);
+            }
+            charge_sort(vm, &counts)?;
+            counts.sort_unstable();
+            reserve(counts.len().saturating_mul(48))?;
+            let table = dict.table();
+            let pair = |&(_, position)| table.entry_at(position).map(|entry| Part::Items.of(entry)).unwrap_or_default();
+            return Ok(List::from_vec(counts.iter().map(pair).collect()));
+        }
         let (pairs, getter) = (iterate_items(vm, this)?, vm.import_attr("operator", s!("itemgetter"))?);
         let (pairs, count_of) = (List::from_vec(vm.collect(&pairs)?), vm.call(&getter, &[1.into()])?);
         let step = start_sort(vm, &pairs, Some(count_of), true);
         vm.finish(step)?;
-        pairs.items_mut().truncate(from_end(limit, 0));
+        pairs.items_mut().truncate(limit);
         pairs.items_mut().shrink_to_fit();
         Ok(pairs)
     }

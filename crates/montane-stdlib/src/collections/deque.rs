@@ -30,6 +30,45 @@ impl Sequence for Deque {
     fn item(&self, index: usize) -> Option<Value> {
         self.items.borrow().get(index).cloned()
     }
+
+    fn skip_unequal(&self, start: usize, limit: usize, target: &Value) -> usize {
+        let items = self.items.borrow();
+        let (front, back) = items.as_slices();
+        match start.checked_sub(front.len()) {
+            Some(start) => back.skip_unequal(start, limit, target),
+            None => front.skip_unequal(start, limit, target),
+        }
+    }
+}
+
+/// A deque under a search, which ends as soon as a comparison has changed the deque.
+struct Watched<'a> {
+    deque: &'a Deque,
+    version: u32,
+}
+
+impl<'a> Watched<'a> {
+    fn new(deque: &'a Deque) -> Self {
+        Self { deque, version: deque.version.get() }
+    }
+
+    fn is_intact(&self) -> bool {
+        self.deque.version.get() == self.version
+    }
+}
+
+impl Sequence for Watched<'_> {
+    fn size(&self) -> usize {
+        self.deque.size()
+    }
+
+    fn item(&self, index: usize) -> Option<Value> {
+        self.deque.item(index).filter(|_| self.is_intact())
+    }
+
+    fn skip_unequal(&self, start: usize, limit: usize, target: &Value) -> usize {
+        self.deque.skip_unequal(start, limit, target)
+    }
 }
 
 fn mutated(class: &'static Class) -> PyErr {
@@ -140,9 +179,7 @@ impl Routine for Extend {
     type Output = Value;
 
     fn run(&mut self, vm: &mut Vm, cx: &mut Cx) -> Poll<Value> {
-        while let Some(item) = cx.next(vm, &self.iterator)? {
-            self.deque.push(item, self.at_front)?;
-        }
+        cx.each(vm, &self.iterator, |_, item| self.deque.push(item, self.at_front))?;
         Ok(Value::none())
     }
 }
@@ -248,12 +285,16 @@ impl DequeMethods {
     }
 
     /// How many items equal the value.
-    fn count(vm: &mut Vm, this: &Ref<Deque>, value: &Value) -> Step {
-        vm.start_count_of(DequeIter::new(this, &FORWARD, 0)?.as_value(), value)
+    fn count(vm: &mut Vm, this: &Ref<Deque>, value: &Value) -> PyResult<usize> {
+        this.unchanged(&exc::RUNTIME_ERROR, || sequence::count(vm, &Watched::new(this), value))
     }
 
-    fn __contains__(vm: &mut Vm, this: &Ref<Deque>, key: &Value) -> Step {
-        vm.start_contains(DequeIter::new(this, &FORWARD, 0)?.as_value(), key)
+    fn __contains__(vm: &mut Vm, this: &Ref<Deque>, key: &Value) -> PyResult<bool> {
+        let watched = Watched::new(this);
+        match sequence::find(vm, &watched, key, 0, usize::MAX)? {
+            None if !watched.is_intact() => Err(mutated(&exc::RUNTIME_ERROR)),
+            found => Ok(found.is_some()),
+        }
     }
 
     /// Move `n` items from the right end to the left, or the other way if `n` is negative.
@@ -280,6 +321,13 @@ impl DequeMethods {
     /// A new deque of the same items.
     #[alias("__copy__")]
     fn copy(vm: &mut Vm, this: &Ref<Deque>) -> PyResult<Ref<Deque>> {
+        if this.as_value().has_class(&DEQUE) {
+            reserve(this.size() * size_of::<Value>())?;
+            vm.charge_items(this.size())?;
+            let copy = Deque { items: this.items.clone(), max_len: this.max_len.clone(), ..Deque::default() };
+            copy.account();
+            return Ok(Ref::new(copy));
+        }
         let (class, args) = (this.as_value().class(), [this.to_value(), this.max_len.get().into()]);
         let copy = vm.call(class.as_value(), &args[..1 + usize::from(this.max_len.get().is_some())])?;
         copy.into_ref()
@@ -358,14 +406,33 @@ struct DequeIter {
     remaining: Cell<usize>,
 }
 
-class!(FORWARD: DequeIter = ClassDef::new("collections._deque_iterator"));
-class!(BACKWARD(OBJECT): DequeIter = ClassDef::new("collections._deque_reverse_iterator"));
+class!(FORWARD: DequeIter = ClassDef::new("collections._deque_iterator").bulk(DequeIter::bulk));
+class!(BACKWARD(OBJECT): DequeIter = ClassDef::new("collections._deque_reverse_iterator").bulk(DequeIter::bulk));
 
 impl DequeIter {
     fn new(deque: &Ref<Deque>, class: &Ref<Type>, skipped: usize) -> PyResult<Ref<Self>> {
         let (given, remaining) =
             (Cell::new(skipped.min(deque.size())), Cell::new(deque.size().saturating_sub(skipped)));
         Ref::with_class(class, Self { deque: deque.clone(), version: deque.version.get(), given, remaining })
+    }
+
+    fn bulk(_: &mut Vm, iterator: &Value, out: &mut HeapVec<Value>, limit: usize) -> PyResult<()> {
+        let Some(this) = iterator.downcast::<Self>().filter(|it| it.version == it.deque.version.get()) else {
+            return Ok(());
+        };
+        let (items, given, remaining) = (this.deque.items.borrow(), this.given.get(), this.remaining.get());
+        if given.checked_add(remaining) != Some(items.len()) {
+            return Ok(());
+        }
+        let count = remaining.min(limit);
+        if iterator.has_class(&BACKWARD) {
+            out.add_each(items.range(remaining - count..remaining).rev().cloned())?;
+        } else {
+            out.add_each(items.range(given..given + count).cloned())?;
+        }
+        this.given.set(given + count);
+        this.remaining.set(remaining - count);
+        Ok(())
     }
 
     fn advance(&self, backwards: bool) -> PyResult<Option<Value>> {

@@ -159,7 +159,10 @@ impl OrderedDictMethods {
         if position + 1 == if last { table.end() } else { after_first } {
             return Ok(());
         }
-        table.remove_at(position).map_or(Ok(()), |entry| if last { table.push(entry) } else { table.push_front(entry) })
+        if last {
+            return table.move_to_end(position);
+        }
+        table.remove_at(position).map_or(Ok(()), |entry| table.push_front(entry))
     }
 
     /// Take out the last entry, or the first, and return it as a pair.

@@ -14,8 +14,21 @@ const fn class_def(name: &'static str, members: u8) -> ClassDef {
 
 class!(DICT_READER: Attributes = class_def("csv.DictReader", 6));
 class!(DICT_WRITER(montane_vm::builtins::object::OBJECT): Attributes = class_def("csv.DictWriter", 4));
-class_getitem!(DICT_READER, ReaderSubscript);
-class_getitem!(DICT_WRITER, WriterSubscript);
+
+macro_rules! shared_members {
+    ($($class:ident $constructor:ident $subscript:ident),*) => {$(
+        class_getitem!($class, $subscript);
+
+        #[members($class)]
+        impl $constructor {
+            fn __new__(cls: &Ref<Type>, _args: Args<'_>) -> PyResult<Ref<Attributes>> {
+                Ref::with_class(cls, Attributes)
+            }
+        }
+    )*};
+}
+
+shared_members!(DICT_READER ReaderConstructor ReaderSubscript, DICT_WRITER WriterConstructor WriterSubscript);
 
 fn member(this: &Value, index: usize) -> Value {
     this.member(index).unwrap_or_default()
@@ -49,10 +62,6 @@ impl DictReaderMethods {
     #[member]
     const LINE_NUM: usize = 5;
 
-    fn __new__(cls: &Ref<Type>, _args: Args<'_>) -> PyResult<Ref<Attributes>> {
-        Ref::with_class(cls, Attributes)
-    }
-
     #[allow(clippy::too_many_arguments)]
     fn __init__(
         vm: &mut Vm,
@@ -61,10 +70,11 @@ impl DictReaderMethods {
         #[named] fieldnames: Option<&Value>,
         #[named] restkey: Option<&Value>,
         #[named] restval: Option<&Value>,
-        #[named] dialect: Given<Value>,
+        #[named]
+        #[default(s!("excel").into())]
+        dialect: Value,
         #[kwargs] kwds: Keywords<'_>,
     ) -> PyResult<()> {
-        let dialect = dialect.0.unwrap_or_else(|| s!("excel").into());
         let values = [
             (Self::_FIELDNAMES, lasting(vm, &fieldnames.into())?),
             (Self::RESTKEY, restkey.into()),
@@ -187,10 +197,6 @@ impl DictWriterMethods {
     #[member]
     const WRITER: usize = 3;
 
-    fn __new__(cls: &Ref<Type>, _args: Args<'_>) -> PyResult<Ref<Attributes>> {
-        Ref::with_class(cls, Attributes)
-    }
-
     #[allow(clippy::too_many_arguments)]
     fn __init__(
         vm: &mut Vm,
@@ -201,14 +207,16 @@ impl DictWriterMethods {
         #[named]
         #[default("raise")]
         extrasaction: &str,
-        #[named] dialect: Given<Value>,
+        #[named]
+        #[default(s!("excel").into())]
+        dialect: Value,
         #[kwargs] kwds: Keywords<'_>,
     ) -> PyResult<()> {
         let action = extrasaction.to_lowercase();
         if action != "raise" && action != "ignore" {
             return Err(value_error!("extrasaction ({action}) must be 'raise' or 'ignore'"));
         }
-        let dialect = dialect.0.unwrap_or_else(|| s!("excel").into());
+
         let values = [
             (Self::FIELDNAMES, lasting(vm, fieldnames)?),
             (Self::RESTVAL, restval.0.unwrap_or_else(|| Str::empty().into())),

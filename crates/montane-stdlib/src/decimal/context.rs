@@ -1,6 +1,7 @@
 //! `Context`, and which one is current.
 
 use std::cell::Cell;
+use std::convert::identity;
 
 use montane_decimal::{Calculator, Context as Settings, MAX_EMAX, MAX_PREC, MIN_EMIN, Rounding, Signals};
 use montane_vm::native::{FromValue, Site};
@@ -92,7 +93,7 @@ impl Context {
     }
 
     /// Runs an operation in this context.
-    #[inline]
+    #[inline(always)]
     pub(super) fn run<T>(
         &self,
         vm: &mut Vm,
@@ -115,12 +116,12 @@ impl Context {
     fn configure(vm: &mut Vm, this: &Ref<Self>, options: [Option<&Value>; 8]) -> PyResult<()> {
         type Setter = fn(&mut Vm, &Ref<Context>, &Value) -> PyResult<()>;
         let setters: [Setter; 8] = [
-            Attributes::set_prec,
+            Numbers::set_prec,
             |_, this, rounding| Attributes::set_rounding(this, rounding),
-            Attributes::set_Emin,
-            Attributes::set_Emax,
+            Numbers::set_Emin,
+            Numbers::set_Emax,
             Attributes::set_capitals,
-            Attributes::set_clamp,
+            Numbers::set_clamp,
             |vm, this, flags| signals::of_argument(vm, flags).map(|flags| this.flags.set(flags)),
             |vm, this, traps| signals::of_argument(vm, traps).map(|traps| this.traps.set(traps)),
         ];
@@ -183,19 +184,35 @@ fn signal_dict(vm: &mut Vm, context: &Value, of_traps: bool) -> Step {
     vm.start_call(&class, &[context.clone(), of_traps.into()])
 }
 
+/// Declares the attributes that are ints within a range, each with the field of the settings that holds it.
+macro_rules! numeric_settings {
+    ($($name:ident $setter:ident: $field:ident = $store:expr, $range:expr, $complaint:literal;)*) => {
+        #[members(CONTEXT)]
+        impl Numbers {$(
+            #[getter]
+            fn $name(this: &Ref<Context>) -> Value {
+                Value::int(i64::from(this.settings.get().$field))
+            }
+
+            #[setter]
+            fn $setter(vm: &mut Vm, this: &Ref<Context>, value: &Value) -> PyResult<()> {
+                let number = within(vm, value, $range, $complaint)?;
+                this.change(|settings| settings.$field = $store(number));
+                Ok(())
+            }
+        )*}
+    };
+}
+
+numeric_settings! {
+    prec set_prec: precision = identity, 1..=MAX_PREC, "valid range for prec is [1, MAX_PREC]";
+    Emin set_Emin: emin = identity, MIN_EMIN..=0, "valid range for Emin is [MIN_EMIN, 0]";
+    Emax set_Emax: emax = identity, 0..=MAX_EMAX, "valid range for Emax is [0, MAX_EMAX]";
+    clamp set_clamp: clamp = i64::is_positive, 0..=1, "valid values for clamp are 0 or 1";
+}
+
 #[members(CONTEXT)]
 impl Attributes {
-    #[getter]
-    fn prec(this: &Ref<Context>) -> i64 {
-        this.settings.get().precision
-    }
-
-    #[setter]
-    fn set_prec(vm: &mut Vm, this: &Ref<Context>, value: &Value) -> PyResult<()> {
-        let precision = within(vm, value, 1..=MAX_PREC, "valid range for prec is [1, MAX_PREC]");
-        precision.map(|precision| this.change(|settings| settings.precision = precision))
-    }
-
     #[getter]
     fn rounding(this: &Ref<Context>) -> Value {
         rounding_name(this.settings.get().rounding)
@@ -207,28 +224,6 @@ impl Attributes {
     }
 
     #[getter]
-    fn Emin(this: &Ref<Context>) -> i64 {
-        this.settings.get().emin
-    }
-
-    #[setter]
-    fn set_Emin(vm: &mut Vm, this: &Ref<Context>, value: &Value) -> PyResult<()> {
-        let emin = within(vm, value, MIN_EMIN..=0, "valid range for Emin is [MIN_EMIN, 0]");
-        emin.map(|emin| this.change(|settings| settings.emin = emin))
-    }
-
-    #[getter]
-    fn Emax(this: &Ref<Context>) -> i64 {
-        this.settings.get().emax
-    }
-
-    #[setter]
-    fn set_Emax(vm: &mut Vm, this: &Ref<Context>, value: &Value) -> PyResult<()> {
-        let emax = within(vm, value, 0..=MAX_EMAX, "valid range for Emax is [0, MAX_EMAX]");
-        emax.map(|emax| this.change(|settings| settings.emax = emax))
-    }
-
-    #[getter]
     fn capitals(this: &Ref<Context>) -> i64 {
         this.capitals.get().into()
     }
@@ -237,17 +232,6 @@ impl Attributes {
     fn set_capitals(vm: &mut Vm, this: &Ref<Context>, value: &Value) -> PyResult<()> {
         within(vm, value, 0..=1, "valid values for capitals are 0 or 1")
             .map(|capitals| this.capitals.set(capitals == 1))
-    }
-
-    #[getter]
-    fn clamp(this: &Ref<Context>) -> i64 {
-        this.settings.get().clamp.into()
-    }
-
-    #[setter]
-    fn set_clamp(vm: &mut Vm, this: &Ref<Context>, value: &Value) -> PyResult<()> {
-        let clamp = within(vm, value, 0..=1, "valid values for clamp are 0 or 1");
-        clamp.map(|clamp| this.change(|settings| settings.clamp = clamp == 1))
     }
 
     #[getter]
@@ -348,7 +332,7 @@ impl ContextMethods {
     fn __reduce__(vm: &mut Vm, this: &Ref<Context>) -> PyResult<(Ref<Type>, Ref<Tuple>)> {
         let Settings { precision, emin, emax, rounding, .. } = this.settings.get();
         let (flags, traps) = (signals::classes(vm, this.flags.get())?, signals::classes(vm, this.traps.get())?);
-        let (capitals, clamp) = (Attributes::capitals(this), Attributes::clamp(this));
+        let (capitals, clamp) = (Attributes::capitals(this), Numbers::clamp(this));
         Ok((this.as_value().class(), tuple![precision, rounding.name(), emin, emax, capitals, clamp, flags, traps]))
     }
 }

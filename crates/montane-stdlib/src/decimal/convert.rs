@@ -14,7 +14,7 @@ use super::{DECIMAL, Number, number};
 pub(super) struct Operand<'a>(pub Cow<'a, Decimal>);
 
 impl<'a> Operand<'a> {
-    #[inline]
+    #[inline(always)]
     pub(super) fn of(vm: &mut Vm, value: &'a Value) -> PyResult<Option<Self>> {
         Ok(Some(Self(if let Some(decimal) = value.downcast::<Number>() {
             // Some operations only copy or scan the digits.

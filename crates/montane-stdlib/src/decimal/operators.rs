@@ -12,7 +12,7 @@ use super::convert::Operand;
 use super::{DECIMAL, Number, number, signals};
 
 /// Runs a binary operation, unless an operand is foreign.
-#[inline]
+#[inline(always)]
 fn binary(
     vm: &mut Vm,
     left: &Value,
@@ -25,6 +25,7 @@ fn binary(
     Context::current(vm)?.run(vm, |calculator| operation(calculator, &a.0, &b.0))
 }
 
+#[inline(always)]
 fn operate(vm: &mut Vm, op: BinaryOp, left: &Value, right: &Value) -> PyResult<Value> {
     binary(vm, left, right, |calculator, a, b| {
         let result = match op {

@@ -3,6 +3,7 @@
 use std::cell::Cell;
 
 use montane_vm::builtins::sequence::from_end;
+use montane_vm::ops::{quick_eq, quick_hash, quick_hash_of_items};
 use montane_vm::prelude::*;
 
 use super::partial::bind;
@@ -32,6 +33,37 @@ struct Cached {
 class!(CACHED: Cached = ClassDef::new("functools._lru_cache_wrapper").dict().weak());
 class!(DECORATOR: Parameters = ClassDef::new("functools._lru_cache_decorator").hidden());
 
+#[inline(always)]
+fn is_own_key(argument: &Value) -> bool {
+    argument.as_small_int().is_some() || argument.exact::<Str>().is_some() || argument.exact::<Int>().is_some()
+}
+
+impl Cached {
+    /// Where the result for these positional arguments is, if that can be told without making their key.
+    #[inline(always)]
+    fn quick_position(&self, args: &[Value]) -> Option<usize> {
+        let table = self.results.table();
+        match args {
+            [only] if is_own_key(only) => table.quick_find(only, quick_hash(only)?)?,
+            _ => table.find_where(quick_hash_of_items(args)?, |key| {
+                let key = key.exact::<Tuple>().filter(|key| key.len() == args.len())?;
+                key.iter().zip(args).all(|(a, b)| quick_eq(a, b) == Some(true)).then_some(true)
+            })?,
+        }
+    }
+
+    #[inline(always)]
+    fn hit(&self, position: usize) -> Step {
+        self.hits.update(|hits| hits.wrapping_add(1));
+        let mut table = self.results.table_mut();
+        let result = table.value_at(position).cloned();
+        if self.parameters.max_size.is_some() {
+            table.move_to_end(position)?;
+        }
+        Ok(Flow::ready(result))
+    }
+}
+
 impl Parameters {
     fn new(vm: &mut Vm, max_size: Option<&Value>, typed: bool) -> PyResult<Self> {
         Ok(Self { max_size: max_size.map(|size| vm.to_i64(size)).transpose()?.map(|size| from_end(size, 0)), typed })
@@ -54,11 +86,7 @@ impl Parameters {
     fn key(self, args: Args<'_>) -> PyResult<Value> {
         match args.values() {
             _ if self.typed || args.has_keywords() => self.long_key(args),
-            [only]
-                if only.as_small_int().is_some() || only.exact::<Int>().is_some() || only.exact::<Str>().is_some() =>
-            {
-                Ok(only.clone())
-            }
+            [only] if is_own_key(only) => Ok(only.clone()),
             all => Tuple::from_slice(all).map(Value::from),
         }
     }
@@ -127,6 +155,12 @@ impl CachedMethods {
             this.misses.update(|misses| misses.wrapping_add(1));
             return vm.start_call_with(&this.function, args);
         }
+        if !this.parameters.typed
+            && !args.has_keywords()
+            && let Some(position) = this.quick_position(args.values())
+        {
+            return this.hit(position);
+        }
         let key = this.parameters.key(args)?;
         let hash = vm.hash(&key)?;
         let Some(position) = this.results.find(vm, &key, hash)? else {
@@ -134,13 +168,7 @@ impl CachedMethods {
             let step = vm.start_call_with(&this.function, args);
             return vm.then(step, Remember { cached: this.clone(), key, hash });
         };
-        this.hits.update(|hits| hits.wrapping_add(1));
-        let mut table = this.results.table_mut();
-        let result = table.value_at(position).cloned();
-        if this.parameters.max_size.is_some() && position + 1 < table.end() {
-            table.remove_at(position).map_or(Ok(()), |entry| table.push(entry))?;
-        }
-        Ok(Flow::ready(result))
+        this.hit(position)
     }
 
     fn __get__(this: Value, instance: Option<Value>, _owner: Option<&Value>) -> Value {

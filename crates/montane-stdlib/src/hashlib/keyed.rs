@@ -162,7 +162,9 @@ impl Functions {
             _ => (Buffer::require(vm, a)?, Buffer::require(vm, b)?),
         };
         vm.charge(left.len() / 8)?;
-        let difference = left.iter().zip(right.iter()).fold(0, |sum, (a, b)| std::hint::black_box(sum | a ^ b));
+        let differ = |(a, b): (&[u8], &[u8])| a.iter().zip(b).fold(0, |sum, (a, b)| sum | a ^ b);
+        let difference =
+            left.chunks(32).zip(right.chunks(32)).fold(0, |sum, pair| std::hint::black_box(sum | differ(pair)));
         Ok(difference == 0 && left.len() == right.len())
     }
 }

@@ -93,7 +93,7 @@ impl Text {
         let piece = choose(&self.bytes[start..]);
         vm.charge_bytes(piece.len())?;
         let chars = if self.chars == self.bytes.len() { piece.len() } else { utf8::count(piece) };
-        let read = Str::build(piece.len(), chars, |out| out.copy_from_slice(piece))?;
+        let read = Str::build(piece.len(), chars, |out| out.put(piece))?;
         if chars > 0 {
             self.position += chars;
             self.cursor = (self.position, start + piece.len());
@@ -125,6 +125,12 @@ impl Text {
 
     fn write(&mut self, vm: &mut Vm, text: &Str) -> PyResult<()> {
         vm.charge_bytes(text.byte_len())?;
+        if self.newline == Some(LineEnd::Lf) && self.position == self.chars {
+            self.bytes.add_all(text.as_bytes())?;
+            self.chars += text.len();
+            self.position = self.chars;
+            return Ok(());
+        }
         let new = self.translate(text.as_bytes())?;
         // Translation adds and removes only ASCII.
         self.overwrite(vm, &new, text.len() + new.len() - text.byte_len())
@@ -154,7 +160,7 @@ impl Text {
 
     fn value(&self, vm: &mut Vm) -> PyResult<Ref<Str>> {
         vm.charge_bytes(self.bytes.len())?;
-        Str::build(self.bytes.len(), self.chars, |out| out.copy_from_slice(&self.bytes))
+        Str::build(self.bytes.len(), self.chars, |out| out.put(&self.bytes))
     }
 
     fn empty(vm: &mut Vm, newline: &Value) -> PyResult<Self> {
@@ -186,7 +192,7 @@ impl StringIoMethods {
         #[default(Value::none())]
         initial_value: Value,
         #[named]
-        #[default("\n".into())]
+        #[default(s!("\n").into())]
         newline: Value,
     ) -> PyResult<()> {
         let mut text = Text::empty(vm, &newline)?;

@@ -66,7 +66,10 @@ impl Arrangements {
 
     #[inline]
     fn pool(&self, place: usize) -> &[Value] {
-        let pool = self.pools.get(place).or_else(|| self.pools.get(place.checked_rem(self.pools.len())?));
+        let pool = match &self.pools[..] {
+            [only] => Some(only),
+            pools => pools.get(place).or_else(|| pools.get(place.checked_rem(pools.len())?)),
+        };
         pool.map_or(&[], |pool| pool)
     }
 
@@ -102,7 +105,15 @@ impl Arrangements {
 
 /// With the unused indices in descending order, the next permutation of all is the next one of the first few.
 fn step_permutation(indices: &mut [usize], places: usize) -> Option<()> {
-    indices.get_mut(places..)?.reverse();
+    // Mostly the last place just takes the next of the unused indices, which leaves them in order.
+    let (chosen, unused) = indices.split_at_mut_checked(places)?;
+    let last = chosen.last_mut()?;
+    let next = unused.partition_point(|index| index < last);
+    if let Some(successor) = unused.get_mut(next) {
+        std::mem::swap(last, successor);
+        return Some(());
+    }
+    unused.reverse();
     let pivot = (1..indices.len()).rfind(|&place| indices[place - 1] < indices[place])? - 1;
     let successor = indices.iter().rposition(|&index| index > indices[pivot])?;
     indices.swap(pivot, successor);

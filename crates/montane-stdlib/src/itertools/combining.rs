@@ -13,8 +13,15 @@ struct Chain {
     active: Slot<Option<Value>>,
 }
 
-iterator_class!(CHAIN: Chain = "chain", ChainItself);
+iterator_class!(CHAIN: Chain = "chain", ChainItself, Chain::bulk);
 montane_vm::class_getitem!(CHAIN, ChainAlias);
+
+impl Chain {
+    fn bulk(vm: &mut Vm, this: &Value, out: &mut HeapVec<Value>, limit: usize) -> PyResult<()> {
+        let active = this.exact::<Self>().and_then(|this| this.active.get());
+        active.map_or(Ok(()), |iterator| vm.take_ready(&iterator, out, limit).map(drop))
+    }
+}
 
 #[derive(State)]
 struct ChainNext(Ref<Chain>);
@@ -34,7 +41,7 @@ impl Routine for ChainNext {
                 active.set(None);
             }
             let Some(iterables) = source.get() else { return Ok(None) };
-            let outcome = cx.attempt(vm, |vm| vm.start_next(&iterables))?;
+            let outcome = cx.attempt_next(vm, &iterables)?;
             match outcome.and_then(|flow| flow.item().map(|iterable| vm.iter(&iterable)).transpose()) {
                 Ok(Some(iterator)) => active.set(Some(iterator)),
                 ended => {
@@ -135,7 +142,14 @@ struct Starmap {
     iterator: Value,
 }
 
-iterator_class!(STARMAP: Starmap = "starmap", StarmapItself);
+impl Starmap {
+    fn new(function: Value, iterator: Value) -> Self {
+        Self { function, iterator }
+    }
+}
+
+class!(STARMAP: Starmap = ClassDef::new("itertools.starmap").subclassable());
+montane_vm::iterator_with_function!(STARMAP, StarmapConstructor, Starmap::new);
 
 #[derive(State)]
 struct Spread(Value);
@@ -155,17 +169,6 @@ impl Sequel for Spread {
 
 #[members(STARMAP)]
 impl StarmapMethods {
-    fn __new__(
-        vm: &mut Vm,
-        cls: &Ref<Type>,
-        function: Value,
-        iterable: &Value,
-        #[kwargs] kwargs: Keywords<'_>,
-    ) -> PyResult<Ref<Starmap>> {
-        no_keywords(cls, &STARMAP, kwargs)?;
-        Ref::with_class(cls, Starmap { function, iterator: vm.iter(iterable)? })
-    }
-
     fn __next__(vm: &mut Vm, this: &Ref<Starmap>) -> Step {
         let step = vm.start_next(&this.iterator);
         vm.then(step, Spread(this.function.clone()))
@@ -195,7 +198,7 @@ impl Routine for ZipLongestNext {
         while let Some(iterator) = { zip.iterators.borrow().get(items.len()).cloned() } {
             let mut item = None;
             if let Some(iterator) = iterator {
-                item = cx.attempt(vm, |vm| vm.start_next(&iterator))?.inspect_err(|_| zip.active.set(0))?.item();
+                item = cx.attempt_next(vm, &iterator)?.inspect_err(|_| zip.active.set(0))?.item();
                 if item.is_none() && zip.iterators.borrow_mut()[items.len()].take().is_some() {
                     zip.active.update(|active| active.saturating_sub(1));
                 }

@@ -14,7 +14,18 @@ struct Count {
     step: Value,
 }
 
-iterator_class!(COUNT: Count = "count", CountItself);
+iterator_class!(COUNT: Count = "count", CountItself, Count::bulk);
+
+impl Count {
+    fn bulk(_: &mut Vm, this: &Value, out: &mut HeapVec<Value>, limit: usize) -> PyResult<()> {
+        let Some(this) = this.exact::<Self>() else { return Ok(()) };
+        let (Some(first), Some(step)) = (this.next.get().as_small_int(), this.step.as_small_int()) else {
+            return Ok(());
+        };
+        let Some(end) = step.checked_mul(limit as i64).and_then(|span| span.checked_add(first)) else { return Ok(()) };
+        out.add_each((0..limit).map(|nth| Value::int(first + step * nth as i64))).map(|()| this.next.set(end.into()))
+    }
+}
 
 fn show(vm: &mut Vm, this: &Value, first: Value, second: Option<Value>) -> PyResult<Ref<Str>> {
     let mut shown = Shown::new(&format!("{}(", this.class().name()))?;
@@ -62,13 +73,25 @@ struct Cycle {
     index: Cell<usize>,
 }
 
-iterator_class!(CYCLE: Cycle = "cycle", CycleItself);
+iterator_class!(CYCLE: Cycle = "cycle", CycleItself, Cycle::bulk);
 
 impl Cycle {
-    fn replay(&self) -> Step {
-        let index = self.index.get().checked_rem(self.seen.len()).unwrap_or_default();
+    #[inline]
+    fn replay(&self) -> Option<Value> {
+        let index = Some(self.index.get()).filter(|&index| index < self.seen.len()).unwrap_or(0);
         self.index.set(index + 1);
-        Ok(Flow::next(self.seen.get(index)))
+        self.seen.get(index)
+    }
+
+    fn bulk(_: &mut Vm, this: &Value, out: &mut HeapVec<Value>, limit: usize) -> PyResult<()> {
+        let Some(this) = this.exact::<Self>().filter(|this| this.iterator.get().is_none()) else { return Ok(()) };
+        // Only a damaged dump could make the items that were seen the list that is being appended to.
+        let Some(seen) = this.seen.try_items() else { return Ok(()) };
+        let start = this.index.get().min(seen.len());
+        out.grow(limit)?;
+        out.extend(seen[start..].iter().chain(seen.iter().cycle()).take(limit).cloned());
+        this.index.set((start + limit).checked_rem(seen.len()).unwrap_or(0));
+        Ok(())
     }
 }
 
@@ -81,7 +104,7 @@ impl Sequel for Remember {
     fn resume(self, _: &mut Vm, outcome: Step) -> Step {
         let Some(item) = outcome?.item() else {
             self.0.iterator.set(None);
-            return self.0.replay();
+            return Ok(Flow::next(self.0.replay()));
         };
         self.0.seen.push(item.clone()).map(|()| Flow::ready(item))
     }
@@ -98,7 +121,7 @@ impl CycleMethods {
     }
 
     fn __next__(vm: &mut Vm, this: &Ref<Cycle>) -> Step {
-        let Some(iterator) = this.iterator.get() else { return this.replay() };
+        let Some(iterator) = this.iterator.get() else { return Ok(Flow::next(this.replay())) };
         let step = vm.start_next(&iterator);
         vm.then(step, Remember(this.clone()))
     }
@@ -110,7 +133,17 @@ struct Repeat {
     remaining: Cell<Option<u64>>,
 }
 
-iterator_class!(REPEAT: Repeat = "repeat", RepeatItself);
+iterator_class!(REPEAT: Repeat = "repeat", RepeatItself, Repeat::bulk);
+
+impl Repeat {
+    fn bulk(_: &mut Vm, this: &Value, out: &mut HeapVec<Value>, limit: usize) -> PyResult<()> {
+        let Some(this) = this.exact::<Self>() else { return Ok(()) };
+        let count = this.remaining.get().map_or(limit, |remaining| remaining.min(limit as u64) as usize);
+        out.add_each((0..count).map(|_| this.item.clone()))?;
+        this.remaining.update(|remaining| remaining.map(|remaining| remaining - count as u64));
+        Ok(())
+    }
+}
 
 #[members(REPEAT)]
 impl RepeatMethods {

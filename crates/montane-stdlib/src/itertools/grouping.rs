@@ -30,8 +30,12 @@ impl Routine for Batch {
 
     fn run(&mut self, vm: &mut Vm, cx: &mut Cx) -> Poll<Option<Value>> {
         let Self { source, iterator, items } = self;
-        while (items.len() as u64) < source.size {
-            match cx.attempt(vm, |vm| vm.start_next(iterator))?.inspect_err(|_| source.iterator.set(None))?.item() {
+        let size = usize::try_from(source.size).unwrap_or(usize::MAX);
+        while items.len() < size {
+            if cx.take_ready(vm, iterator, items, size - items.len())? > 0 {
+                continue;
+            }
+            match cx.attempt_next(vm, iterator)?.inspect_err(|_| source.iterator.set(None))?.item() {
                 Some(item) => items.add(item)?,
                 None if items.is_empty() || source.strict => {
                     source.iterator.set(None);
@@ -91,7 +95,7 @@ impl Routine for Pair {
     fn run(&mut self, vm: &mut Vm, cx: &mut Cx) -> Poll<Option<Value>> {
         let Self(source, first) = self;
         while let Some(iterator) = source.iterator.get() {
-            let item = cx.attempt(vm, |vm| vm.start_next(&iterator))?.map(Flow::item);
+            let item = cx.attempt_next(vm, &iterator)?.map(Flow::item);
             source.previous.set(item.clone().unwrap_or_default());
             match (first.take(), item) {
                 (Some(first), Ok(Some(second))) => return Ok(Some((first, second).into())),
@@ -166,16 +170,10 @@ impl Routine for Advance {
         let source = &self.source;
         loop {
             if source.item.get().is_none() {
-                if self.unkeyed.is_none() {
-                    self.unkeyed = cx.next(vm, &source.iterator)?;
-                }
-                let Some(item) = self.unkeyed.clone() else { return Ok(None) };
-                source.key.set(if let Some(function) = &source.key_function {
-                    cx.call(vm, function, &[item])?
-                } else {
-                    item
-                });
-                source.item.set(self.unkeyed.take());
+                let keyed = cx.next_with(vm, &source.iterator, source.key_function.as_ref(), &mut self.unkeyed)?;
+                let Some((item, key)) = keyed else { return Ok(None) };
+                source.key.set(key);
+                source.item.set(Some(item));
             }
             let key = source.key.get();
             if let Some(group) = &self.group {

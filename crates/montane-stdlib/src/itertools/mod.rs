@@ -2,8 +2,8 @@
 
 /// Declares a class of this module that is its own iterator.
 macro_rules! iterator_class {
-    ($class:ident: $payload:ident = $name:literal, $block:ident) => {
-        class!($class: $payload = ClassDef::new(concat!("itertools.", $name)).subclassable());
+    ($class:ident: $payload:ident = $name:literal, $block:ident $(, $bulk:path)?) => {
+        class!($class: $payload = ClassDef::new(concat!("itertools.", $name))$(.bulk($bulk))?.subclassable());
         montane_vm::iterator!($class, $block);
     };
 }

@@ -9,24 +9,10 @@ use montane_vm::prelude::*;
 use super::no_keywords;
 
 class!(FILTER_FALSE(OBJECT): Filter = ClassDef::new("itertools.filterfalse").subclassable());
-montane_vm::iterator!(FILTER_FALSE, FilterFalseItself);
+montane_vm::iterator_with_function!(FILTER_FALSE, FilterFalseConstructor, Filter::new);
 
 #[members(FILTER_FALSE)]
 impl FilterFalseMethods {
-    fn __new__(
-        vm: &mut Vm,
-        cls: &Ref<Type>,
-        function: Value,
-        iterable: &Value,
-        #[kwargs] kwargs: Keywords<'_>,
-    ) -> PyResult<Ref<Filter>> {
-        no_keywords(cls, &FILTER_FALSE, kwargs)?;
-        Ref::with_class(
-            cls,
-            Filter { predicate: Some(function).filter(|it| !it.is_none()), iterator: vm.iter(iterable)? },
-        )
-    }
-
     fn __next__(vm: &mut Vm, this: &Ref<Filter>) -> Step {
         start_filter(vm, this, false)
     }
@@ -40,9 +26,16 @@ struct While {
     has_failed: Cell<bool>,
 }
 
-iterator_class!(TAKE_WHILE: While = "takewhile", TakeWhileItself);
+impl While {
+    fn new(predicate: Value, iterator: Value) -> Self {
+        Self { predicate, iterator, has_failed: Cell::new(false) }
+    }
+}
+
+class!(TAKE_WHILE: While = ClassDef::new("itertools.takewhile").subclassable());
 class!(DROP_WHILE(OBJECT): While = ClassDef::new("itertools.dropwhile").subclassable());
-montane_vm::iterator!(DROP_WHILE, DropWhileItself);
+montane_vm::iterator_with_function!(TAKE_WHILE, TakeWhileConstructor, While::new);
+montane_vm::iterator_with_function!(DROP_WHILE, DropWhileConstructor, While::new);
 
 #[derive(State)]
 struct Test {
@@ -53,55 +46,43 @@ struct Test {
 
 resumable!(Test, "itertools.while.next");
 
+impl Test {
+    fn start(vm: &mut Vm, source: &Ref<While>, takes: bool) -> Step {
+        vm.run(Self { source: source.clone(), takes, candidate: None })
+    }
+}
+
 impl Routine for Test {
     type Output = Option<Value>;
 
     fn run(&mut self, vm: &mut Vm, cx: &mut Cx) -> Poll<Option<Value>> {
-        loop {
-            if self.candidate.is_none() {
-                self.candidate = cx.next(vm, &self.source.iterator)?;
-            }
-            let Some(item) = &self.candidate else { return Ok(None) };
-            let verdict = cx.call(vm, &self.source.predicate, std::slice::from_ref(item))?;
-            let item = self.candidate.take();
+        let While { predicate, iterator, has_failed } = &*self.source;
+        while let Some((item, verdict)) = cx.next_with(vm, iterator, Some(predicate), &mut self.candidate)? {
             if !vm.truth(&verdict)? {
-                self.source.has_failed.set(true);
-                return Ok(item.filter(|_| !self.takes));
+                has_failed.set(true);
+                return Ok((!self.takes).then_some(item));
             }
             if self.takes {
-                return Ok(item);
+                return Ok(Some(item));
             }
         }
+        Ok(None)
     }
 }
 
-macro_rules! while_members {
-    ($($class:ident $block:ident $takes:literal),*) => {$(
-        #[members($class)]
-        impl $block {
-            fn __new__(
-                vm: &mut Vm,
-                cls: &Ref<Type>,
-                predicate: Value,
-                iterable: &Value,
-                #[kwargs] kwargs: Keywords<'_>,
-            ) -> PyResult<Ref<While>> {
-                no_keywords(cls, &$class, kwargs)?;
-                Ref::with_class(cls, While { predicate, iterator: vm.iter(iterable)?, has_failed: Cell::new(false) })
-            }
-
-            fn __next__(vm: &mut Vm, this: &Ref<While>) -> Step {
-                match (this.has_failed.get(), $takes) {
-                    (false, takes) => vm.run(Test { source: this.clone(), takes, candidate: None }),
-                    (true, true) => Ok(Flow::exhausted()),
-                    (true, false) => vm.start_next(&this.iterator),
-                }
-            }
-        }
-    )*};
+#[members(TAKE_WHILE)]
+impl TakeWhileMethods {
+    fn __next__(vm: &mut Vm, this: &Ref<While>) -> Step {
+        if this.has_failed.get() { Ok(Flow::exhausted()) } else { Test::start(vm, this, true) }
+    }
 }
 
-while_members!(TAKE_WHILE TakeWhileMethods true, DROP_WHILE DropWhileMethods false);
+#[members(DROP_WHILE)]
+impl DropWhileMethods {
+    fn __next__(vm: &mut Vm, this: &Ref<While>) -> Step {
+        if this.has_failed.get() { vm.start_next(&this.iterator) } else { Test::start(vm, this, false) }
+    }
+}
 
 #[derive(State)]
 struct Compress {
@@ -162,7 +143,39 @@ struct Islice {
     step: u64,
 }
 
-iterator_class!(ISLICE: Islice = "islice", IsliceItself);
+iterator_class!(ISLICE: Islice = "islice", IsliceItself, Islice::bulk);
+
+impl Islice {
+    /// Counts an item that was read, and says whether it is one to give.
+    #[inline(always)]
+    fn admit(&self) -> bool {
+        let is_due = self.consumed.replace(self.consumed.get().saturating_add(1)) >= self.next.get();
+        if is_due {
+            self.next.update(|next| next.saturating_add(self.step).min(self.stop));
+        }
+        is_due
+    }
+
+    fn bulk(vm: &mut Vm, this: &Value, out: &mut HeapVec<Value>, limit: usize) -> PyResult<()> {
+        let Some((this, iterator)) = this.exact::<Self>().and_then(|this| Some((this, this.iterator.get()?))) else {
+            return Ok(());
+        };
+        let (left, start) = (this.stop.saturating_sub(this.consumed.get()), out.len());
+        let outcome = vm.take_ready(&iterator, out, left.min(limit as u64) as usize);
+        if this.step == 1 && this.next.get() == this.consumed.get() {
+            this.consumed.update(|consumed| consumed + (out.len() - start) as u64);
+            this.next.set(this.consumed.get());
+        } else {
+            let (read, mut kept) = (&mut out[start..], 0);
+            for at in (0..read.len()).filter(|_| this.admit()) {
+                read.swap(kept, at);
+                kept += 1;
+            }
+            out.truncate(start + kept);
+        }
+        outcome.map(drop)
+    }
+}
 
 #[derive(State)]
 struct Skip(Ref<Islice>, Value);
@@ -175,10 +188,9 @@ impl Routine for Skip {
     fn run(&mut self, vm: &mut Vm, cx: &mut Cx) -> Poll<Option<Value>> {
         let Self(slice, iterator) = self;
         while slice.consumed.get() < slice.next.get().max(slice.stop) {
-            let outcome = cx.attempt(vm, |vm| vm.start_next(iterator))?;
+            let outcome = cx.attempt_next(vm, iterator)?;
             let Some(item) = outcome.inspect_err(|_| slice.iterator.set(None))?.item() else { break };
-            if slice.consumed.replace(slice.consumed.get().saturating_add(1)) >= slice.next.get() {
-                slice.next.update(|next| next.saturating_add(slice.step).min(slice.stop));
+            if slice.admit() {
                 return Ok(Some(item));
             }
         }

@@ -60,7 +60,7 @@ impl Options {
                 b"indent" if value.downcast::<Str>().is_some() => options.indent = value.downcast().cloned(),
                 b"indent" if value.is_int() => {
                     let width = usize::try_from(vm.to_i64(value)?).unwrap_or(0);
-                    options.indent = Some(Str::build(width, width, |spaces| spaces.fill(b' '))?);
+                    options.indent = Some(Str::build(width, width, |spaces| spaces.repeat(b" ", width))?);
                 }
                 b"separators" => match value.exact::<Tuple>().map(|pair| &pair[..]) {
                     Some([item, key]) if item.exact::<Str>().and(key.exact::<Str>()).is_some() => {

@@ -27,21 +27,29 @@ fn fold(vm: &mut Vm, integers: &[Value], start: UBig, combine: Combine) -> PyRes
     result.map(IBig::from)
 }
 
+/// The sizes of exactly two inline ints.
+#[inline]
+fn small_pair(integers: &[Value]) -> Option<(u64, u64)> {
+    let [a, b] = integers else { return None };
+    Some((a.as_small_int()?.unsigned_abs(), b.as_small_int()?.unsigned_abs()))
+}
+
 #[members(MATH)]
 impl IntegerFunctions {
     /// Return the greatest common divisor.
     fn gcd(vm: &mut Vm, #[rest] integers: &[Value]) -> PyResult<Value> {
-        if let [a, b] = integers
-            && let (Some(a), Some(b)) = (a.as_small_int(), b.as_small_int())
-        {
-            return Ok(int::gcd_small(a.unsigned_abs(), b.unsigned_abs()).into());
+        match small_pair(integers) {
+            Some((a, b)) => Ok(int::gcd_small(a, b).into()),
+            None => fold(vm, integers, UBig::ZERO, int::gcd).map(Value::from),
         }
-        fold(vm, integers, UBig::ZERO, int::gcd).map(Value::from)
     }
 
     /// Return the least common multiple.
-    fn lcm(vm: &mut Vm, #[rest] integers: &[Value]) -> PyResult<IBig> {
-        fold(vm, integers, UBig::ONE, int::lcm)
+    fn lcm(vm: &mut Vm, #[rest] integers: &[Value]) -> PyResult<Value> {
+        match small_pair(integers) {
+            Some((a @ 1.., b)) => Ok((u128::from(a / int::gcd_small(a, b)) * u128::from(b)).into()),
+            _ => fold(vm, integers, UBig::ONE, int::lcm).map(Value::from),
+        }
     }
 
     /// Return the integer part of the square root.

@@ -19,9 +19,7 @@ impl Routine for Sum {
     type Output = Value;
 
     fn run(&mut self, vm: &mut Vm, cx: &mut Cx) -> Poll<Value> {
-        while let Some(term) = cx.next(vm, &self.iterator)? {
-            self.sum.add(vm.to_f64(&term)?).map_err(PyErr::from)?;
-        }
+        cx.each(vm, &self.iterator, |vm, term| Ok(self.sum.add(vm.to_f64(&term)?)?))?;
         Ok(self.sum.total().map_err(PyErr::from)?.into())
     }
 }

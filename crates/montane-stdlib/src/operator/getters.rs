@@ -171,8 +171,12 @@ impl MethodCallerMethods {
     }
 
     fn __call__(vm: &mut Vm, this: &Ref<MethodCaller>, args: Args<'_>) -> Step {
-        let method = vm.get_attr(only_argument("methodcaller", args)?, &this.name)?;
-        vm.start_call_with(&method, this.args.args())
+        let (object, kept) = (only_argument("methodcaller", args)?, this.args.args());
+        if !kept.has_keywords() {
+            return vm.start_call_method(object, &this.name, kept.values());
+        }
+        let method = vm.get_attr(object, &this.name)?;
+        vm.start_call_with(&method, kept)
     }
 
     fn __repr__(vm: &mut Vm, this: &Ref<MethodCaller>) -> PyResult<Ref<Str>> {

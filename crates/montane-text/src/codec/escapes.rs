@@ -9,6 +9,7 @@ use crate::utf8;
 pub fn encode(out: &mut Vec<u8>, text: &[u8], raw: bool) {
     for point in utf8::code_points(text) {
         match u8::try_from(point) {
+            Ok(byte @ b' '..=b'~') if byte != b'\\' => out.push(byte),
             _ if !raw => write_escaped(out, point),
             Ok(byte) => out.push(byte),
             Err(_) => write_numeric_escape(out, point),

@@ -19,8 +19,7 @@ fn reason(codec: Codec) -> &'static str {
 
 /// Copies the ASCII that starts at `input[at]`, and returns where it ends.
 fn copy_ascii(out: &mut Vec<u8>, input: &[u8], at: usize) -> usize {
-    let blocks = at + 32 * input[at..].as_chunks::<32>().0.iter().take_while(|block| block.is_ascii()).count();
-    let end = blocks + input[blocks..].iter().take_while(|byte| byte.is_ascii()).count();
+    let end = at + utf8::ascii_prefix(&input[at..]);
     out.extend_from_slice(&input[at..end]);
     end
 }

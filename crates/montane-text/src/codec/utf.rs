@@ -1,6 +1,7 @@
 //! UTF-8, UTF-16 and UTF-32.
 
 use super::{Codec, Failure, Order, refused_run};
+use crate::sink::Sink;
 use crate::utf8;
 
 /// The outcome for an input that ends within the character at `at`.
@@ -86,13 +87,33 @@ pub fn push(out: &mut Vec<u8>, point: u32, codec: Codec) {
     }
 }
 
+/// Appends the text as code units of `N` bytes.
+fn widen<const N: usize>(out: &mut Vec<u8>, text: &[u8], spell: impl Fn(u32) -> [u8; N]) {
+    let (ascii, rest) = text.split_at(if text.is_ascii() { text.len() } else { utf8::ascii_prefix(text) });
+    out.extend(ascii.iter().flat_map(|&byte| spell(byte.into())));
+    Sink::over(out, |sink| {
+        for point in utf8::code_points(rest) {
+            if N == 2 && point > 0xFFFF {
+                for unit in units_16(point) {
+                    sink.put(spell(unit.into()), N);
+                }
+            } else {
+                sink.put(spell(point), N);
+            }
+        }
+    });
+}
+
 pub fn encode(out: &mut Vec<u8>, text: &[u8], from: usize, codec: Codec) -> Result<(), Failure> {
     const REASON: &str = "surrogates not allowed";
     let end = utf8::find_surrogate(&text[from..]).map_or(text.len(), |at| from + at);
-    if codec == Codec::Utf8 {
-        out.extend_from_slice(&text[from..end]);
-    } else {
-        utf8::code_points(&text[from..end]).for_each(|point| push(out, point, codec));
+    let valid = &text[from..end];
+    match codec {
+        Codec::Utf16(Order::Little) => widen(out, valid, |unit| (unit as u16).to_le_bytes()),
+        Codec::Utf16(Order::Big) => widen(out, valid, |unit| (unit as u16).to_be_bytes()),
+        Codec::Utf32(Order::Little) => widen(out, valid, u32::to_le_bytes),
+        Codec::Utf32(Order::Big) => widen(out, valid, u32::to_be_bytes),
+        _ => out.extend_from_slice(valid),
     }
     match codec {
         _ if end == text.len() => Ok(()),

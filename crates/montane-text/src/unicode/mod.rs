@@ -90,14 +90,16 @@ pub enum Case {
 }
 
 /// Gives `emit` the one to three code points of the full case mapping.
-#[inline]
+#[inline(always)]
 pub fn map_case(point: u32, case: Case, mut emit: impl FnMut(u32)) {
     let record = lookup(point);
     if record.flags & EXPANDS == 0 {
         emit(point.wrapping_add_signed(tables::CASE_DELTAS[usize::from(record.case)][case as usize]));
     } else {
         let expansion = tables::CASE_EXPANSIONS[usize::from(record.case)][case as usize];
-        expansion.into_iter().take_while(|&part| part != 0).for_each(|part| emit(part.into()));
+        for part in expansion.into_iter().take_while(|&part| part != 0) {
+            emit(part.into());
+        }
     }
 }
 
@@ -125,6 +127,7 @@ pub fn numeric_value(point: u32) -> Option<f64> {
     })
 }
 
+#[inline]
 pub fn category(point: u32) -> &'static str {
     tables::CATEGORIES[usize::from(lookup(point).category)]
 }
@@ -137,6 +140,7 @@ pub fn east_asian_width(point: u32) -> &'static str {
     tables::WIDTHS[usize::from(lookup(point).width)]
 }
 
+#[inline]
 pub fn combining(point: u32) -> u8 {
     lookup(point).combining
 }

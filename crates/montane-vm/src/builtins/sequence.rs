@@ -1,9 +1,11 @@
 //! What lists, tuples and deques have in common.
 
+use std::cell::Cell;
+
 use montane_text::{escape, float, number};
 
 use super::slice::{Bounds, Slice};
-use crate::ops::{compare_numbers, quick_eq};
+use crate::ops::{compare_numbers, quick_compare, quick_eq};
 use crate::prelude::*;
 use crate::text::{new_str, write_literal};
 
@@ -14,6 +16,11 @@ pub trait Sequence {
 
     /// How many of at most `limit` items from `start` on are known, without Python code, to differ from `target`.
     fn skip_unequal(&self, _start: usize, _limit: usize, _target: &Value) -> usize {
+        0
+    }
+
+    /// How many of at most `limit` items from `start` on are known, without Python code, to equal those of `other`.
+    fn skip_equal(&self, _start: usize, _limit: usize, _other: &Self) -> usize {
         0
     }
 }
@@ -37,6 +44,12 @@ impl Sequence for [Value] {
         }
         items.take_while(|item| quick_eq(item, target) == Some(false)).count()
     }
+
+    #[inline]
+    fn skip_equal(&self, start: usize, limit: usize, other: &Self) -> usize {
+        let end = self.len().min(other.len()).min(start.saturating_add(limit));
+        (start..end).position(|at| quick_eq(&self[at], &other[at]) != Some(true)).unwrap_or(end.saturating_sub(start))
+    }
 }
 
 impl Sequence for List {
@@ -54,6 +67,29 @@ impl Sequence for List {
     fn skip_unequal(&self, start: usize, limit: usize, target: &Value) -> usize {
         self.items().skip_unequal(start, limit, target)
     }
+
+    #[inline]
+    fn skip_equal(&self, start: usize, limit: usize, other: &Self) -> usize {
+        self.items().skip_equal(start, limit, &other.items())
+    }
+}
+
+/// So many items are passed between two charges.
+const BATCH: usize = 256;
+
+/// Appends at most `limit` of the items from `index` on, and moves it past them.
+#[inline]
+pub fn take_from(items: &[Value], index: &Cell<usize>, out: &mut HeapVec<Value>, limit: usize) -> PyResult<()> {
+    let rest = items.get(index.get()..).unwrap_or_default();
+    let taken = &rest[..limit.min(rest.len())];
+    out.add_all(taken).map(|()| index.set(index.get() + taken.len()))
+}
+
+/// Appends at most `limit` of the items before `end`, last first, and moves it before them.
+#[inline]
+pub fn take_before(items: &[Value], end: &Cell<usize>, out: &mut HeapVec<Value>, limit: usize) -> PyResult<()> {
+    let Some(taken) = items.get(end.get().saturating_sub(limit)..end.get()) else { return Ok(()) };
+    out.add_each(taken.iter().rev().cloned()).map(|()| end.set(end.get() - taken.len()))
 }
 
 /// The first position in `start..stop` whose item equals `target`.
@@ -64,7 +100,6 @@ pub fn find<S: Sequence + ?Sized>(
     mut start: usize,
     stop: usize,
 ) -> PyResult<Option<usize>> {
-    const BATCH: usize = 256;
     loop {
         let skipped = items.skip_unequal(start, stop.saturating_sub(start).min(BATCH), target);
         vm.charge(1 + skipped / 4)?;
@@ -114,8 +149,14 @@ pub fn from_end(index: i64, len: usize) -> usize {
 #[inline]
 pub fn compare<S: Sequence + ?Sized>(vm: &mut Vm, op: CompareOp, left: &S, right: &S) -> Step {
     let mut index = 0;
-    while let (Some(a), Some(b)) = (left.item(index), right.item(index)) {
-        vm.charge(1)?;
+    loop {
+        let skipped = left.skip_equal(index, BATCH, right);
+        vm.charge(1 + skipped / 4)?;
+        index += skipped;
+        let (Some(a), Some(b)) = (left.item(index), right.item(index)) else { break };
+        if let Some(holds) = compare_numbers(op, &a, &b).filter(|_| quick_eq(&a, &b) == Some(false)) {
+            return Ok(Flow::ready(holds));
+        }
         if !vm.eq(&a, &b)? {
             return match op {
                 _ if index >= left.size().min(right.size()) => break,
@@ -141,7 +182,10 @@ impl Vm {
     #[inline(always)]
     pub fn ordered(&mut self, op: CompareOp, left: &Value, right: &Value) -> PyResult<bool> {
         self.charge(1)?;
-        compare_numbers(op, left, right).map_or_else(|| self.compare(op, left, right), Ok)
+        match quick_compare(op, left, right) {
+            Some(holds) => Ok(holds),
+            None => self.compare(op, left, right),
+        }
     }
 }
 

@@ -33,6 +33,78 @@ impl<T> HeapVec<T> {
     pub fn with_capacity(capacity: usize) -> Self {
         Self(MeteredVec::with_capacity_in(capacity, Metered))
     }
+
+    // What follows hides methods of the inner vector, which check its capacity and store its length for every item.
+
+    /// For a count that is small, or reserved.
+    #[inline(always)]
+    pub fn extend(&mut self, items: impl IntoIterator<Item = T>) {
+        let mut items = items.into_iter();
+        let (least, most) = items.size_hint();
+        self.make_room(least);
+        if most == Some(least) {
+            return self.fill_spare(items);
+        }
+        self.fill_spare(&mut items);
+        items.for_each(|item| self.push(item));
+    }
+
+    /// For a count that is small, or reserved.
+    #[inline]
+    pub fn extend_from_slice(&mut self, items: &[T])
+    where
+        T: Clone,
+    {
+        self.extend(items.iter().cloned());
+    }
+
+    /// For a length that is small, or reserved.
+    #[inline]
+    pub fn resize(&mut self, len: usize, item: T)
+    where
+        T: Clone,
+    {
+        match len.checked_sub(self.len()) {
+            Some(more) => self.extend((0..more).map(|_| item.clone())),
+            None => self.truncate(len),
+        }
+    }
+
+    /// Appends the items, after checking the memory limit for as many as they are sure to be.
+    #[inline(always)]
+    pub fn add_each(&mut self, items: impl Iterator<Item = T>) -> PyResult<()> {
+        self.grow(items.size_hint().0).map(|()| self.extend(items))
+    }
+
+    /// Empties the vector without dropping its items, for one whose items own nothing any more.
+    pub(crate) fn forget_items(&mut self) {
+        // SAFETY: no item has to be initialised, and leaking is safe.
+        unsafe { self.set_len(0) };
+    }
+
+    #[inline(always)]
+    fn make_room(&mut self, additional: usize) {
+        if additional > self.capacity() - self.len() {
+            self.enlarge(additional.max(self.len() / 2));
+        }
+    }
+
+    #[inline(never)]
+    fn enlarge(&mut self, additional: usize) {
+        self.reserve_exact(additional);
+    }
+
+    /// Appends as many of the items as there is room for.
+    #[inline(always)]
+    fn fill_spare(&mut self, items: impl Iterator<Item = T>) {
+        let mut len = self.len();
+        for (slot, item) in self.spare_capacity_mut().iter_mut().zip(items) {
+            slot.write(item);
+            len += 1;
+        }
+        // SAFETY: the loop has written that many.
+        unsafe { self.set_len(len) };
+    }
 }
 
 impl HeapVec<Value> {
@@ -200,7 +272,7 @@ pub trait Grow<T> {
 }
 
 /// The capacity that holds `additional` more items: double while that is cheap, then by a half.
-#[cold]
+#[inline]
 fn next_capacity<T>(len: usize, capacity: usize, additional: usize, counted: usize) -> PyResult<usize> {
     let step = if capacity < 1 << 16 { capacity.max(4) } else { capacity / 2 };
     let wanted = len.saturating_add(additional).max(capacity + step);
@@ -211,20 +283,32 @@ fn next_capacity<T>(len: usize, capacity: usize, additional: usize, counted: usi
 macro_rules! grow {
     ($vec:ty, $counted:expr) => {
         impl<T> Grow<T> for $vec {
-            #[inline]
+            #[inline(always)]
             fn grow(&mut self, additional: usize) -> PyResult<()> {
-                if additional > self.capacity() - self.len() {
-                    let counted = if $counted { self.capacity() } else { 0 };
-                    let more = next_capacity::<T>(self.len(), self.capacity(), additional, counted)? - self.len();
-                    self.reserve_exact(more);
+                #[inline(never)]
+                fn enlarge<T>(this: &mut $vec, additional: usize) -> PyResult<()> {
+                    let counted = if $counted { this.capacity() } else { 0 };
+                    let capacity = next_capacity::<T>(this.len(), this.capacity(), additional, counted)?;
+                    if this.capacity() == 0 {
+                        *this = <$vec>::with_capacity(capacity);
+                    } else {
+                        let more = capacity - this.len();
+                        this.reserve_exact(more);
+                    }
+                    Ok(())
                 }
-                Ok(())
+                if additional > self.capacity() - self.len() { enlarge(self, additional) } else { Ok(()) }
             }
 
-            #[inline]
+            #[inline(always)]
             fn add(&mut self, item: T) -> PyResult<()> {
                 self.grow(1)?;
-                self.push(item);
+                let len = self.len();
+                // SAFETY: `grow` made room for it.
+                unsafe {
+                    self.as_mut_ptr().add(len).write(item);
+                    self.set_len(len + 1);
+                }
                 Ok(())
             }
 
@@ -233,14 +317,7 @@ macro_rules! grow {
             where
                 T: Clone,
             {
-                self.grow(items.len())?;
-                for (slot, item) in self.spare_capacity_mut().iter_mut().zip(items) {
-                    slot.write(item.clone());
-                }
-                let len = self.len() + items.len();
-                // SAFETY: `grow` made room, and the loop filled it.
-                unsafe { self.set_len(len) };
-                Ok(())
+                self.grow(items.len()).map(|()| self.extend_from_slice(items))
             }
         }
     };

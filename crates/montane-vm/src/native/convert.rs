@@ -104,7 +104,10 @@ from_value! {
     bool: |vm, value, _| vm.truth(value);
     f64: |vm, value, _| vm.to_f64(value);
     i64: |vm, value, _| vm.to_i64(value);
-    IBig: |vm, value, _| vm.index(value).and_then(|int| linear(vm, &int, IBig::clone));
+    IBig: |vm, value, _| match value.as_small_int() {
+        Some(small) => Ok(small.into()),
+        None => vm.index(value).and_then(|int| linear(vm, &int, IBig::clone)),
+    };
     i32: |vm, value, _| vm.index(value)?.as_small_int().and_then(|number| number.try_into().ok())
         .ok_or_else(|| overflow_error!("Python int too large to convert to C int"));
     &'a str: |vm, value, site| <&Ref<Str>>::from_value(vm, value, site)?.to_str();
@@ -115,7 +118,7 @@ from_value! {
 pub struct Items(pub HeapVec<Value>);
 
 impl Items {
-    fn of_sequence(value: &Value) -> PyResult<Self> {
+    pub(crate) fn of_sequence(value: &Value) -> PyResult<Self> {
         let mut items = HeapVec::new();
         match (value.exact::<List>(), value.exact::<Tuple>()) {
             (Some(list), _) => items.add_all(&list.items())?,

@@ -98,7 +98,7 @@ enum Origin {
     Heap(Box<HeapClass>),
 }
 
-type NativeNext = fn(&mut Vm, &Value) -> Step;
+pub(crate) type NativeNext = fn(&mut Vm, &Value) -> Step;
 
 fn native_next(method: Option<Value>) -> Option<NativeNext> {
     method?.exact::<Native>().filter(|native| native.receiver.is_none())?.def.next

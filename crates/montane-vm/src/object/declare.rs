@@ -73,6 +73,8 @@ pub struct ClassEntry(pub &'static Class);
 
 inventory::collect!(ClassEntry);
 
+type Bulk = fn(&mut crate::Vm, &crate::Value, &mut crate::HeapVec<crate::Value>, usize) -> crate::PyResult<()>;
+
 /// What [`class!`](crate::class) is told about a builtin class. Nothing is inherited from the base.
 #[derive(Clone, Copy)]
 pub struct ClassDef {
@@ -85,6 +87,7 @@ pub struct ClassDef {
     pub(crate) lends_members: bool,
     pub(crate) bare_name: bool,
     pub(crate) length: Option<fn(&crate::Value) -> Option<usize>>,
+    pub(crate) bulk: Option<Bulk>,
     /// A sibling of the base, which follows it in the order.
     pub(crate) second_base: Option<&'static Class>,
 }
@@ -103,6 +106,7 @@ impl ClassDef {
             lends_members: false,
             bare_name: false,
             length: None,
+            bulk: None,
             second_base: None,
         }
     }
@@ -129,6 +133,12 @@ impl ClassDef {
     /// A shortcut to `__len__` of the class's own instances, which also decides their truth.
     pub const fn length(self, length: fn(&crate::Value) -> Option<usize>) -> Self {
         Self { length: Some(length), ..self }
+    }
+
+    /// A shortcut to `__next__` of the class's own instances: it appends the next items, at most as many as its last
+    /// argument says. It runs no Python code, may stop at any item, and leaves errors and the end to `__next__`.
+    pub const fn bulk(self, bulk: Bulk) -> Self {
+        Self { bulk: Some(bulk), ..self }
     }
 
     pub const fn subclassable(self) -> Self {

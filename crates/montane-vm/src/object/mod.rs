@@ -14,7 +14,7 @@ mod state;
 use std::cell::{Cell, UnsafeCell};
 use std::ptr::{self, NonNull};
 
-pub(crate) use class::{Equality, Getter, Hooks};
+pub(crate) use class::{Equality, Getter, Hooks, NativeNext};
 pub use class::{HeapClass, Traits, Type};
 pub use declare::{Class, ClassDef, ClassEntry, Static};
 pub use reference::Ref;

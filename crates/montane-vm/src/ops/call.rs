@@ -6,7 +6,7 @@ use crate::builtins::class::TYPE;
 use crate::builtins::function::Method;
 use crate::builtins::object::OBJECT;
 use crate::flow::is_paused;
-use crate::native::{Def, Native, OwnedArgs, side_by_side};
+use crate::native::{Borrowed, Def, Native, OwnedArgs, side_by_side};
 use crate::object::Kind;
 use crate::prelude::*;
 
@@ -28,9 +28,33 @@ impl Vm {
         self.finish(step)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn start_call(&mut self, callee: &Value, args: &[Value]) -> Step {
-        self.start_call_with(callee, Args::new(args))
+        match callee.exact::<Function>() {
+            Some(function) if self.has_stack() => self.start_function(function, Args::new(args)),
+            _ => self.start_builtin_call(callee, args),
+        }
+    }
+
+    /// Each branch makes its own `Args`: copying one that was just written stalls the processor.
+    #[inline(never)]
+    fn start_builtin_call(&mut self, callee: &Value, args: &[Value]) -> Step {
+        match (callee.exact::<Native>(), callee.exact::<Type>()) {
+            _ if !self.has_stack() => self.start_call_with(callee, Args::new(args)),
+            (Some(native), _) => match &native.receiver {
+                None => (native.def.call)(self, native.def, Args::new(args)),
+                Some(receiver) => self.start_native_bound(native.def, receiver, Args::new(args)),
+            },
+            (_, Some(class)) if !class.is(&TYPE) && class.native_constructors()[0].is_some() => {
+                self.start_builtin_class(class, Args::new(Borrowed::new().prepend(callee, args)))
+            }
+            _ if callee.kind() == Kind::Other
+                && let Some(call) = self.lookup_special(callee, s!("__call__")) =>
+            {
+                self.start_class_function(call, callee, Args::new(args))
+            }
+            _ => self.start_any_call(callee, Args::new(args)),
+        }
     }
 
     #[inline]

@@ -3,6 +3,7 @@
 use std::cmp::Ordering;
 
 use super::CompareOp;
+use crate::builtins::str::order_text;
 use crate::object::{Equality, Kind};
 use crate::prelude::*;
 
@@ -71,22 +72,42 @@ pub fn quick_compare(op: CompareOp, left: &Value, right: &Value) -> Option<bool>
         return match op {
             _ if a.byte_len().min(b.byte_len()) > QUICK_BYTES => None,
             CompareOp::Eq | CompareOp::Ne => Some(a.equals(b) == (op == CompareOp::Eq)),
-            _ => Some(relate(op, a.as_bytes(), b.as_bytes())),
+            _ => Some(op.holds(Some(order_text(a.as_bytes(), b.as_bytes())))),
         };
     }
-    compare_numbers(op, left, right).or_else(|| match op {
+    if let Some(holds) = compare_numbers(op, left, right) {
+        return Some(holds);
+    }
+    match op {
         CompareOp::Eq | CompareOp::Ne => differently_built_eq(left, right).map(|equal| equal == (op == CompareOp::Eq)),
-        _ => order_tuples(left.exact::<Tuple>()?, right.exact::<Tuple>()?).map(|order| op.holds(Some(order))),
-    })
+        _ => order_sequences(left, right).map(|order| op.holds(Some(order))),
+    }
 }
 
-/// The order of two tuples that inline numbers or short strings decide.
-fn order_tuples(left: &[Value], right: &[Value]) -> Option<Ordering> {
-    for (a, b) in left.iter().zip(right).take(QUICK_ITEMS).filter(|(a, b)| !a.is(b)) {
+#[inline(never)]
+fn order_sequences(left: &Value, right: &Value) -> Option<Ordering> {
+    match left.exact::<Tuple>() {
+        Some(left) => order_items(left, right.exact::<Tuple>()?),
+        None => order_lists(left.exact()?, right.exact()?),
+    }
+}
+
+#[inline(never)]
+fn order_lists(left: &Ref<List>, right: &Ref<List>) -> Option<Ordering> {
+    order_items(&left.try_items()?, &right.try_items()?)
+}
+
+/// The order of two sequences that inline numbers or short strings decide.
+#[inline(always)]
+fn order_items(left: &[Value], right: &[Value]) -> Option<Ordering> {
+    for (a, b) in left.iter().zip(&right[..right.len().min(QUICK_ITEMS)]) {
+        if a.is(b) {
+            continue;
+        }
         let order = if a.bits() & b.bits() & 1 == 1 {
             (a.bits() as i64).cmp(&(b.bits() as i64))
         } else if let (Some(a), Some(b)) = (a.exact::<Str>(), b.exact::<Str>()) {
-            (a.byte_len() <= QUICK_BYTES).then(|| a.as_bytes().cmp(b.as_bytes()))?
+            (a.byte_len() <= QUICK_BYTES).then(|| order_text(a.as_bytes(), b.as_bytes()))?
         } else {
             as_exact_float(a)?.partial_cmp(&as_exact_float(b)?)?
         };

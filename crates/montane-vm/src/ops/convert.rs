@@ -163,7 +163,7 @@ impl Vm {
     /// `operator.index(value)`: an exact int.
     pub fn index(&mut self, value: &Value) -> PyResult<Value> {
         let exact = |int: &Value| int.as_i64().map(Value::int).or_else(|| int.to_big_int().map(Value::from));
-        if value.kind() == Kind::Int {
+        if value.as_small_int().is_some() || value.kind() == Kind::Int {
             return Ok(value.clone());
         }
         if let Some(int) = exact(value) {

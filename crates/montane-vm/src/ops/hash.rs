@@ -48,10 +48,14 @@ fn hash_atom(value: &Value) -> Option<i64> {
 /// The hash, when that runs no Python code and takes little time.
 #[inline(always)]
 pub fn quick_hash(value: &Value) -> Option<i64> {
-    hash_atom(value).or_else(|| {
-        let tuple = value.exact::<Tuple>().filter(|tuple| tuple.len() <= QUICK_ITEMS)?;
-        hash_items(tuple, |item| hash_atom(item).ok_or(())).ok()
-    })
+    hash_atom(value).or_else(|| quick_hash_of_items(value.exact::<Tuple>()?))
+}
+
+/// The hash that a tuple of these items has, when that runs no Python code and takes little time.
+#[inline(always)]
+pub fn quick_hash_of_items(items: &[Value]) -> Option<i64> {
+    (items.len() <= QUICK_ITEMS).then_some(())?;
+    hash_items(items, |item| hash_atom(item).ok_or(())).ok()
 }
 
 pub(crate) fn hash_identity(value: &Value) -> i64 {

@@ -2,14 +2,14 @@
 
 use std::cell::Cell;
 
-use super::quick_next;
+use super::{quick_len, quick_next};
 use crate::builtins::BUILTINS;
 use crate::builtins::generator::{Generator, Resume};
 use crate::builtins::iterators::extend_directly;
 use crate::builtins::list::ListIter;
 use crate::builtins::range::{Range, RangeIter};
 use crate::builtins::tuple::TupleIter;
-use crate::object::Kind;
+use crate::object::{Kind, NativeNext};
 use crate::prelude::*;
 
 /// The `value` of a `StopIteration`.
@@ -83,6 +83,13 @@ impl Routine for Collect {
     type Output = Value;
 
     fn run(&mut self, vm: &mut Vm, cx: &mut Cx) -> Poll<Value> {
+        if self.iterator.class().def().is_some_and(|def| def.bulk.is_some()) {
+            loop {
+                cx.take_ready(vm, &self.iterator, &mut self.list.items_mut(), usize::MAX)?;
+                let Some(item) = cx.next(vm, &self.iterator)? else { return Ok(self.list.to_value()) };
+                self.list.push(item)?;
+            }
+        }
         let append = |item| self.list.items_mut().push_within_capacity(item).err();
         while let Some(item) = cx.next_refused(vm, &self.iterator, append)? {
             self.list.push(item)?;
@@ -153,10 +160,33 @@ impl Vm {
                 .start_special(iterator, s!("__next__"), &[])
                 .unwrap_or_else(|| Err(type_error!("'{}' object is not an iterator", iterator.type_name()))),
         };
-        match &step {
-            Ok(flow) if !flow.is_paused() => step,
-            _ => self.end_on_stop(step),
+        self.settle_next(step)
+    }
+
+    /// The step of a `__next__`, with a `StopIteration` turned into the end.
+    #[inline(always)]
+    pub(crate) fn settle_next(&mut self, step: Step) -> Step {
+        match step {
+            Ok(flow) if !flow.is_paused() => Ok(flow),
+            step => self.end_on_stop(step),
         }
+    }
+
+    /// What a loop that starts here can call for each item, unless [`Self::start_next`] has a quicker way.
+    #[inline]
+    pub(crate) fn builtin_next(&self, iterator: &Value) -> Option<NativeNext> {
+        let class = (iterator.kind() == Kind::Other && self.has_stack()).then(|| iterator.class())?;
+        class.def().and_then(|_| class.native_next())
+    }
+
+    /// Appends at most `limit` items that need no Python code, and counts them. See [`ClassDef::bulk`].
+    pub fn take_ready(&mut self, iterator: &Value, out: &mut HeapVec<Value>, limit: usize) -> PyResult<usize> {
+        let Some(bulk) = iterator.class().def().and_then(|def| def.bulk).filter(|_| self.has_stack()) else {
+            return Ok(0);
+        };
+        let before = out.len();
+        bulk(self, iterator, out, limit)?;
+        self.charge((out.len() - before) / 4).map(|()| out.len() - before)
     }
 
     /// Sends a value to what `yield from` or `await` delegates to. At the end, see [`Self::take_returned`].
@@ -220,12 +250,13 @@ impl Vm {
                 list.items_mut().add_all(&other.items())?;
             }
         } else if !extend_directly(self, list, iterable)? {
-            // A builtin collection knows its size, so a huge one is refused at once.
-            let class = iterable.class();
-            if class.heap().is_none() && class.lookup(s!("__len__")).is_some() {
-                let len = self.len(iterable)?;
-                list.items_mut().grow(len)?;
-            }
+            // A huge range or string is refused at once.
+            let len = match iterable.exact::<Range>().map(|range| range.small()) {
+                Some(Some((_, len, _))) => usize::try_from(len).unwrap_or(usize::MAX),
+                Some(None) => self.len(iterable)?,
+                None => quick_len(iterable).unwrap_or(0),
+            };
+            list.items_mut().grow(len)?;
             let iterator = self.iter(iterable)?;
             return self.run(Collect { iterator, list: list.clone() });
         }

@@ -22,7 +22,7 @@ pub use compare::{Ordered, quick_compare, quick_eq};
 pub(crate) use compare::{as_exact_float, compare_numbers, relate};
 pub(crate) use convert::{core_truth, quick_len, quick_truth};
 pub(crate) use hash::hash_identity;
-pub use hash::{HASH_MODULUS, hash_int, quick_hash};
+pub use hash::{HASH_MODULUS, hash_int, quick_hash, quick_hash_of_items};
 pub(crate) use instance::{quick_is_instance, quick_is_of_class};
 pub(crate) use item::{plain_entries, plain_items, position, quick_contains, quick_item};
 pub(crate) use iterate::quick_iter;

@@ -1,6 +1,7 @@
 //! What `str`, `bytes` and `bytearray` share.
 
 pub mod codecs;
+mod filler;
 mod methods;
 mod percent;
 mod searching;
@@ -9,6 +10,7 @@ mod shaping;
 mod splitting;
 mod subject;
 
+pub use filler::Filler;
 use montane_text::Alphabet;
 pub(crate) use subject::{Text, count_or};
 

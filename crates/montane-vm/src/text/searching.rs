@@ -135,8 +135,13 @@ impl Text<'_> {
             return self.unchanged();
         }
         if let (&[old], &[new], ..0) = (old, new, limit) {
-            let swap = |(to, &byte): (&mut u8, &u8)| *to = if byte == old { new } else { byte };
-            return self.build(vm, text.len(), self.chars(), |out| out.room.iter_mut().zip(text).for_each(swap));
+            let swapped = text.iter().map(|&byte| if byte == old { new } else { byte });
+            return self.build(vm, text.len(), self.chars(), |out| out.put_each(swapped));
+        }
+        if let (&[byte], ..0) = (old, limit) {
+            let count = search::count(text, old, self.alphabet);
+            vm.charge(count / 2)?;
+            return self.substitute(vm, (old, new), count, short::positions(text, byte));
         }
         let mut matches = search::matches(text, old, self.alphabet).take(count_or(limit, usize::MAX));
         let mut first = [0; REMEMBERED];
@@ -149,13 +154,31 @@ impl Text<'_> {
             count += 1;
             vm.charge(1)?;
         }
+        self.substitute(
+            vm,
+            (old, new),
+            count,
+            first[..remembered].iter().copied().chain(matches.take(count - remembered)),
+        )
+    }
+
+    /// A copy with `new` in place of the `count` matches of `old` that start at `places`.
+    #[inline(always)]
+    fn substitute(
+        &self,
+        vm: &mut Vm,
+        (old, new): (&[u8], &[u8]),
+        count: usize,
+        places: impl Iterator<Item = usize>,
+    ) -> PyResult<Value> {
+        let text = &**self;
         let size =
             |whole: usize, old: usize, new: usize| (whole - count * old).saturating_add(count.saturating_mul(new));
         let chars = |part: &[u8]| if self.is_str() && !part.is_ascii() { utf8::count(part) } else { part.len() };
         let (bytes, chars) = (size(self.len(), old.len(), new.len()), size(self.chars(), chars(old), chars(new)));
         self.build(vm, bytes, chars, |out| {
             let mut copied = 0;
-            for at in first[..remembered].iter().copied().chain(matches.take(count - remembered)) {
+            for at in places {
                 out.put(&text[copied..at]);
                 out.put(new);
                 copied = at + old.len();

@@ -5,7 +5,7 @@ use std::cell::Cell;
 use montane_text::{Alphabet, utf8};
 
 use super::subject::{Text, count_or};
-use crate::builtins::bytes::Buffer;
+use crate::builtins::bytes::{Buffer, Bytes};
 use crate::builtins::iterators::reduce_at;
 use crate::builtins::slice::{Slice, Span};
 use crate::prelude::*;
@@ -28,19 +28,14 @@ pub fn position(index: i64, len: usize) -> Option<usize> {
     Some(crate::ops::position(index, len)).filter(|&at| at < len)
 }
 
-impl Text<'_> {
-    /// The item that starts at the byte `offset`, and its length in bytes.
-    #[inline]
-    fn item(&self, offset: usize) -> Option<(Value, usize)> {
-        let rest = self.get(offset..)?;
-        let &lead = rest.first()?;
-        Some(match self.alphabet {
-            Alphabet::Bytes => (lead.into(), 1),
-            _ if lead < 0x80 => (Str::from_ascii(lead).into(), 1),
-            _ => utf8::first(rest).map(|(point, len)| (Str::from_char(point).into(), len))?,
-        })
-    }
+/// The first item of the text, and its length in bytes.
+#[inline(always)]
+fn first_item(text: &[u8], alphabet: Alphabet) -> Option<(Value, usize)> {
+    let (point, len) = alphabet.first(text)?;
+    Some((if alphabet == Alphabet::Bytes { point.into() } else { Str::from_char(point).into() }, len))
+}
 
+impl Text<'_> {
     pub(super) fn subscript(&self, vm: &mut Vm, key: &Value) -> PyResult<Value> {
         if let Some(slice) = key.downcast::<Slice>() {
             let picks = slice.indices(vm, self.chars())?;
@@ -53,7 +48,7 @@ impl Text<'_> {
                 false => type_error!("{kind} indices must be integers or slices, not {given}"),
             });
         };
-        let item = position(index, self.chars()).and_then(|at| self.item(self.offset(at)));
+        let item = position(index, self.chars()).and_then(|at| first_item(&self[self.offset(at)..], self.alphabet));
         let kind = if self.is_str() {
             "string "
         } else if self.is_mutable() {
@@ -78,24 +73,25 @@ impl Text<'_> {
         vm.charge(count / 8)?;
         let bytes = &**self;
         if self.alphabet != Alphabet::Unicode && step == -1 {
-            let part = bytes[start + 1 - count..=start].iter().rev();
-            return self
-                .build(vm, count, count, |out| out.room.iter_mut().zip(part).for_each(|(to, byte)| *to = *byte));
+            let part = &bytes[start + 1 - count..=start];
+            return self.build(vm, count, count, |out| out.put_each(part.iter().rev().copied()));
         }
         if self.alphabet != Alphabet::Unicode {
-            return self.build(vm, count, count, |out| {
-                out.room.iter_mut().zip(picks.positions()).for_each(|(to, at)| *to = bytes[at])
-            });
+            return self.build(vm, count, count, |out| out.put_each(picks.positions().map(|at| bytes[at])));
         }
         if step == -1 {
             let part = &bytes[self.offset(start + 1 - count)..self.offset(start + 1)];
-            return self.build(vm, part.len(), count, |out| utf8::reverse_into(out.room, part));
+            return self.build(vm, part.len(), count, |out| {
+                out.repeat(b"\0", part.len());
+                utf8::reverse_into(out.written(), part)
+            });
         }
         let mut out = Vec::new();
+        out.grow(bytes.len().min(count.saturating_mul(4)) + 4)?;
         for at in picks.positions().map(|index| self.offset(index)) {
-            out.add_all(&bytes[at..at + utf8::sequence_len(bytes[at])])?;
+            utf8::push(&mut out, utf8::first(&bytes[at..]).map_or(0, |(point, _)| point));
         }
-        self.make(&out)
+        reserve(out.len()).map(|()| Str::from_counted(&out, count).into())
     }
 
     pub(super) fn plus(&self, vm: &mut Vm, other: &Value) -> PyResult<Value> {
@@ -146,28 +142,61 @@ pub(crate) struct TextIterator {
 }
 
 class!(TEXT_ITERATOR: TextIterator = ClassDef::new("text_iterator").hidden());
-class!(ASCII_ITERATOR(TEXT_ITERATOR): TextIterator = ClassDef::new("str_ascii_iterator").hidden());
-class!(STR_ITERATOR(TEXT_ITERATOR): TextIterator = ClassDef::new("str_iterator").hidden());
-class!(BYTES_ITERATOR(TEXT_ITERATOR): TextIterator = ClassDef::new("bytes_iterator").hidden());
-class!(BYTEARRAY_ITERATOR(TEXT_ITERATOR): TextIterator = ClassDef::new("bytearray_iterator").hidden());
+class!(ASCII_ITERATOR(TEXT_ITERATOR): TextIterator = ClassDef::new("str_ascii_iterator").bulk(TextIterator::bulk).hidden());
+class!(STR_ITERATOR(TEXT_ITERATOR): TextIterator = ClassDef::new("str_iterator").bulk(TextIterator::bulk).hidden());
+class!(BYTES_ITERATOR(TEXT_ITERATOR): TextIterator = ClassDef::new("bytes_iterator").bulk(TextIterator::bulk).hidden());
+class!(BYTEARRAY_ITERATOR(TEXT_ITERATOR): TextIterator = ClassDef::new("bytearray_iterator").bulk(TextIterator::bulk).hidden());
+
+impl TextIterator {
+    /// What is left of the text. Only a damaged dump can leave the offset inside a character.
+    #[inline(always)]
+    fn rest<'a>(&self, text: &'a Text<'_>) -> &'a [u8] {
+        let is_whole = |rest: &&[u8]| !text.is_str() || rest.first().is_none_or(|&byte| !utf8::is_continuation(byte));
+        text.get(self.offset.get()..).filter(is_whole).unwrap_or_default()
+    }
+
+    #[inline(never)]
+    fn advance(&self) -> Option<Value> {
+        let source = self.source.get();
+        let text = Text::of(&source)?;
+        let Some((item, len)) = first_item(self.rest(&text), text.alphabet) else {
+            self.source.take();
+            return None;
+        };
+        self.offset.set(self.offset.get() + len);
+        Some(item)
+    }
+
+    fn bulk(_: &mut Vm, this: &Value, out: &mut HeapVec<Value>, limit: usize) -> PyResult<()> {
+        let Some(this) = this.downcast::<Self>() else { return Ok(()) };
+        let source = this.source.get();
+        let Some(text) = Text::of(&source) else { return Ok(()) };
+        let part = text.alphabet.prefix(this.rest(&text), limit);
+        match text.alphabet {
+            Alphabet::Bytes => out.add_each(part.iter().map(|&byte| byte.into())),
+            Alphabet::Ascii => out.add_each(part.iter().map(|&byte| Str::from_ascii(byte).into())),
+            Alphabet::Unicode => {
+                out.grow(utf8::count(part))?;
+                out.add_each(utf8::code_points(part).map(|point| Str::from_char(point).into()))
+            }
+        }?;
+        this.offset.set(this.offset.get() + part.len());
+        Ok(())
+    }
+}
 
 #[members(TEXT_ITERATOR)]
 impl TextIteratorMethods {
     fn __next__(this: &Ref<TextIterator>) -> Option<Value> {
-        let source = this.source.get();
-        if let Some(&byte @ ..0x80) = source.exact::<Str>().and_then(|text| text.as_bytes().get(this.offset.get())) {
-            this.offset.set(this.offset.get() + 1);
-            return Some(Str::from_ascii(byte).into());
-        }
-        let text = Text::of(&source)?;
-        // Only a damaged dump can leave the offset inside a character.
-        let whole = |&at: &usize| !text.is_str() || text.get(at).is_some_and(|&byte| !utf8::is_continuation(byte));
-        let Some((item, len)) = Some(this.offset.get()).filter(whole).and_then(|at| text.item(at)) else {
-            this.source.take();
-            return None;
+        let (source, offset) = (this.source.get(), this.offset.get());
+        let item = match source.exact::<Str>() {
+            Some(text) => {
+                text.as_bytes().get(offset).filter(|byte| byte.is_ascii()).map(|&it| Str::from_ascii(it).into())
+            }
+            None => source.exact::<Bytes>().and_then(|bytes| bytes.get(offset)).map(|&byte| byte.into()),
         };
-        this.offset.set(this.offset.get() + len);
-        Some(item)
+        drop(source);
+        item.inspect(|_| this.offset.set(offset + 1)).or_else(|| this.advance())
     }
 
     fn __length_hint__(this: &Ref<TextIterator>) -> usize {

@@ -81,7 +81,7 @@ impl Text<'_> {
         if self.alphabet != Alphabet::Unicode {
             return self.build(vm, self.len(), self.len(), |out| {
                 out.put(self);
-                case::change_ascii(out.room, change);
+                case::change_ascii(out.written(), change);
             });
         }
         let mut out = Vec::new();
@@ -94,7 +94,12 @@ impl Text<'_> {
     /// Whether there are characters, and all have the property.
     #[inline(always)]
     pub(crate) fn is_all(&self, vm: &mut Vm, property: impl Fn(u32) -> bool) -> PyResult<bool> {
-        let passed = self.alphabet.chars(self).take_while(|&point| self.alphabet.has(point, &property)).count();
-        vm.charge(passed / 8).map(|()| passed == self.chars() && passed > 0)
+        let mut rest = &**self;
+        while let Some((point, len)) = self.alphabet.first(rest)
+            && self.alphabet.has(point, &property)
+        {
+            rest = &rest[len..];
+        }
+        vm.charge((self.len() - rest.len()) / 8).map(|()| rest.is_empty() && !self.is_empty())
     }
 }

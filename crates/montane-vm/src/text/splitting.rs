@@ -24,7 +24,7 @@ impl Text<'_> {
         limit: i64,
     ) -> PyResult<HeapVec<Value>> {
         let separator = separator.map(|it| self.operand(vm, it, ["must be str or None", "", ""])).transpose()?;
-        let (limit, mut pieces) = (count_or(limit, usize::MAX), HeapVec::with_capacity(self.len().min(32) / 4));
+        let (limit, mut pieces) = (count_or(limit, usize::MAX), HeapVec::with_capacity(self.len().min(48) / 4));
         vm.charge_bytes(self.len())?;
         let add = |piece: &[u8]| self.add_piece(vm, &mut pieces, piece);
         match (separator.as_deref(), side) {

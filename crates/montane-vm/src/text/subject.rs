@@ -2,8 +2,9 @@
 
 use std::ops::{Deref, Range};
 
-use montane_text::{Alphabet, short};
+use montane_text::Alphabet;
 
+use super::Filler;
 use crate::builtins::bytearray::ByteArray;
 use crate::builtins::bytes::{BYTES, Buffer, Bytes, copy_of};
 use crate::builtins::str::STR;
@@ -72,6 +73,7 @@ impl<'a> Text<'a> {
         Self { value: text.as_value(), alphabet: text.alphabet(), family: Family::Str(text), bytes }
     }
 
+    #[inline(always)]
     fn of_binary(value: &'a Value) -> Option<Self> {
         let (family, bytes) = match value.downcast::<Bytes>() {
             Some(bytes) => (Family::Bytes, Buffer::borrowed(bytes)),
@@ -155,6 +157,7 @@ impl<'a> Text<'a> {
         if self.is_str() { super::new_str(bytes).map(Into::into) } else { Ok(self.binary(copy_of(bytes)?)) }
     }
 
+    #[inline(always)]
     fn binary(&self, data: HeapVec<u8>) -> Value {
         if self.is_mutable() { ByteArray::from_vec(data).into() } else { Bytes::from_vec(data).into() }
     }
@@ -170,14 +173,11 @@ impl<'a> Text<'a> {
     ) -> PyResult<Value> {
         reserve(bytes)?;
         vm.charge_bytes(bytes)?;
-        let fill = |room: &mut [u8]| fill(&mut Filler { room, at: 0 });
+
         if self.is_str() {
             return Str::build(bytes, chars, fill).map(Into::into);
         }
-        let mut data = HeapVec::with_capacity(bytes);
-        data.resize(bytes, 0);
-        fill(&mut data);
-        Ok(self.binary(data))
+        Filler::vector(bytes, fill).map(|data| self.binary(data))
     }
 }
 
@@ -185,36 +185,6 @@ impl<'a> Text<'a> {
 fn not_a_str(value: &Value, [before, method, after]: [&str; 3]) -> PyErr {
     let given = if value.is_none() && after.contains("argument") { "None".to_owned() } else { value.type_name() };
     type_error!("{before}{method}{after}, not {given}")
-}
-
-/// Writes a result whose size was computed first.
-pub(crate) struct Filler<'a> {
-    pub room: &'a mut [u8],
-    at: usize,
-}
-
-impl Filler<'_> {
-    #[inline(always)]
-    pub fn put(&mut self, bytes: &[u8]) {
-        let room = &mut self.room[self.at..][..bytes.len()];
-        short::in_blocks(bytes.len(), |at, count| room[at..at + count].copy_from_slice(&bytes[at..at + count]));
-        self.at += bytes.len();
-    }
-
-    pub fn repeat(&mut self, bytes: &[u8], times: usize) {
-        let (start, end) = (self.at, self.at + bytes.len() * times);
-        if let [byte] = bytes {
-            self.room[start..end].fill(*byte);
-        } else if times > 0 {
-            self.put(bytes);
-            while self.at < end {
-                let count = (self.at - start).min(end - self.at);
-                self.room.copy_within(start..start + count, self.at);
-                self.at += count;
-            }
-        }
-        self.at = end;
-    }
 }
 
 /// The `start` or `end` of a search.

@@ -2,7 +2,7 @@
 
 mod methods;
 
-use std::cell::{Cell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::ops::Range;
 use std::rc::Rc;
 
@@ -20,7 +20,7 @@ pub struct ByteArray {
     start: Cell<usize>,
     /// Each view holds a clone, and the size is fixed while one does.
     #[state(skip)]
-    pins: Rc<()>,
+    pins: OnceCell<Rc<()>>,
 }
 
 class!(pub BYTEARRAY: ByteArray = ClassDef::new("bytearray").subclassable().matches_self());
@@ -48,7 +48,7 @@ impl ByteArray {
     }
 
     pub fn from_vec(data: HeapVec<u8>) -> Ref<Self> {
-        Ref::new(Self { data: Storage(RefCell::new(Rc::new(data))), ..Self::default() })
+        Ref::new(Self { data: Storage(RefCell::new(Rc::new(data))), start: Cell::new(0), pins: OnceCell::new() })
     }
 
     fn is_valid(&self) -> bool {
@@ -78,11 +78,12 @@ impl ByteArray {
 
     /// Forbids resizing while the result lives.
     pub(crate) fn pin(&self) -> Rc<()> {
-        self.pins.clone()
+        self.pins.get_or_init(Rc::default).clone()
     }
 
+    #[inline]
     pub fn is_pinned(&self) -> bool {
-        Rc::strong_count(&self.pins) > 1
+        self.pins.get().is_some_and(|pins| Rc::strong_count(pins) > 1)
     }
 
     pub fn check_resizable(&self) -> PyResult<()> {
@@ -96,9 +97,14 @@ impl ByteArray {
     fn with_storage<R>(&self, change: impl FnOnce(&mut HeapVec<u8>) -> R) -> PyResult<R> {
         let mut data = self.data.0.borrow_mut();
         if Rc::strong_count(&data) > 1 {
-            *data = Rc::new(copy_of(&data)?);
+            Self::unshare(&mut data)?;
         }
         Ok(change(Rc::make_mut(&mut data)))
+    }
+
+    #[cold]
+    fn unshare(data: &mut Rc<HeapVec<u8>>) -> PyResult<()> {
+        copy_of(data).map(|copy| *data = Rc::new(copy))
     }
 
     /// Changes the bytes in place. `change` runs no Python code.

@@ -13,6 +13,7 @@ pub use buffer::{Buffer, Writable};
 pub(crate) use construct::{byte_value, bytes_by_protocol, start_gather};
 
 use crate::prelude::*;
+use crate::text::Filler;
 
 #[derive(State)]
 pub struct Bytes {
@@ -25,10 +26,9 @@ pub struct Bytes {
 class!(pub BYTES: Bytes = ClassDef::new("bytes").subclassable().matches_self());
 
 /// A copy of `data` that counts against the memory limit.
+#[inline(always)]
 pub(crate) fn copy_of(data: &[u8]) -> PyResult<HeapVec<u8>> {
-    reserve(data.len())?;
-    let mut copy = HeapVec::with_capacity(data.len());
-    copy.add_all(data).map(|()| copy)
+    Filler::vector(data.len(), |out| out.put(data))
 }
 
 impl Bytes {
@@ -40,6 +40,7 @@ impl Bytes {
         Ref::with_class(class, Self { data, hash: Cell::new(0) })
     }
 
+    #[inline]
     pub fn from_vec(data: HeapVec<u8>) -> Ref<Self> {
         Ref::new(Self { data, hash: Cell::new(0) })
     }

@@ -16,7 +16,7 @@ pub enum Part {
 }
 
 impl Part {
-    #[inline]
+    #[inline(always)]
     pub fn of(self, entry: &Entry) -> Value {
         match self {
             Self::Keys => entry.key.clone(),
@@ -44,13 +44,17 @@ pub struct DictIter {
     version: Cell<Option<u32>>,
 }
 
-class!(KEY_ITER: DictIter = ClassDef::new("dict_keyiterator").hidden());
-class!(VALUE_ITER(OBJECT): DictIter = ClassDef::new("dict_valueiterator").hidden());
-class!(ITEM_ITER(OBJECT): DictIter = ClassDef::new("dict_itemiterator").hidden());
-class!(REVERSE_KEY_ITER(OBJECT): DictIter = ClassDef::new("dict_reversekeyiterator").hidden());
-class!(REVERSE_VALUE_ITER(OBJECT): DictIter = ClassDef::new("dict_reversevalueiterator").hidden());
-class!(REVERSE_ITEM_ITER(OBJECT): DictIter = ClassDef::new("dict_reverseitemiterator").hidden());
-class!(ORDERED_ITER(OBJECT): DictIter = ClassDef::new("odict_iterator").hidden());
+const fn iterator_class(name: &'static str) -> ClassDef {
+    ClassDef::new(name).bulk(DictIter::bulk).hidden()
+}
+
+class!(KEY_ITER: DictIter = iterator_class("dict_keyiterator"));
+class!(VALUE_ITER(OBJECT): DictIter = iterator_class("dict_valueiterator"));
+class!(ITEM_ITER(OBJECT): DictIter = iterator_class("dict_itemiterator"));
+class!(REVERSE_KEY_ITER(OBJECT): DictIter = iterator_class("dict_reversekeyiterator"));
+class!(REVERSE_VALUE_ITER(OBJECT): DictIter = iterator_class("dict_reversevalueiterator"));
+class!(REVERSE_ITEM_ITER(OBJECT): DictIter = iterator_class("dict_reverseitemiterator"));
+class!(ORDERED_ITER(OBJECT): DictIter = iterator_class("odict_iterator"));
 
 impl DictIter {
     #[inline]
@@ -96,7 +100,13 @@ impl DictIter {
         Some(read(entry))
     }
 
-    #[inline]
+    fn bulk(_: &mut Vm, this: &Value, out: &mut HeapVec<Value>, limit: usize) -> PyResult<()> {
+        let Some(this) = this.downcast::<Self>() else { return Ok(()) };
+        let count = limit.min(this.remaining.get());
+        out.grow(count).map(|()| out.extend((0..count).map_while(|_| this.quick(|entry| this.part.of(entry)))))
+    }
+
+    #[inline(always)]
     fn advance(this: &Ref<Self>, vm: &mut Vm) -> PyResult<Option<Value>> {
         this.quick(|entry| this.part.of(entry)).map_or_else(|| Self::search(this, vm), |item| Ok(Some(item)))
     }

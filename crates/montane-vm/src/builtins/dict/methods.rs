@@ -111,9 +111,10 @@ impl Routine for FromKeys {
     type Output = Value;
 
     fn run(&mut self, vm: &mut Vm, cx: &mut Cx) -> Poll<Value> {
-        while let Some(key) = cx.next(vm, &self.iterator)? {
-            vm.set_item(&self.mapping, &key, self.value.clone())?;
-        }
+        cx.each(vm, &self.iterator, |vm, key| match self.mapping.exact::<Dict>() {
+            Some(dict) => dict.set(vm, &key, self.value.clone()),
+            None => vm.set_item(&self.mapping, &key, self.value.clone()),
+        })?;
         Ok(self.mapping.clone())
     }
 }

@@ -97,7 +97,7 @@ impl Dict {
         Ok(self.find(vm, key, hash)?.is_some())
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn set(&self, vm: &mut Vm, key: &Value, value: Value) -> PyResult<()> {
         let hash = vm.hash_key(key, "dict key")?;
         self.set_hashed(vm, key, hash, value)

@@ -61,6 +61,17 @@ fn scatter(hash: i64) -> u32 {
     ((product >> 64) as u64 ^ (product >> 32) as u64) as u32
 }
 
+/// Where the index, which is not empty, has the position of this entry.
+#[inline(always)]
+fn slot_of(index: &[u32], hash: i64, position: usize) -> usize {
+    let mask = index.len() - 1;
+    let mut slot = scatter(hash) as usize & mask;
+    while index[slot] as usize & mask != position {
+        slot = (slot + 1) & mask;
+    }
+    slot
+}
+
 impl Table {
     #[inline]
     pub fn with_capacity(capacity: usize) -> PyResult<Self> {
@@ -174,11 +185,24 @@ impl Table {
     /// The position of `key`, if that can be told without running Python code.
     #[inline(always)]
     pub fn quick_find(&self, key: &Value, hash: i64) -> Option<Option<usize>> {
+        self.find_where(
+            hash,
+            #[inline(always)]
+            |stored| match (stored.exact::<Str>(), key.exact::<Str>()) {
+                _ if stored.is(key) => Some(true),
+                (Some(a), Some(b)) => Some(a.equals(b)),
+                _ => quick_eq(stored, key),
+            },
+        )
+    }
+
+    /// The position of the key of this hash that `is_wanted`, unless that cannot tell.
+    #[inline(always)]
+    pub fn find_where(&self, hash: i64, is_wanted: impl Fn(&Value) -> Option<bool>) -> Option<Option<usize>> {
         let mut probe = self.probe(hash);
         for _ in 0..QUICK_COLLISIONS {
             let Some((position, entry)) = self.next_match(&mut probe) else { return Some(None) };
-            let same_text = || Some(entry.key.exact::<Str>()?.equals(key.exact::<Str>()?));
-            if entry.key.is(key) || same_text().or_else(|| quick_eq(&entry.key, key))? {
+            if is_wanted(&entry.key)? {
                 return Some(Some(position));
             }
         }
@@ -231,7 +255,7 @@ impl Table {
     }
 
     /// Stores a value under a key that was just searched for, and found at `position` or not at all.
-    #[inline]
+    #[inline(always)]
     pub fn put(&mut self, position: Option<usize>, key: &Value, hash: i64, value: Value) -> PyResult<()> {
         match position.and_then(|position| self.value_at_mut(position)) {
             Some(stored) => *stored = value,
@@ -308,10 +332,7 @@ impl Table {
         let index = &mut *self.index.0;
         let Some(mask) = index.len().checked_sub(1) else { return };
         let home = |position: usize| scatter(self.entries[position].hash) as usize & mask;
-        let mut gap = home(position);
-        while index[gap] as usize & mask != position {
-            gap = (gap + 1) & mask;
-        }
+        let mut gap = slot_of(index, self.entries[position].hash, position);
         let mut at = (gap + 1) & mask;
         while index[at] != VACANT {
             if at.wrapping_sub(home(index[at] as usize & mask)) & mask >= at.wrapping_sub(gap) & mask {
@@ -365,9 +386,34 @@ impl Table {
         while self.entries.last().is_some_and(|last| last.key.is_empty()) {
             self.entries.pop();
         }
+        self.pass_leading_gap();
+        Some(entry)
+    }
+
+    #[inline]
+    fn pass_leading_gap(&mut self) {
         let first = (self.first as usize..).find(|&first| self.entries.get(first).is_none_or(|it| !it.key.is_empty()));
         self.first = first.unwrap_or_default().min(self.entries.len()) as u32;
-        Some(entry)
+    }
+
+    /// Makes an entry the last one.
+    #[inline]
+    pub fn move_to_end(&mut self, position: usize) -> PyResult<()> {
+        let (end, Some(entry)) = (self.entries.len(), self.entry_at(position)) else { return Ok(()) };
+        if position + 1 == end {
+            return Ok(());
+        }
+        // A position has to fit the low bits of a slot.
+        if end == self.entries.capacity() || end >= self.index.0.len() {
+            return self.remove_at(position).map_or(Ok(()), |entry| self.push(entry));
+        }
+        let slot = slot_of(&self.index.0, entry.hash, position);
+        self.index.0[slot] ^= (position ^ end) as u32;
+        let entry = std::mem::replace(&mut self.entries[position], Entry::removed());
+        self.entries.push(entry);
+        self.changed();
+        self.pass_leading_gap();
+        Ok(())
     }
 
     pub fn pop_first(&mut self) -> Option<Entry> {

@@ -1,6 +1,7 @@
 //! Filling a dict from a mapping or from pairs.
 
 use super::DICT;
+use crate::object::Kind;
 use crate::prelude::*;
 
 #[derive(State)]
@@ -69,16 +70,19 @@ impl Routine for CopyPairs {
     type Output = Value;
 
     fn run(&mut self, vm: &mut Vm, cx: &mut Cx) -> Poll<Value> {
-        while let Some(item) = cx.next(vm, &self.iterator)? {
+        let iterator = self.iterator.clone();
+        cx.each(vm, &iterator, |vm, item| {
             let pair = item.exact::<Tuple>().map_or_else(|| self.as_tuple(vm, &item), |pair| Ok(pair.clone()))?;
             let [key, value] = &**pair else {
                 let (index, len) = (self.count, pair.len());
-                let error = value_error!("dictionary update sequence element #{index} has length {len}; 2 is required");
-                return Err(error.into());
+                return Err(value_error!(
+                    "dictionary update sequence element #{index} has length {len}; 2 is required"
+                ));
             };
             self.dict.set(vm, key, value.clone())?;
             self.count = self.count.wrapping_add(1);
-        }
+            Ok(())
+        })?;
         Ok(self.dict.to_value())
     }
 }
@@ -110,7 +114,9 @@ impl Vm {
         if let Some(other) = as_plain_dict(source) {
             return dict.merge(self, other).map(|()| Some(Flow::ready(dict)));
         }
-        if self.find_attr(source, s!("keys"))?.is_none() {
+        if matches!(source.kind(), Kind::List | Kind::Tuple | Kind::Generator)
+            || self.find_attr(source, s!("keys"))?.is_none()
+        {
             return Ok(None);
         }
         self.run(CopyKeys { dict: dict.clone(), mapping: source.clone(), keys: None, index: None }).map(Some)

@@ -41,11 +41,20 @@ fn set_size(value: &Value) -> Option<usize> {
     set_like(value).map(|view| view.dict.len()).or_else(|| value.downcast::<Set>().map(|set| set.len()))
 }
 
+/// `item in container`
+#[inline]
+fn has(vm: &mut Vm, container: &Value, item: &Value) -> PyResult<bool> {
+    match set_like(container) {
+        Some(view) => view.contains(vm, item),
+        None => vm.contains(container, item),
+    }
+}
+
 /// Whether `container` has, or lacks, each item of `items`.
 fn all_in(vm: &mut Vm, items: &Value, container: &Value, present: bool) -> PyResult<bool> {
     let iterator = vm.iter(items)?;
     while let Some(item) = vm.next(&iterator)? {
-        if vm.contains(container, &item)? != present {
+        if has(vm, container, &item)? != present {
             return Ok(false);
         }
     }
@@ -71,7 +80,7 @@ fn intersection(vm: &mut Vm, left: &Value, right: &Value) -> PyResult<Value> {
     let (large, small) = if other_is_larger { (other, view) } else { (view, other) };
     let (common, iterator) = (Set::empty(), vm.iter(small)?);
     while let Some(item) = vm.next(&iterator)? {
-        if vm.contains(large, &item)? {
+        if has(vm, large, &item)? {
             common.add(vm, &item)?;
         }
     }

@@ -1,11 +1,13 @@
 //! The constructors and named methods of `int` and `bool`.
 
+use montane_binary::layout::Kind;
 use montane_num::{hash, int};
 
 use super::operators::linear;
 use super::{BOOL, INT};
 use crate::builtins::bytearray::BYTEARRAY;
 use crate::builtins::bytes::{BYTES, Buffer, Bytes};
+use crate::builtins::memoryview::Scalar;
 use crate::prelude::*;
 
 impl Vm {
@@ -184,6 +186,13 @@ impl IntMethods {
     ) -> PyResult<Value> {
         let big_endian = is_big_endian(byteorder)?;
         let length = usize::try_from(length).map_err(|_| value_error!("length argument must be non-negative"))?;
+        if let Some(small @ 0..) = this.as_small_int()
+            && length <= 8
+            && u32::from(signed) + 64 - small.leading_zeros() <= 8 * length as u32
+        {
+            let (big, little) = (small.to_be_bytes(), small.to_le_bytes());
+            return Bytes::new(if big_endian { &big[8 - length..] } else { &little[..length] }).map(Value::from);
+        }
         let mut bytes =
             vm.metered(|budget| int::to_bytes(&this.as_big().unwrap_or_default(), length, signed, budget))?;
         if big_endian {
@@ -205,6 +214,10 @@ impl IntMethods {
         signed: bool,
     ) -> Step {
         let big_endian = is_big_endian(byteorder)?;
+        if let Some(short) = bytes.exact::<Bytes>().filter(|bytes| bytes.len() <= 8 && !bytes.is_empty()) {
+            let kind = if signed { Kind::Signed } else { Kind::Unsigned };
+            return vm.convert_to_subclass(cls, &INT, Scalar { kind, big_endian }.read(short)?);
+        }
         // `bytes()` would take an int as a length, and asks for an encoding with a str.
         if (bytes.is_int() || bytes.downcast::<Str>().is_some()) && bytes.class().lookup(s!("__bytes__")).is_none() {
             return Err(type_error!("cannot convert '{}' object to bytes", bytes.type_name()));

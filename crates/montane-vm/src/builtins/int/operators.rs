@@ -1,5 +1,7 @@
 //! Arithmetic and comparison on ints of any size.
 
+use std::cmp::Ordering;
+
 use montane_num::{IBig, int};
 
 use super::{BOOL, INT};
@@ -67,6 +69,9 @@ crate::operators!(INT, IntOperators, operate;
 
 fn compare(vm: &mut Vm, op: CompareOp, this: &Value, other: &Value) -> PyResult<Option<bool>> {
     let (Some(a), Some(b)) = (this.as_big(), other.as_big()) else { return Ok(None) };
+    if this.is(other) {
+        return Ok(Some(op.holds(Some(Ordering::Equal))));
+    }
     vm.charge_bytes((int::bit_length(&a).min(int::bit_length(&b)) / 8) as usize)?;
     Ok(Some(op.holds(a.partial_cmp(&b))))
 }

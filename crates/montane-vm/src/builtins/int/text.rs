@@ -51,8 +51,13 @@ impl Vm {
 
     pub(super) fn parse_int(&mut self, text: &[u8], base: u32) -> PyResult<Option<Value>> {
         let digits = text.strip_prefix(b"-").unwrap_or(text);
-        if base == 10 && (1..=18).contains(&digits.len()) && digits.iter().all(u8::is_ascii_digit) {
-            let size = digits.iter().fold(0, |size, digit| size * 10 + i64::from(digit - b'0'));
+        let append = |size: i64, &digit: &u8| {
+            size.checked_mul(base.into())?.checked_add(char::from(digit).to_digit(base)?.into())
+        };
+        if base >= 2
+            && (1..=64).contains(&digits.len())
+            && let Some(size) = digits.iter().try_fold(0, append)
+        {
             return Ok(Some(Value::int(if digits.len() < text.len() { -size } else { size })));
         }
         self.charge_items(text.len())?;

@@ -48,6 +48,9 @@ impl EnumerateMethods {
     }
 
     fn __next__(vm: &mut Vm, this: &Ref<Enumerate>) -> Step {
+        if let Some(pair) = this.quick_pair() {
+            return Ok(Flow::ready(pair));
+        }
         let step = vm.start_next(&this.iterator);
         vm.then(step, Number(this.clone()))
     }

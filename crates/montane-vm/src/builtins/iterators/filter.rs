@@ -1,17 +1,23 @@
 //! `filter`
 
-use crate::builtins::sequence::refuse_keywords;
+use crate::builtins::int::BOOL;
 use crate::prelude::*;
 
 /// Also the payload of `itertools.filterfalse`.
 #[derive(State)]
 pub struct Filter {
-    pub predicate: Option<Value>,
-    pub iterator: Value,
+    predicate: Option<Value>,
+    iterator: Value,
+}
+
+impl Filter {
+    pub fn new(function: Value, iterator: Value) -> Self {
+        Self { predicate: Some(function).filter(|it| !it.is_none()), iterator }
+    }
 }
 
 class!(FILTER: Filter = ClassDef::new("filter").doc("The items of an iterable for which a function is true.").subclassable());
-crate::iterator!(FILTER, FilterItself);
+crate::iterator_with_function!(FILTER, FilterConstructor, Filter::new);
 
 #[derive(State)]
 struct FilterNext {
@@ -25,21 +31,15 @@ resumable!(FilterNext, "filter.next");
 impl Routine for FilterNext {
     type Output = Option<Value>;
 
+    #[inline(always)]
     fn run(&mut self, vm: &mut Vm, cx: &mut Cx) -> Poll<Option<Value>> {
-        loop {
-            if self.candidate.is_none() {
-                self.candidate = cx.next(vm, &self.filter.iterator)?;
-            }
-            let Some(item) = &self.candidate else { return Ok(None) };
-            let verdict = match &self.filter.predicate {
-                Some(predicate) => cx.call(vm, predicate, std::slice::from_ref(item))?,
-                None => item.clone(),
-            };
-            let item = self.candidate.take();
+        let predicate = self.filter.predicate.as_ref().filter(|predicate| !predicate.is(BOOL.as_value()));
+        while let Some((item, verdict)) = cx.next_with(vm, &self.filter.iterator, predicate, &mut self.candidate)? {
             if vm.truth(&verdict)? == self.wanted {
-                return Ok(item);
+                return Ok(Some(item));
             }
         }
+        Ok(None)
     }
 }
 
@@ -51,20 +51,6 @@ pub fn start_filter(vm: &mut Vm, filter: &Ref<Filter>, wanted: bool) -> Step {
 
 #[members(FILTER)]
 impl FilterMethods {
-    fn __new__(
-        vm: &mut Vm,
-        cls: &Ref<Type>,
-        function: Value,
-        iterable: &Value,
-        #[kwargs] kwargs: Keywords<'_>,
-    ) -> PyResult<Ref<Filter>> {
-        refuse_keywords(cls, &FILTER, s!("__init__"), kwargs)?;
-        Ref::with_class(
-            cls,
-            Filter { predicate: Some(function).filter(|it| !it.is_none()), iterator: vm.iter(iterable)? },
-        )
-    }
-
     fn __next__(vm: &mut Vm, this: &Ref<Filter>) -> Step {
         start_filter(vm, this, true)
     }

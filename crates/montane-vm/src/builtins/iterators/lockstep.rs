@@ -26,13 +26,22 @@ fn uneven(name: &str, index: usize, how: &str) -> PyErr {
 
 impl Lockstep {
     fn new(vm: &mut Vm, iterables: &[Value], strict: bool) -> PyResult<Self> {
-        let mut iterators = HeapVec::new();
-        iterators.grow(iterables.len())?;
+        reserve(size_of_val(iterables))?;
+        let mut iterators = HeapVec::with_capacity(iterables.len());
         for iterable in iterables {
             vm.charge(1)?;
             iterators.push(vm.iter(iterable)?);
         }
         Ok(Self { iterators, strict: Cell::new(strict) })
+    }
+
+    /// An item of each of two iterators, if both are at hand. Otherwise nothing is consumed.
+    #[inline(always)]
+    fn quick_pair(&self) -> Option<(Value, Value)> {
+        match &self.iterators[..] {
+            [a, b] if has_quick_next(b) && !a.is(b) => Some((quick_next(a)?, quick_next(b)?)),
+            _ => None,
+        }
     }
 
     /// Completes the round; false at the end.
@@ -71,10 +80,7 @@ crate::iterator!(ZIP, ZipItself);
 impl Zip {
     #[inline(always)]
     pub fn quick_pair(&self) -> Option<(Value, Value)> {
-        match &self.0.iterators[..] {
-            [a, b] if has_quick_next(b) && !a.is(b) => Some((quick_next(a)?, quick_next(b)?)),
-            _ => None,
-        }
+        self.0.quick_pair()
     }
 }
 
@@ -107,6 +113,9 @@ impl ZipMethods {
     }
 
     fn __next__(vm: &mut Vm, this: &Ref<Zip>) -> Step {
+        if let Some(pair) = this.quick_pair() {
+            return Ok(Flow::ready(pair));
+        }
         let iterators = &this.0.iterators;
         let is_ready = |(index, iterator): (usize, &Value)| {
             has_quick_next(iterator) && !iterators[..index].iter().any(|it| iterator.is(it))
@@ -149,6 +158,14 @@ impl Routine for MapNext {
     }
 }
 
+#[inline(never)]
+fn next_of_many(vm: &mut Vm, map: &Ref<Map>) -> Step {
+    match map.sources.quick_pair() {
+        Some((first, second)) => vm.start_call(&map.function, &[first, second]),
+        None => vm.run(MapNext(map.clone(), Round::default())),
+    }
+}
+
 /// The `map` of one iterable needs no round.
 #[derive(State)]
 struct Apply(Value);
@@ -177,7 +194,10 @@ impl MapMethods {
     }
 
     fn __next__(vm: &mut Vm, this: &Ref<Map>) -> Step {
-        let [iterator] = &this.sources.iterators[..] else { return vm.run(MapNext(this.clone(), Round::default())) };
+        let [iterator] = &this.sources.iterators[..] else { return next_of_many(vm, this) };
+        if let Some(item) = quick_next(iterator) {
+            return vm.start_call(&this.function, &[item]);
+        }
         let step = vm.start_next(iterator);
         vm.then(step, Apply(this.function.clone()))
     }

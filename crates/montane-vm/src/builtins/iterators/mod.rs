@@ -35,6 +35,30 @@ macro_rules! iterator {
     };
 }
 
+/// Gives an iterator class its `__iter__`, and a `__new__` that takes a function and an iterable.
+#[macro_export]
+macro_rules! iterator_with_function {
+    ($class:ident, $block:ident, $payload:path) => {
+        const _: () = {
+            $crate::iterator!($class, Itself);
+        };
+
+        #[$crate::members($class)]
+        impl $block {
+            fn __new__(
+                vm: &mut Vm,
+                cls: &Ref<Type>,
+                function: Value,
+                iterable: &Value,
+                #[kwargs] kwargs: Keywords<'_>,
+            ) -> PyResult<Value> {
+                $crate::builtins::sequence::refuse_keywords(cls, &$class, s!("__init__"), kwargs)?;
+                Ref::with_class(cls, $payload(function, vm.iter(iterable)?)).map(Value::from)
+            }
+        }
+    };
+}
+
 /// Appends the items of an exact dict, view or set without an iterator. False for anything else.
 pub(crate) fn extend_directly(vm: &mut Vm, list: &List, iterable: &Value) -> PyResult<bool> {
     let view = iterable.downcast::<View>().map(|view| (&view.dict, view.part));
@@ -42,7 +66,12 @@ pub(crate) fn extend_directly(vm: &mut Vm, list: &List, iterable: &Value) -> PyR
         list.items_mut().grow(dict.len())?;
         reserve(if part == Part::Items { dict.len().saturating_mul(48) } else { 0 })?;
         vm.charge_items(dict.table().end())?;
-        list.items_mut().extend(dict.table().entries().map(|entry| part.of(entry)));
+        let (table, mut items) = (dict.table(), list.items_mut());
+        match part {
+            Part::Keys => items.extend(table.entries().map(|entry| entry.key.clone())),
+            Part::Values => items.extend(table.entries().map(|entry| entry.value.clone())),
+            Part::Items => items.extend(table.entries().map(|entry| Part::Items.of(entry))),
+        }
     } else if let Some(set) = iterable.exact::<Set>() {
         list.items_mut().grow(set.len())?;
         vm.charge_items(set.table().end())?;

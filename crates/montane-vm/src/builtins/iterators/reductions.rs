@@ -45,14 +45,9 @@ impl Routine for Extreme {
                     None => cx.next(vm, &self.iterator)?,
                 };
             }
-            let Some(item) = &self.candidate else { break };
-            let key = match &self.key {
-                Some(function) => cx.call(vm, function, std::slice::from_ref(item))?,
-                None => item.clone(),
-            };
-            let item = self.candidate.take();
+            let Some((item, key)) = cx.apply(vm, self.key.as_ref(), &mut self.candidate)? else { break };
             if self.best.as_ref().map_or(Ok(true), |(_, best)| beats(vm, self.greatest, &key, best))? {
-                self.best = item.zip(Some(key));
+                self.best = Some((item, key));
             }
         }
         let result = self.best.take().map(|(item, _)| item).or(self.default.take());

@@ -2,7 +2,10 @@
 
 use std::cell::Cell;
 
-use crate::builtins::sequence::{from_end, refuse_keywords};
+use montane_text::utf8;
+
+use crate::builtins::sequence::{from_end, refuse_keywords, take_before};
+use crate::ops::quick_item;
 use crate::prelude::*;
 
 /// Iterates over a sequence that has no `__reversed__`.
@@ -14,8 +17,24 @@ struct Reversed {
     end: Cell<usize>,
 }
 
-class!(REVERSED: Reversed = ClassDef::new("reversed").doc("The items of a sequence, last first.").subclassable());
+class!(REVERSED: Reversed = ClassDef::new("reversed").doc("The items of a sequence, last first.").bulk(Reversed::bulk).subclassable());
 crate::iterator!(REVERSED, ReversedItself);
+
+impl Reversed {
+    fn bulk(_: &mut Vm, this: &Value, out: &mut HeapVec<Value>, limit: usize) -> PyResult<()> {
+        let Some(this) = this.exact::<Self>() else { return Ok(()) };
+        let (sequence, end) = (this.sequence.get().unwrap_or_default(), this.end.get());
+        match (sequence.exact::<Tuple>(), sequence.exact::<Str>()) {
+            (Some(items), _) => take_before(items, &this.end, out, limit),
+            (_, Some(text)) if end <= text.len() => {
+                let mut points = utf8::code_points(&text.as_bytes()[..text.byte_offset(end)]);
+                let chars = (0..limit.min(end)).map(|_| Str::from_char(points.next_back().unwrap_or(0)).into());
+                out.add_each(chars).map(|()| this.end.set(end.saturating_sub(limit)))
+            }
+            _ => Ok(()),
+        }
+    }
+}
 
 #[derive(State)]
 struct Retreat(Ref<Reversed>);
@@ -52,6 +71,9 @@ impl ReversedMethods {
         };
         this.sequence.set(Some(sequence.clone()));
         this.end.set(index);
+        if let Some(item) = quick_item(&sequence, &index.into()) {
+            return Ok(Flow::ready(item));
+        }
         let step = vm.start_get_item(&sequence, &index.into());
         vm.then(step, Retreat(this.clone()))
     }

@@ -3,7 +3,7 @@
 use std::cell::Cell;
 
 use crate::builtins::iterators::reduce_at;
-use crate::builtins::sequence::from_end;
+use crate::builtins::sequence::{from_end, take_before, take_from};
 use crate::object::Kind;
 use crate::prelude::*;
 
@@ -14,12 +14,23 @@ pub struct ListIter {
     pub(crate) index: Cell<usize>,
 }
 
-class!(pub LIST_ITER: ListIter = ClassDef::new("list_iterator").kind(Kind::ListIter).hidden());
+class!(pub LIST_ITER: ListIter = ClassDef::new("list_iterator").kind(Kind::ListIter).bulk(ListIter::bulk).hidden());
+
+/// Does nothing if the list is the one that is being appended to.
+#[inline]
+fn with_other_list(list: &Slot<Option<Ref<List>>>, take: impl FnOnce(&[Value]) -> PyResult<()>) -> PyResult<()> {
+    list.get().as_ref().and_then(|list| list.try_items()).map_or(Ok(()), |items| take(&items))
+}
 
 impl ListIter {
     #[inline]
     pub fn new(list: Ref<List>) -> Ref<Self> {
         Ref::new(Self { list: Slot::new(Some(list)), index: Cell::new(0) })
+    }
+
+    fn bulk(_: &mut Vm, this: &Value, out: &mut HeapVec<Value>, limit: usize) -> PyResult<()> {
+        let Some(this) = this.exact::<Self>() else { return Ok(()) };
+        with_other_list(&this.list, |items| take_from(items, &this.index, out, limit))
     }
 
     #[inline(always)]
@@ -70,8 +81,15 @@ struct ReversedList {
     end: Cell<usize>,
 }
 
-class!(REVERSED_LIST: ReversedList = ClassDef::new("list_reverseiterator").hidden());
+class!(REVERSED_LIST: ReversedList = ClassDef::new("list_reverseiterator").bulk(ReversedList::bulk).hidden());
 crate::iterator!(REVERSED_LIST, ReversedListItself);
+
+impl ReversedList {
+    fn bulk(_: &mut Vm, this: &Value, out: &mut HeapVec<Value>, limit: usize) -> PyResult<()> {
+        let Some(this) = this.exact::<Self>() else { return Ok(()) };
+        with_other_list(&this.list, |items| take_before(items, &this.end, out, limit))
+    }
+}
 
 pub(super) fn reversed(list: &Ref<List>) -> Value {
     Ref::new(ReversedList { list: Slot::new(Some(list.clone())), end: Cell::new(list.len()) }).into()

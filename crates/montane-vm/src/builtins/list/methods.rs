@@ -149,6 +149,9 @@ impl ListMethods {
                 *this.items_mut().get_mut(position).ok_or_else(out_of_range)? = value;
                 Ok(Flow::ready(()))
             }
+            Subscript::Slice(bounds) if !Items::must_collect(&value) && !value.is_none() => {
+                this.replace_span(vm, bounds.adjust(this.len()), Items::of_sequence(&value)?.0).map(Flow::ready)
+            }
             Subscript::Slice(_) if !vm.is_iterable(&value) => {
                 Err(type_error!("must assign iterable to extended slice"))
             }

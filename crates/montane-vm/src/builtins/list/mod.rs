@@ -49,6 +49,12 @@ impl List {
         self.items.borrow_mut()
     }
 
+    /// The items, unless they are being changed, as they are while a list is extended with an iterator over itself.
+    #[inline]
+    pub fn try_items(&self) -> Option<cell::Ref<'_, HeapVec<Value>>> {
+        self.items.try_borrow().ok()
+    }
+
     #[inline]
     pub fn len(&self) -> usize {
         self.items().len()

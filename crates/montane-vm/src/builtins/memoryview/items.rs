@@ -18,7 +18,7 @@ impl Scalar {
         Self { kind, big_endian: false }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn read(self, bytes: &[u8]) -> PyResult<Value> {
         Ok(match self.kind {
             Kind::Signed => scalar::read_signed(bytes, self.big_endian).into(),
@@ -27,6 +27,20 @@ impl Scalar {
             Kind::Bool => bytes.iter().any(|&byte| byte != 0).into(),
             _ => Bytes::new(bytes)?.into(),
         })
+    }
+
+    /// A list's worth of the items, each of `size` bytes.
+    pub fn read_all(self, vm: &mut Vm, bytes: &[u8], size: usize) -> PyResult<HeapVec<Value>> {
+        let mut items = HeapVec::new();
+        items.grow(bytes.len() / size.max(1))?;
+        for batch in bytes.chunks(1024 * size.max(1)) {
+            vm.charge(batch.len() / size.max(1) / 2)?;
+            match (self.kind, size) {
+                (Kind::Unsigned, 1) => items.extend(batch.iter().map(|&byte| byte.into())),
+                _ => batch.chunks_exact(size.max(1)).try_for_each(|item| items.add(self.read(item)?))?,
+            }
+        }
+        Ok(items)
     }
 
     /// The bits of `value` in `size` bytes, or `None` if it is out of range. A wrong type is a `TypeError`.

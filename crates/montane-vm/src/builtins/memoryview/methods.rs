@@ -125,6 +125,9 @@ impl MemoryView {
     fn to_list(&self, vm: &mut Vm, bytes: &[u8], shape: &[usize]) -> PyResult<Value> {
         vm.charge(1)?;
         let [count, inner @ ..] = shape else { return self.scalar()?.read(bytes) };
+        if inner.is_empty() && *count > 0 {
+            return self.scalar()?.read_all(vm, bytes, bytes.len() / count).map(Value::from);
+        }
         let mut items = HeapVec::new();
         items.grow(*count)?;
         for part in bytes.chunks(bytes.len().checked_div(*count).unwrap_or(0).max(1)) {

@@ -1,6 +1,6 @@
 //! `abs`, `divmod`, `pow`, `round`, `bin`, `oct` and `hex`
 
-use montane_num::{IBig, int};
+use montane_num::int;
 
 use crate::builtins::BUILTINS;
 use crate::prelude::*;
@@ -31,9 +31,17 @@ fn either_way(
     Ok(None)
 }
 
-fn with_prefix(vm: &mut Vm, number: &IBig, prefix: &str, radix: u32) -> PyResult<String> {
-    let digits = vm.metered(|budget| int::digits(&int::magnitude(number), radix, budget))?;
-    Ok([if int::is_negative(number) { "-" } else { "" }, prefix, &digits].concat())
+fn with_prefix(vm: &mut Vm, number: &Value, prefix: &str, radix: u32) -> PyResult<Ref<Str>> {
+    if let Some(small) = number.as_small_int() {
+        vm.scratch.clear();
+        vm.scratch.extend((small < 0).then_some(b'-').into_iter().chain(prefix.bytes()));
+        montane_text::number::write_radix(&mut vm.scratch, small.unsigned_abs(), radix);
+        return Ok(Str::from_counted(&vm.scratch, vm.scratch.len()));
+    }
+    let number = vm.index(number)?;
+    let number = number.as_big().unwrap_or_default();
+    let digits = vm.metered(|budget| int::digits(&int::magnitude(&number), radix, budget))?;
+    Ok(Str::new(&[if int::is_negative(&number) { "-" } else { "" }, prefix, &digits].concat()))
 }
 
 #[members(BUILTINS)]
@@ -63,6 +71,10 @@ impl NumberFunctions {
     /// Equivalent to base**exp with 2 arguments, or base**exp % mod with 3 arguments.
     fn pow(vm: &mut Vm, #[named] base: &Value, #[named] exp: &Value, #[named] r#mod: Option<&Value>) -> Step {
         let Some(modulus) = r#mod else { return vm.start_binary(BinaryOp::Pow, base, exp) };
+        if let [Some(base), Some(exp @ 0..), Some(modulus @ 1..)] = [base, exp, modulus].map(Value::as_small_int) {
+            vm.charge(16)?;
+            return Ok(Flow::ready(int::pow_mod_small(base.rem_euclid(modulus) as u64, exp as u64, modulus as u64)));
+        }
         let names = [s!("__pow__"), s!("__rpow__")];
         let mut result = either_way(vm, names, base, exp, Some(modulus))?;
         let class = modulus.class().payload_class();
@@ -87,17 +99,17 @@ impl NumberFunctions {
     }
 
     /// Return the binary representation of an integer.
-    fn bin(vm: &mut Vm, integer: IBig) -> PyResult<String> {
-        with_prefix(vm, &integer, "0b", 2)
+    fn bin(vm: &mut Vm, integer: &Value) -> PyResult<Ref<Str>> {
+        with_prefix(vm, integer, "0b", 2)
     }
 
     /// Return the octal representation of an integer.
-    fn oct(vm: &mut Vm, integer: IBig) -> PyResult<String> {
-        with_prefix(vm, &integer, "0o", 8)
+    fn oct(vm: &mut Vm, integer: &Value) -> PyResult<Ref<Str>> {
+        with_prefix(vm, integer, "0o", 8)
     }
 
     /// Return the hexadecimal representation of an integer.
-    fn hex(vm: &mut Vm, integer: IBig) -> PyResult<String> {
-        with_prefix(vm, &integer, "0x", 16)
+    fn hex(vm: &mut Vm, integer: &Value) -> PyResult<Ref<Str>> {
+        with_prefix(vm, integer, "0x", 16)
     }
 }

@@ -15,12 +15,26 @@ pub struct RangeIter {
     pub(crate) step: i64,
 }
 
-class!(pub RANGE_ITER: RangeIter = ClassDef::new("range_iterator").kind(Kind::RangeIter).hidden());
+class!(pub RANGE_ITER: RangeIter = ClassDef::new("range_iterator").kind(Kind::RangeIter).bulk(RangeIter::bulk).hidden());
 
 impl RangeIter {
     #[inline]
     pub fn new((first, len, step): (i64, u64, i64)) -> Ref<Self> {
         Ref::new(Self { next: Cell::new(first), remaining: Cell::new(len), step })
+    }
+
+    fn bulk(_: &mut Vm, this: &Value, out: &mut HeapVec<Value>, limit: usize) -> PyResult<()> {
+        let Some(this) = this.exact::<Self>() else { return Ok(()) };
+        let (count, first, step) = (this.remaining.get().min(limit as u64), this.next.get(), this.step);
+        out.add_each((0..count as usize).map(|nth| Value::int(first.wrapping_add(step.wrapping_mul(nth as i64)))))?;
+        this.skip(count);
+        Ok(())
+    }
+
+    fn skip(&self, count: u64) {
+        let skipped = self.remaining.get().min(count);
+        self.next.set(self.next.get().wrapping_add(self.step.wrapping_mul(skipped as i64)));
+        self.remaining.set(self.remaining.get() - skipped);
     }
 
     #[inline(always)]
@@ -73,9 +87,7 @@ impl RangeIterMethods {
     }
 
     fn __setstate__(this: &Ref<RangeIter>, state: i64) {
-        let skipped = this.remaining.get().min(state.max(0) as u64);
-        this.next.set(this.next.get().wrapping_add(this.step.wrapping_mul(skipped as i64)));
-        this.remaining.set(this.remaining.get() - skipped);
+        this.skip(state.max(0) as u64);
     }
 }
 

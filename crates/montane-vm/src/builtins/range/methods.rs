@@ -18,6 +18,9 @@ impl Range {
     }
 
     fn index_of_int(&self, vm: &mut Vm, int: &Value) -> PyResult<Option<Value>> {
+        if let (Some((start, len, 1)), Some(int)) = (self.small(), int.as_small_int()) {
+            return Ok(u64::try_from(int - start).is_ok_and(|index| index < len).then(|| Value::int(int - start)));
+        }
         let distance = vm.binary(BinaryOp::Sub, int, &self.start)?;
         let index = vm.binary(BinaryOp::FloorDiv, &distance, &self.step)?;
         let is_on_step = vm.binary(BinaryOp::Mod, &distance, &self.step)?.as_small_int() == Some(0);

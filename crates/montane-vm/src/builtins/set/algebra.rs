@@ -1,5 +1,6 @@
 //! Combining sets. Each operation visits keys in the order that CPython does, which decides the order of its result.
 
+use super::table::BLOCK;
 use super::{FROZEN_SET, SET, Set, SetTable};
 use crate::prelude::*;
 
@@ -38,28 +39,31 @@ impl Routine for Scan {
 
     fn run(&mut self, vm: &mut Vm, cx: &mut Cx) -> Poll<Value> {
         let set = &self.set;
-        while let Some(item) = cx.next(vm, &self.iterator)? {
-            match &self.action {
-                Action::Add => set.add(vm, &item)?,
-                Action::Discard => drop(set.discard(vm, &item)?),
-                Action::Select(selected) => {
-                    let hash = vm.hash(&item)?;
-                    if set.contains_hashed(vm, &item, hash)? {
-                        selected.add_hashed(vm, &item, hash)?;
-                        if selected.len() >= set.len() {
-                            break;
+        let early = cx.find_map(
+            vm,
+            &self.iterator,
+            #[inline(always)]
+            |vm, item| {
+                match &self.action {
+                    Action::Add => set.add(vm, &item)?,
+                    Action::Discard => drop(set.discard(vm, &item)?),
+                    Action::Select(selected) => {
+                        let hash = vm.hash(&item)?;
+                        if set.contains_hashed(vm, &item, hash)? {
+                            selected.add_hashed(vm, &item, hash)?;
+                            return Ok((selected.len() >= set.len()).then_some(()));
                         }
                     }
+                    Action::Require { present } => return Ok((set.contains(vm, &item)? != *present).then_some(())),
                 }
-                Action::Require { present } if set.contains(vm, &item)? != *present => return Ok(false.into()),
-                Action::Require { .. } => {}
-            }
-        }
+                Ok(None)
+            },
+        )?;
         Ok(match &self.action {
             Action::Add => set.into(),
             Action::Discard => set.table_mut().tidy().map(|()| set.into())?,
             Action::Select(selected) => selected.into(),
-            Action::Require { .. } => true.into(),
+            Action::Require { .. } => early.is_none().into(),
         })
     }
 }
@@ -121,16 +125,23 @@ impl Set {
     /// Whether `test` holds for every key and its hash. It may change the set.
     #[inline]
     fn all(&self, vm: &mut Vm, mut test: impl FnMut(&mut Vm, &Value, i64) -> PyResult<bool>) -> PyResult<bool> {
-        let mut position = 0;
-        loop {
-            let (before, entry) = (position, self.next_entry(&mut position));
-            vm.charge(1 + (position - before) / 8)?;
-            match entry {
-                Some((key, hash)) if !test(vm, &key, hash)? => return Ok(false),
-                Some(_) => {}
-                None => return Ok(true),
+        let mut start = 0;
+        while start < self.table().end() {
+            vm.charge((self.table().end() - start).min(BLOCK) / 2)?;
+            let (keys, version, mut passed) = (self.table().keys_from(start), self.table().version(), BLOCK);
+            for at in keys {
+                let Some((key, hash)) = self.table().entry_at(start + at) else { continue };
+                if !test(vm, &key, hash)? {
+                    return Ok(false);
+                }
+                if self.table().version() != version {
+                    passed = at + 1;
+                    break;
+                }
             }
+            start += passed;
         }
+        Ok(true)
     }
 
     #[inline]
@@ -148,7 +159,6 @@ impl Set {
             return Ok(());
         }
         vm.charge_items(other.table().end())?;
-        self.table_mut().expect(other.len())?;
         if self.table_mut().fill_from(&other.table())? {
             return Ok(());
         }

@@ -28,6 +28,12 @@ pub struct Set {
 class!(pub SET: Set = ClassDef::new("set").doc("An unordered collection of distinct items.").kind(Kind::Set).subclassable().weak().matches_self());
 class!(pub FROZEN_SET(OBJECT): Set = ClassDef::new("frozenset").doc("An immutable, hashable set.").subclassable().weak().matches_self());
 
+impl Drop for Set {
+    fn drop(&mut self) {
+        self.table.get_mut().release();
+    }
+}
+
 impl Set {
     fn is_valid(&self) -> bool {
         self.table().is_valid()
@@ -117,7 +123,7 @@ impl Set {
         self.contains_hashed(vm, key, hash)
     }
 
-    #[inline]
+    #[inline(always)]
     fn contains_hashed(&self, vm: &mut Vm, key: &Value, hash: i64) -> PyResult<bool> {
         Ok(self.find(vm, key, hash)?.is_ok())
     }

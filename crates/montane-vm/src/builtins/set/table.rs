@@ -68,6 +68,37 @@ impl Probe {
     }
 }
 
+/// So many slots have their [`Marks`] taken at once.
+pub(super) const BLOCK: usize = 64;
+
+/// Some positions within a block of slots. Going by these spares a branch for each slot, which nothing could predict.
+pub(super) struct Marks(u64);
+
+impl Marks {
+    #[inline(always)]
+    fn of_keys(block: &[Bucket]) -> Self {
+        // The size of a table is a multiple of eight, so only a block that starts elsewhere has a rest.
+        let (eights, rest) = block.as_chunks::<8>();
+        let bits = |slots: &[Bucket]| slots.iter().rfold(0, |bits, slot| bits << 1 | u64::from(slot.key.is_some()));
+        Self(eights.iter().rfold(bits(rest), |marks, eight| marks << 8 | bits(eight)))
+    }
+}
+
+impl Iterator for Marks {
+    type Item = usize;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<usize> {
+        let first = (self.0 != 0).then(|| self.0.trailing_zeros() as usize)?;
+        self.0 &= self.0 - 1;
+        Some(first)
+    }
+}
+
+fn size_above(count: usize) -> usize {
+    (count + 1).next_power_of_two().max(MIN_SLOTS)
+}
+
 /// The slot that has a key, or the one that the key would go in.
 pub type Place = Result<usize, usize>;
 
@@ -127,6 +158,27 @@ impl SetTable {
         }
     }
 
+    /// Which of the block of slots from `start` on have keys.
+    #[inline]
+    pub(super) fn keys_from(&self, start: usize) -> Marks {
+        let rest = self.slots.get(start..).unwrap_or_default();
+        Marks::of_keys(&rest[..rest.len().min(BLOCK)])
+    }
+
+    #[inline(always)]
+    pub(super) fn entry_at(&self, position: usize) -> Option<(Value, i64)> {
+        self.slots.get(position).and_then(|slot| Some((slot.key.clone()?, slot.hash)))
+    }
+
+    /// Lets go of the keys of a table that is about to be dropped.
+    #[inline]
+    pub(super) fn release(&mut self) {
+        for block in self.slots.chunks_mut(BLOCK) {
+            Marks::of_keys(block).for_each(|at| block[at].key = None);
+        }
+        self.slots.forget_items();
+    }
+
     /// The next key that has the probe's hash, or the slot where the search ends.
     #[inline(always)]
     pub fn next_match(&self, probe: &mut Probe) -> Result<(usize, &Value), usize> {
@@ -145,6 +197,16 @@ impl SetTable {
     /// The place of `key`, if that can be told without running Python code.
     #[inline(always)]
     pub fn quick_find(&self, key: &Value, hash: i64) -> Option<Place> {
+        let home = hash as usize & self.mask();
+        match self.slots.get(home) {
+            Some(Bucket { key: Some(stored), .. }) if stored.is(key) => Some(Ok(home)),
+            Some(slot) if !slot.is_unused() => self.search(key, hash),
+            _ => Some(Err(home)),
+        }
+    }
+
+    #[inline]
+    fn search(&self, key: &Value, hash: i64) -> Option<Place> {
         let mut probe = Probe::new(hash);
         for _ in 0..QUICK_COLLISIONS {
             match self.next_match(&mut probe) {
@@ -179,22 +241,23 @@ impl SetTable {
     #[inline(never)]
     fn unused_slots(more_than: usize) -> PyResult<HeapVec<Bucket>> {
         reserve(more_than.saturating_mul(size_of::<Bucket>()))?;
-        let size = (more_than + 1).next_power_of_two().max(MIN_SLOTS);
+        let size = size_above(more_than);
         reserve(size.saturating_mul(size_of::<Bucket>()))?;
-        let mut slots = HeapVec::with_capacity(size);
-        slots.resize_with(size, Bucket::default);
-        Ok(slots)
+        Ok((0..size).map(|_| Bucket::default()).collect())
     }
 
     #[inline(never)]
     fn move_to(&mut self, slots: HeapVec<Bucket>) {
-        let old = std::mem::replace(&mut self.slots, slots);
-        old.into_iter().filter(|slot| slot.key.is_some()).for_each(|slot| self.place(slot));
+        let mut old = std::mem::replace(&mut self.slots, slots);
+        for block in old.chunks_mut(BLOCK) {
+            Marks::of_keys(block).for_each(|at| self.place(std::mem::take(&mut block[at])));
+        }
+        old.forget_items();
         (self.filled, self.version) = (self.live, self.version.wrapping_add(1));
     }
 
     /// Puts a key in a table that has neither that key nor a removed slot.
-    #[inline]
+    #[inline(always)]
     fn place(&mut self, bucket: Bucket) {
         let (mut probe, mask) = (Probe::new(bucket.hash), self.mask());
         loop {
@@ -212,8 +275,12 @@ impl SetTable {
 
     /// Grows once for this many distinct keys, most of which are probably new.
     pub fn expect(&mut self, count: usize) -> PyResult<()> {
-        let crowded = (self.filled as usize + count) * 5 >= self.mask() * 3;
-        if crowded { self.resize((self.len() + count) * 2) } else { Ok(()) }
+        self.room_for(count).map_or(Ok(()), |more_than| self.resize(more_than))
+    }
+
+    /// What the size must exceed before so many keys are added, if the table would be crowded as it is.
+    fn room_for(&self, count: usize) -> Option<usize> {
+        ((self.filled as usize + count) * 5 >= self.mask() * 3).then(|| (self.len() + count) * 2)
     }
 
     /// Rebuilds the table if a quarter of it is removed slots.
@@ -222,18 +289,21 @@ impl SetTable {
         if untidy { self.resize(if live > 50_000 { live * 2 } else { live * 4 }) } else { Ok(()) }
     }
 
-    /// Copies in the keys of `other`, provided that no slot has been used; false otherwise.
+    /// Grows for the keys of `other`, and copies them in if no slot has been used; false otherwise.
     pub fn fill_from(&mut self, other: &Self) -> PyResult<bool> {
-        if self.filled > 0 {
-            return Ok(false);
+        let size = self.room_for(other.len()).map_or(self.mask() + 1, size_above);
+        let starts_afresh = self.filled == 0 || self.is_empty() && self.room_for(other.len()).is_some();
+        if !starts_afresh {
+            return self.expect(other.len()).map(|()| false);
         }
-        if self.slots.is_empty() {
-            self.resize(0)?;
-        }
-        if self.end() == other.end() && other.filled == other.live {
-            self.slots.clone_from_slice(&other.slots);
+        if size == other.end() && other.filled == other.live {
+            reserve(size_of_val(&other.slots[..]))?;
+            self.slots = other.slots.iter().cloned().collect();
         } else {
-            other.slots.iter().filter(|slot| slot.key.is_some()).for_each(|slot| self.place(slot.clone()));
+            self.slots = Self::unused_slots(size - 1)?;
+            for block in other.slots.chunks(BLOCK) {
+                Marks::of_keys(block).for_each(|at| self.place(block[at].clone()));
+            }
         }
         (self.live, self.filled, self.version) = (other.live, other.live, self.version.wrapping_add(1));
         Ok(true)

@@ -12,7 +12,7 @@ use super::BUILTINS;
 use crate::prelude::*;
 
 /// Fewer items than this are simply compared.
-const FEW: usize = 12;
+const FEW: usize = 5;
 /// How far into tuples and into strings ranks look.
 const MAX_COLUMNS: usize = 8;
 const MAX_TEXT_OFFSET: usize = 140;
@@ -64,7 +64,7 @@ fn assign_ranks(order: &mut [Ranked], keys: &[Value], depth: Depth, rank: impl F
 }
 
 /// Pays for a sort that runs no Python code, and for its scratch space.
-fn charge_sort<T>(vm: &mut Vm, items: &[T]) -> PyResult<()> {
+pub fn charge_sort<T>(vm: &mut Vm, items: &[T]) -> PyResult<()> {
     reserve(size_of_val(items))?;
     let comparisons = items.len() * (items.len() + 1).ilog2() as usize;
     if items.len() < 1 << 16 {
@@ -79,8 +79,8 @@ fn sorted_order(vm: &mut Vm, keys: &[Value]) -> PyResult<HeapVec<Ranked>> {
     let mut order: HeapVec<Ranked> = (0..keys.len()).map(|index| Ranked { rank: 0, index }).collect();
     let are_tuples = keys.len() >= FEW && keys.iter().all(|key| key.exact::<Tuple>().is_some());
     let mut ties: HeapVec<(Range<usize>, Depth)> = HeapVec::new();
-    ties.push((0..keys.len(), Depth { column: are_tuples.then_some(0), offset: 0 }));
-    while let Some((range, depth)) = ties.pop() {
+    let mut whole = Some((0..keys.len(), Depth { column: are_tuples.then_some(0), offset: 0 }));
+    while let Some((range, depth)) = whole.take().or_else(|| ties.pop()) {
         let part = &mut order[range.clone()];
         let may_rank = part.len() >= FEW && depth.column < Some(MAX_COLUMNS) && depth.offset < MAX_TEXT_OFFSET;
         let is_text = may_rank && assign_ranks(part, keys, depth, |key| rank_text(key, depth.offset));

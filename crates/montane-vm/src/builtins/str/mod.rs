@@ -5,4 +5,4 @@ mod methods;
 mod translate;
 mod value;
 
-pub use value::{STR, StaticStr, Str, hash_text, same_text};
+pub use value::{STR, StaticStr, Str, hash_text, order_text, same_text};

@@ -7,11 +7,47 @@ use crate::builtins::format::code_point;
 use crate::prelude::*;
 use crate::text::new_str;
 
-#[derive(Clone, Copy, PartialEq)]
-enum Known {
-    NotYet,
-    Deleted,
-    Becomes(u32),
+const UNKNOWN: u8 = 0xFF;
+const DELETED: u8 = 0x80;
+
+/// Appends the translation of as much of the text as is known, and returns the rest.
+#[inline]
+fn translate_known<'a>(out: &mut Vec<u8>, mut text: &'a [u8], known: &[u8; 256]) -> PyResult<&'a [u8]> {
+    while let Some((block, rest)) = text.split_first_chunk::<8>() {
+        let translated = block.iter().rfold(0, |word, &byte| word << 8 | u64::from(known[usize::from(byte)]));
+        if translated & 0x8080_8080_8080_8080 != 0 {
+            break;
+        }
+        out.add_all(&translated.to_le_bytes())?;
+        text = rest;
+    }
+    while let Some((&byte, rest)) = text.split_first() {
+        match known[usize::from(byte)] {
+            UNKNOWN => break,
+            DELETED => {}
+            byte => out.add(byte)?,
+        }
+        text = rest;
+    }
+    Ok(text)
+}
+
+fn write_translation(vm: &mut Vm, out: &mut Vec<u8>, table: &Value, point: u32) -> PyResult<()> {
+    vm.charge(1)?;
+    let point = match look_up(vm, table, point)? {
+        None => point,
+        Some(value) if value.is_none() => return Ok(()),
+        Some(value) if value.is_int() => {
+            let point = value.as_i64().and_then(code_point);
+            point.ok_or_else(|| value_error!("character mapping must be in range(0x110000)"))?
+        }
+        Some(value) => {
+            let text = value.downcast::<Str>();
+            let text = text.ok_or_else(|| type_error!("character mapping must return integer, None or str"))?;
+            return vm.charge_bytes(text.byte_len()).and_then(|()| out.add_all(text.as_bytes()));
+        }
+    };
+    out.grow(utf8::encoded_len(point)).map(|()| utf8::push(out, point))
 }
 
 fn look_up(vm: &mut Vm, table: &Value, point: u32) -> PyResult<Option<Value>> {
@@ -64,38 +100,21 @@ impl Translation {
 
     /// Replace each character with what the table gives for its code point: a code point, a string or None.
     fn translate(vm: &mut Vm, this: &Ref<Str>, table: &Value) -> PyResult<Ref<Str>> {
-        let (mut ascii, mut out) = ([Known::NotYet; 128], Vec::new());
-        out.grow(this.byte_len())?;
+        // What each ASCII character becomes, once that is known to be ASCII or nothing.
+        let (mut known, mut out, mut rest) = ([UNKNOWN; 256], Vec::new(), this.as_bytes());
+        out.grow(rest.len())?;
         vm.charge(this.len() / 4)?;
-        for point in utf8::code_points(this.as_bytes()) {
-            let mut known = ascii.get(point as usize).copied().unwrap_or(Known::NotYet);
-            if known == Known::NotYet {
-                vm.charge(1)?;
-                known = match look_up(vm, table, point)? {
-                    None => Known::Becomes(point),
-                    Some(value) if value.is_none() => Known::Deleted,
-                    Some(value) if value.is_int() => Known::Becomes(
-                        value
-                            .as_i64()
-                            .and_then(code_point)
-                            .ok_or_else(|| value_error!("character mapping must be in range(0x110000)"))?,
-                    ),
-                    Some(value) => {
-                        let text = value
-                            .downcast::<Str>()
-                            .ok_or_else(|| type_error!("character mapping must return integer, None or str"))?;
-                        vm.charge_bytes(text.byte_len())?;
-                        out.add_all(text.as_bytes())?;
-                        continue;
-                    }
-                };
-                ascii.get_mut(point as usize).into_iter().for_each(|slot| *slot = known);
+        loop {
+            rest = translate_known(&mut out, rest, &known)?;
+            let Some((point, len)) = utf8::first(rest) else { return new_str(&out) };
+            let start = out.len();
+            write_translation(vm, &mut out, table, point)?;
+            match (point, &out[start..]) {
+                (..0x80, []) => known[point as usize] = DELETED,
+                (..0x80, &[byte]) => known[point as usize] = byte,
+                _ => {}
             }
-            if let Known::Becomes(point) = known {
-                out.grow(utf8::encoded_len(point))?;
-                utf8::push(&mut out, point);
-            }
+            rest = &rest[len..];
         }
-        new_str(&out)
     }
 }

@@ -3,6 +3,7 @@
 
 use std::borrow::Cow;
 use std::cell::Cell;
+use std::cmp::Ordering;
 use std::ops::Range;
 use std::ptr::{self, NonNull};
 
@@ -12,6 +13,7 @@ use crate::dump::{LoadResult, Loader, Saver};
 use crate::heap::heap;
 use crate::object::{Header, Kind, Static, flag};
 use crate::prelude::*;
+use crate::text::Filler;
 
 /// Text that is not ASCII is followed by a word for its lazy [`CharIndex`].
 #[repr(C)]
@@ -50,6 +52,19 @@ const fn ends(text: &[u8]) -> (u64, u64) {
 #[inline(always)]
 pub fn same_text(a: &[u8], b: &[u8]) -> bool {
     a.len() == b.len() && if a.len() <= 16 { ends(a) == ends(b) } else { a == b }
+}
+
+/// `a.cmp(b)`, without a call when short text or the first bytes decide it.
+#[inline(always)]
+pub fn order_text(a: &[u8], b: &[u8]) -> Ordering {
+    let shared = a.len().min(b.len()).min(16);
+    let ((a_first, a_last), (b_first, b_last)) = (ends(&a[..shared]), ends(&b[..shared]));
+    let (x, y) = if a_first == b_first { (a_last, b_last) } else { (a_first, b_first) };
+    match x.swap_bytes().cmp(&y.swap_bytes()) {
+        Ordering::Equal if shared == 16 => a.cmp(b),
+        Ordering::Equal => a.len().cmp(&b.len()),
+        order => order,
+    }
 }
 
 /// The hash of text and of bytes. Dumps depend on it, so it never changes. It is never 0 or -1.
@@ -148,12 +163,17 @@ impl Str {
     /// As [`Self::new`], for text in the form of [`montane_text::utf8`].
     #[inline]
     pub fn from_text(text: &[u8]) -> Ref<Self> {
-        Self::from_counted(text, if text.is_ascii() { text.len() } else { utf8::count(text) })
+        Self::from_counted(text, if text.len() > 64 && text.is_ascii() { text.len() } else { utf8::count(text) })
     }
 
     /// As [`Self::from_text`], when the count of characters is known.
     #[inline]
     pub fn from_counted(text: &[u8], chars: usize) -> Ref<Self> {
+        Self::copied(text, chars)
+    }
+
+    #[inline(always)]
+    fn copied(text: &[u8], chars: usize) -> Ref<Self> {
         debug_assert!(text.len() > 4096 || (utf8::is_valid(text) && utf8::count(text) == chars));
         match text {
             [] => Self::empty(),
@@ -174,25 +194,31 @@ impl Str {
     }
 
     /// The string of one code point.
-    #[inline]
+    #[inline(always)]
     pub fn from_char(point: u32) -> Ref<Self> {
-        if point < 0x80 {
-            Self::from_ascii(point as u8)
-        } else {
-            Self::from_counted(utf8::encode(point, &mut [0; 4]), 1)
+        if point < 0x80 { Self::from_ascii(point as u8) } else { Self::from_wide_char(point) }
+    }
+
+    #[inline(never)]
+    fn from_wide_char(point: u32) -> Ref<Self> {
+        let mut encoded = [0; 4];
+        let payload = Self { hash: Cell::new(0), bytes: utf8::encode(point, &mut encoded).len() as u32, chars: 1 };
+        // SAFETY: the trailer of one such character is a word of text and a word for the index.
+        unsafe {
+            let this = Ref::exact_with_trailer(payload, trailer_bytes(encoded.len(), 1));
+            this.header().at::<[u64; 2]>(TEXT_OFFSET).write([u32::from_le_bytes(encoded).into(), 0]);
+            this
         }
     }
 
     /// A string of `bytes` bytes and `chars` characters, which `fill` writes in place. Checks the memory limit.
     #[inline]
-    pub fn build(bytes: usize, chars: usize, fill: impl FnOnce(&mut [u8])) -> PyResult<Ref<Self>> {
+    pub fn build(bytes: usize, chars: usize, fill: impl FnOnce(&mut Filler<'_>)) -> PyResult<Ref<Self>> {
         reserve(bytes)?;
-        // SAFETY: the text is zeroed before it is lent, and nothing else refers to the string.
+        // SAFETY: the filler writes all of the text, and nothing else refers to the string.
         unsafe {
             let this = Self::blank(bytes, chars, 0);
-            let text = this.text();
-            short::in_blocks(bytes, |at, count| text.add(at).write_bytes(0, count));
-            fill(std::slice::from_raw_parts_mut(text, bytes));
+            Filler::fill(std::slice::from_raw_parts_mut(this.text().cast(), bytes), fill);
             Ok(if bytes <= 1 { Self::from_text(this.as_bytes()) } else { this })
         }
     }
@@ -362,7 +388,7 @@ impl Str {
         ptr::eq(self, other) || same_text(self.as_bytes(), other.as_bytes())
     }
 
-    #[inline]
+    #[inline(always)]
     fn index(&self) -> Option<&CharIndex> {
         let slot = self.index_slot().filter(|_| self.len() >= INDEXED_FROM)?;
         if slot.get().is_null() {
@@ -388,16 +414,21 @@ impl Str {
     }
 
     /// Where the character `index` starts, or the end of the text. Takes constant time.
-    #[inline]
+    #[inline(always)]
     pub fn byte_offset(&self, index: usize) -> usize {
         match index {
             _ if index >= self.len() => self.byte_len(),
             _ if self.is_ascii() || index == 0 => index,
             _ => match self.index() {
                 Some(table) => table.blocks[index / CHARS_PER_BLOCK] as usize + usize::from(table.within[index]),
-                None => utf8::offset(self.as_bytes(), index),
+                None => self.scan_to(index),
             },
         }
+    }
+
+    #[inline(never)]
+    fn scan_to(&self, index: usize) -> usize {
+        utf8::offset(self.as_bytes(), index)
     }
 
     /// How many characters precede the byte `offset`.
@@ -407,6 +438,9 @@ impl Str {
             return offset;
         }
         let offset = offset.min(self.byte_len());
+        if self.byte_len() - offset < offset.min(CHARS_PER_BLOCK) {
+            return self.len() - utf8::count(&self.as_bytes()[offset..]);
+        }
         let Some(table) = (offset >= 4 * CHARS_PER_BLOCK).then(|| self.index()).flatten() else {
             return utf8::count(&self.as_bytes()[..offset]);
         };
@@ -431,9 +465,20 @@ impl Str {
     }
 
     /// A new string of `part`, which is a piece of this text.
-    #[inline]
+    #[inline(always)]
     pub fn piece(&self, part: &[u8]) -> Ref<Self> {
-        if self.is_ascii() { Self::from_counted(part, part.len()) } else { Self::from_text(part) }
+        if self.is_ascii() { Self::copied(part, part.len()) } else { self.wide_piece(part) }
+    }
+
+    #[inline(never)]
+    fn wide_piece(&self, part: &[u8]) -> Ref<Self> {
+        // Of a piece that is most of the text, it is quicker to count what is left out.
+        let (all, start) = (self.as_bytes(), part.as_ptr().addr().wrapping_sub(self.text().addr()));
+        let chars = match all.get(start..).and_then(|rest| rest.get(part.len()..)) {
+            Some(after) if part.len() > all.len() / 2 => self.len() - utf8::count(&all[..start]) - utf8::count(after),
+            _ => utf8::count(part),
+        };
+        Self::copied(part, chars)
     }
 }
 

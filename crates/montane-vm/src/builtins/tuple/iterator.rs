@@ -3,7 +3,7 @@
 use std::cell::Cell;
 
 use crate::builtins::iterators::reduce_at;
-use crate::builtins::sequence::from_end;
+use crate::builtins::sequence::{from_end, take_from};
 use crate::object::Kind;
 use crate::prelude::*;
 
@@ -14,12 +14,17 @@ pub struct TupleIter {
     pub(crate) index: Cell<usize>,
 }
 
-class!(pub TUPLE_ITER: TupleIter = ClassDef::new("tuple_iterator").kind(Kind::TupleIter).hidden());
+class!(pub TUPLE_ITER: TupleIter = ClassDef::new("tuple_iterator").kind(Kind::TupleIter).bulk(TupleIter::bulk).hidden());
 
 impl TupleIter {
     #[inline]
     pub fn new(tuple: Ref<Tuple>) -> Ref<Self> {
         Ref::new(Self { tuple: Slot::new(Some(tuple)), index: Cell::new(0) })
+    }
+
+    fn bulk(_: &mut Vm, this: &Value, out: &mut HeapVec<Value>, limit: usize) -> PyResult<()> {
+        let Some(this) = this.exact::<Self>() else { return Ok(()) };
+        this.tuple.get().map_or(Ok(()), |tuple| take_from(&tuple, &this.index, out, limit))
     }
 
     #[inline(always)]

@@ -46,8 +46,9 @@ pub fn encode_as(vm: &mut Vm, text: &Ref<Str>, encoding: Encoding, errors: Optio
     if is_same && !encoding.marked {
         return Bytes::new(bytes);
     }
-    let mut out = encoding.mark().to_vec();
-    out.grow(bytes.len().max(text.len().saturating_mul(codec.unit())))?;
+    let mut out = Vec::new();
+    out.grow(bytes.len().max(text.len().saturating_mul(codec.unit())).saturating_add(encoding.mark().len()))?;
+    out.extend_from_slice(encoding.mark());
     vm.charge(text.len() / 4)?;
     let step = &mut |_: &mut Vm, out: &mut Vec<u8>, text: &[u8], from| Ok(codec.encode(out, text, from));
     encode_with(vm, &mut out, text, (encoding.error_name(), Some(codec)), errors, step)?;
@@ -55,8 +56,10 @@ pub fn encode_as(vm: &mut Vm, text: &Ref<Str>, encoding: Encoding, errors: Optio
 }
 
 /// `bytes.decode(encoding, errors)`
+#[inline]
 pub fn decode(vm: &mut Vm, input: &[u8], encoding: Option<&str>, errors: Option<&str>) -> PyResult<Ref<Str>> {
     match native(encoding) {
+        Some(Encoding::UTF8) => Ok(decode_as(vm, input, 0, Codec::Utf8, errors, true)?.0),
         Some(encoding) => {
             let (codec, mark) = encoding.sniff(input);
             // Positions in errors count the mark of UTF-16 and UTF-32, but not that of UTF-8.
@@ -85,7 +88,10 @@ pub fn decode_as(
 ) -> PyResult<(Ref<Str>, usize)> {
     let rest = input.get(from..).unwrap_or_default();
     vm.charge(rest.len() / 16)?;
-    if if codec == Codec::Utf8 { str::from_utf8(rest).is_ok() } else { codec.unit() == 1 && rest.is_ascii() } {
+    if codec.unit() == 1 && rest.is_ascii() {
+        return reserve(rest.len()).map(|()| (Str::from_counted(rest, rest.len()), input.len()));
+    }
+    if codec == Codec::Utf8 && str::from_utf8(rest).is_ok() {
         return Ok((new_str(rest)?, input.len()));
     }
     vm.charge(rest.len() / 4)?;
