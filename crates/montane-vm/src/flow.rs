@@ -277,7 +277,7 @@ impl Cx {
         out: &mut HeapVec<Value>,
         limit: usize,
     ) -> PyResult<usize> {
-        const BATCH: usize = 2048;
+        const BATCH: usize = 256;
         if self.0.is_some() { Ok(0) } else { vm.take_ready(iterator, out, limit.min(BATCH)) }
     }
 

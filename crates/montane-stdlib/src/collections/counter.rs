@@ -7,6 +7,7 @@ use montane_vm::builtins::dict::iterator::Part;
 use montane_vm::builtins::sequence::{Shown, declined, from_end};
 use montane_vm::builtins::sort::{charge_sort, start_sort};
 use montane_vm::object::Traits;
+use montane_vm::ops::quick_hash;
 use montane_vm::prelude::*;
 
 use super::{COLLECTIONS, for_items, iterate_items};
@@ -41,6 +42,16 @@ fn adjust(
     dict.set_hashed(vm, key, hash, count)
 }
 
+/// Adds one to a count, unless that needs Python code or fails.
+#[inline(always)]
+fn quick_count(dict: &Dict, key: &Value) -> Option<()> {
+    let mut table = dict.table_mut();
+    let hash = quick_hash(key)?;
+    let position = table.quick_find(key, hash)?;
+    let count = position.map_or(Some(0), |position| table.value_at(position)?.as_small_int())?;
+    table.put(position, key, hash, (count + 1).into()).ok()
+}
+
 /// The mapping, if it is a dict whose entries may be changed directly.
 fn as_plain(mapping: &Value) -> Option<&Ref<Dict>> {
     let overrides = || [s!("get"), s!("__setitem__")].iter().any(|name| mapping.class().overrides(&DICT, name));
@@ -69,7 +80,11 @@ impl Routine for Count {
 
     fn run(&mut self, vm: &mut Vm, cx: &mut Cx) -> Poll<Value> {
         let plain = as_plain(&self.mapping);
-        cx.each(vm, &self.iterator, |vm, key| adjust(vm, &self.mapping, plain, &key, self.op, &Value::int(1)))?;
+        let counted = plain.filter(|_| self.op == BinaryOp::Add);
+        let unless_counted = |key: Value| counted.and_then(|dict| quick_count(dict, &key)).is_none().then_some(key);
+        while let Some(key) = cx.next_refused(vm, &self.iterator, unless_counted)? {
+            adjust(vm, &self.mapping, plain, &key, self.op, &Value::int(1))?;
+        }
         self.keywords
             .iter()
             .try_for_each(|keywords| adjust_mapping(vm, &self.mapping, self.op, keywords.as_value()))?;

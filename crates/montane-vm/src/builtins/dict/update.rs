@@ -2,6 +2,7 @@
 
 use super::DICT;
 use crate::object::Kind;
+use crate::ops::quick_hash;
 use crate::prelude::*;
 
 #[derive(State)]
@@ -66,23 +67,31 @@ impl CopyPairs {
     }
 }
 
+/// Stores a pair, unless that needs Python code or fails.
+#[inline(always)]
+fn quick_store(dict: &Dict, pair: &Value) -> Option<()> {
+    let [key, value] = pair.exact::<Tuple>()?.as_array()?;
+    let (mut table, hash) = (dict.table_mut(), quick_hash(key)?);
+    let position = table.quick_find(key, hash)?;
+    table.put(position, key, hash, value.clone()).ok()
+}
+
 impl Routine for CopyPairs {
     type Output = Value;
 
     fn run(&mut self, vm: &mut Vm, cx: &mut Cx) -> Poll<Value> {
-        let iterator = self.iterator.clone();
-        cx.each(vm, &iterator, |vm, item| {
+        while let Some(item) = cx.next_refused(vm, &self.iterator, |item| {
+            quick_store(&self.dict, &item).map(|()| self.count = self.count.wrapping_add(1)).is_none().then_some(item)
+        })? {
             let pair = item.exact::<Tuple>().map_or_else(|| self.as_tuple(vm, &item), |pair| Ok(pair.clone()))?;
             let [key, value] = &**pair else {
                 let (index, len) = (self.count, pair.len());
-                return Err(value_error!(
-                    "dictionary update sequence element #{index} has length {len}; 2 is required"
-                ));
+                let error = value_error!("dictionary update sequence element #{index} has length {len}; 2 is required");
+                return Err(error.into());
             };
             self.dict.set(vm, key, value.clone())?;
             self.count = self.count.wrapping_add(1);
-            Ok(())
-        })?;
+            }
         Ok(self.dict.to_value())
     }
 }

@@ -38,32 +38,32 @@ impl Routine for Scan {
     type Output = Value;
 
     fn run(&mut self, vm: &mut Vm, cx: &mut Cx) -> Poll<Value> {
-        let set = &self.set;
-        let early = cx.find_map(
-            vm,
-            &self.iterator,
-            #[inline(always)]
-            |vm, item| {
-                match &self.action {
-                    Action::Add => set.add(vm, &item)?,
-                    Action::Discard => drop(set.discard(vm, &item)?),
-                    Action::Select(selected) => {
-                        let hash = vm.hash(&item)?;
-                        if set.contains_hashed(vm, &item, hash)? {
-                            selected.add_hashed(vm, &item, hash)?;
-                            return Ok((selected.len() >= set.len()).then_some(()));
-                        }
-                    }
-                    Action::Require { present } => return Ok((set.contains(vm, &item)? != *present).then_some(())),
+        let Self { set, iterator, action } = &*self;
+        Ok(match action {
+            Action::Add => {
+                while let Some(item) = cx.next_refused(vm, iterator, #[inline(always)] |item| set.quick_add(item))? {
+                    set.add(vm, &item)?;
                 }
-                Ok(None)
-            },
-        )?;
-        Ok(match &self.action {
-            Action::Add => set.into(),
-            Action::Discard => set.table_mut().tidy().map(|()| set.into())?,
-            Action::Select(selected) => selected.into(),
-            Action::Require { .. } => early.is_none().into(),
+                set.into()
+            }
+            Action::Discard => {
+                cx.each(vm, iterator, |vm, item| set.discard(vm, &item).map(drop))?;
+                set.table_mut().tidy().map(|()| set.into())?
+            }
+            Action::Select(selected) => {
+                cx.find_map(vm, iterator, |vm, item| {
+                    let hash = vm.hash(&item)?;
+                    if !set.contains_hashed(vm, &item, hash)? {
+                        return Ok(None);
+                    }
+                    selected.add_hashed(vm, &item, hash).map(|()| (selected.len() >= set.len()).then_some(()))
+                })?;
+                selected.into()
+            }
+            Action::Require { present } => {
+                let breach = |vm: &mut Vm, item: Value| Ok((set.contains(vm, &item)? != *present).then_some(()));
+                cx.find_map(vm, iterator, breach)?.is_none().into()
+            }
         })
     }
 }

@@ -134,7 +134,18 @@ impl Set {
         self.add_hashed(vm, key, hash)
     }
 
+    /// Adds a key if that runs no Python code and cannot fail, and otherwise gives it back.
     #[inline(always)]
+    fn quick_add(&self, key: Value) -> Option<Value> {
+        let mut table = self.table_mut();
+        match quick_hash(&key).and_then(|hash| Some((table.quick_find(&key, hash)?, hash))) {
+            Some((Ok(_), _)) => None,
+            Some((Err(vacant), hash)) if table.has_room() => { table.store(vacant, key, hash); None }
+            _ => Some(key),
+        }
+    }
+
+#[inline(always)]
     fn add_hashed(&self, vm: &mut Vm, key: &Value, hash: i64) -> PyResult<()> {
         match self.find(vm, key, hash)? {
             Ok(_) => Ok(()),

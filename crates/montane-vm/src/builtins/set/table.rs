@@ -221,17 +221,36 @@ impl SetTable {
     /// Stores a key in the vacant slot that a search for it has just given.
     #[inline(always)]
     pub fn insert(&mut self, vacant: usize, key: Value, hash: i64) -> PyResult<()> {
-        if self.slots.is_empty() {
-            self.resize(0)?;
+        if !self.has_room() {
+            return self.insert_and_grow(vacant, key, hash);
         }
-        let filled = self.filled as usize + usize::from(self.slots[vacant].is_unused());
-        let crowded = filled > self.filled as usize && filled * 5 >= self.mask() * 3;
+        self.store(vacant, key, hash);
+        Ok(())
+    }
+
+    /// Whether the table can take one more key as it is.
+    #[inline(always)]
+    pub(super) fn has_room(&self) -> bool {
+        (self.filled as usize + 1) * 5 + 3 < self.slots.len() * 3
+    }
+
+    /// As [`Self::insert`], in a table that has room.
+    #[inline(always)]
+    pub(super) fn store(&mut self, vacant: usize, key: Value, hash: i64) {
+        let replaced = std::mem::replace(&mut self.slots[vacant], Bucket { hash, key: Some(key) });
+        self.filled += u32::from(replaced.hash != REMOVED);
+        (self.live, self.version) = (self.live + 1, self.version.wrapping_add(1));
+    }
+
+    #[inline(never)]
+    fn insert_and_grow(&mut self, vacant: usize, key: Value, hash: i64) -> PyResult<()> {
+        if self.slots.is_empty() {
+            self.slots = Self::unused_slots(0)?;
+        }
+        let (live, crowded) = (self.len() + 1, self.slots[vacant].is_unused() && !self.has_room());
         // The larger table comes first, so that failing to get it leaves an unused slot.
-        let live = self.len() + 1;
-        let larger =
-            crowded.then(|| Self::unused_slots(if live > 50_000 { live * 2 } else { live * 4 })).transpose()?;
-        self.slots[vacant] = Bucket { hash, key: Some(key) };
-        (self.live, self.filled, self.version) = (live as u32, filled as u32, self.version.wrapping_add(1));
+        let larger = crowded.then(|| Self::unused_slots(if live > 50_000 { live * 2 } else { live * 4 })).transpose()?;
+        self.store(vacant, key, hash);
         if let Some(larger) = larger {
             self.move_to(larger);
         }
