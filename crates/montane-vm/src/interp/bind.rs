@@ -13,7 +13,13 @@ use crate::suggest::closest;
 impl Vm {
     /// [`Self::enter_function`], for any call. `first` goes before the arguments.
     #[inline(never)]
-    pub(super) fn bind_call(&mut self, function: &Ref<Function>, first: Option<&Value>, args: Args<'_>, link: Link) -> Step {
+    pub(super) fn bind_call(
+        &mut self,
+        function: &Ref<Function>,
+        first: Option<&Value>,
+        args: Args<'_>,
+        link: Link,
+    ) -> Step {
         let code = function.code();
         let body = code.body(self)?;
         self.charge(1)?;
@@ -36,7 +42,13 @@ fn fill(register: &mut Value, value: Value) {
 
 /// Fills the parameters among `registers`, which are unbound.
 #[inline(always)]
-fn bind(function: &Function, body: &Body, first: Option<&Value>, args: Args<'_>, registers: &mut [Value]) -> PyResult<()> {
+fn bind(
+    function: &Function,
+    body: &Body,
+    first: Option<&Value>,
+    args: Args<'_>,
+    registers: &mut [Value],
+) -> PyResult<()> {
     let (params, names) = (body.bytecode.params, &*body.param_names);
     let (positional, first_named) = (params.positional as usize, params.positional_only as usize);
     let (given, named) = args.values().split_at(args.positional().len());
@@ -46,7 +58,10 @@ fn bind(function: &Function, body: &Body, first: Option<&Value>, args: Args<'_>,
         given.next().inspect(|&value| fill(register, value.clone()));
     }
     if params.star_args {
-        fill(&mut registers[names.len()], Tuple::from_fn(count - filled, |_| given.next().cloned().unwrap_or_default())?.into());
+        fill(
+            &mut registers[names.len()],
+            Tuple::from_fn(count - filled, |_| given.next().cloned().unwrap_or_default())?.into(),
+        );
     }
     let (extra, mut unbound) = (params.star_kwargs.then(Dict::empty), names.len() - filled);
     for (keyword, value) in args.keyword_names().iter().zip(named) {

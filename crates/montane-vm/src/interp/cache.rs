@@ -321,7 +321,8 @@ impl Vm {
     /// An attribute of a Python object or class that is simply there, if its name is one that code spells out.
     #[inline]
     pub(crate) fn plain_attr(&mut self, object: &Value, name: &Ref<Str>) -> Option<Value> {
-        let is_cacheable = matches!(object.kind(), Kind::Instance | Kind::Type) && name.header().has(flag::INTERNED | flag::STATIC);
+        let is_cacheable =
+            matches!(object.kind(), Kind::Instance | Kind::Type) && name.header().has(flag::INTERNED | flag::STATIC);
         if is_cacheable && let Some(Attr::Value(value)) = self.cached_attr(object, name) { Some(value) } else { None }
     }
 

@@ -97,7 +97,13 @@ impl Vm {
 
     /// Pushes the frame of a call and returns [`Self::go_on`]; or returns the generator that the call makes.
     #[inline]
-    pub(super) fn enter_function(&mut self, function: &Ref<Function>, first: Option<&Value>, args: Args<'_>, link: Link) -> Step {
+    pub(super) fn enter_function(
+        &mut self,
+        function: &Ref<Function>,
+        first: Option<&Value>,
+        args: Args<'_>,
+        link: Link,
+    ) -> Step {
         match self.push_call(function, first, args, link) {
             Some(_) => Self::go_on(),
             None => self.bind_call(function, first, args, link),

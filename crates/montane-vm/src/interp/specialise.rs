@@ -234,12 +234,13 @@ impl Specialiser<'_> {
                 mask: usize::MAX,
                 offset: register.0 as usize * size_of::<Value>(),
                 take: source == Src::Take(register),
-parameter: Cell::new(0),
+                parameter: Cell::new(0),
             },
             Src::Const(index) => Operand {
                 mask: 0,
                 offset: std::ptr::from_ref(&self.body.consts[index as usize]).expose_provenance(),
-                take: false, parameter: Cell::new(0),
+                take: false,
+                parameter: Cell::new(0),
             },
         }));
         Some(Op { c: count, x: first.expose_provenance() as u64, ..op })
@@ -382,9 +383,9 @@ parameter: Cell::new(0),
                 Op::new(displays::format::<true>, dst).sources(value, spec)
             }
 
-            Instr::Call { dst, callee, ref args } => self
-                .super_call(dst, callee, args)
-                .or_else(|| self.call(Op::new(calls::adapt, dst).b(callee)?, args)),
+            Instr::Call { dst, callee, ref args } => {
+                self.super_call(dst, callee, args).or_else(|| self.call(Op::new(calls::adapt, dst).b(callee)?, args))
+            }
             Instr::CallMethod { dst, method, ref args } => {
                 self.call(Op::new(calls::adapt_method, dst).b(Src::Take(method))?, args)
             }

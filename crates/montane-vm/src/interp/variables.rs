@@ -155,6 +155,8 @@ impl Vm {
             || (called && !code.source.text.is_empty()).then(|| locate(&mut self.host_functions.borrow_mut()))?;
         // Either is cached only for as long as no name can come back to hide it.
         let vacated = &self.heap().vacated_global;
-        builtin.or_else(of_host).inspect(|_| vacated.set(vacated.get().filter(|&(.., hash)| hash != run.name(*name).hash())))
+        builtin
+            .or_else(of_host)
+            .inspect(|_| vacated.set(vacated.get().filter(|&(.., hash)| hash != run.name(*name).hash())))
     }
 }

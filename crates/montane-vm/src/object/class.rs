@@ -625,7 +625,9 @@ impl Hooks {
             plain_entries: [s!("__getitem__"), s!("__setitem__"), s!("__contains__")]
                 .into_iter()
                 .all(|name| owned_by(name, &crate::builtins::dict::DICT)),
-            plain_items: [s!("__getitem__"), s!("__iter__")].into_iter().all(|name| owned_by(name, &crate::builtins::tuple::TUPLE)),
+            plain_items: [s!("__getitem__"), s!("__iter__")]
+                .into_iter()
+                .all(|name| owned_by(name, &crate::builtins::tuple::TUPLE)),
             finalizer: lookup(s!("__del__")).is_some(),
         }
     }

@@ -91,7 +91,7 @@ impl Routine for CopyPairs {
             };
             self.dict.set(vm, key, value.clone())?;
             self.count = self.count.wrapping_add(1);
-            }
+        }
         Ok(self.dict.to_value())
     }
 }

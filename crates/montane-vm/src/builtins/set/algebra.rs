@@ -41,7 +41,12 @@ impl Routine for Scan {
         let Self { set, iterator, action } = &*self;
         Ok(match action {
             Action::Add => {
-                while let Some(item) = cx.next_refused(vm, iterator, #[inline(always)] |item| set.quick_add(item))? {
+                while let Some(item) = cx.next_refused(
+                    vm,
+                    iterator,
+                    #[inline(always)]
+                    |item| set.quick_add(item),
+                )? {
                     set.add(vm, &item)?;
                 }
                 set.into()

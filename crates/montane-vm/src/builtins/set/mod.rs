@@ -140,12 +140,15 @@ impl Set {
         let mut table = self.table_mut();
         match quick_hash(&key).and_then(|hash| Some((table.quick_find(&key, hash)?, hash))) {
             Some((Ok(_), _)) => None,
-            Some((Err(vacant), hash)) if table.has_room() => { table.store(vacant, key, hash); None }
+            Some((Err(vacant), hash)) if table.has_room() => {
+                table.store(vacant, key, hash);
+                None
+            }
             _ => Some(key),
         }
     }
 
-#[inline(always)]
+    #[inline(always)]
     fn add_hashed(&self, vm: &mut Vm, key: &Value, hash: i64) -> PyResult<()> {
         match self.find(vm, key, hash)? {
             Ok(_) => Ok(()),

@@ -249,7 +249,8 @@ impl SetTable {
         }
         let (live, crowded) = (self.len() + 1, self.slots[vacant].is_unused() && !self.has_room());
         // The larger table comes first, so that failing to get it leaves an unused slot.
-        let larger = crowded.then(|| Self::unused_slots(if live > 50_000 { live * 2 } else { live * 4 })).transpose()?;
+        let larger =
+            crowded.then(|| Self::unused_slots(if live > 50_000 { live * 2 } else { live * 4 })).transpose()?;
         self.store(vacant, key, hash);
         if let Some(larger) = larger {
             self.move_to(larger);

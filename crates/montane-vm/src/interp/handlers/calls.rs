@@ -5,8 +5,8 @@ use std::ptr;
 use montane_bytecode::CodeKind;
 
 use super::prelude::*;
-use super::{plans, shortcuts};
 use super::targets::{Direct, Pair, Target};
+use super::{plans, shortcuts};
 use crate::builtins::class::TYPE;
 use crate::builtins::generator::Generator;
 use crate::builtins::object::Object;
@@ -70,9 +70,11 @@ pub(super) unsafe fn choose<T: Target>(at: At, vm: &mut Vm, callee: &Value) -> O
     T::remember(at, callee);
     if let Some(function) = callee.exact::<Function>() {
         let code = function.code();
-        return (code.positional_params() == Some(count + usize::from(T::IS_BOUND))).then(|| match code.plain_params() {
-            Some(_) => variant!(python [T,], count => [0 1 2 3 MANY]),
-            None => generator::<T>,
+        return (code.positional_params() == Some(count + usize::from(T::IS_BOUND))).then(|| {
+            match code.plain_params() {
+                Some(_) => variant!(python [T,], count => [0 1 2 3 MANY]),
+                None => generator::<T>,
+            }
         });
     }
     let is_few_and_static = count <= 3 && !callee.is_counted();

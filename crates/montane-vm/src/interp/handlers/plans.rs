@@ -53,7 +53,8 @@ unsafe fn default_of<'a>(function: &'a Function, body: &Body, parameter: usize) 
 /// The body that the plan is for, if its frame can be pushed at once. Its defaults are then written.
 #[inline(always)]
 unsafe fn prepare<'a>(at: At, vm: &mut Vm, function: &Function) -> Option<&'a Body> {
-    let body = function.code.peek().body.get().filter(|body| body.id == at.op().y >> MAX_PARAMETERS && vm.can_push(body))?;
+    let body =
+        function.code.peek().body.get().filter(|body| body.id == at.op().y >> MAX_PARAMETERS && vm.can_push(body))?;
     let mut missing = at.op().y % (1 << MAX_PARAMETERS);
     while missing != 0 {
         let parameter = missing.trailing_zeros() as usize;
