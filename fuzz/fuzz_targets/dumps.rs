@@ -2,4 +2,6 @@
 
 use montane_fuzz::dumps::TARGET;
 
-libfuzzer_sys::fuzz_target!(init: TARGET.write_seeds(), |data: &[u8]| _ = (TARGET.run)(data));
+libfuzzer_sys::fuzz_target!(init: TARGET.write_seeds(), |data: &[u8]| {
+    (TARGET.run)(data);
+});
