@@ -9,7 +9,7 @@ from os import PathLike
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 from ._async_snapshots import AsyncSnapshot, async_snapshot
-from ._errors import MontyCrashedError, MontyRuntimeError, MontySyntaxError
+from ._errors import MontyCrashedError, MontyRuntimeError, MontySyntaxError, MontyTypingError
 from ._session import BaseSession
 from ._snapshots import NoAutomaticAnswer
 from ._tasks import Tasks
@@ -101,7 +101,7 @@ class AsyncMontySession(BaseSession):
         """As `MontySession.feed_run`. Calls of coroutine functions run concurrently, as tasks of the host."""
         responder = self._responder(external_lookup, print_callback, os)
         await self._ready()
-        self._start(code, inputs, mount, cwd, False)
+        self._start(code, inputs, mount, cwd, False, (bool(skip_type_check), external_lookup))
         return (await self._run(responder, False))[1]
 
     async def feed_start(
@@ -119,7 +119,7 @@ class AsyncMontySession(BaseSession):
         """As `MontySession.feed_start`."""
         responder = self._responder(external_lookup, print_callback, os)
         await self._ready()
-        self._start(code, inputs, mount, cwd, True)
+        self._start(code, inputs, mount, cwd, True, (bool(skip_type_check), external_lookup))
         return await self._advance(responder)
 
     async def dump(self) -> bytes:
@@ -224,7 +224,7 @@ class AsyncMontySession(BaseSession):
                     unstarted = step[:3] if is_a_future and not self._streams else None
         except NoAutomaticAnswer:
             raise
-        except (MontyRuntimeError, MontySyntaxError, MontyCrashedError):
+        except (MontyRuntimeError, MontySyntaxError, MontyTypingError, MontyCrashedError):
             tasks.cancel()
             raise
         except BaseException:

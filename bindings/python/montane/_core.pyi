@@ -1,6 +1,6 @@
 """The native module. Only this package uses it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from os import PathLike
 from typing import Any, Final, Literal, TypeAlias, final
 
@@ -23,6 +23,8 @@ or one of the questions, which `reply` answers:
     ('function' | 'os' | 'async_os', name, object id, args, kwargs, call id, eager await)
     ('lookup', name, object id)
     ('module', dotted name)
+    ('stubs', 'import_stubs', top-level names)
+    ('hints', 'typing.get_type_hints', object id, function name or None for a class)
     ('futures', pending call ids, timeout)
 """
 
@@ -43,7 +45,9 @@ class Options:
         os_policy: object,
         assert_message_annotations: bool | int,
         print_flush_interval: float | None,
-    ) -> Options: ...
+        type_check: tuple[bool, str | None, str | None, bool],
+    ) -> Options:
+        """`type_check` is whether to check, the stubs, the format and whether to use colour."""
     @property
     def max_suspensions(self) -> int | None: ...
     @property
@@ -88,9 +92,18 @@ class Session:
     @property
     def worker_pid(self) -> int | None: ...
     def start(
-        self, code: str, inputs: dict[str, Any] | None, mounts: list[Mount], cwd: str | None, shown: bool
+        self,
+        code: str,
+        inputs: dict[str, Any] | None,
+        mounts: list[Mount],
+        cwd: str | None,
+        shown: bool,
+        type_check: tuple[bool, Iterable[str] | None],
     ) -> None:
-        """Begin a feed. With `shown`, each request comes back as a 'paused' step."""
+        """Begin a feed. With `shown`, each request comes back as a 'paused' step.
+
+        `type_check` is whether to skip the check, and the names that the host will answer for.
+        """
     def next(self, wait: bool) -> Step:
         """Run the feed until the host is needed. Without `wait`, give 'pending' rather than block."""
     def reply(self, kind: AnswerKind, value: object) -> None:

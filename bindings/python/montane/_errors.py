@@ -80,6 +80,10 @@ class MontyTypingError(MontyError):
         """The checker's report."""
         return str(self)
 
+    def exception(self) -> BaseException:
+        """A `TypeError` with the report."""
+        return TypeError(str(self))
+
 
 class MontyConversionError(MontyError):
     """A value cannot cross the boundary. The session lives on."""

@@ -63,6 +63,10 @@ class HostObject:
         """The result of a method, or `MISSING` if the sandbox may not call it."""
         raise NotImplementedError
 
+    def _annotated(self, name: str | None) -> object:
+        """The method whose annotations the sandbox asks for, if it may call it. With no name, the object itself."""
+        raise NotImplementedError
+
 
 class _Wrapper(HostObject):
     def __init__(self, value: Any, eager_attrs: Policy, lazy_attrs: Policy, allowed_methods: Policy) -> None:
@@ -101,6 +105,11 @@ class _Wrapper(HostObject):
             return MISSING
         result = getattr(self.value, name)(*args, **kwargs)
         return self._convert_later(name, result) if is_awaitable(result) else self.convert_value(name, result)
+
+    def _annotated(self, name: str | None) -> object:
+        if name is None:
+            return self.value if isinstance(self.value, type) else None
+        return getattr(self.value, name) if name in self._methods() else None
 
     async def _convert_later(self, name: str, result: Awaitable[Any]) -> object:
         return self.convert_value(name, await result)
@@ -225,12 +234,15 @@ class ExternalModule(HostObject):
     """A module for the sandbox to import.
 
     Callables in `attrs` become host functions, nested modules become submodules, other values are copied, and names
-    that start with `_` are hidden. A fixed `id` lets a dump find the module again in another process.
+    that start with `_` are hidden. `stubs` gives the type checker their types, as a `.pyi` file would. A fixed `id` lets
+    a dump find the module again in another process.
     """
 
     def __init__(self, attrs: Mapping[str, Any], *, stubs: str | None = None, id: UUID | None = None) -> None:
         if not isinstance(attrs, Mapping) or not all(isinstance(name, str) for name in attrs):
             raise TypeError("attrs must be a mapping with str keys")
+        if stubs is not None and not isinstance(stubs, str):
+            raise TypeError(f"stubs must be a str, not {type(stubs).__name__}")
         self._attrs = dict(attrs)
         self._public = {name: value for name, value in attrs.items() if not name.startswith("_")}
         self.stubs = stubs
@@ -255,6 +267,9 @@ class ExternalModule(HostObject):
     def _call(self, name: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> object:
         function = self._public.get(name)
         return function(*args, **kwargs) if callable(function) else MISSING
+
+    def _annotated(self, name: str | None) -> object:
+        return None if name is None else self._public.get(name)
 
     def __repr__(self) -> str:
         return f"ExternalModule({sorted(self._public)!r}, id={self.id!r})"

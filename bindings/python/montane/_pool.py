@@ -105,7 +105,10 @@ class BasePool(Generic[SessionT]):
         """
         if type_check:
             raise MontyConfigurationError("type_check=True is not supported: this release has no type checker")
-        options = _core.Options(script_name, limits, os_policy, assert_message_annotations, print_flush_interval)
+        checking = (bool(type_check), type_check_stubs, type_check_format, bool(type_check_color))
+        options = _core.Options(
+            script_name, limits, os_policy, assert_message_annotations, print_flush_interval, checking
+        )
         return self._session(options, external_modules)
 
 

@@ -50,6 +50,22 @@ class Modules:
     async def _keep_later(self, name: str, module: Awaitable[object]) -> object:
         return self._keep(name, await module)
 
+    def stubs(self, names: list[str]) -> object:
+        """What the type checker is told of those of `names` that are host modules, or an awaitable that gives it."""
+        from ._annotations import declarations
+
+        async def later(waiting: Awaitable[object]) -> object:
+            await waiting
+            rest = self.stubs(names)
+            return await rest if is_awaitable(rest) else rest
+
+        found = {}
+        for name in names:
+            found[name] = module = self.find(name)
+            if is_awaitable(module):
+                return later(module)
+        return declarations(found)
+
     def qualified(self, name: str, owner: bytes) -> str:
         """`name` after the dotted name of its owner, if that is one of these modules."""
         from ._host_objects import ExternalModule
@@ -142,6 +158,14 @@ class Responder:
             return HostFunction(name) if callable(value) else value
         if tag == "module":
             return self._modules.find(name)
+        if tag == "stubs":
+            return self._modules.stubs(step[2])
+        if tag == "hints":
+            from ._annotations import hints_as_text
+
+            owner, function = step[2], step[3]
+            target = self._lookup.get(function) if owner is None else self._object(owner)._annotated(function)
+            return hints_as_text(target) if callable(target) else MISSING
         if self._os is None:
             return MISSING
         reply = self._os(name=name, args=step[3], kwargs=step[4], is_async=self._is_async)

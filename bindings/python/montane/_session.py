@@ -82,6 +82,7 @@ class BaseSession:
         mount: Mounts | None,
         cwd: str | PathLike[str] | None,
         shown: bool,
+        type_check: tuple[bool, Mapping[str, Any] | None],
     ) -> None:
         if not isinstance(code, str):
             raise TypeError(f"code must be a str, not {type(code).__name__}")
@@ -89,7 +90,7 @@ class BaseSession:
             if not isinstance(inputs, MAPPINGS) or not all(isinstance(name, str) for name in inputs):
                 raise TypeError("inputs must be a mapping with str keys")
             inputs = dict(inputs)
-        self._core.start(code, inputs, opened_mounts(mount), None if cwd is None else fspath(cwd), shown)
+        self._core.start(code, inputs, opened_mounts(mount), None if cwd is None else fspath(cwd), shown, type_check)
 
     def _load(self, state: bytes, paused: bool, mount: Mounts | None) -> None:
         if not isinstance(state, bytes | bytearray | memoryview):
@@ -133,10 +134,10 @@ class MontySession(BaseSession):
         `inputs` are copied in as globals. `external_lookup` serves the names that the code leaves undefined, and its
         callables become host functions. `print_callback` takes the output, which otherwise goes to the host's streams.
         `mount` and then `os` answer calls to the operating system, and `cwd` moves the working directory. Callbacks
-        run on the calling thread.
+        run on the calling thread. `skip_type_check` runs this feed unchecked in a session that checks types.
         """
         responder = self._responder(external_lookup, print_callback, os)
-        self._start(code, inputs, mount, cwd, False)
+        self._start(code, inputs, mount, cwd, False, (bool(skip_type_check), external_lookup))
         return self._run(responder, False)[1]
 
     def feed_start(
@@ -153,7 +154,7 @@ class MontySession(BaseSession):
     ) -> SyncSnapshot:
         """Run `code` until it first needs the host. The options are those of `feed_run`, and serve `resume_auto`."""
         responder = self._responder(external_lookup, print_callback, os)
-        self._start(code, inputs, mount, cwd, True)
+        self._start(code, inputs, mount, cwd, True, (bool(skip_type_check), external_lookup))
         return self._advance(responder)
 
     def dump(self) -> bytes:

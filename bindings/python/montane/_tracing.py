@@ -21,7 +21,15 @@ if TYPE_CHECKING:
 
 _LOSSES = (MontyCrashedError, MontyDisconnectError, MontyShutdown)
 
-_CALL_KINDS = {"function": "function", "os": "os", "async_os": "os", "lookup": "lookup", "module": "import"}
+_CALL_KINDS = {
+    "function": "function",
+    "os": "os",
+    "async_os": "os",
+    "stubs": "os",
+    "hints": "os",
+    "lookup": "lookup",
+    "module": "import",
+}
 
 _LONGEST_NAME = 128
 

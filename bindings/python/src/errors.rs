@@ -55,6 +55,9 @@ fn from_server(py: Python<'_>, RemoteError { kind, message, status, transport_er
 }
 
 fn from_sandbox<'py>(values: &Bound<'py, PyAny>, info: &ExceptionInfo) -> PyResult<Bound<'py, PyAny>> {
+    if info.from_type_checker {
+        return values.py().import("montane._errors")?.call_method1("MontyTypingError", (&info.message,));
+    }
     let args = match &info.os {
         Some(os) => {
             (os.errno, &os.strerror, &os.filename, None::<i32>, &os.filename2).into_pyobject(values.py())?.into_any()

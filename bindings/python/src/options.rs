@@ -2,7 +2,10 @@
 
 use crate::pack::pack;
 use montane_pool::CheckoutOptions;
-use montane_types::{ClockPolicy, OsPolicy, RandomStart, ResourceLimits, SessionConfig, SleepPolicy, TimeZonePolicy};
+use montane_types::{
+    ClockPolicy, OsPolicy, RandomStart, ResourceLimits, SessionConfig, SleepPolicy, TimeZonePolicy, TypeCheck,
+    TypeCheckFormat,
+};
 use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::types::{PyBool, PyBytes, PyDict, PyFloat, PyInt, PyString};
@@ -186,6 +189,13 @@ fn os_policy(given: &Object<'_>) -> PyResult<OsPolicy> {
     Ok(policy)
 }
 
+fn type_check((enabled, stubs, format, color): (bool, Object<'_>, Object<'_>, bool)) -> PyResult<Option<TypeCheck>> {
+    let stubs = stubs.extract().map_err(|_| wrong_type("type_check_stubs", "a str", &stubs))?;
+    let format = (!format.is_none()).then(|| choice("type_check_format", &format, &TypeCheckFormat::NAMED));
+    let options = TypeCheck { stubs, format: format.transpose()?.unwrap_or_default(), color };
+    Ok(enabled.then_some(options))
+}
+
 #[pyclass(frozen, module = "montane._core")]
 pub struct Options(pub CheckoutOptions);
 
@@ -208,6 +218,7 @@ impl Options {
         os_policy: &Object<'_>,
         assert_message_annotations: &Object<'_>,
         print_flush_interval: &Object<'_>,
+        type_check: (bool, Object<'_>, Object<'_>, bool),
     ) -> PyResult<Self> {
         let defaults = CheckoutOptions::default();
         let session = SessionConfig {
@@ -224,6 +235,6 @@ impl Options {
             true => defaults.print_flush_interval,
             false => seconds("print_flush_interval", print_flush_interval)?.unwrap_or(Duration::MAX),
         };
-        Ok(Self(CheckoutOptions { session, print_flush_interval }))
+        Ok(Self(CheckoutOptions { session, print_flush_interval, type_check: self::type_check(type_check)? }))
     }
 }

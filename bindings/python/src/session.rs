@@ -5,7 +5,7 @@ use crate::mount::Mount;
 use crate::pack::pack;
 use crate::unpack::unpack;
 use montane_pool::{Checkout, DumpKind, Event, Interrupter, MountSpec, Patience, Pauses, PoolError, Question};
-use montane_types::{Answer, Call, CallId, Feed, MontyException, ObjectId, Packed, Request, RequestKind};
+use montane_types::{Answer, Call, CallId, Feed, MontyException, ObjectId, OsFunction, Packed, Request, RequestKind};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyDict, PyString, PyTuple};
@@ -89,6 +89,10 @@ impl Session {
             Question::AsyncHandler { call_id, call } => self.call_step(intern!(py, "async_os"), *call_id, call),
             Question::Lookup { name, object } => ("lookup", name, object_id(py, *object)).into_bound_py_any(py),
             Question::Module(name) => ("module", name).into_bound_py_any(py),
+            Question::Stubs(names) => ("stubs", OsFunction::ImportStubs.name(), names).into_bound_py_any(py),
+            Question::TypeHints { function, object } => {
+                ("hints", OsFunction::TypeHints.name(), object_id(py, *object), function).into_bound_py_any(py)
+            }
             Question::Futures { pending, timeout } => {
                 ("futures", pending, timeout.map(|timeout| timeout.as_secs_f64())).into_bound_py_any(py)
             }
@@ -150,9 +154,18 @@ impl Session {
         mounts: Vec<Bound<'_, Mount>>,
         cwd: Option<String>,
         shown: bool,
+        type_check: (bool, Option<Object<'_>>),
     ) -> PyResult<()> {
         let py = inputs.py();
-        let feed = Feed { code, inputs: pack(self.values.bind(py), inputs, "inputs")?, cwd, initial_cwd: None };
+        let (inputs, (skip_type_check, lookup)) = (pack(self.values.bind(py), inputs, "inputs")?, type_check);
+        let mut feed = Feed { code, inputs, cwd, skip_type_check, ..Feed::default() };
+        if let Some(lookup) = lookup
+            && self.with(py, |checkout| Ok(checkout.checks_types()))?
+        {
+            for name in lookup.try_iter()? {
+                feed.host_names.extend(name?.extract::<String>().ok());
+            }
+        }
         self.with(py, |checkout| {
             checkout.start(feed, specs(&mounts), if shown { Pauses::Shown } else { Pauses::Automatic })
         })

@@ -2,8 +2,8 @@ use crate::import::ImportSearch;
 use crate::timers::Timers;
 use crate::{HostState, Mounts};
 use montane_types::{
-    Answer, Call, CallId, Feed, MontyException, ObjectId, OsFunction, OsService, Packed, Request, RequestKind,
-    ResourceLimits, Settled, Writer, collapse_path,
+    Answer, Call, CallId, Feed, MontyException, MontyObject, ObjectId, OsFunction, OsService, Packed, Request,
+    RequestKind, ResourceLimits, Settled, Writer, collapse_path,
 };
 use std::time::{Duration, Instant};
 
@@ -27,6 +27,12 @@ pub enum Question {
     Lookup { name: String, object: Option<ObjectId> },
     /// The host module of this dotted name.
     Module(String),
+    /// What the type checker should know of those of these top-level names that are host modules, and of their
+    /// submodules: `{dotted name: (stubs or None, [attribute names])}`. A module left out is not checked.
+    Stubs(Vec<String>),
+    /// The annotations of a host function, whose owner is `object`, or with no `function` of the host class `object`:
+    /// `{name: hint as Python source}`.
+    TypeHints { function: Option<String>, object: Option<ObjectId> },
     /// Call the `os` handler. Paths are collapsed.
     Handler(Call),
     /// As `Handler`, for `asyncio.sleep`, which may be answered with a future.
@@ -56,6 +62,18 @@ fn os_function(request: &Request) -> Option<(OsFunction, &Call)> {
 
 fn abort(type_name: &str, message: String) -> Answer {
     Answer::Abort(MontyException::new(type_name, message))
+}
+
+fn question_of_types(call: &Call) -> Option<Question> {
+    let text = |item: &MontyObject| item.as_str().map(str::to_owned);
+    match call.args.to_object().ok()?.as_items()? {
+        [names] => Some(Question::Stubs(names.as_items()?.iter().filter_map(text).collect())),
+        [kind, name] => {
+            let function = text(name).filter(|_| kind.as_str() != Some("class"));
+            Some(Question::TypeHints { function, object: call.object })
+        }
+        _ => None,
+    }
 }
 
 /// An OS call as handlers and snapshots see it, with its paths collapsed.
@@ -190,6 +208,9 @@ impl Driver {
                     self.import = Some(search);
                     Action::Ask(first)
                 })
+            }
+            OsFunction::ImportStubs | OsFunction::TypeHints => {
+                question_of_types(call).map_or(Action::Answer(Answer::NotFound), Action::Ask)
             }
             OsFunction::AsyncSleep => Action::Ask(Question::AsyncHandler { call_id, call: call.clone() }),
             _ => match (function.service(), self.mounts.0.as_mut().and_then(|table| table.handle(call))) {

@@ -3,23 +3,41 @@
 //! ```text
 //! dump   = signed | body
 //! signed = "MTNK" body HMAC-SHA-256(key, "MTNK" body)
-//! body   = interpreter's dump | "MTNH" postcard(HostState) SHA-256(postcard(HostState)) interpreter's dump
+//! body   = worker | "MTNH" postcard(HostState) SHA-256(postcard(HostState)) worker
+//! worker = interpreter's dump | "MTNT" postcard(type checker's state) SHA-256(the same) interpreter's dump
 //! ```
 //!
-//! With no key and no host state a dump is the interpreter's own, so it moves between the pool and the Rust API.
+//! With no key and no other state a dump is the interpreter's own, so it moves between the pool and the Rust API.
 
 use hmac::{Hmac, KeyInit, Mac};
 use montane_types::{CallId, MontyException};
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 use std::time::Duration;
 
 const SIGNED: &[u8] = b"MTNK";
 const WITH_STATE: &[u8] = b"MTNH";
+const WITH_TYPES: &[u8] = b"MTNT";
 const DIGEST_SIZE: usize = 32;
 
 fn refusal(reason: &str) -> MontyException {
     MontyException::new("ValueError", format!("cannot load the dump: {reason}"))
+}
+
+fn prepend(magic: &[u8], state: &impl Serialize, dump: &[u8]) -> Vec<u8> {
+    let state = postcard::to_allocvec(state).expect("plain data serialises into a vector");
+    [magic, &state, &Sha256::digest(&state), dump].concat()
+}
+
+fn take<'a, T: DeserializeOwned>(magic: &[u8], dump: &'a [u8]) -> Result<(Option<T>, &'a [u8]), MontyException> {
+    let Some(wrapped) = dump.strip_prefix(magic) else { return Ok((None, dump)) };
+    let parse = || {
+        let (state, rest) = postcard::take_from_bytes(wrapped).ok()?;
+        let digest = Sha256::digest(&wrapped[..wrapped.len() - rest.len()]);
+        Some((Some(state), rest.strip_prefix(&digest[..])?))
+    };
+    parse().ok_or_else(|| refusal("it is damaged or cut short"))
 }
 
 /// The part of a paused feed that lives on the host.
@@ -35,19 +53,30 @@ impl HostState {
         if *self == Self::default() {
             return dump;
         }
-        let state = postcard::to_allocvec(self).expect("plain data serialises into a vector");
-        [WITH_STATE, &state, &Sha256::digest(&state), &dump].concat()
+        prepend(WITH_STATE, self, &dump)
     }
 
     /// The state, and the interpreter's dump.
     pub fn split(body: &[u8]) -> Result<(Self, &[u8]), MontyException> {
-        let Some(wrapped) = body.strip_prefix(WITH_STATE) else { return Ok((Self::default(), body)) };
-        let parse = || {
-            let (state, rest) = postcard::take_from_bytes(wrapped).ok()?;
-            let digest = Sha256::digest(&wrapped[..wrapped.len() - rest.len()]);
-            Some((state, rest.strip_prefix(&digest[..])?))
-        };
-        parse().ok_or_else(|| refusal("it is damaged or cut short"))
+        take(WITH_STATE, body).map(|(state, rest)| (state.unwrap_or_default(), rest))
+    }
+}
+
+/// The type checker's part of a worker's dump.
+pub mod type_state {
+    use super::{DeserializeOwned, MontyException, Serialize, WITH_TYPES, prepend, take};
+
+    pub fn wrap(state: &impl Serialize, dump: &[u8]) -> Vec<u8> {
+        prepend(WITH_TYPES, state, dump)
+    }
+
+    /// The state if there is one, and the interpreter's dump.
+    pub fn split<T: DeserializeOwned>(dump: &[u8]) -> Result<(Option<T>, &[u8]), MontyException> {
+        take(WITH_TYPES, dump)
+    }
+
+    pub fn is_in(dump: &[u8]) -> bool {
+        dump.starts_with(WITH_TYPES)
     }
 }
 

@@ -12,5 +12,5 @@ pub mod protocol;
 mod timers;
 
 pub use driver::{Action, Driver, Question, handler_view};
-pub use envelope::{DumpKey, HostState};
+pub use envelope::{DumpKey, HostState, type_state};
 pub use mounts::Mounts;

@@ -5,6 +5,7 @@
 
 use montane_types::{
     Answer, Call, CallId, Feed, MontyException, Progress, Request, RequestKind, ResourceLimits, SessionConfig, Stream,
+    TypeCheck,
 };
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -30,6 +31,7 @@ pub struct Open {
     pub clock: ExecutionClock,
     /// How long output may wait in the worker; zero sends each line.
     pub print_flush_interval: Duration,
+    pub type_check: Option<TypeCheck>,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -72,6 +74,8 @@ pub enum Reply {
         script_name: String,
         limits: ResourceLimits,
     },
+    /// The worker holds something that it cannot free, and should serve no other session. The real reply follows.
+    Worn,
 }
 
 pub trait Message: Serialize + DeserializeOwned {

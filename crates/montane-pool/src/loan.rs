@@ -38,7 +38,7 @@ impl Loan {
 
     /// Never waits.
     pub fn receive(&mut self) -> io::Result<Option<Reply>> {
-        self.worker.replies.receive(Wait::Not)
+        self.worker.receive(Wait::Not)
     }
 
     /// Ends a worker that has failed with this error.

@@ -5,7 +5,7 @@ use crate::process::Worker;
 use crate::remote::RemoteWorker;
 use crate::{Checkout, DumpKey, ExecutionClock, PoolError};
 use montane_driver::protocol::{Open, VERSION};
-use montane_types::SessionConfig;
+use montane_types::{SessionConfig, TypeCheck};
 use std::path::PathBuf;
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
@@ -51,6 +51,7 @@ impl PoolConfig {
             config: options.session.clone(),
             clock: self.execution_clock,
             print_flush_interval: options.print_flush_interval,
+            type_check: options.type_check.clone(),
         })
     }
 
@@ -72,11 +73,13 @@ pub struct CheckoutOptions {
     pub session: SessionConfig,
     /// How long output may wait in the worker; zero sends each line.
     pub print_flush_interval: Duration,
+    /// Checks each feed before it runs. The worker must have been built with the feature `typecheck`.
+    pub type_check: Option<TypeCheck>,
 }
 
 impl Default for CheckoutOptions {
     fn default() -> Self {
-        Self { session: SessionConfig::default(), print_flush_interval: Duration::from_millis(5) }
+        Self { session: SessionConfig::default(), print_flush_interval: Duration::from_millis(5), type_check: None }
     }
 }
 

@@ -15,6 +15,7 @@ pub(crate) struct Worker {
     pub line: Arc<Line>,
     pub replies: Receiver,
     pub checkouts: u64,
+    is_worn: bool,
     /// The process that started it. A forked child inherits this object, and must leave the worker alone.
     parent: u32,
 }
@@ -30,7 +31,7 @@ impl Worker {
         std::os::unix::process::CommandExt::process_group(&mut command, 0);
         #[cfg(windows)]
         std::os::windows::process::CommandExt::creation_flags(&mut command, 0x200);
-        Ok(Self { child: command.spawn()?, line, replies, checkouts: 0, parent: std::process::id() })
+        Ok(Self { child: command.spawn()?, line, replies, checkouts: 0, is_worn: false, parent: std::process::id() })
     }
 
     pub fn pid(&self) -> u32 {
@@ -41,15 +42,26 @@ impl Worker {
         self.parent != std::process::id()
     }
 
+    pub fn receive(&mut self, wait: Wait) -> io::Result<Option<Reply>> {
+        match self.replies.receive(wait)? {
+            Some(Reply::Worn) if !self.is_worn => {
+                self.is_worn = true;
+                self.replies.receive(wait)
+            }
+            reply => Ok(reply),
+        }
+    }
+
     /// An idle worker says nothing, and keeps its pipe open.
     pub fn is_healthy(&mut self) -> bool {
         matches!(self.replies.receive::<Reply>(Wait::Not), Ok(None))
     }
 
-    /// Has the worker forget its session. It is ended if it cannot be told.
+    /// Has the worker forget its session. It is ended if it is worn, or cannot be told.
     pub fn cleared(self) -> Option<Self> {
         self.line.set_feeding(false);
-        (!self.is_inherited() && self.line.send(protocol::Command::Close, Some(Instant::now())).is_ok()).then_some(self)
+        let is_fit = !self.is_worn && !self.is_inherited();
+        (is_fit && self.line.send(protocol::Command::Close, Some(Instant::now())).is_ok()).then_some(self)
     }
 
     /// Ends a worker that has failed. `reason` is what the host saw; without one, the exit status has to tell.

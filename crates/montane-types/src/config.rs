@@ -37,6 +37,10 @@ pub struct Feed {
     pub cwd: Option<String>,
     /// Where the working directory starts, in place of `/`, if this is the session's first feed.
     pub initial_cwd: Option<String>,
+    /// Runs the feed unchecked in a session that checks types.
+    pub skip_type_check: bool,
+    /// Undefined names that the host will answer for, so that the type checker takes them as defined.
+    pub host_names: Vec<String>,
 }
 
 impl Feed {

@@ -29,6 +29,8 @@ pub struct ExceptionInfo {
     pub host_id: Option<u64>,
     /// The feed did not compile, so none of it ran.
     pub at_compile_time: bool,
+    /// The type checker rejected the feed, so none of it ran. The message is the checker's report.
+    pub from_type_checker: bool,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

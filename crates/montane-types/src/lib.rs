@@ -7,6 +7,7 @@ mod object;
 mod os;
 pub mod packed;
 mod request;
+mod type_check;
 
 pub use config::{
     ClockPolicy, Feed, OsPolicy, RandomStart, ResourceLimits, SessionConfig, SleepPolicy, TimeZonePolicy,
@@ -17,3 +18,4 @@ pub use object::MontyObject;
 pub use os::{Errno, OsFunction, OsService, collapse_path};
 pub use packed::{Item, Kind, Packed, PackedError, Reader, Writer};
 pub use request::{Answer, Call, CallId, ObjectId, Progress, Request, RequestKind, Settled, SourceRange};
+pub use type_check::{TypeCheck, TypeCheckFormat};

@@ -134,9 +134,11 @@ os_functions! {
     SystemAsyncSleep = "system.async_sleep", Driver;
     /// `(name, [directories])`
     Import = "import", Driver;
-    /// `([names])`
+    /// `([top-level names]) -> {dotted name: (stubs or None, [attribute names])}`, for those that are host modules,
+    /// and for their submodules.
     ImportStubs = "import_stubs", Driver;
-    /// `(kind, name)`
+    /// `(kind, name) -> {name: hint as text}`. The kind is `function` or `class`, and the call's `object` is the class
+    /// or the function's owner.
     TypeHints = "typing.get_type_hints", Driver;
 }
 

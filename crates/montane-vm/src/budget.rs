@@ -245,6 +245,11 @@ impl Vm {
         }
     }
 
+    /// Counts time that the host spent on this turn before it began.
+    pub(crate) fn backdate_turn(&mut self, spent: Duration) {
+        self.budget.turn_start = self.budget.turn_start.saturating_sub(spent);
+    }
+
     pub(crate) fn end_turn(&mut self) {
         self.return_fuel();
         self.budget.spent.time = self.feed_time();

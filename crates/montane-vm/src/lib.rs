@@ -24,6 +24,7 @@ mod value;
 mod vm;
 
 #[doc(hidden)]
+pub use import::is_bundled;
 pub use inventory;
 pub use prelude::exported::*;
 pub use session::{FeedState, Session};

@@ -123,7 +123,7 @@ impl Connection {
             Patience::Endless => deadline.map_or(Wait::Forever, Wait::Until),
         };
         let received = match self.peer()? {
-            Peer::Local(worker) => worker.replies.receive(wait),
+            Peer::Local(worker) => worker.receive(wait),
             Peer::Remote { replies, .. } => match replies.receive(wait).map_err(|loss| self.lose(loss))? {
                 Arrival::Reply(reply) => Ok(Some(reply)),
                 Arrival::Nothing => Ok(None),

@@ -4,7 +4,7 @@ use super::{Checkout, Pauses, State};
 use crate::remote::RemoteErrorKind;
 use crate::{MountSpec, PoolError};
 use montane_driver::protocol::{Command, Reply, hard_memory_cap};
-use montane_driver::{HostState, Mounts};
+use montane_driver::{HostState, Mounts, type_state};
 use montane_types::{Answer, Call, CallId, MontyException};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -77,6 +77,7 @@ impl Checkout {
             return Err(refusal);
         }
         (self.options.session.script_name, self.fresh) = (script_name, false);
+        self.checks_types |= type_state::is_in(dump);
         feed.map_or(Ok(()), |state| self.begin(state, Pauses::Shown))
     }
 

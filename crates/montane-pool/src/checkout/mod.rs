@@ -71,6 +71,7 @@ pub struct Checkout {
     pauses: Pauses,
     /// Nothing has been fed or loaded.
     fresh: bool,
+    checks_types: bool,
     /// Running time that the worker has reported for this feed.
     feed_time: Duration,
     /// Why the host could not take the feed's output. It is the feed's outcome, whatever the program does next.
@@ -83,6 +84,7 @@ impl Checkout {
         Self {
             connection,
             driver: Driver::new(options.session.limits),
+            checks_types: options.type_check.is_some(),
             options,
             state: State::Idle,
             pauses: Pauses::Automatic,
@@ -100,6 +102,11 @@ impl Checkout {
 
     pub fn script_name(&self) -> &str {
         &self.options.session.script_name
+    }
+
+    /// Whether the options or a loaded dump turned type checking on. Only then does a feed need its `host_names`.
+    pub fn checks_types(&self) -> bool {
+        self.checks_types
     }
 
     pub fn interrupter(&self) -> Interrupter {

@@ -198,7 +198,16 @@ impl Sequel for CalledOs {
 impl Vm {
     /// Makes an OS call, whose leading paths may be given as `str`. Exhausted if the host declines it.
     pub fn start_os_call(&mut self, function: OsFunction, args: Args<'_>) -> Step {
-        let mut call = Call::default();
+        self.start_os_call_about(None, function, args)
+    }
+
+    pub(super) fn start_os_call_about(
+        &mut self,
+        object: Option<ObjectId>,
+        function: OsFunction,
+        args: Args<'_>,
+    ) -> Step {
+        let mut call = Call { object, ..Call::default() };
         describe(self, &mut call, function.name(), args, function.path_count())?;
         let step = self.ask_host(RequestKind::Os(call));
         self.then(step, CalledOs)

@@ -78,7 +78,7 @@ pub fn export_exception(vm: &mut Vm, error: &PyErr) -> MontyException {
         frames: report::frames(exception).into_iter().chain(syntax_error_frame(vm, error)).collect(),
         rendered,
         host_id: vm.existing_state().and_then(host_id),
-        at_compile_time: false,
+        ..ExceptionInfo::default()
     }
     .into()
 }

@@ -1,6 +1,6 @@
 //! What stands in the sandbox for an object, a class or a module of the host.
 
-use montane_types::{Kind, ObjectId};
+use montane_types::{Kind, ObjectId, OsFunction};
 
 use super::calls::{self, HostFunction};
 use super::records::Shape;
@@ -156,6 +156,23 @@ impl HostTypeMethods {
 
     fn __dir__(this: &Ref<Type>) -> Vec<Value> {
         shown_of(this).map(|shown| shown.names()).unwrap_or_default()
+    }
+}
+
+#[members(crate::builtins::runtime::RUNTIME)]
+impl Hints {
+    /// The annotations of a function or a class of the host, as text. `None` for anything else.
+    /// Raises `StopIteration` if the host declines.
+    fn host_type_hints(vm: &mut Vm, value: &Value) -> Step {
+        let (kind, name, object) = if let Some(function) = value.downcast::<HostFunction>() {
+            (s!("function"), function.name.clone(), function.owner)
+        } else if let Some((class, shown)) = value.downcast::<Type>().and_then(|class| Some((class, shown_of(class)?)))
+        {
+            (s!("class"), class.name(), Some(shown.id))
+        } else {
+            return Ok(Flow::ready(Value::none()));
+        };
+        vm.start_os_call_about(object, OsFunction::TypeHints, Args::new(&[kind.into(), name.into()]))
     }
 }
 

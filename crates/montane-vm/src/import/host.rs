@@ -22,6 +22,15 @@ impl<'a> File<'a> {
     }
 }
 
+/// The directory that an entry of `sys.path` stands for.
+pub fn directory_of(entry: &str, cwd: &str) -> String {
+    match entry {
+        "" | "." => cwd.to_owned(),
+        absolute if absolute.starts_with('/') => absolute.to_owned(),
+        relative => format!("{}/{relative}", cwd.trim_end_matches('/')),
+    }
+}
+
 impl Search {
     /// The whole search is one request. Exhausted if the host has no such module.
     pub fn request(&self, vm: &mut Vm) -> Step {
@@ -34,11 +43,7 @@ impl Search {
         for entry in entries.map(|entries| vm.collect(&entries)).transpose()?.iter().flat_map(|entries| entries.iter())
         {
             let Some(entry) = entry.downcast::<Str>().and_then(|entry| entry.as_str()) else { continue };
-            directories.add(match entry {
-                "" | "." => cwd.as_str().into(),
-                absolute if absolute.starts_with('/') => absolute.into(),
-                relative => format!("{}/{relative}", cwd.trim_end_matches('/')).into(),
-            })?;
+            directories.add(directory_of(entry, &cwd).into())?;
         }
         if directories.is_empty() && self.parent.is_some() {
             return Ok(Flow::exhausted());

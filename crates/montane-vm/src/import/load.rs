@@ -22,9 +22,17 @@ pub enum Bundled {
 
 impl Bundled {
     pub fn find(name: &Str) -> Option<Self> {
-        let name = name.as_str()?;
+        Self::named(name.as_str()?)
+    }
+
+    fn named(name: &str) -> Option<Self> {
         ModuleDef::find(name).map(Self::Native).or_else(|| montane_pylib::find(name).map(Self::Embedded))
     }
+}
+
+/// Whether the module of this dotted name is part of the interpreter.
+pub fn is_bundled(name: &str) -> bool {
+    Bundled::named(name).is_some() || ALIASES.iter().any(|(alias, _)| *alias == name)
 }
 
 /// The source of a module, ready to run.

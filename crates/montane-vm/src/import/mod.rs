@@ -6,7 +6,9 @@ mod load;
 mod statements;
 
 use crate::prelude::*;
+pub(crate) use host::directory_of;
 use load::Search;
+pub use load::is_bundled;
 
 impl Vm {
     /// The bundled module of this absolute name, imported if need be.

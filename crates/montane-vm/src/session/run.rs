@@ -1,5 +1,7 @@
 //! Starting, resuming and ending feeds.
 
+use std::time::Duration;
+
 use montane_bytecode::{CodeKind, Unit};
 use montane_compiler::{Mode, Options, compile};
 use montane_types::{Answer, Feed, Host, MontyException, Packed, Progress};
@@ -33,7 +35,13 @@ fn misuse(message: &str) -> Progress {
 impl Session {
     /// Compiles and starts a feed, which is named `<python-input-N>`.
     pub fn feed(&mut self, feed: Feed, host: &mut dyn Host) -> Progress {
+        self.feed_after(Duration::ZERO, feed, host)
+    }
+
+    /// As [`Self::feed`], for a feed that has already `spent` some of its time, in being checked.
+    pub fn feed_after(&mut self, spent: Duration, feed: Feed, host: &mut dyn Host) -> Progress {
         self.start(host, |vm| {
+            vm.backdate_turn(spent);
             let filename = format!("<python-input-{}>", vm.roots.feed.count - 1);
             let is_first = vm.roots.feed.count == 1;
             if let Some(cwd) = feed.cwd.as_ref().or(feed.initial_cwd.as_ref().filter(|_| is_first)) {
