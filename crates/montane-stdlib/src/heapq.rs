@@ -1,6 +1,6 @@
 //! `heapq`
 
-use montane_vm::ops::quick_compare;
+use montane_vm::ops::quick_less;
 use montane_vm::prelude::*;
 
 const NATIVE: &[&str] = &[
@@ -30,6 +30,10 @@ fn out_of_range() -> PyErr {
     index_error!("index out of range")
 }
 
+fn levels_between(upper: usize, lower: usize) -> usize {
+    ((lower + 1).ilog2() - (upper + 1).ilog2()) as usize
+}
+
 impl<const MAX: bool> Heap<'_, MAX> {
     #[inline(always)]
     fn outranks(vm: &mut Vm, a: &Value, b: &Value) -> PyResult<bool> {
@@ -38,15 +42,7 @@ impl<const MAX: bool> Heap<'_, MAX> {
 
     #[inline(always)]
     fn quick_outranks(a: &Value, b: &Value) -> Option<bool> {
-        // Entries are mostly tuples that start with their priority.
-        if let (Some([x, ..]), Some([y, ..])) =
-            (a.exact::<Tuple>().map(|it| &it[..]), b.exact::<Tuple>().map(|it| &it[..]))
-            && let (Some(x), Some(y)) = (x.as_small_int(), y.as_small_int())
-            && x != y
-        {
-            return Some(if MAX { x > y } else { x < y });
-        }
-        quick_compare(if MAX { CompareOp::Gt } else { CompareOp::Lt }, a, b)
+        if MAX { quick_less(b, a) } else { quick_less(a, b) }
     }
 
     /// Compares two items. The list has the same length afterwards.
@@ -68,7 +64,18 @@ impl<const MAX: bool> Heap<'_, MAX> {
     }
 
     fn rise(&self, vm: &mut Vm, top: usize, mut position: usize) -> PyResult<()> {
-        while position > top && self.belongs_above(vm, position, (position - 1) / 2)? {
+        let (mut borrowed, start) = (self.0.items_mut(), position);
+        let (items, mut known) = (&mut borrowed[..], Some(true));
+        while position > top && position < items.len() && known == Some(true) {
+            known = Self::quick_outranks(&items[position], &items[(position - 1) / 2]);
+            if known == Some(true) {
+                items.swap(position, (position - 1) / 2);
+                position = (position - 1) / 2;
+            }
+        }
+        drop(borrowed);
+        vm.charge(1 + levels_between(position, start))?;
+        while known != Some(false) && position > top && self.belongs_above(vm, position, (position - 1) / 2)? {
             self.0.items_mut().swap(position, (position - 1) / 2);
             position = (position - 1) / 2;
         }
@@ -77,7 +84,17 @@ impl<const MAX: bool> Heap<'_, MAX> {
 
     /// Going all the way down and then back up takes fewer comparisons than stopping on the way.
     fn sink(&self, vm: &mut Vm, top: usize) -> PyResult<()> {
-        let (len, mut position) = (self.0.len(), top);
+        let (mut borrowed, mut position) = (self.0.items_mut(), top);
+        let (len, items) = (borrowed.len(), &mut borrowed[..]);
+        while let Some([left, right]) = items.get(2 * position + 1..2 * position + 3)
+            && let Some(is_left) = Self::quick_outranks(left, right)
+        {
+            let child = 2 * position + 2 - usize::from(is_left);
+            items.swap(position, child);
+            position = child;
+        }
+        drop(borrowed);
+        vm.charge(levels_between(top, position))?;
         while position < len / 2 {
             let left = 2 * position + 1;
             let child = left + usize::from(left + 1 < len && !self.belongs_above(vm, left, left + 1)?);

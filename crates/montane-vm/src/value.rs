@@ -283,6 +283,12 @@ impl Value {
         unsafe { self.class_ref() }.is(class)
     }
 
+    #[inline]
+    pub(crate) fn has_class_of(&self, other: &Self) -> bool {
+        // SAFETY: no Python code runs.
+        self.has_class(unsafe { other.class_ref() })
+    }
+
     /// Whether the type is `class` or derives from it. No `__instancecheck__` is asked.
     #[inline]
     pub fn is_instance(&self, class: &Ref<Type>) -> bool {

@@ -1,10 +1,14 @@
 //! Freeing an object whose last reference is gone, without running Python or deep recursion.
 
+use std::mem::ManuallyDrop;
 use std::ptr::{self, NonNull};
 
 use super::{Deferred, Heap, heap};
+use crate::builtins::function::ClosureCell;
+use crate::builtins::list::ListIter;
+use crate::builtins::tuple::TupleIter;
 use crate::object::{Header, Kind, flag};
-use crate::{List, Str, Tuple, Value};
+use crate::{Int, List, Str, Tuple, Value};
 
 const MAX_RELEASE_DEPTH: u32 = 48;
 
@@ -19,10 +23,23 @@ pub(crate) unsafe fn release(object: NonNull<Header>) {
             return release_any(object);
         }
         match header.kind {
-            Kind::Str if (*Header::payload::<Str>(object)).is_ascii() => heap().free_cell(object.cast()),
+            Kind::Str if (*Header::payload::<Str>(object)).owns_nothing() => heap().free_cell(object.cast()),
             Kind::Tuple => release_values::<true>(object),
             Kind::Instance => release_values::<false>(object),
             Kind::List => release_list(object),
+            Kind::ListIter => {
+                release_holder(object, (*Header::payload::<ListIter>(object)).list.take().map(Value::from))
+            }
+            Kind::TupleIter => {
+                release_holder(object, (*Header::payload::<TupleIter>(object)).tuple.take().map(Value::from))
+            }
+            Kind::Cell => {
+                release_holder(object, Some((*Header::payload::<ClosureCell>(object)).0.replace(Value::none())))
+            }
+            Kind::Int => {
+                Header::payload::<Int>(object).drop_in_place();
+                heap().free_cell(object.cast());
+            }
             Kind::Float | Kind::RangeIter => heap().free_cell(object.cast()),
             _ => release_any(object),
         }
@@ -56,6 +73,17 @@ unsafe fn release_values<const IS_TUPLE: bool>(object: NonNull<Header>) {
             header.drop_class();
         }
         heap().free_cell(object.cast());
+    }
+}
+
+/// An object that owns nothing but `held`.
+#[inline(always)]
+unsafe fn release_holder(object: NonNull<Header>, held: Option<Value>) {
+    let held = ManuallyDrop::new(held.unwrap_or_default());
+    // SAFETY: nothing is left in the object, and `held` is dropped once.
+    unsafe {
+        heap().free_cell(object.cast());
+        release_parts(&raw const *held, 1);
     }
 }
 

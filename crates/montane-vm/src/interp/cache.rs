@@ -365,6 +365,15 @@ impl Vm {
         (entry.found == Found::Method).then_some(&entry.attr)
     }
 
+    /// Whether a call of the class just allocates an object.
+    #[inline(always)]
+    pub(super) fn is_bare(&mut self, class: &Ref<Type>) -> bool {
+        class.as_value().is_counted() && {
+            let entry = self.attr_cache.entry(class, Access::Construct, s!("__init__"));
+            entry.found == Found::Method && Native::is_member(&entry.attr, &OBJECT, "__init__")
+        }
+    }
+
     /// The `__init__` of a class whose call just allocates an object and passes it there.
     #[inline(always)]
     pub(super) fn plain_initializer(&mut self, class: &Ref<Type>) -> Option<&Ref<Function>> {

@@ -387,7 +387,10 @@ impl Vm {
             exception.cause.set(instance);
             exception.suppress_context.set(true);
         }
-        self.chain_context(&exception);
+        // Unwinding chains one that is new.
+        if exception.traceback.get().is_some() || exception.context.get().is_some() {
+            self.chain_context(&exception);
+        }
         Ok(exception.into())
     }
 

@@ -120,9 +120,10 @@ impl Specialised {
                     operands += args.values.len() + usize::from(!args.keywords.is_empty());
                     keywords += args.keywords.len();
                 }
-                Instr::GetSlice { .. } | Instr::CallSpread { .. } => operands += 3,
+                Instr::GetSlice { .. } | Instr::BuildSlice { .. } | Instr::CallSpread { .. } => operands += 3,
                 Instr::BuildTuple { items, .. }
                 | Instr::BuildList { items, .. }
+                | Instr::BuildSet { items, .. }
                 | Instr::BuildDict { items, .. }
                 | Instr::BuildString { parts: items, .. } => operands += items.len(),
                 Instr::Unpack { targets, .. } => operands += targets.len(),
@@ -248,7 +249,9 @@ impl Specialiser<'_> {
 
     /// After the operands of a call with keywords stands one more: the address of their names, and their count.
     fn call(&mut self, op: Op, args: &CallArgs) -> Option<Op> {
-        let op = self.operands(self.mark_unused(op), args.values.iter().copied())?;
+        let is_iterated =
+            matches!(self.following(), Some(Instr::GetIter { src, .. }) if *src == Src::Take(Reg(op.a.into())));
+        let op = self.operands(self.mark_unused(op).flag(flag::FUSES, is_iterated), args.values.iter().copied())?;
         if args.keywords.is_empty() {
             return Some(op);
         }
@@ -321,6 +324,7 @@ impl Specialiser<'_> {
             }
 
             Instr::Unary { op: UnaryOp::Neg, dst, src } => Op::new(operators::negate, dst).b(src),
+            Instr::Unary { op: UnaryOp::Invert, dst, src } => Op::new(operators::invert, dst).b(src),
             Instr::Unary { op: UnaryOp::Not, dst, src } => Op::new(operators::not, dst).b(src),
             Instr::Binary { op, dst, left, right } | Instr::InPlace { op, dst, left, right } => {
                 let in_place = matches!(instr, Instr::InPlace { .. });
@@ -359,6 +363,11 @@ impl Specialiser<'_> {
             }
             Instr::BuildDict { dst, ref items } if self.is_record(items) => {
                 self.operands(Op::new(displays::record, dst), items.iter().copied())
+            }
+            Instr::BuildDict { dst, ref items } => self.operands(Op::new(displays::dict, dst), items.iter().copied()),
+            Instr::BuildSet { dst, ref items } => self.operands(Op::new(displays::set, dst), items.iter().copied()),
+            Instr::BuildSlice { dst, start, stop, step } => {
+                self.operands(Op::new(displays::slice, dst), [start, stop, step].into_iter())
             }
             Instr::BuildString { dst, ref parts } => {
                 self.operands(Op::new(displays::string, dst), parts.iter().copied())

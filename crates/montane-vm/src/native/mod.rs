@@ -69,6 +69,16 @@ pub enum Shortcut {
     Append,
     Send,
     Get,
+    Add,
+    Abs,
+    Min,
+    Max,
+    Ord,
+    Chr,
+    IsAlpha,
+    IsAlnum,
+    IsDigit,
+    IsSpace,
 }
 
 /// Everything that is known about a native function.

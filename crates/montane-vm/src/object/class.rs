@@ -228,6 +228,7 @@ impl Type {
         }
     }
 
+    #[inline(always)]
     pub(crate) fn def(&self) -> Option<&ClassDef> {
         match &self.origin {
             Origin::Static { def, .. } => Some(def),

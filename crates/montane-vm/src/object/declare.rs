@@ -7,6 +7,7 @@ use std::ptr;
 use super::{Header, Kind, Layout, Ref, StaticBits, Traits, Type, flag};
 use crate::builtins::class::TYPE;
 use crate::native::Owner;
+use crate::ops::step::{Cursor, Steps, steps_of};
 
 /// An object in static memory, shared by every session and never written.
 #[repr(C)]
@@ -75,6 +76,8 @@ inventory::collect!(ClassEntry);
 
 type Bulk = fn(&mut crate::Vm, &crate::Value, &mut crate::HeapVec<crate::Value>, usize) -> crate::PyResult<()>;
 
+type Convert = fn(&mut crate::Vm, &crate::Value) -> crate::Step;
+
 /// What [`class!`](crate::class) is told about a builtin class. Nothing is inherited from the base.
 #[derive(Clone, Copy)]
 pub struct ClassDef {
@@ -88,6 +91,9 @@ pub struct ClassDef {
     pub(crate) bare_name: bool,
     pub(crate) length: Option<fn(&crate::Value) -> Option<usize>>,
     pub(crate) bulk: Option<Bulk>,
+    pub(crate) steps: Option<Steps>,
+    pub(crate) blank: Option<fn() -> crate::Value>,
+    pub(crate) convert: Option<Convert>,
     /// A sibling of the base, which follows it in the order.
     pub(crate) second_base: Option<&'static Class>,
 }
@@ -107,6 +113,9 @@ impl ClassDef {
             bare_name: false,
             length: None,
             bulk: None,
+            steps: None,
+            blank: None,
+            convert: None,
             second_base: None,
         }
     }
@@ -139,6 +148,21 @@ impl ClassDef {
     /// argument says. It runs no Python code, may stop at any item, and leaves errors and the end to `__next__`.
     pub const fn bulk(self, bulk: Bulk) -> Self {
         Self { bulk: Some(bulk), ..self }
+    }
+
+    /// The class's own instances are iterators that `C` can step.
+    pub(crate) const fn cursor<C: Cursor>(self) -> Self {
+        Self { steps: Some(steps_of::<C>()), ..self }
+    }
+
+    /// A shortcut to calling the class itself with no argument.
+    pub const fn blank(self, blank: fn() -> crate::Value) -> Self {
+        Self { blank: Some(blank), ..self }
+    }
+
+    /// A shortcut to calling the class itself with one positional argument.
+    pub const fn convert(self, convert: Convert) -> Self {
+        Self { convert: Some(convert), ..self }
     }
 
     pub const fn subclassable(self) -> Self {

@@ -56,6 +56,12 @@ pub enum Kind {
 }
 
 impl Kind {
+    /// Whether it is of one builtin class whose base is `object`.
+    #[inline(always)]
+    pub(crate) const fn is_core(self) -> bool {
+        !matches!(self, Self::Other | Self::Instance)
+    }
+
     /// Whether no static object is of this kind.
     pub(crate) const fn is_always_counted(self) -> bool {
         !matches!(self, Self::Other | Self::Str | Self::Tuple | Self::Type | Self::Native)

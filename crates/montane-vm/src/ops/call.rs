@@ -45,6 +45,9 @@ impl Vm {
                 None => (native.def.call)(self, native.def, Args::new(args)),
                 Some(receiver) => self.start_native_bound(native.def, receiver, Args::new(args)),
             },
+            (_, Some(class)) if let (Some(convert), [only]) = (class.def().and_then(|def| def.convert), args) => {
+                convert(self, only)
+            }
             (_, Some(class)) if !class.is(&TYPE) && class.native_constructors()[0].is_some() => {
                 self.start_builtin_class(class, Args::new(Borrowed::new().prepend(callee, args)))
             }
@@ -227,6 +230,11 @@ impl Vm {
     /// Calls a class that has a native `__new__` of its own. `all` starts with the class.
     #[inline(always)]
     pub(crate) fn start_builtin_class(&mut self, class: &Ref<Type>, all: Args<'_>) -> Step {
+        match (class.def().filter(|_| !all.has_keywords()), all.values()) {
+            (Some(ClassDef { blank: Some(blank), .. }), [_]) => return Ok(Flow::ready(blank())),
+            (Some(ClassDef { convert: Some(convert), .. }), [_, only]) => return convert(self, only),
+            _ => {}
+        }
         let ([Some(new), init], Some((_, args))) = (class.native_constructors(), all.split_first()) else {
             return Err(system_error!("a class has no native constructor"));
         };

@@ -84,10 +84,22 @@ pub fn quick_compare(op: CompareOp, left: &Value, right: &Value) -> Option<bool>
     }
 }
 
+/// As [`quick_compare`], for a loop that orders many items, which are often tuples.
+#[inline(always)]
+pub fn quick_less(left: &Value, right: &Value) -> Option<bool> {
+    match (Tuple::items_if_counted(left), Tuple::items_if_counted(right)) {
+        (Some([a, ..]), Some([b, ..])) if a.bits() & b.bits() & 1 == 1 && !a.is(b) => {
+            Some((a.bits() as i64) < b.bits() as i64)
+        }
+        (Some(left), Some(right)) => order_items(left, right).map(Ordering::is_lt),
+        _ => quick_compare(CompareOp::Lt, left, right),
+    }
+}
+
 #[inline(never)]
 fn order_sequences(left: &Value, right: &Value) -> Option<Ordering> {
-    match left.exact::<Tuple>() {
-        Some(left) => order_items(left, right.exact::<Tuple>()?),
+    match Tuple::items_if_counted(left) {
+        Some(left) => order_items(left, Tuple::items_if_counted(right)?),
         None => order_lists(left.exact()?, right.exact()?),
     }
 }
@@ -118,18 +130,27 @@ fn order_items(left: &[Value], right: &[Value]) -> Option<Ordering> {
     (left.len().min(right.len()) <= QUICK_ITEMS).then(|| left.len().cmp(&right.len()))
 }
 
+/// The equality of two short sequences that hold no others.
+#[inline(always)]
+fn items_eq(left: &[Value], right: &[Value]) -> Option<bool> {
+    (left.len().min(right.len()) <= QUICK_ITEMS).then_some(())?;
+    for (a, b) in left.iter().zip(right).filter(|(a, b)| !a.is(b)) {
+        (!matches!(a.kind(), Kind::Tuple | Kind::List)).then_some(())?;
+        if !quick_eq(a, b)? {
+            return Some(false);
+        }
+    }
+    Some(left.len() == right.len())
+}
+
 /// Equality of what is neither two inline numbers nor two strings.
 fn differently_built_eq(left: &Value, right: &Value) -> Option<bool> {
     if let (Some(a), Some(b)) = (left.exact::<Tuple>(), right.exact::<Tuple>()) {
-        if a.len().min(b.len()) > QUICK_ITEMS {
-            return None;
-        }
-        for (x, y) in a.iter().zip(b.iter()) {
-            if !x.is(y) && (x.kind() == Kind::Tuple || !quick_eq(x, y)?) {
-                return (x.kind() != Kind::Tuple).then_some(false);
-            }
-        }
-        return Some(a.len() == b.len());
+        return items_eq(a, b);
+    }
+    if let (Some(a), Some(b)) = (left.exact::<List>(), right.exact::<List>()) {
+        let (a, b) = (a.try_items()?, b.try_items()?);
+        return if a.len() == b.len() { items_eq(&a, &b) } else { Some(false) };
     }
     if left.kind() == Kind::Instance {
         return inherited_eq(left, right);
@@ -183,6 +204,7 @@ pub fn quick_eq(left: &Value, right: &Value) -> Option<bool> {
     if left.is(right) || are_ints { Some(left.is(right)) } else { distinct_eq(left, right) }
 }
 
+#[inline(always)]
 fn spelling(op: CompareOp) -> (&'static str, &'static Ref<Str>, CompareOp) {
     match op {
         CompareOp::Lt => ("<", s!("__lt__"), CompareOp::Gt),
@@ -241,8 +263,8 @@ impl Vm {
 
     pub(crate) fn try_compare(&mut self, op: CompareOp, left: &Value, right: &Value, first_attempt: u8) -> Step {
         self.charge(1)?;
-        let ((symbol, forward, mirrored), a, b) = (spelling(op), left.class(), right.class());
-        let reflected_first = !a.is(&b) && b.is_subclass(&a);
+        let (symbol, forward, mirrored) = spelling(op);
+        let reflected_first = !left.has_class_of(right) && right.is_instance(&left.class());
         for attempt in first_attempt..2 {
             let (name, this, other) = if (attempt == 0) != reflected_first {
                 (forward, left, right)
@@ -263,8 +285,8 @@ impl Vm {
             CompareOp::Eq | CompareOp::Ne => Ok(Flow::ready(left.is(right) == (op == CompareOp::Eq))),
             _ => Err(type_error!(
                 "'{symbol}' not supported between instances of '{}' and '{}'",
-                a.message_name(),
-                b.message_name()
+                left.type_name(),
+                right.type_name()
             )),
         }
     }

@@ -106,7 +106,7 @@ impl Vm {
         if let Some(truth) = quick_truth(value) {
             return Ok(Flow::ready(truth));
         }
-        match value.class().lookup(s!("__bool__")) {
+        match self.lookup_special(value, s!("__bool__")) {
             Some(method) if method.is_none() => {
                 Err(type_error!("'{}' cannot be interpreted as a boolean", value.type_name()))
             }

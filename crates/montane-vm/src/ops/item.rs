@@ -2,6 +2,8 @@
 
 use super::convert::quick_len;
 use super::{quick_eq, quick_hash};
+use crate::builtins::bytearray::ByteArray;
+use crate::builtins::bytes::Bytes;
 use crate::builtins::class::TYPE;
 use crate::builtins::set::{FROZEN_SET, Set};
 use crate::builtins::slice::Slice;
@@ -60,6 +62,12 @@ fn quick_entry(object: &Value, key: &Value) -> Option<Value> {
             .into(),
         );
     }
+    if let Some(bytes) = object.exact::<Bytes>() {
+        return bytes.get(position(key.as_small_int()?, bytes.len())).map(|&byte| byte.into());
+    }
+    if let Some(bytes) = object.exact::<ByteArray>() {
+        return bytes.get(position(key.as_small_int()?, bytes.len())).map(Value::from);
+    }
     if let Some(items) = plain_items(object) {
         return items.get(position(key.as_small_int()?, items.len())).cloned();
     }
@@ -84,8 +92,9 @@ pub(crate) fn plain_entries(object: &Value) -> Option<&Ref<Dict>> {
 pub(crate) fn quick_contains(container: &Value, item: &Value) -> Option<bool> {
     let search = |items: &[Value]| {
         (items.len() <= QUICK_ITEMS).then_some(())?;
+        let text = item.exact::<Str>().filter(|text| text.byte_len() <= QUICK_ITEMS);
         for other in items {
-            if quick_eq(other, item)? {
+            if text.zip(other.exact::<Str>()).map_or_else(|| quick_eq(other, item), |(a, b)| Some(a.equals(b)))? {
                 return Some(true);
             }
         }
@@ -104,8 +113,12 @@ pub(crate) fn quick_contains(container: &Value, item: &Value) -> Option<bool> {
 
 #[inline(never)]
 fn quick_substring(text: &Ref<Str>, part: &Ref<Str>) -> Option<bool> {
-    (text.byte_len() <= 16 * QUICK_ITEMS)
-        .then(|| montane_text::search::find(text.as_bytes(), part.as_bytes()).is_some())
+    match (text.as_bytes(), part.as_bytes()) {
+        (text, [byte]) if text.len() <= QUICK_ITEMS => {
+            Some(text.iter().fold(false, |found, other| found | (other == byte)))
+        }
+        (text, part) => (text.len() <= 16 * QUICK_ITEMS).then(|| montane_text::search::find(text, part).is_some()),
+    }
 }
 
 #[derive(State)]
@@ -189,6 +202,13 @@ impl Vm {
     pub fn start_set_item(&mut self, object: &Value, key: &Value, value: Value) -> Step {
         if let Some(dict) = plain_entries(object) {
             return dict.set(self, key, value).map(Flow::ready);
+        }
+        if let Some(bytes) = object.exact::<ByteArray>()
+            && let Some(at) =
+                key.as_small_int().map(|index| position(index, bytes.len())).filter(|&at| at < bytes.len())
+            && let Some(Ok(byte)) = value.as_small_int().map(u8::try_from)
+        {
+            return bytes.modify(|bytes| bytes[at] = byte).map(Flow::ready);
         }
         let step = self.start_special(object, s!("__setitem__"), &[key.clone(), value]);
         step.unwrap_or_else(|| Err(type_error!("'{}' object does not support item assignment", object.type_name())))

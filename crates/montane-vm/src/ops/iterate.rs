@@ -4,13 +4,17 @@ use std::cell::Cell;
 
 use super::{quick_len, quick_next};
 use crate::builtins::BUILTINS;
+use crate::builtins::dict::iterator::{DictIter, Part};
+use crate::builtins::dict::view::{DICT_ITEMS, DICT_VALUES, View};
 use crate::builtins::generator::{Generator, Resume};
-use crate::builtins::iterators::extend_directly;
+use crate::builtins::iterators::{Enumerate, Zip, extend_directly};
 use crate::builtins::list::ListIter;
 use crate::builtins::range::{Range, RangeIter};
+use crate::builtins::set::SetIter;
 use crate::builtins::tuple::TupleIter;
 use crate::object::{Kind, NativeNext};
 use crate::prelude::*;
+use crate::text::TextIterator;
 
 /// The `value` of a `StopIteration`.
 pub fn stop_value(error: &PyErr) -> Value {
@@ -26,6 +30,17 @@ pub(crate) fn quick_iter(iterable: &Value) -> Option<Value> {
         Kind::Tuple => Some(TupleIter::new(iterable.exact::<Tuple>()?.clone()).into()),
         Kind::Range => Some(RangeIter::new(iterable.exact::<Range>()?.small()?).into()),
         Kind::Generator | Kind::ListIter | Kind::TupleIter | Kind::RangeIter => Some(iterable.clone()),
+        Kind::Str => TextIterator::of_str(iterable.exact()?).ok().map(Value::from),
+        Kind::Dict => DictIter::new(iterable.exact()?, Part::Keys, false).ok().map(Value::from),
+        Kind::Set => Some(SetIter::new(iterable.exact()?).into()),
+        Kind::Other if iterable.has_class(&DICT_ITEMS) || iterable.has_class(&DICT_VALUES) => {
+            let view = iterable.downcast::<View>()?;
+            DictIter::new(&view.dict, view.part, false).ok().map(Value::from)
+        }
+        Kind::Other => {
+            let is_counter = iterable.exact::<Enumerate>().is_some() || iterable.exact::<Zip>().is_some();
+            (is_counter || iterable.class().def()?.steps.is_some()).then(|| iterable.clone())
+        }
         _ => None,
     }
 }
@@ -107,19 +122,23 @@ impl Vm {
     #[inline]
     pub fn is_iterator(&self, value: &Value) -> bool {
         let class = value.class();
-        class.native_next().is_some() || class.lookup(s!("__next__")).is_some()
+        value.kind() == Kind::Generator || class.native_next().is_some() || class.lookup(s!("__next__")).is_some()
     }
 
     /// `iter(value)`
+    #[inline]
     pub fn iter(&mut self, value: &Value) -> PyResult<Value> {
         let step = self.start_iter(value);
         self.finish(step)
     }
 
+    #[inline]
     pub fn start_iter(&mut self, value: &Value) -> Step {
-        if let Some(iterator) = quick_iter(value) {
-            return Ok(Flow::ready(iterator));
-        }
+        quick_iter(value).map_or_else(|| self.start_iter_method(value), |iterator| Ok(Flow::ready(iterator)))
+    }
+
+    #[inline(never)]
+    pub(crate) fn start_iter_method(&mut self, value: &Value) -> Step {
         match self.lookup_special(value, s!("__iter__")) {
             Some(method) if !method.is_none() => {
                 let step = self.start_class_function(method, value, Args::default());

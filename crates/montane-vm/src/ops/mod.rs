@@ -12,13 +12,13 @@ mod instance;
 mod item;
 mod iterate;
 mod operator;
-mod step;
+pub(crate) mod step;
 
 pub(crate) use arithmetic::{float_binary, inline_binary, int_binary, quick_binary, quick_unary};
 pub use attr::{attribute_name, missing_attribute};
 pub(crate) use attr::{is_plain_method, overrides_instance};
 pub(crate) use call::ReturnInstance;
-pub use compare::{Ordered, quick_compare, quick_eq};
+pub use compare::{Ordered, quick_compare, quick_eq, quick_less};
 pub(crate) use compare::{as_exact_float, compare_numbers, relate};
 pub(crate) use convert::{core_truth, quick_len, quick_truth};
 pub(crate) use hash::hash_identity;
@@ -28,4 +28,4 @@ pub(crate) use item::{plain_entries, plain_items, position, quick_contains, quic
 pub(crate) use iterate::quick_iter;
 pub use iterate::stop_value;
 pub use montane_bytecode::{BinaryOp, CompareOp, UnaryOp};
-pub(crate) use step::{Next, next_of_list, next_of_range, next_of_tuple, quick_next};
+pub(crate) use step::quick_next;

@@ -12,6 +12,7 @@ struct Spelling {
     in_place: &'static Ref<Str>,
 }
 
+#[inline(always)]
 fn spelling(op: BinaryOp) -> Spelling {
     macro_rules! spellings {
         ($($op:ident $symbol:literal $name:literal),*) => {
@@ -101,7 +102,11 @@ impl Vm {
     /// For operands that are known not to be inline numbers.
     #[inline(always)]
     pub(crate) fn start_operator(&mut self, op: BinaryOp, in_place: bool, left: &Value, right: &Value) -> Step {
-        self.try_binary(op, in_place, left, right, u8::from(!in_place))
+        match (op, left.kind(), right.kind()) {
+            (BinaryOp::Add, Kind::List, Kind::List) if !in_place => List::concat(self, left, right),
+            (BinaryOp::Add, Kind::Tuple, Kind::Tuple) => Tuple::concat(self, left, right),
+            _ => self.try_binary(op, in_place, left, right, u8::from(!in_place)),
+        }
     }
 
     fn try_binary(&mut self, op: BinaryOp, in_place: bool, left: &Value, right: &Value, first_attempt: u8) -> Step {
@@ -119,17 +124,18 @@ impl Vm {
             }
             _ => {}
         }
-        let (names, a, b) = (spelling(op), left.class(), right.class());
+        let (names, is_same_class) = (spelling(op), left.has_class_of(right));
         let overrides = || {
-            let (inherited, own) = (a.lookup(names.reflected), b.lookup(names.reflected));
-            own.is_some_and(|own| inherited.is_none_or(|inherited| !inherited.is(&own)))
+            let (a, b) = (left.class(), right.class());
+            let inherited = || a.lookup(names.reflected);
+            b.is_subclass(&a) && b.lookup(names.reflected).is_some_and(|own| inherited().is_none_or(|it| !it.is(&own)))
         };
-        let reflected_first = right.is_counted() && !a.is(&b) && b.is_subclass(&a) && overrides();
+        let reflected_first = !is_same_class && right.is_counted() && !right.kind().is_core() && overrides();
         for attempt in first_attempt..3 {
             let (name, this, other) = match attempt {
                 0 => (names.in_place, left, right),
                 _ if (attempt == 1) != reflected_first => (names.forward, left, right),
-                _ if a.is(&b) => continue,
+                _ if is_same_class => continue,
                 _ => (names.reflected, right, left),
             };
             let Some(method) = self.lookup_special(this, name) else { continue };

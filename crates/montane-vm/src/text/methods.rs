@@ -245,21 +245,25 @@ macro_rules! text_methods {
             }
 
             /// Return whether it is not empty and has only letters.
+            #[shortcut(IsAlpha)]
             fn isalpha(vm: &mut Vm, this: $text<'_>) -> PyResult<bool> {
                 this.is_all(vm, unicode::is_alpha)
             }
 
             /// Return whether it is not empty and has only letters and numerals.
+            #[shortcut(IsAlnum)]
             fn isalnum(vm: &mut Vm, this: $text<'_>) -> PyResult<bool> {
                 this.is_all(vm, unicode::is_alnum)
             }
 
             /// Return whether it is not empty and has only digits.
+            #[shortcut(IsDigit)]
             fn isdigit(vm: &mut Vm, this: $text<'_>) -> PyResult<bool> {
                 this.is_all(vm, unicode::is_digit)
             }
 
             /// Return whether it is not empty and has only whitespace.
+            #[shortcut(IsSpace)]
             fn isspace(vm: &mut Vm, this: $text<'_>) -> PyResult<bool> {
                 this.is_all(vm, |point| this.alphabet.is_space(point))
             }

@@ -12,6 +12,7 @@ mod subject;
 
 pub use filler::Filler;
 use montane_text::Alphabet;
+pub(crate) use sequence::TextIterator;
 pub(crate) use subject::{Text, count_or};
 
 use crate::prelude::*;

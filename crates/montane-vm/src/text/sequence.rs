@@ -2,10 +2,11 @@
 
 use std::cell::Cell;
 
+use montane_text::sink::Sink;
 use montane_text::{Alphabet, utf8};
 
 use super::subject::{Text, count_or};
-use crate::builtins::bytes::{Buffer, Bytes};
+use crate::builtins::bytes::Buffer;
 use crate::builtins::iterators::reduce_at;
 use crate::builtins::slice::{Slice, Span};
 use crate::prelude::*;
@@ -88,9 +89,14 @@ impl Text<'_> {
         }
         let mut out = Vec::new();
         out.grow(bytes.len().min(count.saturating_mul(4)) + 4)?;
-        for at in picks.positions().map(|index| self.offset(index)) {
-            utf8::push(&mut out, utf8::first(&bytes[at..]).map_or(0, |(point, _)| point));
-        }
+        Sink::over(&mut out, |sink| {
+            for rest in picks.positions().map(|index| &bytes[self.offset(index)..]) {
+                match rest.first_chunk::<4>() {
+                    Some(word) => sink.put(*word, word[0].leading_ones().clamp(1, 4) as usize),
+                    None => sink.put_char(utf8::first(rest).map_or(0, |(point, _)| point)),
+                }
+            }
+        });
         reserve(out.len()).map(|()| Str::from_counted(&out, count).into())
     }
 
@@ -123,6 +129,7 @@ impl Text<'_> {
         })
     }
 
+    #[inline(always)]
     pub(super) fn iterate(&self) -> PyResult<Ref<TextIterator>> {
         let class = match self.alphabet {
             Alphabet::Ascii => &ASCII_ITERATOR,
@@ -137,17 +144,22 @@ impl Text<'_> {
 #[derive(State)]
 pub(crate) struct TextIterator {
     /// `None` once it has ended.
-    source: Slot,
-    offset: Cell<usize>,
+    pub source: Slot,
+    pub offset: Cell<usize>,
 }
 
 class!(TEXT_ITERATOR: TextIterator = ClassDef::new("text_iterator").hidden());
-class!(ASCII_ITERATOR(TEXT_ITERATOR): TextIterator = ClassDef::new("str_ascii_iterator").bulk(TextIterator::bulk).hidden());
-class!(STR_ITERATOR(TEXT_ITERATOR): TextIterator = ClassDef::new("str_iterator").bulk(TextIterator::bulk).hidden());
-class!(BYTES_ITERATOR(TEXT_ITERATOR): TextIterator = ClassDef::new("bytes_iterator").bulk(TextIterator::bulk).hidden());
-class!(BYTEARRAY_ITERATOR(TEXT_ITERATOR): TextIterator = ClassDef::new("bytearray_iterator").bulk(TextIterator::bulk).hidden());
+class!(ASCII_ITERATOR(TEXT_ITERATOR): TextIterator = ClassDef::new("str_ascii_iterator").bulk(TextIterator::bulk).cursor::<TextIterator>().hidden());
+class!(STR_ITERATOR(TEXT_ITERATOR): TextIterator = ClassDef::new("str_iterator").bulk(TextIterator::bulk).cursor::<TextIterator>().hidden());
+class!(BYTES_ITERATOR(TEXT_ITERATOR): TextIterator = ClassDef::new("bytes_iterator").bulk(TextIterator::bulk).cursor::<TextIterator>().hidden());
+class!(BYTEARRAY_ITERATOR(TEXT_ITERATOR): TextIterator = ClassDef::new("bytearray_iterator").bulk(TextIterator::bulk).cursor::<TextIterator>().hidden());
 
 impl TextIterator {
+    #[inline]
+    pub fn of_str(text: &Ref<Str>) -> PyResult<Ref<Self>> {
+        Text::of_str(text).iterate()
+    }
+
     /// What is left of the text. Only a damaged dump can leave the offset inside a character.
     #[inline(always)]
     fn rest<'a>(&self, text: &'a Text<'_>) -> &'a [u8] {
@@ -189,14 +201,11 @@ impl TextIterator {
 impl TextIteratorMethods {
     fn __next__(this: &Ref<TextIterator>) -> Option<Value> {
         let (source, offset) = (this.source.get(), this.offset.get());
-        let item = match source.exact::<Str>() {
-            Some(text) => {
-                text.as_bytes().get(offset).filter(|byte| byte.is_ascii()).map(|&it| Str::from_ascii(it).into())
-            }
-            None => source.exact::<Bytes>().and_then(|bytes| bytes.get(offset)).map(|&byte| byte.into()),
-        };
-        drop(source);
-        item.inspect(|_| this.offset.set(offset + 1)).or_else(|| this.advance())
+        let rest = source.exact::<Str>().and_then(|text| text.as_bytes().get(offset..));
+        let Some(rest @ [first, ..]) = rest else { return this.advance() };
+        let (point, len) = utf8::first(rest).filter(|_| !utf8::is_continuation(*first))?;
+        this.offset.set(offset + len);
+        Some(Str::from_char(point).into())
     }
 
     fn __length_hint__(this: &Ref<TextIterator>) -> usize {

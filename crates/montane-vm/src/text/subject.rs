@@ -68,7 +68,7 @@ impl<'a> Text<'a> {
     }
 
     #[inline(always)]
-    fn of_str(text: &'a Ref<Str>) -> Self {
+    pub(super) fn of_str(text: &'a Ref<Str>) -> Self {
         let bytes = Buffer::borrowed(text.as_bytes());
         Self { value: text.as_value(), alphabet: text.alphabet(), family: Family::Str(text), bytes }
     }

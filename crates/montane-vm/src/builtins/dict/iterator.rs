@@ -29,7 +29,7 @@ impl Part {
 #[derive(Clone, State)]
 pub struct DictIter {
     /// `None` once the end has been seen.
-    dict: Slot<Option<Ref<Dict>>>,
+    pub(crate) dict: Slot<Option<Ref<Dict>>>,
     pub(crate) part: Part,
     reversed: bool,
     /// The next position, or going backwards one past it.
@@ -45,7 +45,7 @@ pub struct DictIter {
 }
 
 const fn iterator_class(name: &'static str) -> ClassDef {
-    ClassDef::new(name).bulk(DictIter::bulk).hidden()
+    ClassDef::new(name).bulk(DictIter::bulk).cursor::<DictIter>().hidden()
 }
 
 class!(KEY_ITER: DictIter = iterator_class("dict_keyiterator"));
@@ -57,7 +57,7 @@ class!(REVERSE_ITEM_ITER(OBJECT): DictIter = iterator_class("dict_reverseitemite
 class!(ORDERED_ITER(OBJECT): DictIter = iterator_class("odict_iterator"));
 
 impl DictIter {
-    #[inline]
+    #[inline(always)]
     pub fn new(dict: &Ref<Dict>, part: Part, reversed: bool) -> PyResult<Ref<Self>> {
         let classes: [[&Class; 2]; 3] =
             [[&KEY_ITER, &REVERSE_KEY_ITER], [&VALUE_ITER, &REVERSE_VALUE_ITER], [&ITEM_ITER, &REVERSE_ITEM_ITER]];
@@ -83,32 +83,55 @@ impl DictIter {
         }
     }
 
-    /// Reads the next entry, if it is right at hand and the dict has not changed. Otherwise nothing happens.
+    /// Whether the dict has not been seen to change.
     #[inline(always)]
-    pub(crate) fn quick<T>(&self, read: impl FnOnce(&Entry) -> T) -> Option<T> {
-        let dict = self.dict.get()?;
-        let (table, position) = (dict.table(), self.position.get());
-        if self.size.get() != Some(table.len()) || self.version.get().is_some_and(|seen| seen != table.version()) {
-            return None;
-        }
+    pub(crate) fn is_in_step(&self, table: &Table) -> bool {
+        self.size.get() == Some(table.len()) && self.version.get().is_none_or(|seen| seen == table.version())
+    }
+
+    /// The next entry of a table that is in step, unless there is a gap or the end to pass.
+    #[inline(always)]
+    pub(crate) fn entry_at_hand<'a>(&self, table: &'a Table, consumes: bool) -> Option<&'a Entry> {
+        let position = self.position.get();
         let (at, next) =
             if self.reversed { (position.checked_sub(1)?, position - 1) } else { (position, position.wrapping_add(1)) };
-        let entry = table.entry_at(at)?;
-        self.remaining.set(self.remaining.get().checked_sub(1)?);
-        self.position.set(next);
-        self.last_hash.set(entry.hash);
-        Some(read(entry))
+        let (entry, remaining) = (table.entry_at(at)?, self.remaining.get().checked_sub(1)?);
+        if consumes {
+            self.remaining.set(remaining);
+            self.position.set(next);
+            self.last_hash.set(entry.hash);
+        }
+        Some(entry)
+    }
+
+    /// Whether a walk from the first entry is complete.
+    /// Replacing keys can make the table close its gaps, which must not pass for that.
+    #[inline(always)]
+    pub(crate) fn has_passed(&self, table: &Table) -> bool {
+        let last = table.entry_at(table.end().wrapping_sub(1));
+        !self.reversed
+            && self.remaining.get() == 0
+            && self.position.get() >= table.end()
+            && last.is_none_or(|last| last.hash == self.last_hash.get())
+    }
+
+    /// The next item, if it is at hand. Otherwise nothing happens.
+    #[inline(always)]
+    fn quick(&self) -> Option<Value> {
+        let dict = self.dict.get()?;
+        let table = dict.table();
+        self.is_in_step(&table).then(|| self.entry_at_hand(&table, true))?.map(|entry| self.part.of(entry))
     }
 
     fn bulk(_: &mut Vm, this: &Value, out: &mut HeapVec<Value>, limit: usize) -> PyResult<()> {
         let Some(this) = this.downcast::<Self>() else { return Ok(()) };
         let count = limit.min(this.remaining.get());
-        out.grow(count).map(|()| out.extend((0..count).map_while(|_| this.quick(|entry| this.part.of(entry)))))
+        out.grow(count).map(|()| out.extend((0..count).map_while(|_| this.quick())))
     }
 
     #[inline(always)]
     fn advance(this: &Ref<Self>, vm: &mut Vm) -> PyResult<Option<Value>> {
-        this.quick(|entry| this.part.of(entry)).map_or_else(|| Self::search(this, vm), |item| Ok(Some(item)))
+        this.quick().map_or_else(|| Self::search(this, vm), |item| Ok(Some(item)))
     }
 
     /// Passes removed entries, and reports the end or a change.
@@ -138,10 +161,7 @@ impl DictIter {
         };
         let changed = || runtime_error!("dictionary keys changed during iteration");
         let Some(entry) = entry else {
-            // Replacing keys can make the table close its gaps, which must not pass for a complete walk.
-            let last = table.entries().next_back().map(|last| last.hash);
-            let is_complete = this.remaining.get() == 0 && last.is_none_or(|last| last == this.last_hash.get());
-            return if this.reversed || is_complete { Ok(None) } else { Err(changed()) };
+            return if this.reversed || this.has_passed(&table) { Ok(None) } else { Err(changed()) };
         };
         this.remaining.set(this.remaining.get().checked_sub(1).ok_or_else(changed)?);
         this.last_hash.set(entry.hash);

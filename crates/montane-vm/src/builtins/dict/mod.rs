@@ -22,7 +22,7 @@ pub struct Dict {
     pub(crate) table: RefCell<Table>,
 }
 
-class!(pub DICT: Dict = ClassDef::new("dict").doc("A mapping that keeps its keys in the order of insertion.").kind(Kind::Dict).subclassable().mapping().matches_self());
+class!(pub DICT: Dict = ClassDef::new("dict").doc("A mapping that keeps its keys in the order of insertion.").kind(Kind::Dict).blank(|| Dict::empty().into()).subclassable().mapping().matches_self());
 
 impl Dict {
     #[inline(always)]

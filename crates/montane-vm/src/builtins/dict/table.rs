@@ -449,7 +449,13 @@ impl Table {
     /// Replaces the entries with copies of another table's.
     pub fn copy_from(&mut self, other: &Self) -> PyResult<()> {
         self.clear();
-        if other.len() < other.entries.len() || other.len() < other.index.0.len() / 4 || other.index.0.is_empty() {
+        if other.index.0.is_empty() && other.len() == other.entries.len() {
+            self.entries = HeapVec::with_capacity(other.entries.capacity().min(other.len() + 1));
+            self.entries.extend_from_slice(&other.entries);
+            self.live = other.live;
+            return Ok(());
+        }
+        if other.len() < other.entries.len() || other.len() < other.index.0.len() / 4 {
             self.rebuild(other.len().max(other.entries.capacity().min(UNINDEXED)), 0)?;
             return other.entries().try_for_each(|entry| self.push(entry.clone()));
         }

@@ -34,6 +34,15 @@ pub(crate) fn hash_part(part: f64, owner: &Value) -> i64 {
     hash::of_f64(part).unwrap_or_else(|| crate::ops::hash_identity(owner))
 }
 
+/// `float(number)`
+pub(super) fn convert(vm: &mut Vm, number: &Value) -> Step {
+    match number.as_small_int() {
+        Some(int) => Ok(Flow::ready(int as f64)),
+        None if number.has_class(&FLOAT) => Ok(Flow::ready(number)),
+        None => vm.to_float(number).map(Flow::ready),
+    }
+}
+
 #[members(FLOAT)]
 impl FloatMethods {
     fn __new__(vm: &mut Vm, cls: &Ref<Type>, x: Given<&Value>, #[kwargs] kwargs: Keywords<'_>) -> PyResult<Value> {
@@ -41,7 +50,7 @@ impl FloatMethods {
             return Err(type_error!("float() takes no keyword arguments"));
         }
         let number = match x.0 {
-            Some(x) if cls.is(&FLOAT) && x.has_class(&FLOAT) => return Ok(x.clone()),
+            Some(x) if cls.is(&FLOAT) => return convert(vm, x).map(Flow::value),
             Some(x) => vm.to_float(x)?,
             None => 0.0,
         };

@@ -5,7 +5,7 @@ mod operators;
 mod text;
 
 pub use operators::linear;
-pub(crate) use operators::operate;
+pub(crate) use operators::{operate, quick_operate};
 
 use std::borrow::Cow;
 
@@ -22,8 +22,8 @@ pub struct Int {
     _digits: Charge,
 }
 
-class!(pub INT: Int = ClassDef::new("int").kind(Kind::Int).subclassable().matches_self());
-class!(pub BOOL(INT): Int = ClassDef::new("bool").matches_self());
+class!(pub INT: Int = ClassDef::new("int").kind(Kind::Int).blank(|| Value::int(0)).convert(|vm, number| vm.to_int(number).map(Flow::ready)).subclassable().matches_self());
+class!(pub BOOL(INT): Int = ClassDef::new("bool").convert(Vm::start_truth).matches_self());
 
 impl Int {
     /// The payload for an instance of a subclass.
@@ -40,6 +40,12 @@ impl Int {
     /// An exact int, inline if it fits.
     pub fn value_of(number: IBig) -> Value {
         i64::try_from(&number).map_or_else(|_| Ref::new(Self::new(number)).into(), Value::int)
+    }
+
+    #[inline(always)]
+    fn of_i128(number: i128) -> Value {
+        let boxed = |_| Ref::new(Self { value: number.into(), _digits: Charge::default() }).into();
+        i64::try_from(number).map_or_else(boxed, Value::int)
     }
 
     /// `int(float)`

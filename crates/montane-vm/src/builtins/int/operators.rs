@@ -21,7 +21,9 @@ fn in_128_bits(op: BinaryOp, a: i128, b: i128) -> Option<i128> {
         BinaryOp::Sub => a.checked_sub(b),
         BinaryOp::Mul => a.checked_mul(b),
         BinaryOp::FloorDiv if b > 0 => Some(a.div_euclid(b)),
+        BinaryOp::Mod if a >= 0 && b > 0 && b & (b - 1) != 0 => Some((a as u128 % b as u128) as i128),
         BinaryOp::Mod if b > 0 => Some(if b & (b - 1) == 0 { a & (b - 1) } else { a.rem_euclid(b) }),
+        BinaryOp::Pow => a.checked_pow(b.try_into().ok()?),
         BinaryOp::And => Some(a & b),
         BinaryOp::Or => Some(a | b),
         BinaryOp::Xor => Some(a ^ b),
@@ -31,10 +33,17 @@ fn in_128_bits(op: BinaryOp, a: i128, b: i128) -> Option<i128> {
     }
 }
 
+/// For exact ints that fit 128 bits, as their result does.
+#[inline(always)]
+pub(crate) fn quick_operate(op: BinaryOp, left: &Value, right: &Value) -> Option<Value> {
+    let exact = |int: &Value| int.as_small_int().map(i128::from).or_else(|| int.exact::<Int>()?.big().try_into().ok());
+    in_128_bits(op, exact(left)?, exact(right)?).map(Int::of_i128)
+}
+
 /// Any operator but `@`.
 pub(crate) fn operate(vm: &mut Vm, op: BinaryOp, left: &Value, right: &Value) -> PyResult<Value> {
     if let Some(result) = as_i128(left).zip(as_i128(right)).and_then(|(a, b)| in_128_bits(op, a, b)) {
-        return Ok(result.into());
+        return Ok(Int::of_i128(result));
     }
     let (Some(a), Some(b)) = (left.as_big(), right.as_big()) else { return Ok(Value::not_implemented()) };
     let (a, b) = (&*a, &*b);

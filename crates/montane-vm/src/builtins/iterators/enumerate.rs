@@ -1,23 +1,21 @@
 //! `enumerate`
 
-use super::quick_next;
+use crate::ops::step::{AnyCursor, Enumerated, PairCursor};
 use crate::prelude::*;
 
 #[derive(State)]
-pub(super) struct Enumerate {
-    iterator: Value,
-    count: Slot,
+pub(crate) struct Enumerate {
+    pub iterator: Value,
+    pub count: Slot,
 }
 
-class!(ENUMERATE: Enumerate = ClassDef::new("enumerate").doc("Pairs each item of an iterable with a count.").subclassable());
+class!(ENUMERATE: Enumerate = ClassDef::new("enumerate").doc("Pairs each item of an iterable with a count.").convert(Enumerate::from_zero).subclassable());
 crate::iterator!(ENUMERATE, EnumerateItself);
 crate::class_getitem!(ENUMERATE, EnumerateAlias);
 
 impl Enumerate {
-    #[inline(always)]
-    pub fn quick_pair(&self) -> Option<(Value, Value)> {
-        let (count, item) = (self.count.get().as_small_int()?, quick_next(&self.iterator)?);
-        Some((self.count.replace(Value::int(count + 1)), item))
+    fn from_zero(vm: &mut Vm, iterable: &Value) -> Step {
+        Ok(Flow::ready(Ref::new(Self { iterator: vm.iter(iterable)?, count: Slot::new(Value::int(0)) })))
     }
 }
 
@@ -30,7 +28,11 @@ impl Sequel for Number {
     #[inline]
     fn resume(self, vm: &mut Vm, outcome: Step) -> Step {
         let Some(item) = outcome?.item() else { return Ok(Flow::exhausted()) };
-        let next = vm.binary(BinaryOp::Add, &self.0.count.get(), &Value::int(1))?;
+        let count = self.0.count.get();
+        let next = match count.as_small_int() {
+            Some(count) => Value::int(count + 1),
+            None => vm.binary(BinaryOp::Add, &count, &Value::int(1))?,
+        };
         Ok(Flow::ready((self.0.count.replace(next), item)))
     }
 }
@@ -48,7 +50,7 @@ impl EnumerateMethods {
     }
 
     fn __next__(vm: &mut Vm, this: &Ref<Enumerate>) -> Step {
-        if let Some(pair) = this.quick_pair() {
+        if let Some(pair) = Enumerated::<AnyCursor>::quick_pair(this.as_value()) {
             return Ok(Flow::ready(pair));
         }
         let step = vm.start_next(&this.iterator);

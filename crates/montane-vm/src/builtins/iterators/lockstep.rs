@@ -2,7 +2,7 @@
 
 use std::cell::Cell;
 
-use super::{has_quick_next, quick_next};
+use crate::ops::step::{has_quick_next, quick_next};
 use crate::prelude::*;
 
 #[derive(State)]
@@ -72,15 +72,20 @@ impl Lockstep {
 }
 
 #[derive(State)]
-pub(super) struct Zip(Lockstep);
+pub(crate) struct Zip(Lockstep);
 
 class!(ZIP: Zip = ClassDef::new("zip").doc("Tuples of one item from each iterable, until the shortest ends.").subclassable());
 crate::iterator!(ZIP, ZipItself);
 
 impl Zip {
     #[inline(always)]
-    pub fn quick_pair(&self) -> Option<(Value, Value)> {
-        self.0.quick_pair()
+    pub fn iterators(&self) -> &[Value] {
+        &self.0.iterators
+    }
+
+    #[inline(always)]
+    pub fn is_strict(&self) -> bool {
+        self.0.strict.get()
     }
 }
 
@@ -113,7 +118,7 @@ impl ZipMethods {
     }
 
     fn __next__(vm: &mut Vm, this: &Ref<Zip>) -> Step {
-        if let Some(pair) = this.quick_pair() {
+        if let Some(pair) = this.0.quick_pair() {
             return Ok(Flow::ready(pair));
         }
         let iterators = &this.0.iterators;

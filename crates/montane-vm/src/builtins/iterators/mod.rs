@@ -9,17 +9,13 @@ mod sum;
 
 pub use filter::{Filter, start_filter};
 
-use self::enumerate::Enumerate;
-use self::lockstep::Zip;
+pub(crate) use self::enumerate::Enumerate;
+pub(crate) use self::lockstep::Zip;
+pub(crate) use self::reductions::extreme_number;
 use super::BUILTINS;
-use super::dict::iterator::{DictIter, Part};
+use super::dict::iterator::Part;
 use super::dict::view::View;
-use super::list::ListIter;
-use super::range::RangeIter;
 use super::set::Set;
-use super::tuple::TupleIter;
-use crate::object::Kind;
-pub(crate) use crate::ops::quick_next;
 use crate::prelude::*;
 
 /// Gives an iterator class its `__iter__`.
@@ -80,31 +76,6 @@ pub(crate) fn extend_directly(vm: &mut Vm, list: &List, iterable: &Value) -> PyR
         return Ok(false);
     }
     Ok(true)
-}
-
-/// Whether [`quick_next`] would give an item.
-#[inline(always)]
-fn has_quick_next(iterator: &Value) -> bool {
-    match iterator.kind() {
-        Kind::ListIter => iterator.exact::<ListIter>().is_some_and(|it| it.remaining() > 0),
-        Kind::RangeIter => iterator.exact::<RangeIter>().is_some_and(|it| it.remaining.get() > 0),
-        Kind::TupleIter => iterator.exact::<TupleIter>().is_some_and(|it| it.remaining() > 0),
-        _ => false,
-    }
-}
-
-/// The two halves of the next item of `enumerate`, of `zip` or of a dict's items, when that runs no Python code.
-/// Otherwise nothing is consumed.
-#[inline]
-pub(crate) fn quick_pair(iterator: &Value) -> Option<(Value, Value)> {
-    if let Some(enumerate) = iterator.exact::<Enumerate>() {
-        return enumerate.quick_pair();
-    }
-    if let Some(zip) = iterator.exact::<Zip>() {
-        return zip.quick_pair();
-    }
-    let items = iterator.downcast::<DictIter>().filter(|iterator| iterator.part == Part::Items)?;
-    items.quick(|entry| (entry.key.clone(), entry.value.clone()))
 }
 
 /// The `__reduce__` of an iterator that `builtin` makes from a sequence, or, once it has ended, from an empty one.

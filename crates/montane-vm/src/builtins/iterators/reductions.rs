@@ -57,7 +57,7 @@ impl Routine for Extreme {
 
 /// The extreme of values that are all inline ints, or all inline floats.
 #[inline(always)]
-fn extreme_number(items: &[Value], greatest: bool) -> Option<Value> {
+pub(crate) fn extreme_number(items: &[Value], greatest: bool) -> Option<Value> {
     #[inline(always)]
     fn scan<T: PartialOrd + Copy>(items: &[Value], greatest: bool, read: impl Fn(&Value) -> Option<T>) -> Option<T> {
         let (first, others) = items.split_first()?;
@@ -65,8 +65,8 @@ fn extreme_number(items: &[Value], greatest: bool) -> Option<Value> {
             read(item).map(|item| if if greatest { item > best } else { item < best } { item } else { best })
         })
     }
-    let int = scan(items, greatest, Value::as_small_int).map(Value::int);
-    int.or_else(|| scan(items, greatest, Value::as_inline_float).map(Value::float))
+    let int = scan(items, greatest, Value::as_small_int).map(|int| Value::tagged_int(2 * int));
+    int.or_else(|| Value::inline_float(scan(items, greatest, Value::as_inline_float)?))
 }
 
 #[inline(always)]
@@ -181,11 +181,13 @@ impl Vm {
 #[members(BUILTINS)]
 impl Reductions {
     /// The least of the arguments, or of the items of the only one. `key` and `default` are keywords.
+    #[shortcut(Min)]
     fn min(vm: &mut Vm, args: Args<'_>) -> Step {
         extreme(vm, args, false)
     }
 
     /// The greatest of the arguments, or of the items of the only one. `key` and `default` are keywords.
+    #[shortcut(Max)]
     fn max(vm: &mut Vm, args: Args<'_>) -> Step {
         extreme(vm, args, true)
     }

@@ -75,13 +75,13 @@ impl ListIterMethods {
 }
 
 #[derive(State)]
-struct ReversedList {
-    list: Slot<Option<Ref<List>>>,
+pub(crate) struct ReversedList {
+    pub list: Slot<Option<Ref<List>>>,
     /// One past the next item.
-    end: Cell<usize>,
+    pub end: Cell<usize>,
 }
 
-class!(REVERSED_LIST: ReversedList = ClassDef::new("list_reverseiterator").bulk(ReversedList::bulk).hidden());
+class!(REVERSED_LIST: ReversedList = ClassDef::new("list_reverseiterator").bulk(ReversedList::bulk).cursor::<ReversedList>().hidden());
 crate::iterator!(REVERSED_LIST, ReversedListItself);
 
 impl ReversedList {

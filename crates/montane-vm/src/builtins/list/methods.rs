@@ -94,6 +94,19 @@ fn compare(vm: &mut Vm, op: CompareOp, this: &Ref<List>, other: &Value) -> Step 
 crate::rich_comparisons!(LIST, ListComparisons, &Ref<List>, compare);
 crate::class_getitem!(LIST, ListAlias);
 
+impl List {
+    /// `left + right`
+    pub(crate) fn concat(vm: &mut Vm, left: &Value, right: &Value) -> Step {
+        let (Some(left), Some(right)) = (left.downcast::<Self>(), right.downcast::<Self>()) else { return declined() };
+        reserve((left.len() + right.len()) * size_of::<Value>())?;
+        vm.charge_items(left.len() + right.len())?;
+        let mut items = HeapVec::with_capacity(left.len() + right.len());
+        items.extend_from_slice(&left.items());
+        items.extend_from_slice(&right.items());
+        Ok(Flow::ready(items))
+    }
+}
+
 #[members(LIST)]
 impl ListMethods {
     fn __new__(cls: &Ref<Type>, _args: Args<'_>) -> PyResult<Ref<List>> {
@@ -178,13 +191,7 @@ impl ListMethods {
     }
 
     fn __add__(vm: &mut Vm, this: &Ref<List>, value: &Value) -> Step {
-        let Some(other) = value.downcast::<List>() else { return declined() };
-        let mut items = HeapVec::new();
-        items.grow(this.len() + other.len())?;
-        vm.charge_items(this.len() + other.len())?;
-        items.add_all(&this.items())?;
-        items.add_all(&other.items())?;
-        Ok(Flow::ready(items))
+        List::concat(vm, this.as_value(), value)
     }
 
     fn __iadd__(vm: &mut Vm, this: &Ref<List>, value: &Value) -> Step {

@@ -6,6 +6,7 @@ mod methods;
 use std::cell::{self, RefCell, RefMut};
 
 pub use iterator::ListIter;
+pub(crate) use iterator::ReversedList;
 
 use crate::object::Kind;
 use crate::prelude::*;
@@ -16,7 +17,7 @@ pub struct List {
     pub(crate) items: RefCell<HeapVec<Value>>,
 }
 
-class!(pub LIST: List = ClassDef::new("list").doc("A mutable sequence, empty or with the items of an iterable.").kind(Kind::List).subclassable().sequence().matches_self());
+class!(pub LIST: List = ClassDef::new("list").doc("A mutable sequence, empty or with the items of an iterable.").kind(Kind::List).blank(|| List::empty().into()).convert(Vm::start_collect).subclassable().sequence().matches_self());
 
 impl List {
     #[inline]

@@ -47,6 +47,7 @@ fn with_prefix(vm: &mut Vm, number: &Value, prefix: &str, radix: u32) -> PyResul
 #[members(BUILTINS)]
 impl NumberFunctions {
     /// Return the absolute value of the argument.
+    #[shortcut(Abs)]
     fn abs(vm: &mut Vm, x: &Value) -> Step {
         if let Some(small) = x.as_small_int() {
             return Ok(Flow::ready(small.abs()));

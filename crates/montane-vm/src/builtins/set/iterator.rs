@@ -7,15 +7,15 @@ use crate::builtins::iterators::reduce_to_list;
 use crate::prelude::*;
 
 #[derive(Clone, State)]
-pub(super) struct SetIter {
-    set: Slot<Option<Ref<Set>>>,
-    position: Cell<usize>,
+pub(crate) struct SetIter {
+    pub set: Slot<Option<Ref<Set>>>,
+    pub position: Cell<usize>,
     /// The set's size at the start; `None` once it was seen to differ.
-    size: Cell<Option<usize>>,
-    remaining: Cell<usize>,
+    pub size: Cell<Option<usize>>,
+    pub remaining: Cell<usize>,
 }
 
-class!(SET_ITER: SetIter = ClassDef::new("set_iterator").hidden());
+class!(SET_ITER: SetIter = ClassDef::new("set_iterator").cursor::<SetIter>().hidden());
 crate::iterator!(SET_ITER, SetIterItself);
 
 impl SetIter {

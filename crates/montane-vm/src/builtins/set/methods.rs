@@ -205,6 +205,7 @@ impl SetMethods {
     fn __hash__() {}
 
     /// Add an item, unless the set has it.
+    #[shortcut(Add)]
     fn add(vm: &mut Vm, this: &Ref<Set>, object: &Value) -> PyResult<()> {
         this.add(vm, object)
     }

@@ -7,6 +7,7 @@ mod table;
 
 use std::cell::{self, Cell, RefCell, RefMut};
 
+pub(crate) use iterator::SetIter;
 pub use table::SetTable;
 use table::{Place, Probe};
 
@@ -19,13 +20,13 @@ use crate::prelude::*;
 #[derive(Default, State)]
 #[state(check = Self::is_valid)]
 pub struct Set {
-    table: RefCell<SetTable>,
+    pub(crate) table: RefCell<SetTable>,
     /// Of a frozenset, once it is known.
     #[state(skip)]
     hash: Cell<Option<i64>>,
 }
 
-class!(pub SET: Set = ClassDef::new("set").doc("An unordered collection of distinct items.").kind(Kind::Set).subclassable().weak().matches_self());
+class!(pub SET: Set = ClassDef::new("set").doc("An unordered collection of distinct items.").kind(Kind::Set).blank(|| Set::empty().into()).convert(|vm, items| Set::start_update(vm, &Set::empty(), items)).subclassable().weak().matches_self());
 class!(pub FROZEN_SET(OBJECT): Set = ClassDef::new("frozenset").doc("An immutable, hashable set.").subclassable().weak().matches_self());
 
 impl Drop for Set {
@@ -136,7 +137,7 @@ impl Set {
 
     /// Adds a key if that runs no Python code and cannot fail, and otherwise gives it back.
     #[inline(always)]
-    fn quick_add(&self, key: Value) -> Option<Value> {
+    pub(crate) fn quick_add(&self, key: Value) -> Option<Value> {
         let mut table = self.table_mut();
         match quick_hash(&key).and_then(|hash| Some((table.quick_find(&key, hash)?, hash))) {
             Some((Ok(_), _)) => None,

@@ -1,7 +1,7 @@
 //! The hash table of sets. It probes and grows as CPython's does, so numbers come out in the same order.
 
 use crate::builtins::dict::QUICK_COLLISIONS;
-use crate::ops::quick_eq;
+use crate::ops::{hash_int, quick_eq};
 use crate::prelude::*;
 
 const MIN_SLOTS: usize = 8;
@@ -70,6 +70,8 @@ impl Probe {
 
 /// So many slots have their [`Marks`] taken at once.
 pub(super) const BLOCK: usize = 64;
+
+const NEAR_GROUPS: usize = 4;
 
 /// Some positions within a block of slots. Going by these spares a branch for each slot, which nothing could predict.
 pub(super) struct Marks(u64);
@@ -158,6 +160,27 @@ impl SetTable {
         }
     }
 
+    /// The first key of the next few slots, and its position.
+    #[inline(always)]
+    pub(crate) fn key_near(&self, start: usize) -> Option<(usize, &Value)> {
+        // Aligned groups, so that each is whole.
+        let (mut group, mut passed) = (start & !7, start & 7);
+        for _ in 0..NEAR_GROUPS {
+            let slots = self.slots.get(group..)?.first_chunk::<8>()?;
+            if let Some(at) = Marks(Marks::of_keys(slots).0 >> passed << passed).next() {
+                return Some((group + at, slots[at & 7].key.as_ref()?));
+            }
+            (group, passed) = (group + 8, 0);
+        }
+        None
+    }
+
+    /// Whether [`Self::key_near`] looks at all the slots that are left.
+    #[inline(always)]
+    pub(crate) fn is_near_end(&self, start: usize) -> bool {
+        self.end().saturating_sub(start & !7) <= 8 * NEAR_GROUPS
+    }
+
     /// Which of the block of slots from `start` on have keys.
     #[inline]
     pub(super) fn keys_from(&self, start: usize) -> Marks {
@@ -202,6 +225,15 @@ impl SetTable {
             Some(Bucket { key: Some(stored), .. }) if stored.is(key) => Some(Ok(home)),
             Some(slot) if !slot.is_unused() => self.search(key, hash),
             _ => Some(Err(home)),
+        }
+    }
+
+    /// Whether it has an inline int, unless a key of another type has the same hash.
+    #[inline(always)]
+    pub(crate) fn has_int(&self, int: i64) -> Option<bool> {
+        match self.next_match(&mut Probe::new(hash_int(int))) {
+            Ok((_, key)) => (key.as_small_int() == Some(int)).then_some(true),
+            Err(_) => Some(false),
         }
     }
 

@@ -136,6 +136,7 @@ impl StrMethods {
 #[members(BUILTINS)]
 impl Characters {
     /// Return the string of one character with this code point.
+    #[shortcut(Chr)]
     fn chr(vm: &mut Vm, i: &Value) -> PyResult<Ref<Str>> {
         code_point(vm.to_clamped_i64(i)?)
             .map(Str::from_char)
@@ -143,6 +144,7 @@ impl Characters {
     }
 
     /// Return the code point of a string of one character, or the value of one byte.
+    #[shortcut(Ord)]
     fn ord(character: &Value) -> PyResult<u32> {
         let text = Text::of(character);
         let text =

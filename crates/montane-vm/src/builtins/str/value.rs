@@ -24,7 +24,7 @@ pub struct Str {
     chars: u32,
 }
 
-class!(pub STR: Str = ClassDef::new("str").kind(Kind::Str).subclassable().matches_self());
+class!(pub STR: Str = ClassDef::new("str").kind(Kind::Str).convert(Vm::start_str).subclassable().matches_self());
 
 const TEXT_OFFSET: usize = size_of::<Header>() + size_of::<Str>();
 const CHARS_PER_BLOCK: usize = 64;
@@ -316,6 +316,12 @@ impl Str {
     fn index_slot(&self) -> Option<&Cell<*mut CharIndex>> {
         // SAFETY: the trailer of text that is not ASCII ends with this word.
         (!self.is_ascii()).then(|| unsafe { &*self.text().add(self.byte_len().next_multiple_of(8)).cast() })
+    }
+
+    /// Whether dropping it would do nothing.
+    #[inline(always)]
+    pub(crate) fn owns_nothing(&self) -> bool {
+        self.is_ascii() || self.len() < INDEXED_FROM
     }
 
     #[inline(always)]

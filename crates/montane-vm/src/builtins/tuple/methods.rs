@@ -28,6 +28,19 @@ impl Tuple {
         let items = vm.start_collect(iterable);
         vm.then(items, Freeze(class.clone()))
     }
+
+    /// `left + right`
+    pub(crate) fn concat(vm: &mut Vm, left: &Value, right: &Value) -> Step {
+        let (Some(left), Some(right)) = (left.downcast::<Self>(), right.downcast::<Self>()) else { return declined() };
+        let (first, second): (&[Value], &[Value]) = (left, right);
+        let len = first.len() + second.len();
+        if let Some(whole) = [left, right].iter().find(|part| part.len() == len && part.as_value().has_class(&TUPLE)) {
+            return Ok(Flow::ready(*whole));
+        }
+        vm.charge_items(len)?;
+        Self::from_fn(len, |index| first.get(index).unwrap_or_else(|| &second[index - first.len()]).clone())
+            .map(Flow::ready)
+    }
 }
 
 fn freeze(vm: &mut Vm, class: &Ref<Type>, items: &[Value]) -> Step {
@@ -98,14 +111,7 @@ impl TupleMethods {
     }
 
     fn __add__(vm: &mut Vm, this: &Ref<Tuple>, value: &Value) -> Step {
-        let Some(other) = value.downcast::<Tuple>() else { return declined() };
-        let len = this.len() + other.len();
-        if let Some(whole) = [this, other].iter().find(|part| part.len() == len && part.as_value().has_class(&TUPLE)) {
-            return Ok(Flow::ready(*whole));
-        }
-        vm.charge_items(len)?;
-        Tuple::from_fn(len, |index| this.get(index).unwrap_or_else(|| &other[index - this.len()]).clone())
-            .map(Flow::ready)
+        Tuple::concat(vm, this.as_value(), value)
     }
 
     #[alias("__rmul__")]

@@ -13,7 +13,7 @@ pub struct Tuple {
     len: usize,
 }
 
-class!(pub TUPLE: Tuple = ClassDef::new("tuple").doc("An immutable sequence, empty or with the items of an iterable.").kind(Kind::Tuple).subclassable().sequence().matches_self());
+class!(pub TUPLE: Tuple = ClassDef::new("tuple").doc("An immutable sequence, empty or with the items of an iterable.").kind(Kind::Tuple).convert(|vm, items| Tuple::start_new(vm, &TUPLE, items)).subclassable().sequence().matches_self());
 
 // SAFETY: the tuple is told its own address.
 static EMPTY: Static<Tuple> = unsafe { Static::new(&raw const EMPTY, &TUPLE, Kind::Tuple, Tuple { len: 0 }) };

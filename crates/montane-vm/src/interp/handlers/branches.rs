@@ -1,7 +1,10 @@
 //! Jumps, truth tests and comparisons. A comparison's `detail` is its operator.
 
 use super::at::NOTHING;
+use super::attributes::gives_up;
 use super::prelude::*;
+use super::sequences::tuple_items;
+use crate::builtins::set::Set;
 use crate::builtins::str::same_text;
 use crate::ops::{as_exact_float, core_truth, quick_compare, quick_contains, quick_truth, relate};
 
@@ -55,7 +58,46 @@ pub unsafe fn contains(at: At, vm: &mut Vm) -> At {
     at.finish(Value::bool(holds != at.op().has(flag::WHEN)))
 }
 
+/// The handlers for each kind of container take each other's place.
+#[inline(never)]
 pub unsafe fn jump_if_contains(at: At, vm: &mut Vm) -> At {
+    let (container, item) = (at.source::<ANY>(B), at.source::<ANY>(C));
+    match container.kind() {
+        Kind::Set if item.as_small_int().is_some() && !gives_up(at) => at.install(jump_if_in_set),
+        Kind::Tuple if item.kind() == Kind::Str && !gives_up(at) => at.install(jump_if_among_texts),
+        _ => at.install(jump_if_in_any),
+    }
+    jump_if_in_any(at, vm)
+}
+
+unsafe fn jump_if_in_set(at: At, vm: &mut Vm) -> At {
+    if let (Some(set), Some(int)) = (at.source::<ANY>(B).exact::<Set>(), at.source::<ANY>(C).as_small_int())
+        && let Ok(table) = set.table.try_borrow_unguarded()
+        && let Some(holds) = table.has_int(int)
+    {
+        return at.branch(vm, holds == at.op().has(flag::WHEN), FUSED, [at.spend::<ANY>(B), at.spend::<ANY>(C)]);
+    }
+    jump_if_contains(at, vm)
+}
+
+unsafe fn jump_if_among_texts(at: At, vm: &mut Vm) -> At {
+    const FEW: usize = 16;
+    let (Some(items), Some(text)) = (tuple_items(at.source::<ANY>(B)), at.source::<ANY>(C).exact::<Str>()) else {
+        return jump_if_contains(at, vm);
+    };
+    if items.len() > FEW || text.byte_len() > SHORT_BYTES {
+        return jump_if_in_any(at, vm);
+    }
+    let mut holds = false;
+    for item in items {
+        let Some(item) = item.exact::<Str>() else { return jump_if_contains(at, vm) };
+        holds |= same_text(text.as_bytes(), item.as_bytes());
+    }
+    at.branch(vm, holds == at.op().has(flag::WHEN), FUSED, [at.spend::<ANY>(B), at.spend::<ANY>(C)])
+}
+
+#[inline(never)]
+unsafe fn jump_if_in_any(at: At, vm: &mut Vm) -> At {
     match quick_contains(at.source::<ANY>(B), at.source::<ANY>(C)) {
         Some(holds) => at.decide(vm, holds == at.op().has(flag::WHEN), FUSED),
         None => portable(at, vm),
@@ -102,7 +144,13 @@ fn jumping_operator(op: Op) -> u8 {
 
 pub fn jump_if_compares(op: Op) -> Handler {
     if op.mode(B) == CONSTANT {
-        return jump_if_any;
+        unsafe fn after_constant<const OP: usize>(at: At, vm: &mut Vm) -> At {
+            match relate_ints(OPERATORS[OP], at.source::<CONSTANT>(B), at.source::<ANY>(C)) {
+                Some(jumps) => at.branch(vm, jumps, FUSED, NOTHING),
+                None => jump_if_initials::<OP>(at, vm),
+            }
+        }
+        return variant!(after_constant, jumping_operator(op) => [0 1 2 3 4 5]);
     }
     variant!(jump_if_ints, jumping_operator(op) => [0 1 2 3 4 5], op.number_mode() => [INTEGER CONSTANT KEEP])
 }
@@ -136,6 +184,17 @@ unsafe fn jump_if_texts<const LEFT: u8, const RIGHT: u8, const WHEN_EQUAL: bool>
     jump_if_any(at, vm)
 }
 
+/// For strings whose first bytes decide their order.
+unsafe fn jump_if_initials<const OP: usize>(at: At, vm: &mut Vm) -> At {
+    if let (Some(left), Some(right)) = (at.source::<ANY>(B).exact::<Str>(), at.source::<ANY>(C).exact::<Str>())
+        && let ([left, left_rest @ ..], [right, right_rest @ ..]) = (left.as_bytes(), right.as_bytes())
+        && (left != right || left_rest.is_empty() && right_rest.is_empty())
+    {
+        return at.branch(vm, relate(OPERATORS[OP], left, right), FUSED, [at.spend::<ANY>(B), at.spend::<ANY>(C)]);
+    }
+    jump_if_any(at, vm)
+}
+
 #[cold]
 #[inline(never)]
 unsafe fn adapt_jump(at: At, vm: &mut Vm) -> At {
@@ -148,6 +207,7 @@ unsafe fn adapt_jump(at: At, vm: &mut Vm) -> At {
         equality @ (CompareOp::Eq | CompareOp::Ne) if are_texts => variant!(
             jump_if_texts, op.mode(B) => [TAKE KEEP], op.mode(C) => [CONSTANT ANY], equality == CompareOp::Eq => [true false]
         ),
+        _ if are_texts => variant!(jump_if_initials, operator => [0 1 2 3 4 5]),
         _ => jump_if_any,
     });
     jump_if_any(at, vm)

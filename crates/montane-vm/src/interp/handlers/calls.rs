@@ -6,13 +6,15 @@ use montane_bytecode::CodeKind;
 
 use super::prelude::*;
 use super::targets::{Direct, Pair, Target};
-use super::{plans, shortcuts};
+use super::{plans, pure, shortcuts};
 use crate::builtins::class::TYPE;
+use crate::builtins::function::Method;
 use crate::builtins::generator::Generator;
 use crate::builtins::object::Object;
+use crate::builtins::range::RANGE;
 use crate::interp::code::Body;
 use crate::interp::op::Operand;
-use crate::native::{Borrowed, Native};
+use crate::native::{Borrowed, Def, Native};
 
 /// More operands than any variant unrolls.
 pub(super) const MANY: usize = usize::MAX;
@@ -88,11 +90,26 @@ pub(super) unsafe fn choose<T: Target>(at: At, vm: &mut Vm, callee: &Value) -> O
         if class.is(&TYPE) {
             return (count == 1).then_some(shortcuts::type_of::<T>);
         }
+        if class.is(&RANGE) && (1..=3).contains(&count) && T::call(at).op().has(flag::FUSES) {
+            use shortcuts::iterate_range;
+            return Some(variant!(iterate_range [T,], count => [1 2 3]));
+        }
         if is_few_and_static && class.native_constructors()[0].is_some() {
-            return Some(variant!(builtin_class [T,], count => [0 1 2 3]));
+            return pure::of_class::<T>(class, count).or(Some(variant!(builtin_class [T,], count => [0 1 2 3])));
+        }
+        if count == 0 && vm.is_bare(class) {
+            return Some(bare_class::<T>);
         }
         let is_plain = vm.plain_initializer(class)?.code().plain_params() == Some(count + 1);
         return is_plain.then(|| variant!(python_class [T,], count => [1 2 3 MANY]));
+    }
+    if const { !T::IS_BOUND } {
+        if let Some(function) = callee.exact::<Method>().and_then(|method| method.function.exact::<Function>()) {
+            return (function.code().plain_params() == Some(count + 1)).then_some(bound_method::<T>);
+        }
+        if count <= 3 && native_call(vm, callee).is_some() {
+            return Some(variant!(native_object [T,], count => [0 1 2 3]));
+        }
     }
     None
 }
@@ -118,6 +135,34 @@ unsafe fn python<T: Target, const COUNT: usize>(at: At, vm: &mut Vm) -> At {
         pass(T::call(at), vm.stack.top, T::take_receiver(at), operands);
         T::call(at).save(vm);
         return vm.push_plain(function, body, Link::Store).go(vm);
+    }
+    T::miss(at, vm)
+}
+
+unsafe fn bound_method<T: Target>(at: At, vm: &mut Vm) -> At {
+    let operands = operands::<MANY>(T::call(at));
+    if let Some(callee) = T::callee(at, vm)
+        && let Some(method) = callee.exact::<Method>()
+        && let Some(body) = vm.plain_body(&method.function, operands.len() + 1)
+    {
+        let (function, receiver) = (method.function.clone(), method.receiver.clone());
+        drop(T::take_callee(at, callee));
+        pass(T::call(at), vm.stack.top, Some(receiver), operands);
+        T::call(at).save(vm);
+        return vm.push_plain(function, body, Link::Store);
+    }
+    T::miss(at, vm)
+}
+
+/// A class that leaves `__init__` to `object`.
+unsafe fn bare_class<T: Target>(at: At, vm: &mut Vm) -> At {
+    if let Some(class) = T::callee(at, vm).and_then(Value::exact::<Type>)
+        && vm.is_bare(class)
+        && !vm.is_out_of_fuel()
+    {
+        let instance = Ref::with_trailer(class, Object, 0);
+        drop(T::take_callee(at, class.as_value()));
+        return T::call(at).finish(instance.into());
     }
     T::miss(at, vm)
 }
@@ -206,7 +251,25 @@ pub(super) unsafe fn native<T: Target, const COUNT: usize>(at: At, vm: &mut Vm) 
     lend::<T, COUNT>(at, vm, T::receiver(at), |vm, values| (def.call)(vm, def, Args::new(values)))
 }
 
-unsafe fn builtin_class<T: Target, const COUNT: usize>(at: At, vm: &mut Vm) -> At {
+/// The `__call__` of an object such as a cached function.
+#[inline(always)]
+fn native_call(vm: &mut Vm, callee: &Value) -> Option<&'static Def> {
+    (callee.kind() == Kind::Other && callee.downcast::<Type>().is_none()).then_some(())?;
+    Some(vm.special_method(callee, s!("__call__"))?.exact::<Native>()?.def)
+}
+
+unsafe fn native_object<T: Target, const COUNT: usize>(at: At, vm: &mut Vm) -> At {
+    if let Some(callee) = T::callee(at, vm).filter(|_| !vm.is_out_of_fuel() && vm.has_stack())
+        && let Some(def) = native_call(vm, callee)
+    {
+        let callee = T::take_callee(at, callee);
+        return lend::<T, COUNT>(at, vm, Some(&callee), |vm, values| (def.call)(vm, def, Args::new(values)));
+    }
+    T::miss(at, vm)
+}
+
+#[inline(never)]
+pub(super) unsafe fn builtin_class<T: Target, const COUNT: usize>(at: At, vm: &mut Vm) -> At {
     let Some(callee) = T::chosen(at, vm).filter(|_| !vm.is_out_of_fuel()) else { return T::miss(at, vm) };
     let class = Ref::<Type>::cast(callee).clone();
     T::forget_callee(at, callee);

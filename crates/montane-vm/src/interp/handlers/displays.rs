@@ -6,6 +6,7 @@ use super::prelude::*;
 use super::sequences::{items_of, lengthen};
 use crate::builtins::dict::Entry;
 use crate::builtins::set::Set;
+use crate::builtins::slice::Slice;
 use crate::interp::op::Operand;
 use crate::ops::plain_items;
 
@@ -53,11 +54,42 @@ pub unsafe fn record(at: At, vm: &mut Vm) -> At {
     at.conclude(vm, filled.map(|()| Flow::ready(dict)))
 }
 
-pub unsafe fn string(at: At, vm: &mut Vm) -> At {
+/// Makes something of the operands, and then releases them.
+#[inline(always)]
+unsafe fn gather(at: At, vm: &mut Vm, make: impl FnOnce(&mut Vm, &[Operand]) -> PyResult<Value>) -> At {
+    if vm.is_out_of_fuel() {
+        return portable(at, vm);
+    }
     at.save(vm);
-    let text = vm.join_parts(operands::<MANY>(at).iter().map(|operand| at.peek(operand)));
+    let made = make(vm, operands::<MANY>(at));
     at.release(operands::<MANY>(at));
-    at.conclude(vm, text.map(Flow::ready))
+    at.conclude(vm, made.map(Flow::ready))
+}
+
+pub unsafe fn dict(at: At, vm: &mut Vm) -> At {
+    gather(at, vm, |vm, operands| {
+        let dict = Dict::from_table(Table::with_capacity(operands.len() / 2)?);
+        for [key, value] in operands.as_chunks().0 {
+            dict.set(vm, &at.peek(key).clone(), at.peek(value).clone())?;
+        }
+        Ok(dict.into())
+    })
+}
+
+pub unsafe fn set(at: At, vm: &mut Vm) -> At {
+    gather(at, vm, |vm, operands| {
+        let set = Set::empty();
+        operands.iter().try_for_each(|key| set.add(vm, &at.peek(key).clone())).map(|()| set.into())
+    })
+}
+
+pub unsafe fn slice(at: At, _: &mut Vm) -> At {
+    let [start, stop, step] = [0, 1, 2].map(|index| at.read(&operands::<3>(at)[index]));
+    at.finish(Slice::new(start, stop, step).into())
+}
+
+pub unsafe fn string(at: At, vm: &mut Vm) -> At {
+    gather(at, vm, |vm, parts| vm.join_parts(parts.iter().map(|part| at.peek(part))))
 }
 
 /// `format(b, c)`, or `format(b)`.

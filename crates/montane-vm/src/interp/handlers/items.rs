@@ -4,6 +4,7 @@ use std::mem;
 
 use super::prelude::*;
 use super::sequences::{list_items, tuple_items};
+use crate::native::side_by_side;
 use crate::ops::{plain_entries, position, quick_hash, quick_item};
 
 pub fn get(op: Op) -> Handler {
@@ -90,11 +91,17 @@ unsafe fn of_any(at: At, vm: &mut Vm) -> At {
 #[inline(never)]
 unsafe fn by_method(at: At, vm: &mut Vm) -> At {
     let (object, key) = (at.source::<ANY>(B), at.source::<ANY>(C));
-    let args = [object.clone(), key.clone()];
-    match vm.special_method(object, s!("__getitem__")).cloned() {
-        Some(method) => at.apply(vm, move |vm| vm.enter_call(&method, Args::new(&args), Link::Store)),
-        None => at.apply(vm, move |vm| vm.start_get_item(&args[0], &args[1])),
-    }
+    let Some(method) = vm.special_method(object, s!("__getitem__")).cloned() else {
+        return at.apply(vm, |vm| vm.start_get_item(object, key));
+    };
+    let Some(body) = vm.plain_body(&method, 2) else {
+        return at
+            .apply(vm, move |vm| vm.enter_call(&method, Args::new(&side_by_side([object, key])[..]), Link::Store));
+    };
+    vm.stack.top.cast::<[Value; 2]>().write([object.clone(), key.clone()]);
+    at.release_sources();
+    at.save(vm);
+    vm.push_plain(method, body, Link::Store)
 }
 
 pub fn set(op: Op) -> Handler {

@@ -5,38 +5,61 @@ use std::mem;
 use super::generators::{enter_fresh, enter_suspended};
 use super::prelude::*;
 use super::sequences::tuple_items;
+use crate::builtins::dict::iterator::DictIter;
 use crate::builtins::generator::Generator;
-use crate::builtins::iterators::quick_pair;
-use crate::ops::{Next, next_of_list, next_of_range, next_of_tuple, quick_iter};
+use crate::builtins::list::{ListIter, ReversedList};
+use crate::builtins::range::RangeIter;
+use crate::builtins::set::SetIter;
+use crate::builtins::tuple::TupleIter;
+use crate::ops::quick_iter;
+use crate::ops::step::{AnyCursor, Cursor, Enumerated, Next, PairCursor, Zipped};
+use crate::text::TextIterator;
 
 pub unsafe fn get_iter(at: At, vm: &mut Vm) -> At {
-    let Some(iterator) = quick_iter(at.source::<ANY>(B)) else { return portable(at, vm) };
-    drop(at.spend::<ANY>(B));
-    at.finish(iterator)
+    give_iterator(at, vm, portable)
 }
 
 /// As [`get_iter`], where any iterable will do.
 pub unsafe fn get_any_iter(at: At, vm: &mut Vm) -> At {
-    at.apply(vm, |vm| vm.start_iter(at.source::<ANY>(B)))
+    #[inline(never)]
+    unsafe fn by_method(at: At, vm: &mut Vm) -> At {
+        at.apply(vm, |vm| vm.start_iter_method(at.source::<ANY>(B)))
+    }
+    give_iterator(at, vm, by_method)
 }
 
-const LIST: u8 = 0;
-const TUPLE: u8 = 1;
-const RANGE: u8 = 2;
+#[inline(always)]
+unsafe fn give_iterator(at: At, vm: &mut Vm, otherwise: Handler) -> At {
+    let Some(iterator) = quick_iter(at.source::<ANY>(B)) else { return otherwise(at, vm) };
+    drop(at.spend::<ANY>(B));
+    at.finish(iterator)
+}
 
+/// Installs a handler to which the iterator is not foreign.
 #[cold]
 #[inline(never)]
 pub unsafe fn adapt(at: At, _: &mut Vm) -> At {
-    let unpacks = at.op().has(flag::FUSES);
-    let handler = match at.source::<KEEP>(B).kind() {
-        Kind::ListIter => variant!(over_core [LIST,], unpacks => [true false]),
-        Kind::TupleIter => variant!(over_core [TUPLE,], unpacks => [true false]),
-        Kind::RangeIter => over_core::<RANGE, false>,
-        Kind::Generator => over_generator,
-        _ if unpacks => over_pairs,
-        _ => over_other,
-    };
-    at.install(handler);
+    let (iterator, unpacks) = (at.source::<KEEP>(B), at.op().has(flag::FUSES));
+    macro_rules! first_to_fit {
+        ([$($items:ty),*] [$($pairs:ty: $is_light:literal),*]) => {
+            match () {
+                $(() if !matches!(<$items as Cursor>::step::<false>(iterator), Next::Foreign) => {
+                    variant!(over_items [$items,], unpacks => [true false])
+                })*
+                $(() if unpacks && !matches!(<$pairs as PairCursor>::step::<false>(iterator), Next::Foreign) => {
+                    over_pairs::<$pairs, $is_light>
+                })*
+                () if iterator.kind() == Kind::Generator => over_generator,
+                () => over_other,
+            }
+        };
+    }
+    at.install(first_to_fit!(
+        [ListIter, RangeIter, TupleIter, TextIterator, DictIter, SetIter, ReversedList]
+        [DictIter: true, Enumerated<ListIter>: true, Enumerated<TextIterator>: true, Enumerated<AnyCursor>: false,
+            Zipped<ListIter>: true, Zipped<AnyCursor>: false]
+    ));
+    at.op_mut().y = iterator.class_ref().tag.get();
     at
 }
 
@@ -53,15 +76,9 @@ fn can_skip(vm: &Vm) -> bool {
     vm.heap().fuel.get() > 0
 }
 
-unsafe fn over_core<const ITERATOR: u8, const UNPACKS: bool>(at: At, vm: &mut Vm) -> At {
-    let iterator = at.source::<KEEP>(B);
-    let next = match ITERATOR {
-        LIST => iterator.exact().map(next_of_list),
-        TUPLE => iterator.exact().map(next_of_tuple),
-        _ => iterator.exact().map(next_of_range),
-    };
-    match next {
-        Some(Next::Item(item)) => {
+unsafe fn over_items<C: Cursor, const UNPACKS: bool>(at: At, vm: &mut Vm) -> At {
+    match C::step::<true>(at.source::<KEEP>(B)) {
+        Next::Item(item) => {
             if UNPACKS
                 && can_skip(vm)
                 && let Some([first, second]) = tuple_items(&item)
@@ -71,9 +88,28 @@ unsafe fn over_core<const ITERATOR: u8, const UNPACKS: bool>(at: At, vm: &mut Vm
             }
             at.target().land(vm, [at.store(Value::clone(&item)), Value::none()])
         }
-        Some(Next::End) => at.next().go_dropping(vm, [at.spend::<TAKE>(B)]),
-        Some(Next::Unknown) => over_any(at, vm),
-        None => adapt(at, vm),
+        Next::End => at.next().go_dropping(vm, [at.spend::<TAKE>(B)]),
+        Next::Unknown => by_method(at, vm),
+        Next::Foreign => adapt(at, vm),
+    }
+}
+
+unsafe fn over_pairs<C: PairCursor, const IS_LIGHT: bool>(at: At, vm: &mut Vm) -> At {
+    if !can_skip(vm) {
+        return by_method(at, vm);
+    }
+    match C::step::<true>(at.source::<KEEP>(B)) {
+        Next::Item((first, second)) => {
+            let (body, replaced) = unpack(at, Value::clone(&first), Value::clone(&second));
+            if IS_LIGHT {
+                return body.land(vm, replaced);
+            }
+            drop(replaced);
+            body.arrive(vm)
+        }
+        Next::End => at.next().dropping([at.spend::<TAKE>(B)], || at.next()),
+        Next::Unknown => by_method(at, vm),
+        Next::Foreign => adapt(at, vm),
     }
 }
 
@@ -97,22 +133,13 @@ unsafe fn over_generator(at: At, vm: &mut Vm) -> At {
     }
 }
 
-unsafe fn over_pairs(at: At, vm: &mut Vm) -> At {
-    if can_skip(vm)
-        && let Some((first, second)) = quick_pair(at.source::<KEEP>(B))
-    {
-        let (body, replaced) = unpack(at, first, second);
-        drop(replaced);
-        return body.arrive(vm);
-    }
-    over_other(at, vm)
+/// `y` is the tag of the iterator's class.
+unsafe fn over_other(at: At, vm: &mut Vm) -> At {
+    if at.source::<KEEP>(B).class_ref().tag.get() == at.op().y { by_method(at, vm) } else { adapt(at, vm) }
 }
 
 #[inline(never)]
-unsafe fn over_other(at: At, vm: &mut Vm) -> At {
-    if matches!(at.source::<KEEP>(B).kind(), Kind::ListIter | Kind::TupleIter | Kind::RangeIter | Kind::Generator) {
-        return adapt(at, vm);
-    }
+unsafe fn by_method(at: At, vm: &mut Vm) -> At {
     at.save(vm);
     let step = vm.start_any_next(at.source::<KEEP>(B));
     advance(at, vm, step)

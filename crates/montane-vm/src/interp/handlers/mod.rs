@@ -43,6 +43,7 @@ pub(super) mod methods;
 pub(super) mod operators;
 pub(super) mod patterns;
 mod plans;
+mod pure;
 pub(super) mod returns;
 mod sequences;
 mod shortcuts;

@@ -1,7 +1,8 @@
 //! Unary and binary operators. `detail` is the operator.
 
 use super::prelude::*;
-use crate::ops::{float_binary, inline_binary, int_binary, quick_binary, quick_truth};
+use crate::builtins::int;
+use crate::ops::{core_truth, float_binary, inline_binary, int_binary, quick_binary};
 
 const OPERATORS: [BinaryOp; 13] = {
     use BinaryOp::*;
@@ -81,6 +82,10 @@ unsafe fn any_binary(at: At, vm: &mut Vm) -> At {
     {
         return at.finish(result);
     }
+    if let Some(result) = int::quick_operate(operator, left, right) {
+        at.release_sources();
+        return at.finish(result);
+    }
     at.apply(vm, |vm| vm.start_operator(operator, at.op().has(flag::WHEN), left, right))
 }
 
@@ -115,8 +120,20 @@ pub unsafe fn negate(at: At, vm: &mut Vm) -> At {
     }
 }
 
+pub unsafe fn invert(at: At, vm: &mut Vm) -> At {
+    match at.source::<ANY>(B).as_small_int() {
+        Some(int) => at.give(vm, Value::tagged_int(2 * !int)),
+        None => portable(at, vm),
+    }
+}
+
 pub unsafe fn not(at: At, vm: &mut Vm) -> At {
-    let Some(truth) = quick_truth(at.source::<ANY>(B)) else { return portable(at, vm) };
-    drop(at.spend::<ANY>(B));
-    at.finish(Value::bool(!truth))
+    #[inline(never)]
+    unsafe fn any(at: At, vm: &mut Vm) -> At {
+        at.apply(vm, |vm| vm.start_unary(UnaryOp::Not, at.source::<ANY>(B)))
+    }
+    match core_truth(at.source::<ANY>(B)) {
+        Some(truth) => at.give_from::<ANY>(vm, Value::bool(!truth)),
+        None => any(at, vm),
+    }
 }

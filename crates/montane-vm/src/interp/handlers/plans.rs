@@ -1,4 +1,4 @@
-//! Calls with keywords or defaults, which match their arguments to a function's parameters only once.
+//! Calls with keywords, defaults or extra arguments, which match their arguments to a function's parameters only once.
 //!
 //! Each operand notes its parameter. `y` is the id of the function's body, above a bit for each parameter that is
 //! left to its default.
@@ -8,33 +8,45 @@ use montane_bytecode::CodeKind;
 use super::calls::{MANY, initialise, keywords, operands};
 use super::prelude::*;
 use super::targets::Target;
+use crate::builtins::dict::Entry;
 use crate::interp::bind::index_of;
 use crate::interp::code::Body;
 
 const MAX_PARAMETERS: usize = 24;
+/// The parameter of an argument that goes to `*args` or `**kwargs`.
+const EXTRA: u16 = u16::MAX;
 
-/// The handler for the callee, if the arguments fit its named parameters. The caller must install it.
+/// The handler for the callee, if the arguments fit its parameters. The caller must install it.
 pub(super) unsafe fn choose<T: Target>(at: At, vm: &mut Vm, callee: &Value) -> Option<Handler> {
-    let (function, is_bound, handler): (_, _, Handler) = match callee.exact::<Type>() {
-        Some(class) if !T::IS_BOUND => (vm.plain_initializer(class)?.clone(), true, of_class::<T>),
-        _ => (callee.exact::<Function>()?.clone(), T::IS_BOUND, of_function::<T>),
-    };
+    let class = callee.exact::<Type>().filter(|_| !T::IS_BOUND);
+    let function = class.map_or(callee.exact::<Function>(), |class| vm.plain_initializer(class))?.clone();
     let code = function.code();
     let body = code.body(vm).ok()?;
     let (params, names) = (body.bytecode.params, &*body.param_names);
-    let (first, keywords) = (usize::from(is_bound), keywords(at));
-    let positional = first + usize::from(at.op().c).checked_sub(keywords.len())?;
-    let is_plain = body.bytecode.kind == CodeKind::Plain && names.len() == params.count();
-    (is_plain && names.len() <= MAX_PARAMETERS && positional <= params.positional as usize).then_some(())?;
+    let (first, keywords) = (usize::from(T::IS_BOUND || class.is_some()), keywords(at));
+    let (given, named) = operands::<MANY>(at).split_at_checked(usize::from(at.op().c).checked_sub(keywords.len())?)?;
+    let is_small = names.len() <= MAX_PARAMETERS && given.len() + named.len() <= MAX_PARAMETERS;
+    let fits = params.star_args || first + given.len() <= params.positional as usize;
+    (body.bytecode.kind == CodeKind::Plain && is_small && fits).then_some(())?;
 
+    let mut missing = (1u64 << names.len()) - 1 - first.min(params.positional as usize) as u64;
+    let by_position = (first..).map(|parameter| Some(parameter).filter(|&it| it < params.positional as usize));
     let nameable = params.positional_only as usize;
-    let named = keywords.iter().map(|keyword| Some(nameable + index_of(&names[nameable..], keyword)?));
-    let mut missing = (1u64 << names.len()) - 1 - first as u64;
-    for (operand, parameter) in operands::<MANY>(at).iter().zip((first..positional).map(Some).chain(named)) {
-        let parameter = parameter.filter(|parameter| missing >> parameter & 1 == 1)?;
-        missing ^= 1 << parameter;
-        operand.parameter.set(parameter as u16);
+    let by_name = keywords.iter().map(|keyword| Some(nameable + index_of(&names[nameable..], keyword)?));
+    for (operand, parameter) in given.iter().zip(by_position).chain(named.iter().zip(by_name)) {
+        if let Some(parameter) = parameter {
+            missing = (missing >> parameter & 1 == 1).then_some(missing ^ 1 << parameter)?;
+        }
+        operand.parameter.set(parameter.map_or(EXTRA, |parameter| parameter as u16));
     }
+    let are_distinct = keywords.iter().enumerate().all(|(at, keyword)| index_of(&keywords[..at], keyword).is_none());
+    (are_distinct && (params.star_kwargs || named.iter().all(|it| it.parameter.get() != EXTRA))).then_some(())?;
+    let handler: Handler = match (class, names.len() == params.count()) {
+        (None, true) => of_function::<T>,
+        (None, false) => of_variadic::<T>,
+        (Some(_), true) => of_class::<T>,
+        (Some(_), false) => return None,
+    };
     at.op_mut().y = body.id.checked_mul(1 << MAX_PARAMETERS)? | missing;
     Some(handler)
 }
@@ -88,6 +100,43 @@ unsafe fn of_function<T: Target>(at: At, vm: &mut Vm) -> At {
         return vm.push_plain(function, body, Link::Store);
     }
     T::miss(at, vm)
+}
+
+unsafe fn of_variadic<T: Target>(at: At, vm: &mut Vm) -> At {
+    let Some(callee) = T::callee(at, vm) else { return T::miss(at, vm) };
+    let Some(body) = callee.exact::<Function>().and_then(|function| prepare(at, vm, function)) else {
+        return T::miss(at, vm);
+    };
+    let (function, mut receiver) = (T::take_callee(at, callee), T::take_receiver(at));
+    let (params, registers, keywords) = (body.bytecode.params, vm.stack.top, keywords(at));
+    if let Some(receiver) = receiver.take_if(|_| params.positional > 0) {
+        registers.write(receiver);
+    }
+    let (given, named) = operands::<MANY>(at).split_at(usize::from(at.op().c) - keywords.len());
+    let (given, extra) = given.split_at(given.iter().take_while(|it| it.parameter.get() != EXTRA).count());
+    given.iter().for_each(|operand| registers.add(operand.parameter.get().into()).write(at.read(operand)));
+    if params.star_args {
+        let skipped = usize::from(receiver.is_some());
+        let item = |index: usize| receiver.take().unwrap_or_else(|| at.read(&extra[index - skipped]));
+        registers.add(body.param_names.len()).write(Tuple::small(skipped + extra.len(), item).into());
+    }
+    let others = params.star_kwargs.then(Dict::empty);
+    for (operand, keyword) in named.iter().zip(keywords) {
+        match (operand.parameter.get(), &others) {
+            // A table this small cannot be refused.
+            (EXTRA, Some(others)) => drop(others.table_mut().push(Entry {
+                hash: keyword.hash(),
+                key: keyword.into(),
+                value: at.read(operand),
+            })),
+            (parameter, _) => registers.add(parameter.into()).write(at.read(operand)),
+        }
+    }
+    if let Some(others) = others {
+        registers.add(params.count() - 1).write(others.into());
+    }
+    at.save(vm);
+    vm.push_plain(function, body, Link::Store)
 }
 
 unsafe fn of_class<T: Target>(at: At, vm: &mut Vm) -> At {

@@ -1,11 +1,15 @@
 //! The common cases of the commonest native functions. Each leaves the others to an ordinary native call.
 
-use super::calls::{native, operands};
+use super::calls::{builtin_class, native, operands};
 use super::generators::enter_suspended;
 use super::prelude::*;
+use super::pure;
 use super::sequences::lengthen;
 use super::targets::Target;
 use crate::builtins::generator::Generator;
+use crate::builtins::range::RangeIter;
+use crate::builtins::set::Set;
+use crate::builtins::slice::count;
 use crate::native::Shortcut;
 use crate::ops::{quick_hash, quick_is_instance, quick_len};
 
@@ -14,23 +18,24 @@ pub(super) fn choose<T: Target>(shortcut: Shortcut, count: usize) -> Option<Hand
         match (shortcut, count) {
             (Shortcut::Append, 1) => append::<T>,
             (Shortcut::Send, 1) => send::<T>,
+            (Shortcut::Add, 1) => add::<T>,
             (Shortcut::Get, 1) => get::<T, 1>,
             (Shortcut::Get, 2) => get::<T, 2>,
-            _ => return None,
+            _ => return pure::of_function::<T>(shortcut, count),
         }
     } else {
         match (shortcut, count) {
             (Shortcut::Len, 1) => len::<T>,
             (Shortcut::Next, 1) => send::<T>,
             (Shortcut::IsInstance, 2) => is_instance::<T>,
-            _ => return None,
+            _ => return pure::of_function::<T>(shortcut, count),
         }
     })
 }
 
 /// The callee, if the call can be made now.
 #[inline(always)]
-unsafe fn ready<'a, T: Target>(at: At, vm: &Vm) -> Option<&'a Value> {
+pub(super) unsafe fn ready<'a, T: Target>(at: At, vm: &Vm) -> Option<&'a Value> {
     T::chosen(at, vm).filter(|_| !vm.is_out_of_fuel())
 }
 
@@ -68,6 +73,37 @@ unsafe fn append<T: Target>(at: At, vm: &mut Vm) -> At {
         return call.next().go_dropping(vm, [list, call.store(Value::none())]);
     }
     native::<T, 1>(at, vm)
+}
+
+/// `set.add(key)`
+unsafe fn add<T: Target>(at: At, vm: &mut Vm) -> At {
+    let call = T::call(at);
+    if let Some(callee) = ready::<T>(at, vm)
+        && let Some(set) = T::receiver(at).and_then(Value::exact::<Set>)
+        && set.quick_add(call.peek(&operands::<1>(call)[0]).clone()).is_none()
+    {
+        release::<T, 1>(at, callee);
+        return if call.op().has(flag::UNUSED) {
+            call.finish(Value::empty()).next()
+        } else {
+            call.finish(Value::none())
+        };
+    }
+    native::<T, 1>(at, vm)
+}
+
+/// A call of `range` and the `GetIter` after it, which need no range.
+pub(super) unsafe fn iterate_range<T: Target, const COUNT: usize>(at: At, vm: &mut Vm) -> At {
+    let call = T::call(at);
+    let bound = |index: usize| call.peek(operands::<COUNT>(call).get(index)?).as_small_int();
+    if let Some(callee) = ready::<T>(at, vm)
+        && let (Some(start), Some(stop)) = if COUNT == 1 { (Some(0), bound(0)) } else { (bound(0), bound(1)) }
+        && let Some(step) = if COUNT == 3 { bound(2).filter(|&step| step != 0) } else { Some(1) }
+    {
+        release::<T, COUNT>(at, callee);
+        return call.finish(Value::empty()).finish(RangeIter::new((start, count(start, stop, step), step)).into());
+    }
+    builtin_class::<T, COUNT>(at, vm)
 }
 
 /// `generator.send(value)` or `next(generator)`
