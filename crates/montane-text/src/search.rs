@@ -120,7 +120,7 @@ pub fn strip_whitespace(text: &[u8], alphabet: Alphabet, ends: Ends) -> Range<us
 pub fn strip_set(text: &[u8], set: &[u8], alphabet: Alphabet, ends: Ends) -> Range<usize> {
     if set.len() <= 32 && set.is_ascii() {
         // No byte of another character is ASCII.
-        return strip_where(text, Alphabet::Bytes, ends, |byte| set.iter().any(|&member| u32::from(member) == byte));
+        return strip_where(text, Alphabet::Bytes, ends, |byte| crate::short::find_byte(set, byte as u8).is_some());
     }
     if set.len() <= 32 {
         return strip_where(text, alphabet, ends, |point| alphabet.chars(set).any(|member| member == point));

@@ -77,6 +77,10 @@ pub fn positions(text: &[u8], byte: u8) -> impl Iterator<Item = usize> {
 pub fn starts_with(text: &[u8], prefix: &[u8]) -> bool {
     let Some(text) = text.get(..prefix.len()) else { return false };
     let mut equal = true;
-    in_blocks(text.len(), |at, count| equal &= text[at..at + count] == prefix[at..at + count]);
+    in_blocks(
+        text.len(),
+        #[inline(always)]
+        |at, count| equal &= text[at..at + count] == prefix[at..at + count],
+    );
     equal
 }

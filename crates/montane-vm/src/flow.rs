@@ -50,6 +50,11 @@ impl Flow {
     }
 
     #[inline(always)]
+    pub(crate) fn is_not_implemented(&self) -> bool {
+        self.0.is_not_implemented()
+    }
+
+    #[inline(always)]
     pub fn is_exhausted(&self) -> bool {
         self.0.bits() == bits::EXHAUSTED
     }

@@ -329,7 +329,12 @@ impl Encode {
         vm.charge_items(width)?;
         self.out.grow(width.saturating_add(1))?;
         self.out.push(b'\n');
-        self.out.extend(indent.as_bytes().iter().cycle().take(width));
+        match indent.as_bytes() {
+            [byte, others @ ..] if others.iter().all(|other| other == byte) => {
+                self.out.resize(self.out.len() + width, *byte)
+            }
+            bytes => self.out.extend(bytes.iter().cycle().take(width)),
+        }
         Ok(())
     }
 

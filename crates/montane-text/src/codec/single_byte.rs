@@ -1,6 +1,7 @@
 //! ASCII, Latin-1 and Windows-1252.
 
 use super::{Codec, Failure, refused_run};
+use crate::sink::Sink;
 use crate::utf8;
 
 /// What bytes 0x80 to 0x9F mean in Windows-1252; zero where they are undefined.
@@ -17,30 +18,39 @@ fn reason(codec: Codec) -> &'static str {
     }
 }
 
-/// Copies the ASCII that starts at `input[at]`, and returns where it ends.
-fn copy_ascii(out: &mut Vec<u8>, input: &[u8], at: usize) -> usize {
-    let end = at + utf8::ascii_prefix(&input[at..]);
-    out.extend_from_slice(&input[at..end]);
-    end
+/// Copies the ASCII that starts at `input[at]`, a word at a time, and returns where it ends.
+#[inline(always)]
+fn copy_ascii(sink: &mut Sink<'_>, input: &[u8], mut at: usize) -> usize {
+    while let Some(word) = input[at..].first_chunk::<8>() {
+        let count = (u64::from_le_bytes(*word) & 0x8080_8080_8080_8080).trailing_zeros() as usize / 8;
+        sink.put(*word, count);
+        at += count;
+        if count < 8 {
+            break;
+        }
+    }
+    at
 }
 
 pub fn decode(out: &mut Vec<u8>, input: &[u8], mut at: usize, codec: Codec) -> Result<usize, Failure> {
-    loop {
-        at = copy_ascii(out, input, at);
-        let point = match (codec, input.get(at)) {
-            (_, None) => return Ok(at),
-            (Codec::Ascii, _) => 0,
-            (Codec::Cp1252, Some(byte @ 0x80..0xA0)) => CP1252[usize::from(byte - 0x80)].into(),
-            (_, Some(&byte)) => byte.into(),
-        };
-        if point == 0 {
-            return Err(Failure { range: at..at + 1, reason: reason(codec) });
+    Sink::over(out, |sink| {
+        loop {
+            at = copy_ascii(sink, input, at);
+            let point = match (codec, input.get(at)) {
+                (_, None) => return Ok(at),
+                (Codec::Ascii, Some(0x80..)) => None,
+                (Codec::Cp1252, Some(byte @ 0x80..0xA0)) => {
+                    Some(CP1252[usize::from(byte - 0x80)].into()).filter(|&it| it != 0)
+                }
+                (_, Some(&byte)) => Some(byte.into()),
+            };
+            sink.put_char(point.ok_or_else(|| Failure { range: at..at + 1, reason: reason(codec) })?);
+            at += 1;
         }
-        utf8::push(out, point);
-        at += 1;
-    }
+    })
 }
 
+#[inline(always)]
 fn byte_for(point: u32, codec: Codec) -> Option<u8> {
     match (codec, point) {
         (_, 0..0x80) | (Codec::Latin1, 0..0x100) | (Codec::Cp1252, 0xA0..0x100) => Some(point as u8),
@@ -50,11 +60,13 @@ fn byte_for(point: u32, codec: Codec) -> Option<u8> {
 }
 
 pub fn encode(out: &mut Vec<u8>, text: &[u8], mut at: usize, codec: Codec) -> Result<(), Failure> {
-    loop {
-        at = copy_ascii(out, text, at);
-        let Some((point, len)) = utf8::first(&text[at..]) else { return Ok(()) };
-        let refused = || refused_run(text, at, reason(codec), |point| byte_for(point, codec).is_none());
-        out.push(byte_for(point, codec).ok_or_else(refused)?);
-        at += len;
-    }
+    Sink::over(out, |sink| {
+        loop {
+            at = copy_ascii(sink, text, at);
+            let Some((point, len)) = utf8::first(&text[at..]) else { return Ok(()) };
+            let refused = || refused_run(text, at, reason(codec), |point| byte_for(point, codec).is_none());
+            sink.put([byte_for(point, codec).ok_or_else(refused)?], 1);
+            at += len;
+        }
+    })
 }

@@ -90,7 +90,9 @@ pub fn push(out: &mut Vec<u8>, point: u32, codec: Codec) {
 /// Appends the text as code units of `N` bytes.
 fn widen<const N: usize>(out: &mut Vec<u8>, text: &[u8], spell: impl Fn(u32) -> [u8; N]) {
     let (ascii, rest) = text.split_at(if text.is_ascii() { text.len() } else { utf8::ascii_prefix(text) });
-    out.extend(ascii.iter().flat_map(|&byte| spell(byte.into())));
+    let start = out.len();
+    out.resize(start + N * ascii.len(), 0);
+    out[start..].as_chunks_mut().0.iter_mut().zip(ascii).for_each(|(unit, &byte)| *unit = spell(byte.into()));
     Sink::over(out, |sink| {
         for point in utf8::code_points(rest) {
             if N == 2 && point > 0xFFFF {

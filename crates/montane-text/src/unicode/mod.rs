@@ -142,7 +142,8 @@ pub fn east_asian_width(point: u32) -> &'static str {
 
 #[inline]
 pub fn combining(point: u32) -> u8 {
-    lookup(point).combining
+    const FIRST_COMBINING: u32 = 0x300;
+    if point < FIRST_COMBINING { 0 } else { lookup(point).combining }
 }
 
 /// The tag (such as `<compat>`, or empty) and the parts of one step of decomposition, except for Hangul syllables.

@@ -10,8 +10,9 @@ use std::ptr::{self, NonNull};
 use super::Heap;
 use crate::object::{Header, Kind, flag};
 
-const PAGE_BYTES: usize = 8 << 10;
-const PAGES_PER_CHUNK: usize = 8;
+/// The largest alignment that mimalloc gives without allocating more than it was asked for.
+const PAGE_BYTES: usize = 4 << 10;
+const PAGES_PER_CHUNK: usize = 16;
 const CHUNK: Layout = match Layout::from_size_align(PAGE_BYTES * PAGES_PER_CHUNK, PAGE_BYTES) {
     Ok(layout) => layout,
     Err(_) => panic!("a page is a power of two"),

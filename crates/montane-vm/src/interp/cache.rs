@@ -8,6 +8,7 @@ use std::mem::ManuallyDrop;
 
 use crate::builtins::class::TYPE;
 use crate::builtins::descriptor::{CLASS_METHOD, MemberDescriptor, Property, STATIC_METHOD, Wrapper};
+use crate::builtins::function::Method;
 use crate::builtins::object::{OBJECT, Object};
 use crate::builtins::tuple::Field;
 use crate::native::{Native, Role};
@@ -323,7 +324,11 @@ impl Vm {
     pub(crate) fn plain_attr(&mut self, object: &Value, name: &Ref<Str>) -> Option<Value> {
         let is_cacheable =
             matches!(object.kind(), Kind::Instance | Kind::Type) && name.header().has(flag::INTERNED | flag::STATIC);
-        if is_cacheable && let Some(Attr::Value(value)) = self.cached_attr(object, name) { Some(value) } else { None }
+        match is_cacheable.then(|| self.cached_attr(object, name))?? {
+            Attr::Value(value) => Some(value),
+            Attr::Method(function) if function.kind() == Kind::Function => Some(Method::bind(function, object.clone())),
+            _ => None,
+        }
     }
 
     /// A special method that can be called with the object first.

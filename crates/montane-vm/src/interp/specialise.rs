@@ -11,6 +11,7 @@ use super::handlers::{
     returns, variables,
 };
 use super::op::{Field, Op, Operand, Site, flag, mode};
+use crate::builtins::INTRINSICS;
 use crate::prelude::*;
 
 #[derive(Default)]
@@ -124,6 +125,7 @@ impl Specialised {
                 Instr::BuildTuple { items, .. }
                 | Instr::BuildList { items, .. }
                 | Instr::BuildSet { items, .. }
+                | Instr::Intrinsic { args: items, .. }
                 | Instr::BuildDict { items, .. }
                 | Instr::BuildString { parts: items, .. } => operands += items.len(),
                 Instr::Unpack { targets, .. } => operands += targets.len(),
@@ -379,6 +381,10 @@ impl Specialiser<'_> {
                     targets.iter().map(|&target| Src::Keep(target)),
                 ),
             },
+            Instr::Unpack { src, ref targets, star: Some(star) } if (star as usize) < targets.len() => {
+                let op = Op { y: star.into(), ..Op::new(displays::unpack_starred, Reg(0)) }.b(src)?;
+                self.operands(op, targets.iter().map(|&target| Src::Keep(target)))
+            }
             Instr::ListAppend { list, item } => {
                 Op::giving(portable, item)?.b(Src::Keep(list))?.choosing(displays::append)
             }
@@ -402,6 +408,10 @@ impl Specialiser<'_> {
                 let sources =
                     [callee, args, kwargs.unwrap_or(args)].into_iter().take(2 + usize::from(kwargs.is_some()));
                 self.operands(Op::new(calls::spread, dst), sources)
+            }
+            Instr::Intrinsic { dst, name, ref args } => {
+                let member = INTRINSICS.member(&self.body.names[name.0 as usize])?.as_value().bits();
+                self.operands(Op { y: member, ..Op::new(calls::intrinsic, dst) }, args.iter().copied())
             }
             Instr::Return { src } if code.kind == CodeKind::Plain => {
                 Op { c: code.registers as u16, ..Op::giving(portable, src)? }.choosing(returns::choose)

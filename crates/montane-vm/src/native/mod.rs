@@ -70,6 +70,7 @@ pub enum Shortcut {
     Send,
     Get,
     Add,
+    Pop,
     Abs,
     Min,
     Max,

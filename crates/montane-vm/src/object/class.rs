@@ -242,8 +242,14 @@ impl Type {
         self.def().map(|_| unsafe { &*ptr::with_exposed_provenance(object) })
     }
 
-    #[inline]
+    #[inline(always)]
     fn index<'a>(&self, index: &'a OnceLock<Box<StaticIndex>>) -> &'a StaticIndex {
+        index.get().map_or_else(|| self.build_index(index), Box::as_ref)
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn build_index<'a>(&self, index: &'a OnceLock<Box<StaticIndex>>) -> &'a StaticIndex {
         index.get_or_init(|| {
             let mut chain: Vec<Ref<Self>> = std::iter::successors(Some(self.this()), |class| class.base()).collect();
             self.def().and_then(|def| def.second_base).inspect(|&second| chain.insert(2, Ref::clone(second)));
@@ -466,16 +472,22 @@ impl Type {
         Ok(class.namespace.borrow_mut().remove_name(name))
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn hooks(&self) -> Hooks {
-        match &self.origin {
-            Origin::Static { index, .. } => self.index(index).hooks,
-            Origin::Heap(class) => class.hooks.get().unwrap_or_else(|| {
-                let hooks = Hooks::find(|name| self.lookup(name));
-                class.hooks.set(Some(hooks));
-                hooks
-            }),
+        // Every arm gives a place, so that a caller loads only the hook that it wants.
+        *match &self.origin {
+            Origin::Static { index, .. } => &self.index(index).hooks,
+            // SAFETY: the hooks are copied at once.
+            Origin::Heap(class) => unsafe { &*class.hooks.as_ptr() }.as_ref().unwrap_or_else(|| self.find_hooks(class)),
         }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn find_hooks<'a>(&self, class: &'a HeapClass) -> &'a Hooks {
+        let hooks = Hooks::find(|name| self.lookup(name));
+        // SAFETY: no borrow of the cell is alive, and the caller copies the result at once.
+        unsafe { &mut *class.hooks.as_ptr() }.insert(hooks)
     }
 
     /// The `__new__` and the `__init__` of a builtin class, unless they are those of `object`.

@@ -56,10 +56,10 @@ pub enum Kind {
 }
 
 impl Kind {
-    /// Whether it is of one builtin class whose base is `object`.
+    /// Whether it is of one builtin class whose base is `object`. A module can be given another class.
     #[inline(always)]
     pub(crate) const fn is_core(self) -> bool {
-        !matches!(self, Self::Other | Self::Instance)
+        !matches!(self, Self::Other | Self::Instance | Self::Module)
     }
 
     /// Whether no static object is of this kind.

@@ -47,7 +47,8 @@ pub(crate) fn float_binary(op: BinaryOp, a: f64, b: f64) -> Option<f64> {
         BinaryOp::Sub => Some(a - b),
         BinaryOp::Mul => Some(a * b),
         BinaryOp::TrueDiv if b != 0.0 => Some(a / b),
-        BinaryOp::Pow if a > 0.0 => Some(a.powf(b)).filter(|power| power.is_finite()),
+        BinaryOp::Mod if a > 0.0 && b > 0.0 && a.is_finite() => Some(a % b),
+        BinaryOp::Pow if a > 0.0 || a < 0.0 && b == 2.0 => Some(a.powf(b)).filter(|power| power.is_finite()),
         _ => None,
     }
 }

@@ -91,7 +91,7 @@ pub fn quick_less(left: &Value, right: &Value) -> Option<bool> {
         (Some([a, ..]), Some([b, ..])) if a.bits() & b.bits() & 1 == 1 && !a.is(b) => {
             Some((a.bits() as i64) < b.bits() as i64)
         }
-        (Some(left), Some(right)) => order_items(left, right).map(Ordering::is_lt),
+        (Some(left), Some(right)) => order_items::<true>(left, right).map(Ordering::is_lt),
         _ => quick_compare(CompareOp::Lt, left, right),
     }
 }
@@ -99,19 +99,23 @@ pub fn quick_less(left: &Value, right: &Value) -> Option<bool> {
 #[inline(never)]
 fn order_sequences(left: &Value, right: &Value) -> Option<Ordering> {
     match Tuple::items_if_counted(left) {
-        Some(left) => order_items(left, Tuple::items_if_counted(right)?),
+        Some(left) => order_items::<true>(left, Tuple::items_if_counted(right)?),
         None => order_lists(left.exact()?, right.exact()?),
     }
 }
 
 #[inline(never)]
 fn order_lists(left: &Ref<List>, right: &Ref<List>) -> Option<Ordering> {
-    order_items(&left.try_items()?, &right.try_items()?)
+    order_items::<true>(&left.try_items()?, &right.try_items()?)
 }
 
-/// The order of two sequences that inline numbers or short strings decide.
+/// The order of two sequences that inline numbers, short strings or flat tuples of those decide.
 #[inline(always)]
-fn order_items(left: &[Value], right: &[Value]) -> Option<Ordering> {
+fn order_items<const MAY_NEST: bool>(left: &[Value], right: &[Value]) -> Option<Ordering> {
+    #[inline(never)]
+    fn order_flat(left: &[Value], right: &Value) -> Option<Ordering> {
+        order_items::<false>(left, Tuple::items_if_counted(right)?)
+    }
     for (a, b) in left.iter().zip(&right[..right.len().min(QUICK_ITEMS)]) {
         if a.is(b) {
             continue;
@@ -120,6 +124,8 @@ fn order_items(left: &[Value], right: &[Value]) -> Option<Ordering> {
             (a.bits() as i64).cmp(&(b.bits() as i64))
         } else if let (Some(a), Some(b)) = (a.exact::<Str>(), b.exact::<Str>()) {
             (a.byte_len() <= QUICK_BYTES).then(|| order_text(a.as_bytes(), b.as_bytes()))?
+        } else if let Some(a) = Tuple::items_if_counted(a).filter(|_| MAY_NEST) {
+            order_flat(a, b)?
         } else {
             as_exact_float(a)?.partial_cmp(&as_exact_float(b)?)?
         };

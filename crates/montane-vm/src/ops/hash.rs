@@ -48,14 +48,24 @@ fn hash_atom(value: &Value) -> Option<i64> {
 /// The hash, when that runs no Python code and takes little time.
 #[inline(always)]
 pub fn quick_hash(value: &Value) -> Option<i64> {
-    hash_atom(value).or_else(|| quick_hash_of_items(value.exact::<Tuple>()?))
+    hash_atom(value).or_else(|| Tuple::items_if_counted(value).map_or_else(|| hash_rare(value), quick_hash_of_items))
+}
+
+/// Of a float, or of a flat tuple.
+#[inline(never)]
+fn hash_rare(value: &Value) -> Option<i64> {
+    let of_number = |value: &Value| montane_num::hash::of_f64(value.as_inline_float()?);
+    let Some(items) = value.exact::<Tuple>().filter(|items| items.len() <= QUICK_ITEMS) else {
+        return of_number(value);
+    };
+    hash_items(items, |item| hash_atom(item).or_else(|| of_number(item)).ok_or(())).ok()
 }
 
 /// The hash that a tuple of these items has, when that runs no Python code and takes little time.
 #[inline(always)]
 pub fn quick_hash_of_items(items: &[Value]) -> Option<i64> {
     (items.len() <= QUICK_ITEMS).then_some(())?;
-    hash_items(items, |item| hash_atom(item).ok_or(())).ok()
+    hash_items(items, |item| hash_atom(item).or_else(|| hash_rare(item)).ok_or(())).ok()
 }
 
 pub(crate) fn hash_identity(value: &Value) -> i64 {
@@ -70,9 +80,6 @@ impl Vm {
     }
 
     fn hash_by_calling(&mut self, value: &Value) -> PyResult<i64> {
-        if let Some(hash) = value.as_inline_float().and_then(montane_num::hash::of_f64) {
-            return Ok(hash);
-        }
         if matches!(value.kind(), Kind::Function | Kind::Type) {
             return Ok(hash_identity(value));
         }

@@ -2,6 +2,7 @@
 
 use crate::builtins::BUILTINS;
 use crate::builtins::class::TYPE;
+use crate::builtins::object::OBJECT;
 use crate::prelude::*;
 
 /// A flat tuple of this many classes costs no step.
@@ -10,7 +11,10 @@ const FREE_CLASSES: usize = 8;
 /// `isinstance`, for a class whose metaclass is `type`.
 #[inline(always)]
 pub(crate) fn quick_is_of_class(object: &Value, class: &Value) -> Option<bool> {
-    if object.is_instance(class.exact::<Type>()?) {
+    let class = class.exact::<Type>()?;
+    if object.header().map_or(object.as_bool().is_none(), |header| header.kind.is_core()) {
+        Some(object.has_class(class) || class.is(&OBJECT))
+    } else if object.is_instance(class) {
         Some(true)
     } else {
         (!object.hooks().can_disguise).then_some(false)

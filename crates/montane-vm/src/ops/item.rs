@@ -114,9 +114,7 @@ pub(crate) fn quick_contains(container: &Value, item: &Value) -> Option<bool> {
 #[inline(never)]
 fn quick_substring(text: &Ref<Str>, part: &Ref<Str>) -> Option<bool> {
     match (text.as_bytes(), part.as_bytes()) {
-        (text, [byte]) if text.len() <= QUICK_ITEMS => {
-            Some(text.iter().fold(false, |found, other| found | (other == byte)))
-        }
+        (text, [byte]) if text.len() <= QUICK_ITEMS => Some(montane_text::short::find_byte(text, *byte).is_some()),
         (text, part) => (text.len() <= 16 * QUICK_ITEMS).then(|| montane_text::search::find(text, part).is_some()),
     }
 }
@@ -202,6 +200,9 @@ impl Vm {
     pub fn start_set_item(&mut self, object: &Value, key: &Value, value: Value) -> Step {
         if let Some(dict) = plain_entries(object) {
             return dict.set(self, key, value).map(Flow::ready);
+        }
+        if let Some(list) = object.exact::<List>() {
+            return List::start_assign(self, list, key, value);
         }
         if let Some(bytes) = object.exact::<ByteArray>()
             && let Some(at) =

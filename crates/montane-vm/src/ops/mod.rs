@@ -28,4 +28,5 @@ pub(crate) use item::{plain_entries, plain_items, position, quick_contains, quic
 pub(crate) use iterate::quick_iter;
 pub use iterate::stop_value;
 pub use montane_bytecode::{BinaryOp, CompareOp, UnaryOp};
+pub(crate) use operator::defers;
 pub(crate) use step::quick_next;

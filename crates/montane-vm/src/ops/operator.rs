@@ -56,6 +56,12 @@ fn unsupported(op: BinaryOp, in_place: bool, left: &Value, right: &Value) -> PyE
     }
 }
 
+/// Whether `right` is sure not to be of a subclass that gets to go first.
+#[inline(always)]
+pub(crate) fn defers(left: &Value, right: &Value) -> bool {
+    !right.is_counted() || right.kind().is_core() || left.has_class_of(right)
+}
+
 /// Tries the in-place method, then the forward and the reflected one in their order.
 #[derive(State)]
 struct Binary {
@@ -109,6 +115,30 @@ impl Vm {
         }
     }
 
+    /// The method that an operator tries first if `right` [`defers`], and whether that is the in-place one.
+    pub(crate) fn operator_method(&mut self, op: BinaryOp, in_place: bool, left: &Value) -> Option<(Value, bool)> {
+        let names = spelling(op);
+        let own = in_place.then(|| self.lookup_special(left, names.in_place)).flatten().map(|method| (method, true));
+        own.or_else(|| Some((self.lookup_special(left, names.forward)?, false)))
+    }
+
+    /// Goes on from what the method of an `attempt` gave.
+    #[inline(always)]
+    pub(crate) fn conclude_operator(
+        &mut self,
+        flow: Flow,
+        op: BinaryOp,
+        in_place: bool,
+        [left, right]: [&Value; 2],
+        attempt: u8,
+    ) -> Step {
+        if flow.is_paused() {
+            return self.suspend(Binary { op, in_place, left: left.clone(), right: right.clone(), attempt });
+        }
+        if flow.is_not_implemented() { self.try_binary(op, in_place, left, right, attempt + 1) } else { Ok(flow) }
+    }
+
+    #[inline(never)]
     fn try_binary(&mut self, op: BinaryOp, in_place: bool, left: &Value, right: &Value, first_attempt: u8) -> Step {
         // Exact numbers need no search for methods.
         let kind = |value: &Value| match value.kind() {
@@ -130,7 +160,7 @@ impl Vm {
             let inherited = || a.lookup(names.reflected);
             b.is_subclass(&a) && b.lookup(names.reflected).is_some_and(|own| inherited().is_none_or(|it| !it.is(&own)))
         };
-        let reflected_first = !is_same_class && right.is_counted() && !right.kind().is_core() && overrides();
+        let reflected_first = !defers(left, right) && overrides();
         for attempt in first_attempt..3 {
             let (name, this, other) = match attempt {
                 0 => (names.in_place, left, right),
@@ -140,12 +170,8 @@ impl Vm {
             };
             let Some(method) = self.lookup_special(this, name) else { continue };
             let flow = self.start_class_function(method, this, Args::new(std::slice::from_ref(other)))?;
-            if flow.is_paused() {
-                return self.suspend(Binary { op, in_place, left: left.clone(), right: right.clone(), attempt });
-            }
-            let result = flow.value();
-            if !result.is_not_implemented() {
-                return Ok(Flow::ready(result));
+            if !flow.is_not_implemented() {
+                return self.conclude_operator(flow, op, in_place, [left, right], attempt);
             }
         }
         Err(unsupported(op, in_place, left, right))

@@ -38,7 +38,11 @@ impl Filler<'_> {
     #[inline(always)]
     pub fn put(&mut self, bytes: &[u8]) {
         let room = &mut self.room[self.at..][..bytes.len()];
-        short::in_blocks(bytes.len(), |at, count| _ = room[at..at + count].write_copy_of_slice(&bytes[at..at + count]));
+        short::in_blocks(
+            bytes.len(),
+            #[inline(always)]
+            |at, count| _ = room[at..at + count].write_copy_of_slice(&bytes[at..at + count]),
+        );
         self.at += bytes.len();
     }
 
@@ -57,7 +61,11 @@ impl Filler<'_> {
         let (start, end) = (self.at, self.at + bytes.len() * times);
         if let [byte] = bytes {
             let room = &mut self.room[start..end];
-            short::in_blocks(times, |at, count| room[at..at + count].fill(MaybeUninit::new(*byte)));
+            short::in_blocks(
+                times,
+                #[inline(always)]
+                |at, count| room[at..at + count].fill(MaybeUninit::new(*byte)),
+            );
         } else if times > 0 {
             self.put(bytes);
             while self.at < end {

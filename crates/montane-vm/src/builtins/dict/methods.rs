@@ -8,6 +8,15 @@ use crate::builtins::set::Set;
 use crate::prelude::*;
 
 impl Dict {
+    /// `dict.__getitem__`
+    pub(crate) fn start_subscript(vm: &mut Vm, this: &Ref<Self>, key: &Value) -> Step {
+        if let Some(value) = this.get(vm, key)? {
+            return Ok(Flow::ready(value));
+        }
+        let missing = vm.start_special(this.as_value(), s!("__missing__"), std::slice::from_ref(key));
+        missing.unwrap_or_else(|| Err(missing_key(key)))
+    }
+
     /// Visits a copy of each entry, so `visit` may change the dict.
     #[inline]
     pub fn each(&self, vm: &mut Vm, mut visit: impl FnMut(&mut Vm, Entry) -> PyResult<()>) -> PyResult<()> {
@@ -198,11 +207,7 @@ impl DictMethods {
     }
 
     fn __getitem__(vm: &mut Vm, this: &Ref<Dict>, key: &Value) -> Step {
-        if let Some(value) = this.get(vm, key)? {
-            return Ok(Flow::ready(value));
-        }
-        let missing = vm.start_special(this.as_value(), s!("__missing__"), std::slice::from_ref(key));
-        missing.unwrap_or_else(|| Err(missing_key(key)))
+        Dict::start_subscript(vm, this, key)
     }
 
     fn __setitem__(vm: &mut Vm, this: &Ref<Dict>, key: &Value, value: Value) -> PyResult<()> {

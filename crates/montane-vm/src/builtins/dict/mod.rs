@@ -134,7 +134,7 @@ impl Dict {
         if self.is_empty() {
             return self.table_mut().copy_from(&other.table());
         }
-        let (mut position, version) = (0, other.table().version());
+        let (mut position, version) = (self.table_mut().merge_quickly(&other.table())?, other.table().version());
         while let Some(entry) = { other.table().next_entry(&mut position).cloned() } {
             self.set_hashed(vm, &entry.key, entry.hash, entry.value)?;
             if other.table().version() != version {

@@ -450,7 +450,7 @@ impl Table {
     pub fn copy_from(&mut self, other: &Self) -> PyResult<()> {
         self.clear();
         if other.index.0.is_empty() && other.len() == other.entries.len() {
-            self.entries = HeapVec::with_capacity(other.entries.capacity().min(other.len() + 1));
+            self.entries = HeapVec::with_capacity(other.len().next_multiple_of(4));
             self.entries.extend_from_slice(&other.entries);
             self.live = other.live;
             return Ok(());
@@ -464,6 +464,17 @@ impl Table {
         self.entries.add_all(&other.entries)?;
         (self.index, self.live) = (Index(other.index.0.clone()), other.live);
         Ok(())
+    }
+
+    /// Copies in the entries of another table for as long as that needs no Python code, and returns where it stopped.
+    pub(super) fn merge_quickly(&mut self, other: &Self) -> PyResult<usize> {
+        for (at, entry) in
+            other.entries.iter().enumerate().skip(other.first as usize).filter(|(_, it)| !it.key.is_empty())
+        {
+            let Some(position) = self.quick_find(&entry.key, entry.hash) else { return Ok(at) };
+            self.put(position, &entry.key, entry.hash, entry.value.clone())?;
+        }
+        Ok(other.end())
     }
 
     pub fn try_clone(&self) -> PyResult<Self> {

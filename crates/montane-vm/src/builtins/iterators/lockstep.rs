@@ -125,10 +125,10 @@ impl ZipMethods {
         let is_ready = |(index, iterator): (usize, &Value)| {
             has_quick_next(iterator) && !iterators[..index].iter().any(|it| iterator.is(it))
         };
-        if (1..=8).contains(&iterators.len()) && iterators.iter().enumerate().all(is_ready) {
+        if (1..=16).contains(&iterators.len()) && iterators.iter().enumerate().all(is_ready) {
             return Tuple::from_items(iterators.iter().map(quick_next)).map(Flow::ready);
         }
-        vm.run(ZipNext(this.clone(), Round::default()))
+        vm.run(ZipNext(this.clone(), Round { items: HeapVec::with_capacity(iterators.len()), must_end: None }))
     }
 
     fn __reduce__(this: &Ref<Zip>) -> PyResult<Ref<Tuple>> {

@@ -7,6 +7,11 @@ use crate::builtins::sort;
 use crate::ops::position;
 use crate::prelude::*;
 
+#[inline(always)]
+fn is_sparse(len: usize, capacity: usize) -> bool {
+    capacity > 64 && len < capacity / 4
+}
+
 impl List {
     /// `self[a:b:c]`
     pub fn slice(&self, vm: &mut Vm, bounds: Bounds) -> PyResult<Ref<Self>> {
@@ -17,7 +22,9 @@ impl List {
             return Self::from_slice(&items[range]);
         }
         reserve(span.len * size_of::<Value>())?;
-        Ok(Self::from_vec(span.positions().map(|position| items[position].clone()).collect()))
+        let (items, mut picked) = (&items[..], HeapVec::with_capacity(span.len));
+        picked.extend(span.positions().map(|position| items[position].clone()));
+        Ok(Self::from_vec(picked))
     }
 
     fn replace_span(&self, vm: &mut Vm, span: Span, new: HeapVec<Value>) -> PyResult<()> {
@@ -43,9 +50,16 @@ impl List {
     fn trim(&self) {
         let mut items = self.items_mut();
         let len = items.len();
-        if items.capacity() > 64 && len < items.capacity() / 4 {
+        if is_sparse(len, items.capacity()) {
             items.shrink_to(2 * len);
         }
+    }
+
+    /// The last item, unless there is none or the list would then be trimmed.
+    #[inline(always)]
+    pub(crate) fn quick_pop(&self) -> Option<Value> {
+        let mut items = self.items.try_borrow_mut().ok()?;
+        if is_sparse(items.len().checked_sub(1)?, items.capacity()) { None } else { items.pop() }
     }
 
     fn remove_at(&self, vm: &mut Vm, position: usize) -> PyResult<Option<Value>> {
@@ -95,6 +109,36 @@ crate::rich_comparisons!(LIST, ListComparisons, &Ref<List>, compare);
 crate::class_getitem!(LIST, ListAlias);
 
 impl List {
+    /// `this[key] = value`
+    pub(crate) fn start_assign(vm: &mut Vm, this: &Ref<Self>, key: &Value, value: Value) -> Step {
+        match Subscript::of(vm, key, "list")? {
+            Subscript::Index(index) => {
+                let position = position(index, this.len());
+                *this.items_mut().get_mut(position).ok_or_else(out_of_range)? = value;
+                Ok(Flow::ready(()))
+            }
+            Subscript::Slice(bounds)
+                if let Some(other) = value.exact::<Self>().filter(|other| !other.is(this))
+                    && let Some(range) =
+                        bounds.adjust(this.len()).contiguous().filter(|range| range.len() == other.len()) =>
+            {
+                vm.charge_items(2 * range.len())?;
+                this.items_mut()[range].clone_from_slice(&other.items());
+                Ok(Flow::ready(()))
+            }
+            Subscript::Slice(bounds) if !Items::must_collect(&value) && !value.is_none() => {
+                this.replace_span(vm, bounds.adjust(this.len()), Items::of_sequence(&value)?.0).map(Flow::ready)
+            }
+            Subscript::Slice(_) if !vm.is_iterable(&value) => {
+                Err(type_error!("must assign iterable to extended slice"))
+            }
+            Subscript::Slice(Bounds { start, stop, step }) => {
+                let items = vm.start_collect(&value);
+                vm.then(items, AssignSlice { list: this.clone(), bounds: [start, stop, step] })
+            }
+        }
+    }
+
     /// `left + right`
     pub(crate) fn concat(vm: &mut Vm, left: &Value, right: &Value) -> Step {
         let (Some(left), Some(right)) = (left.downcast::<Self>(), right.downcast::<Self>()) else { return declined() };
@@ -156,23 +200,7 @@ impl ListMethods {
     }
 
     fn __setitem__(vm: &mut Vm, this: &Ref<List>, key: &Value, value: Value) -> Step {
-        match Subscript::of(vm, key, "list")? {
-            Subscript::Index(index) => {
-                let position = position(index, this.len());
-                *this.items_mut().get_mut(position).ok_or_else(out_of_range)? = value;
-                Ok(Flow::ready(()))
-            }
-            Subscript::Slice(bounds) if !Items::must_collect(&value) && !value.is_none() => {
-                this.replace_span(vm, bounds.adjust(this.len()), Items::of_sequence(&value)?.0).map(Flow::ready)
-            }
-            Subscript::Slice(_) if !vm.is_iterable(&value) => {
-                Err(type_error!("must assign iterable to extended slice"))
-            }
-            Subscript::Slice(Bounds { start, stop, step }) => {
-                let items = vm.start_collect(&value);
-                vm.then(items, AssignSlice { list: this.clone(), bounds: [start, stop, step] })
-            }
-        }
+        List::start_assign(vm, this, key, value)
     }
 
     fn __delitem__(vm: &mut Vm, this: &Ref<List>, key: &Value) -> PyResult<()> {
@@ -229,6 +257,7 @@ impl ListMethods {
     }
 
     /// Take out the item at this index, by default the last, and return it.
+    #[shortcut(Pop)]
     fn pop(vm: &mut Vm, this: &Ref<List>, #[default(-1)] index: i64) -> PyResult<Value> {
         let item = if index == -1 { this.items_mut().pop() } else { this.remove_at(vm, position(index, this.len()))? };
         this.trim();

@@ -139,9 +139,11 @@ static ASCII: [StaticStr<1>; 128] = {
 #[inline(always)]
 unsafe fn copy_text(text: &[u8], to: *mut u8) {
     // SAFETY: each block lies within the text.
-    short::in_blocks(text.len(), |at, count| unsafe {
-        ptr::copy_nonoverlapping(text.as_ptr().add(at), to.add(at), count)
-    });
+    short::in_blocks(
+        text.len(),
+        #[inline(always)]
+        |at, count| unsafe { ptr::copy_nonoverlapping(text.as_ptr().add(at), to.add(at), count) },
+    );
 }
 
 fn trailer_bytes(bytes: usize, chars: usize) -> usize {

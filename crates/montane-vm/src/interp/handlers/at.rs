@@ -278,6 +278,24 @@ impl At {
         self.conclude(vm, step)
     }
 
+    /// As [`Self::apply`], for a `JumpIf`.
+    #[inline(always)]
+    pub unsafe fn test(self, vm: &mut Vm, start: impl FnOnce(&mut Vm) -> Step) -> Self {
+        if vm.is_out_of_fuel() {
+            return portable(self, vm);
+        }
+        self.save(vm);
+        match start(vm) {
+            Ok(flow) if !flow.is_paused() => {
+                self.decide(vm, flow.value().as_bool() == Some(self.op().has(flag::WHEN)), 1)
+            }
+            step => {
+                self.release_sources();
+                Self::after(vm, step)
+            }
+        }
+    }
+
     /// As [`Self::apply`], for an instruction that has no result, and may read `a` too.
     #[inline(always)]
     pub unsafe fn perform(self, vm: &mut Vm, start: impl FnOnce(&mut Vm) -> Step) -> Self {

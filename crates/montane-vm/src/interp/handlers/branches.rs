@@ -33,7 +33,7 @@ pub fn jump_if(op: Op) -> Handler {
     unsafe fn any(at: At, vm: &mut Vm) -> At {
         match quick_truth(at.source::<ANY>(B)) {
             Some(truth) => at.decide(vm, truth == at.op().has(flag::WHEN), 1),
-            None => portable(at, vm),
+            None => at.test(vm, |vm| vm.start_truth(at.source::<ANY>(B))),
         }
     }
     variant!(core, op.mode(B) => [KEEP TAKE CONSTANT], op.has(flag::WHEN) => [true false])

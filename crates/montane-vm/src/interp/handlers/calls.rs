@@ -301,8 +301,21 @@ pub unsafe fn spread(at: At, vm: &mut Vm) -> At {
     }
     let operands = operands::<MANY>(at);
     at.save(vm);
-    let [callee, positional] = [0, 1].map(|index| at.peek(&operands[index]));
+    let (callee, positional) = (at.peek(&operands[0]), at.peek(&operands[1]));
     let step = vm.call_spread(callee, positional, operands.get(2).map(|keywords| at.peek(keywords)), Some(Link::Store));
+    at.release(operands);
+    at.conclude(vm, step)
+}
+
+/// `y` is the intrinsic, which is static.
+pub unsafe fn intrinsic(at: At, vm: &mut Vm) -> At {
+    if vm.is_out_of_fuel() {
+        return portable(at, vm);
+    }
+    let (operands, mut values) = (operands::<MANY>(at), Borrowed::new());
+    operands.iter().for_each(|operand| values.push(at.peek(operand)));
+    at.save(vm);
+    let step = vm.start_call(&Value::from_bits(at.op().y), &values);
     at.release(operands);
     at.conclude(vm, step)
 }

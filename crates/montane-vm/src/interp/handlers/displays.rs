@@ -13,6 +13,9 @@ use crate::ops::plain_items;
 /// More operands than any variant unrolls.
 const MANY: u16 = u16::MAX;
 
+/// Copying fewer than this costs no step.
+const FEW_ITEMS: usize = 8;
+
 #[inline(always)]
 unsafe fn operands<'a, const COUNT: u16>(at: At) -> &'a [Operand] {
     at.operands(if COUNT == MANY { at.op().c } else { COUNT }.into())
@@ -84,8 +87,8 @@ pub unsafe fn set(at: At, vm: &mut Vm) -> At {
 }
 
 pub unsafe fn slice(at: At, _: &mut Vm) -> At {
-    let [start, stop, step] = [0, 1, 2].map(|index| at.read(&operands::<3>(at)[index]));
-    at.finish(Slice::new(start, stop, step).into())
+    let operands = operands::<3>(at);
+    at.finish(Slice::new(at.read(&operands[0]), at.read(&operands[1]), at.read(&operands[2])).into())
 }
 
 pub unsafe fn string(at: At, vm: &mut Vm) -> At {
@@ -132,6 +135,27 @@ pub unsafe fn unpack(at: At, vm: &mut Vm) -> At {
     }
     let sequence = at.owned::<ANY>(B);
     for (target, item) in targets.iter().zip(items_of(&sequence).unwrap_or_default()) {
+        *target.place(at.registers) = item.clone();
+    }
+    at.next()
+}
+
+/// As [`unpack`], where the operand `y` is starred.
+pub unsafe fn unpack_starred(at: At, vm: &mut Vm) -> At {
+    let (targets, star) = (operands::<MANY>(at), at.op().y as usize);
+    let fits = |items: &[Value]| (targets.len() - 1..FEW_ITEMS).contains(&items.len());
+    if !items_of(at.source::<ANY>(B)).is_some_and(fits) {
+        return portable(at, vm);
+    }
+    let sequence = at.owned::<ANY>(B);
+    let items = items_of(&sequence).unwrap_or_default();
+    let (before, rest) = items.split_at(star);
+    let (starred, after) = rest.split_at(items.len() + 1 - targets.len());
+    for (target, item) in targets.iter().zip(before) {
+        *target.place(at.registers) = item.clone();
+    }
+    *targets[star].place(at.registers) = List::from_vec(starred.iter().cloned().collect()).into();
+    for (target, item) in targets[star + 1..].iter().zip(after) {
         *target.place(at.registers) = item.clone();
     }
     at.next()

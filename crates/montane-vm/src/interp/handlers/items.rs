@@ -4,6 +4,7 @@ use std::mem;
 
 use super::prelude::*;
 use super::sequences::{list_items, tuple_items};
+use crate::builtins::slice::Slice;
 use crate::native::side_by_side;
 use crate::ops::{plain_entries, position, quick_hash, quick_item};
 
@@ -55,7 +56,7 @@ unsafe fn of_dict(at: At, vm: &mut Vm) -> At {
         at.release_sources();
         return at.finish(value);
     }
-    by_method(at, vm)
+    at.apply(vm, |vm| Dict::start_subscript(vm, dict, key))
 }
 
 #[cold]
@@ -91,6 +92,9 @@ unsafe fn of_any(at: At, vm: &mut Vm) -> At {
 #[inline(never)]
 unsafe fn by_method(at: At, vm: &mut Vm) -> At {
     let (object, key) = (at.source::<ANY>(B), at.source::<ANY>(C));
+    if let (Some(list), Some(slice)) = (object.exact::<List>(), key.exact::<Slice>()) {
+        return at.apply(vm, |vm| slice.bounds(vm).and_then(|bounds| list.slice(vm, bounds)).map(Flow::ready));
+    }
     let Some(method) = vm.special_method(object, s!("__getitem__")).cloned() else {
         return at.apply(vm, |vm| vm.start_get_item(object, key));
     };

@@ -1,8 +1,8 @@
-//! Unary and binary operators. `detail` is the operator.
+//! Unary and binary operators.
 
 use super::prelude::*;
 use crate::builtins::int;
-use crate::ops::{core_truth, float_binary, inline_binary, int_binary, quick_binary};
+use crate::ops::{core_truth, defers, float_binary, inline_binary, int_binary, is_plain_method, quick_binary};
 
 const OPERATORS: [BinaryOp; 13] = {
     use BinaryOp::*;
@@ -15,6 +15,15 @@ const OPERATORS: [BinaryOp; 13] = {
     by_discriminant
 };
 
+/// `detail` is the operator, plus this for each class whose method the operation has remembered.
+const ONE_MISS: u8 = 16;
+const MAX_MISSES: u8 = 12 * ONE_MISS;
+
+#[inline(always)]
+fn operator_of(op: Op) -> BinaryOp {
+    OPERATORS[usize::from(op.detail % ONE_MISS)]
+}
+
 /// Text shorter than this costs no step to copy.
 const SHORT_BYTES: usize = 64;
 
@@ -22,7 +31,7 @@ const SHORT_BYTES: usize = 64;
 pub fn binary(op: Op) -> Handler {
     macro_rules! by_operator {
         ($($operator:ident)*) => {
-            match (OPERATORS[usize::from(op.detail)], op.mode(B)) {
+            match (operator_of(op), op.mode(B)) {
                 $((BinaryOp::$operator, CONSTANT) if op.mode(C) != CONSTANT => {
                     ints::<{ BinaryOp::$operator as usize }, CONSTANT, KEEP>
                 }
@@ -73,7 +82,7 @@ unsafe fn mixed<const OP: usize, const LEFT: u8, const RIGHT: u8>(at: At, vm: &m
 #[cold]
 #[inline(never)]
 unsafe fn any_binary(at: At, vm: &mut Vm) -> At {
-    let (operator, left, right) = (OPERATORS[usize::from(at.op().detail)], at.source::<ANY>(B), at.source::<ANY>(C));
+    let (operator, left, right) = (operator_of(at.op()), at.source::<ANY>(B), at.source::<ANY>(C));
     if let (BinaryOp::Add, Some(text), Some(more)) = (operator, left.exact::<Str>(), right.exact::<Str>()) {
         return add_text(at, vm, text, more);
     }
@@ -86,7 +95,44 @@ unsafe fn any_binary(at: At, vm: &mut Vm) -> At {
         at.release_sources();
         return at.finish(result);
     }
+    if !matches!(left.kind(), Kind::Int | Kind::Float | Kind::List | Kind::Tuple)
+        && !left.is_inline()
+        && defers(left, right)
+    {
+        remember_method(at, vm, operator, left);
+    }
     at.apply(vm, |vm| vm.start_operator(operator, at.op().has(flag::WHEN), left, right))
+}
+
+#[cold]
+#[inline(never)]
+unsafe fn remember_method(at: At, vm: &mut Vm, operator: BinaryOp, left: &Value) {
+    let op = at.op();
+    if op.detail < MAX_MISSES
+        && !(left.kind() == Kind::Str && operator == BinaryOp::Add)
+        && let Some((method, is_in_place)) = vm.operator_method(operator, op.has(flag::WHEN), left)
+        && is_plain_method(&method)
+    {
+        let flags = op.flags & !flag::FUSES | if is_in_place { flag::FUSES } else { 0 };
+        let (detail, x) = (op.detail + ONE_MISS, left.class_ref().tag.get());
+        *at.op_mut() = Op { handler: by_method, flags, detail, x, y: method.bits(), ..op };
+    }
+}
+
+/// `y` is a method of the class whose tag is in `x`, and `FUSES` says that it is the in-place one.
+unsafe fn by_method(at: At, vm: &mut Vm) -> At {
+    let (op, left, right) = (at.op(), at.source::<ANY>(B), at.source::<ANY>(C));
+    if left.header().is_none_or(|header| header.class_ref().tag.get() != op.x) || !defers(left, right) {
+        at.op_mut().y = 0;
+        at.install(binary(at.op()));
+        return at;
+    }
+    at.apply(vm, |vm| {
+        let method = Value::clone(&*std::ptr::from_ref(&op.y).cast());
+        let flow = vm.start_class_function(method, left, Args::new(std::slice::from_ref(right)))?;
+        let (operator, attempt) = (operator_of(op), u8::from(!op.has(flag::FUSES)));
+        vm.conclude_operator(flow, operator, op.has(flag::WHEN), [left, right], attempt)
+    })
 }
 
 /// `execute` deals with long text, and with a variable that is no register.

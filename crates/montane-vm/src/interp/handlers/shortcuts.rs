@@ -18,6 +18,7 @@ pub(super) fn choose<T: Target>(shortcut: Shortcut, count: usize) -> Option<Hand
         match (shortcut, count) {
             (Shortcut::Append, 1) => append::<T>,
             (Shortcut::Send, 1) => send::<T>,
+            (Shortcut::Pop, 0) => pop::<T>,
             (Shortcut::Add, 1) => add::<T>,
             (Shortcut::Get, 1) => get::<T, 1>,
             (Shortcut::Get, 2) => get::<T, 2>,
@@ -73,6 +74,16 @@ unsafe fn append<T: Target>(at: At, vm: &mut Vm) -> At {
         return call.next().go_dropping(vm, [list, call.store(Value::none())]);
     }
     native::<T, 1>(at, vm)
+}
+
+unsafe fn pop<T: Target>(at: At, vm: &mut Vm) -> At {
+    if let Some(callee) = ready::<T>(at, vm)
+        && let Some(item) = T::receiver(at).and_then(Value::exact::<List>).and_then(|list| list.quick_pop())
+    {
+        T::forget_callee(at, callee);
+        return T::call(at).next().go_dropping(vm, [T::spend_receiver(at), T::call(at).store(item)]);
+    }
+    native::<T, 0>(at, vm)
 }
 
 /// `set.add(key)`
@@ -139,7 +150,7 @@ unsafe fn get<T: Target, const COUNT: usize>(at: At, vm: &mut Vm) -> At {
 
 unsafe fn is_instance<T: Target>(at: At, vm: &mut Vm) -> At {
     let call = T::call(at);
-    let [object, classes] = [0, 1].map(|index| call.peek(&operands::<2>(call)[index]));
+    let (object, classes) = (call.peek(&operands::<2>(call)[0]), call.peek(&operands::<2>(call)[1]));
     if let Some(callee) = ready::<T>(at, vm)
         && let Some(holds) = quick_is_instance(object, classes)
     {
