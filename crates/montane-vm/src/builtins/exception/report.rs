@@ -89,6 +89,13 @@ fn text_or(result: PyResult<Ref<Str>>, otherwise: &str) -> String {
 
 /// `str(exception)`
 pub fn message(vm: &mut Vm, exception: &Ref<Exception>) -> String {
+    // A session that is over its memory limit can fail any call, and that must not hide why.
+    if exception.as_value().has_class(&exc::MEMORY_ERROR)
+        && let [only] = &exception.args.get()[..]
+        && let Some(text) = only.exact::<Str>()
+    {
+        return text_or(Ok(text.clone()), "");
+    }
     text_or(vm.str(exception.as_value()), "<exception str() failed>")
 }
 
