@@ -97,6 +97,9 @@ pub fn compile_with_warnings(
     Ok(unit)
 }
 
+/// A WebAssembly engine keeps calls on a stack of its own, of as little as 500 kB, so trees must be shallower there.
+const STACK_IS_FIXED: bool = cfg!(target_family = "wasm");
+
 /// Runs one level of a recursion over the tree, on a new stack segment if this one is nearly full.
 #[inline]
 fn deeper<T>(level: impl FnOnce() -> T) -> T {

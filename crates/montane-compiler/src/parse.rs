@@ -7,6 +7,7 @@ use ruff_python_ast::{Mod, PythonVersion, Stmt};
 use ruff_python_parser::{ParseOptions, Parsed, lexer};
 use ruff_text_size::{Ranged, TextRange};
 
+use crate::STACK_IS_FIXED;
 use crate::error::{ErrorKind, Res, failure, syntax_error, too_deep};
 use crate::{Mode, diagnose};
 
@@ -14,10 +15,10 @@ use crate::{Mode, diagnose};
 pub const MAX_SOURCE_LEN: usize = 8 << 20;
 
 /// Shorter source cannot nest deeply enough to matter, so it is lexed only once.
-const SCREENED_LEN: usize = 4096;
+const SCREENED_LEN: usize = if STACK_IS_FIXED { 512 } else { 4096 };
 const MAX_BRACKETS: usize = 200;
 const MAX_INDENTS: usize = 100;
-const MAX_PENDING_OPERATORS: usize = 10_000;
+const MAX_PENDING_OPERATORS: usize = if STACK_IS_FIXED { 600 } else { 10_000 };
 
 /// The parser grows its own stack as it descends, but not when it walks or drops a finished tree,
 /// whose depth only the length of the source bounds. The pages are mapped, and rarely touched.
@@ -106,9 +107,15 @@ fn screen_nesting(text: &str, grammar: ruff_python_parser::Mode) -> Res {
     loop {
         match tokens.next_token() {
             Lpar | Lsqb | Lbrace => brackets.push(operators),
-            Rpar | Rsqb | Rbrace => operators = brackets.pop().unwrap_or(operators),
+            Rpar | Rsqb | Rbrace => operators = brackets.pop().unwrap_or(operators) + usize::from(STACK_IS_FIXED),
             Comma | Newline | Semi => operators = brackets.last().copied().unwrap_or(0),
             Plus | Minus | Tilde | Star | DoubleStar | Not | Await | Yield | Else | Lambda => operators += 1,
+            // A chain costs the parser no stack, but dropping its tree does.
+            Dot | Slash | DoubleSlash | Percent | At | Amper | Vbar | CircumFlex | LeftShift | RightShift
+                if STACK_IS_FIXED =>
+            {
+                operators += 1;
+            }
             Indent => indents += 1,
             Dedent => indents = indents.saturating_sub(1),
             EndOfFile => return Ok(()),

@@ -80,7 +80,7 @@ fn upper_limit(vm: &mut Vm, sequence: &Value, high: Option<&Value>) -> PyResult<
         Some(high) => return Err(type_error!("argument should be integer or None, not '{}'", high.type_name())),
         None => -1,
     };
-    if high == -1 { Ok(vm.len(sequence)? as i64) } else { Ok(high) }
+    if high == -1 { vm.exact_len(sequence) } else { Ok(high) }
 }
 
 macro_rules! searches {

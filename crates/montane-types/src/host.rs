@@ -64,6 +64,12 @@ pub trait Host {
     fn wants_preemption(&mut self) -> bool {
         false
     }
+
+    /// Asked only in WebAssembly, during deep native recursion: whether the engine's own stack has about 128 kB left.
+    /// With `false`, the program gets a `RecursionError`.
+    fn has_call_stack(&mut self) -> bool {
+        true
+    }
 }
 
 /// What a session has used.

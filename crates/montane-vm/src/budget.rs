@@ -23,7 +23,12 @@ const RED_ZONE_BYTES: usize = STACK_SCALE * (64 << 10);
 /// What the host's thread is trusted to have left beyond the red zone, so that most runs never ask.
 const ASSUMED_STACK_BYTES: usize = 24 << 10;
 const SEGMENT_BYTES: usize = STACK_SCALE << 20;
-const MAX_SEGMENTS: u32 = if cfg!(target_family = "wasm") { 1 } else { 8 };
+const MAX_SEGMENTS: u32 = 8;
+
+/// In WebAssembly, how far the stack in memory may grow before the host is asked about the engine's own.
+const WASM_STRIDE_BYTES: usize = 8 << 10;
+/// These fit the megabyte that the linker gives that stack.
+const MAX_WASM_STRIDES: u32 = 96;
 
 /// What the running feed has used. It travels in dumps.
 #[derive(Clone, Copy, Default, State)]
@@ -289,6 +294,9 @@ impl Vm {
 
     #[cold]
     fn with_more_stack(&mut self, action: &mut dyn FnMut(&mut Self)) {
+        if cfg!(target_family = "wasm") {
+            return self.with_another_stride(action);
+        }
         let floor_for = |remaining: usize| stack_position().saturating_sub(remaining).saturating_add(RED_ZONE_BYTES);
         if !std::mem::replace(&mut self.budget.measured_stack, true)
             && let Some(remaining) = stacker::remaining_stack().filter(|&remaining| remaining > 2 * RED_ZONE_BYTES)
@@ -303,6 +311,18 @@ impl Vm {
                 self.budget.stack_floor = floor_for(SEGMENT_BYTES);
                 action(self);
             });
+            self.budget.segments -= 1;
+            self.budget.stack_floor = floor;
+        }
+    }
+
+    /// A WebAssembly engine keeps calls on a stack that no program can measure or replace.
+    fn with_another_stride(&mut self, action: &mut dyn FnMut(&mut Self)) {
+        if self.budget.segments < MAX_WASM_STRIDES && (self.host.is_none() || self.host().has_call_stack()) {
+            let lower = stack_position().saturating_sub(WASM_STRIDE_BYTES);
+            let floor = std::mem::replace(&mut self.budget.stack_floor, lower);
+            self.budget.segments += 1;
+            action(self);
             self.budget.segments -= 1;
             self.budget.stack_floor = floor;
         }

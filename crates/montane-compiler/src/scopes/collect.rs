@@ -10,7 +10,7 @@ use crate::error::{ErrorKind, Failure, Res, failure, too_deep};
 use crate::{Mode, Options, deeper};
 
 /// How deep the tree may be.
-const MAX_DEPTH: usize = 5000;
+const MAX_DEPTH: usize = if crate::STACK_IS_FIXED { 700 } else { 5000 };
 
 const FUTURE_FEATURES: [&str; 10] = [
     "nested_scopes",

@@ -12,7 +12,7 @@ use montane_vm::prelude::*;
 #[state(check = Self::account)]
 struct Deque {
     items: RefCell<VecDeque<Value>>,
-    max_len: Cell<Option<usize>>,
+    max_len: Cell<Option<u64>>,
     /// Changes whenever an item is added, removed or moved.
     version: Cell<u32>,
     #[state(skip)]
@@ -111,7 +111,7 @@ impl Deque {
         } else {
             items.push_back(item)
         }
-        if self.max_len.get().is_some_and(|max| items.len() > max) {
+        if self.max_len.get().is_some_and(|max| items.len() as u64 > max) {
             if at_front {
                 items.pop_back()
             } else {
@@ -149,7 +149,7 @@ impl Deque {
     }
 
     fn repeat(&self, vm: &mut Vm, times: usize) -> PyResult<()> {
-        let (len, max_len) = (self.size(), self.max_len.get());
+        let (len, max_len) = (self.size(), self.max_len.get().map(|max| max.try_into().unwrap_or(usize::MAX)));
         let total = len.saturating_mul(times);
         reserve(total.min(max_len.unwrap_or(total)).saturating_mul(size_of::<Value>()))?;
         if total == 0 {
@@ -221,7 +221,7 @@ impl DequeMethods {
     fn __hash__() {}
 
     #[getter]
-    fn maxlen(this: &Ref<Deque>) -> Option<usize> {
+    fn maxlen(this: &Ref<Deque>) -> Option<u64> {
         this.max_len.get()
     }
 
@@ -258,7 +258,7 @@ impl DequeMethods {
     /// Put an item before the one at this index.
     fn insert(vm: &mut Vm, this: &Ref<Deque>, index: i64, value: Value) -> PyResult<()> {
         let len = this.size();
-        if this.max_len.get() == Some(len) {
+        if this.max_len.get() == Some(len as u64) {
             return Err(index_error!("deque already at its maximum size"));
         }
         let position = from_end(index, len).min(len);

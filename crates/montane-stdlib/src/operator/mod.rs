@@ -145,9 +145,9 @@ impl Others {
 
     /// The length of an object, or its own estimate of it, or the default.
     fn length_hint(vm: &mut Vm, obj: &Value, #[default(0)] default: i64) -> PyResult<i64> {
-        match vm.len(obj) {
+        match vm.exact_len(obj) {
             Err(error) if error.is(&exc::TYPE_ERROR) => {}
-            len => return len.map(|len| len as i64),
+            len => return len,
         }
         let hint = match vm.call_special(obj, s!("__length_hint__"), &[]) {
             Err(error) if error.is(&exc::TYPE_ERROR) => None,

@@ -27,7 +27,7 @@ fn plain_length(vm: &mut Vm, sequence: &Value) -> Option<usize> {
         || sequence.exact::<Tuple>().is_some()
         || sequence.exact::<Str>().is_some()
         || sequence.has_class(&RANGE);
-    is_plain.then(|| vm.len(sequence).ok()).flatten()
+    is_plain.then(|| vm.exact_len(sequence).ok()?.try_into().ok()).flatten()
 }
 
 /// A float, or an int small enough that arithmetic on it is the same in floats.

@@ -142,8 +142,24 @@ macro_rules! plain {
     )*};
 }
 
-plain!((), bool, char, u8, u16, u32, u64, u128, usize, i8, i16, i32, i64, i128, isize, f32, f64);
+plain!((), bool, char, u8, u16, u32, u64, u128, i8, i16, i32, i64, i128, isize, f32, f64);
 plain!(String, Box<str>, Duration);
+
+// SAFETY: it holds no value.
+/// The greatest size means "no end" on every target, and so does one that this target cannot hold.
+unsafe impl State for usize {
+    const TRACED: bool = false;
+
+    #[inline]
+    fn save(&self, out: &mut Saver) {
+        out.serde(&if *self == Self::MAX { u64::MAX } else { *self as u64 });
+    }
+
+    #[inline]
+    fn load(input: &mut Loader) -> LoadResult<Self> {
+        u64::load(input).map(|size| size.try_into().unwrap_or(Self::MAX))
+    }
+}
 
 state!([] Value, true, |this, tracer, out, input| tracer.visit(this), out.value(this), input.value());
 state!([T: Payload] Ref<T>, true, |this, tracer, out, input|

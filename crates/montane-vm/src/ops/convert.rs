@@ -129,9 +129,14 @@ impl Vm {
 
     /// `len(value)`
     pub fn len(&mut self, value: &Value) -> PyResult<usize> {
+        Ok(usize::try_from(self.exact_len(value)?).unwrap_or(usize::MAX))
+    }
+
+    /// As [`len`](Self::len), also where a range is longer than this target can count.
+    pub fn exact_len(&mut self, value: &Value) -> PyResult<i64> {
         let step = self.start_len(value);
         let length = self.finish(step)?;
-        Ok(usize::try_from(self.to_i64(&length)?).unwrap_or(usize::MAX))
+        self.to_i64(&length)
     }
 
     #[inline]
