@@ -83,6 +83,15 @@ pub fn handler_view(call: &Call) -> Call {
     Call { name: call.name.clone(), args, kwargs: call.kwargs.clone(), ..*call }
 }
 
+/// A request as a snapshot shows it.
+pub fn shown_request(request: &Request) -> Request {
+    let kind = match &request.kind {
+        RequestKind::Os(call) => RequestKind::Os(handler_view(call)),
+        other => other.clone(),
+    };
+    Request { call_id: request.call_id, position: request.position.clone(), kind }
+}
+
 impl Driver {
     pub fn new(limits: ResourceLimits) -> Self {
         let (timers, mounts) = Default::default();

@@ -8,9 +8,11 @@ mod driver;
 mod envelope;
 mod import;
 mod mounts;
+mod output;
 pub mod protocol;
 mod timers;
 
-pub use driver::{Action, Driver, Question, handler_view};
+pub use driver::{Action, Driver, Question, handler_view, shown_request};
 pub use envelope::{DumpKey, HostState, type_state};
 pub use mounts::Mounts;
+pub use output::OutputBuffer;

@@ -78,6 +78,12 @@ pub enum Reply {
     Worn,
 }
 
+/// Why a worker takes only an answer while its program waits inside `hook`.
+pub fn refusal_inside(hook: &str) -> MontyException {
+    let reason = format!("the session cannot be dumped or inspected while it waits for the host inside {hook}");
+    MontyException::new("RuntimeError", reason)
+}
+
 pub trait Message: Serialize + DeserializeOwned {
     /// The part that can be large. A transport moves it as it is, and serialises only the rest.
     fn bulk(&mut self) -> Option<&mut Vec<u8>>;

@@ -154,6 +154,11 @@ impl Pool {
         self.0.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
+    /// Whether a checkout can do without starting a process.
+    pub fn has_idle_worker(&self) -> bool {
+        !self.state().idle.is_empty()
+    }
+
     /// Starts a session, waiting up to the checkout timeout for a free worker.
     pub fn checkout(&self, options: CheckoutOptions) -> Result<Checkout, PoolError> {
         self.checkout_within(options, self.0.config.checkout_timeout.unwrap_or(Duration::MAX))

@@ -1,14 +1,12 @@
 //! The worker's end of the pipes, which is all the world that a session has.
 
 use crate::SystemHost;
-use montane_driver::protocol::{Command, ExecutionClock, Open, Reply};
+use montane_driver::OutputBuffer;
+use montane_driver::protocol::{Command, ExecutionClock, Open, Reply, refusal_inside};
 use montane_pool::wire::{Receiver, Sender, Wait};
 use montane_types::{Answer, Host, MontyException, Progress, Request, Stream};
 use std::io;
 use std::time::Duration;
-
-/// Output is sent once there is this much, however young it is.
-const OUTPUT_BATCH: usize = 12 * 1024;
 
 /// Looking for an interrupt is a system call, so a running program does it no more often than this.
 const INTERRUPT_INTERVAL: Duration = Duration::from_micros(500);
@@ -18,11 +16,7 @@ pub struct Link {
     replies: Sender,
     system: SystemHost,
     clock: ExecutionClock,
-    flush_interval: Duration,
-    /// Output that has not been sent, all of it for `stream`, and when the first of it was printed.
-    output: String,
-    stream: Stream,
-    printed_at: Duration,
+    output: OutputBuffer,
     turn_started_at: Duration,
     listened_at: Duration,
     preemption_wanted: bool,
@@ -42,10 +36,7 @@ impl Link {
             replies,
             system: SystemHost::default(),
             clock: ExecutionClock::Wall,
-            flush_interval: Duration::ZERO,
-            output: String::new(),
-            stream: Stream::Stdout,
-            printed_at: Duration::ZERO,
+            output: OutputBuffer::new(Duration::ZERO),
             turn_started_at: Duration::ZERO,
             listened_at: Duration::ZERO,
             preemption_wanted: false,
@@ -54,7 +45,7 @@ impl Link {
     }
 
     pub fn configure(&mut self, open: &Open) {
-        (self.clock, self.flush_interval, self.closed) = (open.clock, open.print_flush_interval, false);
+        (self.clock, self.output, self.closed) = (open.clock, OutputBuffer::new(open.print_flush_interval), false);
     }
 
     /// The next command for a worker that is not running a program, and so has nothing to interrupt.
@@ -73,12 +64,12 @@ impl Link {
 
     /// Sends a reply, after any output that is waiting.
     pub fn reply(&mut self, reply: Reply) {
-        let output = std::mem::take(&mut self.output);
+        let output = self.output.take();
         if self.closed {
             return;
         }
-        if !output.is_empty() {
-            or_exit(self.replies.queue(Reply::Print(self.stream, output)));
+        if let Some((stream, text)) = output {
+            or_exit(self.replies.queue(Reply::Print(stream, text)));
         }
         or_exit(self.replies.send(reply, None));
     }
@@ -87,38 +78,13 @@ impl Link {
         let took = self.monotonic() - self.turn_started_at;
         self.reply(Reply::Progress(progress, took));
     }
-
-    fn flush(&mut self) {
-        if !self.output.is_empty() {
-            let output = std::mem::take(&mut self.output);
-            self.reply(Reply::Print(self.stream, output));
-        }
-    }
-
-    fn buffer(&mut self, text: &str) {
-        if self.output.is_empty() {
-            self.printed_at = self.monotonic();
-        }
-        self.output.push_str(text);
-    }
 }
 
 impl Host for Link {
     fn print(&mut self, stream: Stream, mut text: &str) -> Result<(), MontyException> {
-        if stream != self.stream {
-            self.flush();
-            self.stream = stream;
-        }
-        while !text.is_empty() {
-            let room = text.ceil_char_boundary(OUTPUT_BATCH.saturating_sub(self.output.len()));
-            let line_end = self.flush_interval.is_zero().then(|| text[..room].find('\n')).flatten();
-            let (piece, rest) = text.split_at(line_end.map_or(room, |newline| newline + 1));
-            self.buffer(piece);
-            text = rest;
-            if line_end.is_some() || self.output.len() >= OUTPUT_BATCH {
-                self.flush();
-                self.check_interrupt()?;
-            }
+        while let Some((stream, batch)) = self.output.fill(stream, &mut text, || self.system.monotonic()) {
+            self.reply(Reply::Print(stream, batch));
+            self.check_interrupt()?;
         }
         Ok(())
     }
@@ -129,10 +95,7 @@ impl Host for Link {
             match self.next_command() {
                 Command::Resume(answer) => return Some(answer),
                 Command::Close => self.closed = true,
-                _ => self.reply(Reply::Refused(MontyException::new(
-                    "RuntimeError",
-                    format!("the session cannot be dumped or inspected while it waits for the host inside {hook}"),
-                ))),
+                _ => self.reply(Reply::Refused(refusal_inside(hook))),
             }
         }
         Some(Answer::Abort(MontyException::new("RuntimeError", "the session is closed")))
@@ -161,8 +124,8 @@ impl Host for Link {
 
     fn check_interrupt(&mut self) -> Result<(), MontyException> {
         let now = self.monotonic();
-        if !self.flush_interval.is_zero() && now - self.printed_at >= self.flush_interval {
-            self.flush();
+        if let Some((stream, batch)) = self.output.take_due(now) {
+            self.reply(Reply::Print(stream, batch));
         }
         // After `Close`, what is in the pipe belongs to the next session.
         if self.closed || now - self.listened_at < INTERRUPT_INTERVAL {

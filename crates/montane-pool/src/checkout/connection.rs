@@ -26,6 +26,8 @@ pub(crate) struct Connection {
     allowance: Option<Duration>,
     /// Since when the allowance has been running down.
     waiting_since: Option<Instant>,
+    /// The worker owes the reply of an exchange whose caller ran out of patience.
+    exchanging: bool,
 }
 
 impl Connection {
@@ -34,14 +36,21 @@ impl Connection {
         worker.replies.max_frame_size = hard_memory_cap(&options.session.limits);
         let opened = worker.line.open(Command::Open(lease.config().open(options)));
         let interrupter = opened.map_err(|error| PoolError::Configuration(error.to_string()))?;
-        Ok(Self { peer: Ok(Peer::Local(worker)), lease, interrupter, allowance: None, waiting_since: None })
+        Ok(Self {
+            peer: Ok(Peer::Local(worker)),
+            lease,
+            interrupter,
+            allowance: None,
+            waiting_since: None,
+            exchanging: false,
+        })
     }
 
     pub fn remote(lease: Lease, RemoteWorker { commands, replies, max_payload, .. }: RemoteWorker) -> Self {
         let line = Line::new(commands);
         let interrupter = line.interrupter();
         let peer = Ok(Peer::Remote { line, replies, max_payload });
-        Self { peer, lease, interrupter, allowance: None, waiting_since: None }
+        Self { peer, lease, interrupter, allowance: None, waiting_since: None, exchanging: false }
     }
 
     pub fn config(&self) -> &PoolConfig {
@@ -105,6 +114,9 @@ impl Connection {
 
     /// Sends a command, whose reply must come within `allowance`.
     pub fn send(&mut self, command: Command, allowance: Option<Duration>) -> Result<(), PoolError> {
+        if self.exchanging {
+            return Err(self.fail(Some("the session was used while it was being dumped".to_owned()), false));
+        }
         let deadline = allowance.and_then(|allowance| Instant::now().checked_add(allowance));
         (self.allowance, self.waiting_since) = (allowance, None);
         self.line()?.send(command, deadline).map_err(|error| self.fail_with(&error))
@@ -153,17 +165,34 @@ impl Connection {
     pub fn exchange(&mut self, command: Command) -> Result<Reply, PoolError> {
         self.send(command, self.config().request_timeout)?;
         loop {
-            match self.receive(Patience::Endless)? {
-                Some(Reply::Refused(reason)) => return Err(reason.into()),
-                Some(reply) => return Ok(reply),
-                None => {}
+            if let Some(reply) = self.finish_exchange(Patience::Endless)? {
+                return Ok(reply);
             }
+        }
+    }
+
+    /// As [`exchange`](Self::exchange). After `None` it must be called again, and does not send the command again.
+    pub fn exchange_within(&mut self, command: Command, patience: Patience) -> Result<Option<Reply>, PoolError> {
+        if !self.exchanging {
+            self.send(command, self.config().request_timeout)?;
+        }
+        self.finish_exchange(patience)
+    }
+
+    fn finish_exchange(&mut self, patience: Patience) -> Result<Option<Reply>, PoolError> {
+        let received = self.receive(patience);
+        self.exchanging = matches!(received, Ok(None));
+        match received? {
+            Some(Reply::Refused(reason)) => Err(reason.into()),
+            reply => Ok(reply),
         }
     }
 
     /// Has the worker forget the session, and hands it to the pool.
     pub fn give_back(&mut self) {
-        if let Ok(Peer::Local(worker)) = self.take_peer() {
+        if !self.exchanging
+            && let Ok(Peer::Local(worker)) = self.take_peer()
+        {
             self.lease.worker = worker.cleared();
         }
     }

@@ -4,8 +4,8 @@ use super::{Checkout, Event, Patience, Pauses, State};
 use crate::wire::SMALL_FRAME;
 use crate::{ExecutionClock, MountSpec, PoolError};
 use montane_driver::protocol::{Command, Message, Reply};
-use montane_driver::{Action, Mounts, handler_view};
-use montane_types::{Answer, Feed, MontyException, Packed, Progress, Request, RequestKind};
+use montane_driver::{Action, Mounts, shown_request};
+use montane_types::{Answer, Feed, MontyException, Packed, Progress, Request};
 use std::time::{Duration, Instant};
 
 /// How long an abandoned feed has to stop before its worker is killed.
@@ -205,11 +205,7 @@ impl Checkout {
     }
 
     fn show(&mut self, request: Request) -> Event {
-        let kind = match &request.kind {
-            RequestKind::Os(call) => RequestKind::Os(handler_view(call)),
-            other => other.clone(),
-        };
-        let shown = Request { call_id: request.call_id, position: request.position.clone(), kind };
+        let shown = shown_request(&request);
         self.state = State::Shown(request);
         Event::Paused(shown)
     }

@@ -1,6 +1,6 @@
 //! Dumping, loading and looking into a session that is idle or paused.
 
-use super::{Checkout, Pauses, State};
+use super::{Checkout, Patience, Pauses, State};
 use crate::remote::RemoteErrorKind;
 use crate::{MountSpec, PoolError};
 use montane_driver::protocol::{Command, Reply, hard_memory_cap};
@@ -16,11 +16,15 @@ pub enum DumpKind {
 }
 
 impl Checkout {
-    fn ask(&mut self, command: Command) -> Result<Reply, PoolError> {
+    fn require_rest(&mut self) -> Result<(), PoolError> {
         if matches!(self.state, State::Running | State::Sending(_)) {
             return Err(PoolError::Misuse("the session is running a feed"));
         }
-        self.connection.line()?;
+        self.connection.line().map(drop)
+    }
+
+    fn ask(&mut self, command: Command) -> Result<Reply, PoolError> {
+        self.require_rest()?;
         self.connection.exchange(command).map_err(|error| self.complete_dump(error))
     }
 
@@ -41,8 +45,21 @@ impl Checkout {
     }
 
     pub fn dump(&mut self) -> Result<Vec<u8>, PoolError> {
-        let Reply::Dump(dump) = self.ask(Command::Dump)? else { return Err(self.connection.fail_for_nonsense()) };
-        Ok(self.wrap(dump))
+        loop {
+            if let Some(dump) = self.dump_within(Patience::Endless)? {
+                return Ok(dump);
+            }
+        }
+    }
+
+    /// As [`dump`](Self::dump), or `None` if the patience runs out. Then call it again: anything else loses the session.
+    pub fn dump_within(&mut self, patience: Patience) -> Result<Option<Vec<u8>>, PoolError> {
+        self.require_rest()?;
+        match self.connection.exchange_within(Command::Dump, patience).map_err(|error| self.complete_dump(error))? {
+            None => Ok(None),
+            Some(Reply::Dump(dump)) => Ok(Some(self.wrap(dump))),
+            Some(_) => Err(self.connection.fail_for_nonsense()),
+        }
     }
 
     /// Replaces a fresh session with a dumped one. After a paused dump, [`next`](Self::next) shows its request, or runs
