@@ -49,9 +49,77 @@ jobs:
           name: python-${{ matrix.os }}
           path: dist
 
+  npm-native:
+    strategy:
+      matrix:
+        # The oldest Linux there is, since the binaries need its glibc or a later one.
+        os: [ubuntu-22.04, ubuntu-22.04-arm, macos-latest, windows-latest]
+    runs-on: ${{ matrix.os }}
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-node@v4
+        with:
+          node-version: 20
+      - run: rustup toolchain install ${{ env.RUSTUP_TOOLCHAIN }} --profile minimal
+      - working-directory: bindings/node
+        shell: bash
+        env:
+          CARGO_PROFILE_RELEASE_STRIP: symbols
+        run: |
+          npm ci
+          node scripts/build.js typescript native
+          npx vitest run --project node calls sessions
+      - uses: actions/upload-artifact@v4
+        with:
+          name: native-${{ matrix.os }}
+          path: bindings/node/native
+
+  npm:
+    needs: npm-native
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-node@v4
+        with:
+          node-version: 20
+      - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal --target wasm32-unknown-unknown
+      - uses: actions/download-artifact@v4
+        with:
+          pattern: native-*
+          merge-multiple: true
+          path: bindings/node/native
+      - working-directory: bindings/node
+        run: |
+          npm ci
+          node scripts/build.js typescript wasm
+          node scripts/split-release.js ../../dist
+      - uses: actions/upload-artifact@v4
+        with:
+          name: npm
+          path: dist
+
+  publish-npm:
+    if: github.event_name == 'push'
+    needs: [test, check, wheels, npm]
+    runs-on: ubuntu-latest
+    environment: release
+    steps:
+      - uses: actions/setup-node@v4
+        with:
+          node-version: 20
+      - uses: actions/download-artifact@v4
+        with:
+          name: npm
+      # The packages for the platforms go first, since `montane` depends on them.
+      - run: |
+          npm config set "$(npm config get registry | cut -d: -f2-):_authToken" "$NPM_TOKEN"
+          for package in ./montane-[a-z]*.tgz ./montane-[0-9]*.tgz; do npm publish "$package"; done
+        env:
+          NPM_TOKEN: ${{ secrets.NPM_TOKEN }}
+
   publish-python:
     if: github.event_name == 'push'
-    needs: [test, check, wheels]
+    needs: [test, check, wheels, npm]
     runs-on: ubuntu-latest
     environment: release
     permissions:
@@ -66,7 +134,7 @@ jobs:
 
   publish-crates:
     if: github.event_name == 'push'
-    needs: [test, check, wheels]
+    needs: [test, check, wheels, npm]
     runs-on: ubuntu-latest
     environment: release
     steps:

@@ -1,5 +1,6 @@
 """Fails unless every package, and the changelog, has the version of the tag that is its argument."""
 
+import json
 import re
 import sys
 import tomllib
@@ -15,6 +16,7 @@ def read(name: str) -> str:
 versions = {
     "Cargo.toml": tomllib.loads(read("Cargo.toml"))["workspace"]["package"]["version"],
     "pyproject.toml": tomllib.loads(read("pyproject.toml"))["project"]["version"],
+    "package.json": json.loads(read("bindings/node/package.json"))["version"],
     "CHANGELOG.md": re.findall(r"^## (\S+)", read("CHANGELOG.md"), re.MULTILINE)[0],
 }
 if wrong := [f"{name} has {version}" for name, version in versions.items() if f"v{version}" != sys.argv[1]]:

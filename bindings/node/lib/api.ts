@@ -1,0 +1,41 @@
+/** What both builds export. */
+
+export * from './datetime.js'
+export {
+  type Frame,
+  MontyConfigurationError,
+  MontyConversionError,
+  MontyCrashedError,
+  MontyError,
+  MontyRuntimeError,
+  MontySyntaxError,
+  MontyTypingError,
+  PythonError,
+} from './errors.js'
+export type { HostFunction } from './host-functions.js'
+export { ClassInstance, ClassType, type ClassTypeOptions, ExternalModule, type Policies } from './host-objects.js'
+export type { ExternalModules } from './modules.js'
+export type {
+  CheckoutOptions,
+  FeedOptions,
+  OsPolicy,
+  PoolOptions,
+  ResourceLimits,
+  SnapshotOptions,
+  TypeCheckFormat,
+} from './options.js'
+export * from './os.js'
+export { CollectStreams, CollectString, type PrintCallback, type Stream } from './output.js'
+export { MontySession } from './session.js'
+export {
+  type ExternalResult,
+  FunctionSnapshot,
+  FutureSnapshot,
+  MontyComplete,
+  NameLookupSnapshot,
+  type PendingCall,
+  type SettledResult,
+  type Snapshot,
+  type SourceRange,
+} from './snapshots.js'
+export * from './values.js'

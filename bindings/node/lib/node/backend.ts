@@ -1,0 +1,67 @@
+import { setImmediate } from 'node:timers/promises'
+
+import { MontyConfigurationError } from '../errors.js'
+import type { PoolSettings } from '../options.js'
+import { packMessage } from '../packed/pack.js'
+import { unpack } from '../packed/unpack.js'
+import { type Backend, CLOSED, type Core, type Order, resultOf, type Step } from '../protocol.js'
+import { addon, type NativeSession } from './addon.js'
+import { nativeMount } from './mount.js'
+
+/** Steps that are all ready at once still let the event loop turn this often. */
+const STEPS_BETWEEN_TURNS = 64
+
+let readySteps = 0
+
+/** Holds each small order, and then its step. Both are decoded before anything else can run. */
+const buffer = new Uint8Array(16 << 10)
+
+const toStep = (bytes: Uint8Array) => unpack(bytes) as Step
+
+class ProcessCore implements Core {
+  #closed = false
+
+  constructor(private readonly native: NativeSession) {}
+
+  get workerPid(): number | null {
+    return this.native.workerPid
+  }
+
+  send(order: Order, mounts?: unknown[]): Step | Promise<Step> {
+    if (this.#closed) return CLOSED
+    const packed = packMessage(order)
+    const room = packed.length <= buffer.length ? buffer : packed
+    if (room === buffer) buffer.set(packed)
+    const sent = this.native.send(room, packed.length, mounts)
+    if (sent instanceof Promise) return sent.then(toStep)
+    const step = typeof sent === 'number' ? (unpack(room, undefined, sent) as Step) : toStep(sent)
+    return ++readySteps % STEPS_BETWEEN_TURNS === 0 ? setImmediate(step) : step
+  }
+
+  interrupt(abandon: boolean): void {
+    this.native.interrupt(abandon)
+  }
+
+  close(): Promise<unknown> {
+    this.#closed = true
+    return this.native.close()
+  }
+}
+
+export async function startProcesses(settings: PoolSettings): Promise<Backend> {
+  if (settings.wasmUrl !== undefined) throw new MontyConfigurationError('wasmUrl is for the WebAssembly build')
+  const { Pool, Session, binaryPath } = addon()
+  const pool = new Pool()
+  resultOf(toStep(await pool.start(settings.binaryPath ?? binaryPath, packMessage(settings))))
+  return {
+    session: () => new ProcessCore(new Session(pool)),
+    mounts: (given) => given.map(nativeMount),
+    print: (stream, text) => process[stream].write(text) || drained(process[stream]),
+    close: () => pool.close(),
+  }
+}
+
+/** Holds the feed back while a pipe is full, since Node would buffer without end. */
+function drained(stream: NodeJS.WriteStream): Promise<void> {
+  return new Promise((resolve, reject) => stream.write('', (error) => (error ? reject(error) : resolve())))
+}

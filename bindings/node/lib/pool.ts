@@ -1,0 +1,55 @@
+import './disposal.js'
+
+import { Boundary } from './boundary.js'
+import { Capacity } from './capacity.js'
+import { Modules } from './modules.js'
+import { checkCheckoutOptions, type CheckoutOptions, type PoolSettings } from './options.js'
+import { type Backend, resultOf } from './protocol.js'
+import { MontySession } from './session.js'
+
+/** Workers, each lent to one session at a time. */
+export abstract class Pool implements AsyncDisposable {
+  readonly #backend: Backend
+  readonly #capacity: Capacity
+  #closed: Promise<unknown> | undefined
+
+  /** @internal */
+  protected constructor(backend: Backend, settings: PoolSettings) {
+    this.#backend = backend
+    this.#capacity = new Capacity(settings.maxProcesses, settings.checkoutTimeout ?? Infinity)
+  }
+
+  /** A new session, once a worker is free. */
+  async checkout(options: CheckoutOptions = {}): Promise<MontySession> {
+    const flat = checkCheckoutOptions(options)
+    await this.#capacity.acquire(options.signal)
+    const core = this.#backend.session()
+    const boundary = new Boundary(new Modules(options.externalModules ?? {}), options.dictsAsMaps ?? false)
+    const session = new MontySession(this.#backend, core, boundary, this.#capacity.release, options.typeCheck ?? false)
+    try {
+      resultOf(await core.send(['open', flat]))
+      options.signal?.throwIfAborted()
+      return session
+    } catch (error) {
+      await session.close()
+      throw error
+    }
+  }
+
+  /** The modules that sandbox code can import, sorted. It takes a worker for a moment. */
+  async stdlibModules(): Promise<string[]> {
+    const session = await this.checkout()
+    const code = "import sys\nsorted(name for name in sys.stdlib_module_names if name[0] != '_')"
+    return (await session.feedRun(code).finally(() => session.close())) as string[]
+  }
+
+  /** Ends the idle workers and refuses new checkouts. A worker in use ends when its session does. */
+  async close(): Promise<void> {
+    this.#capacity.close()
+    await (this.#closed ??= this.#backend.close())
+  }
+
+  [Symbol.asyncDispose](): Promise<void> {
+    return this.close()
+  }
+}

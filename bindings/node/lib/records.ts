@@ -1,0 +1,107 @@
+/** The types that cross as records: a kind, and a fixed list of fields. */
+
+import { MontyDate, MontyDateTime, MontyTime, MontyTimeDelta, MontyTimeZone, MontyZoneInfo } from './datetime.js'
+import { asPythonError, PythonError } from './errors.js'
+import { FunctionReference, isThenable } from './host-functions.js'
+import { idFromBytes, idFromInt, idToBytes } from './ids.js'
+import { MontyFileHandle } from './os.js'
+import { FIELD_COUNTS, type Kind, type PackedRecord } from './packed/format.js'
+import {
+  MontyClassProxy,
+  MontyClassTypeProxy,
+  MontyDecimal,
+  MontyFraction,
+  MontyNamedTuple,
+  MontyPath,
+  MontyRange,
+  MontyStdTypeProxy,
+  tuple,
+} from './values.js'
+
+/** Classes whose properties, and the parameters of whose constructors, are the fields of a record in order. */
+const DATA_CLASSES = {
+  Decimal: MontyDecimal,
+  Date: MontyDate,
+  Time: MontyTime,
+  DateTime: MontyDateTime,
+  TimeDelta: MontyTimeDelta,
+  TimeZone: MontyTimeZone,
+  ZoneInfo: MontyZoneInfo,
+  Fraction: MontyFraction,
+  Range: MontyRange,
+  Builtin: MontyStdTypeProxy,
+} as const
+
+const DATA_KINDS = new Map<unknown, Kind>(Object.entries(DATA_CLASSES).map(([kind, type]) => [type, kind as Kind]))
+
+/** The two names by which the sandbox finds or makes the class of an exception. */
+export function classNamesOf(error: PythonError): [typeName: string, base: string] {
+  return [error.name.slice(error.name.lastIndexOf('.') + 1), error.base]
+}
+
+export function exportRecord(value: object): PackedRecord {
+  const kind = DATA_KINDS.get(value.constructor)
+  if (kind) return [kind, ...(Object.values(value) as unknown[]).slice(0, FIELD_COUNTS[kind])]
+  if (value instanceof Date) return exportRecord(MontyDateTime.fromDate(value))
+  if (value instanceof FunctionReference) return ['HostFunction', value.name, value.owner]
+  if (value instanceof MontyPath) return ['Path', value.text]
+  if (value instanceof MontyFileHandle) return ['FileHandle', value.path, value.mode, value.position]
+  if (value instanceof MontyNamedTuple) return ['NamedTuple', value.typeName, tuple(value.fields), tuple(value)]
+  if (value instanceof MontyClassTypeProxy) {
+    return ['HostClass', idToBytes(value.id), value.name, value.isDataclass, {}, tuple([])]
+  }
+  if (value instanceof MontyClassProxy) {
+    const { id, name, isDataclass, attributes, hostClass } = value
+    if (hostClass) return ['HostInstance', idToBytes(id), hostClass, attributes, tuple([])]
+    return ['Instance', idToBytes(id), name, isDataclass, attributes]
+  }
+  if (value instanceof Error) {
+    const error = asPythonError(value)
+    return ['Exception', ...classNamesOf(error), tuple(error.message ? [error.message] : [])]
+  }
+  if (isThenable(value)) throw new TypeError('it is a promise; await it first')
+  throw new TypeError(
+    `its class is ${(value.constructor as typeof Object | undefined)?.name}; wrap it in ClassInstance`,
+  )
+}
+
+/** A dict of names, whichever form it was decoded to. */
+export function asObject(dict: unknown): Record<string, unknown> {
+  return (dict instanceof Map ? Object.fromEntries(dict) : dict) as Record<string, unknown>
+}
+
+function proxy(id: Uint8Array, name: string, isDataclass: boolean, attributes: unknown, type?: MontyClassTypeProxy) {
+  return new MontyClassProxy(idFromBytes(id), name, isDataclass, asObject(attributes), type)
+}
+
+const RESTORERS: Record<Exclude<Kind, keyof typeof DATA_CLASSES>, (...fields: never[]) => unknown> = {
+  Path: (text: string) => text,
+  Opaque: (text: string) => text,
+  HostFunction: (name: string) => name,
+  Uuid: idFromInt,
+  Exception: (typeName: string, base: string, args: unknown[]) =>
+    new PythonError(
+      typeName,
+      args
+        .filter((arg) => Object(arg) !== arg)
+        .map(String)
+        .join(', '),
+      { base },
+    ),
+  NamedTuple: (typeName: string, names: string[], values: unknown[]) => new MontyNamedTuple(typeName, names, values),
+  FileHandle: (path: string, mode: string, position: number) => new MontyFileHandle(path, mode, { position }),
+  Instance: proxy,
+  HostModule: (id: Uint8Array, attributes: unknown) => proxy(id, 'module', false, attributes),
+  HostInstance: (id: Uint8Array, type: { name: string }, attributes: unknown) =>
+    type instanceof MontyClassTypeProxy
+      ? proxy(id, type.name, type.isDataclass, attributes, type)
+      : proxy(id, type.name, false, attributes),
+  HostClass: (id: Uint8Array, name: string, isDataclass: boolean, attributes: unknown) =>
+    new MontyClassTypeProxy(idFromBytes(id), name, isDataclass, asObject(attributes)),
+}
+
+export function restoreRecord(kind: Kind, fields: unknown[]): unknown {
+  return kind in DATA_CLASSES
+    ? Reflect.construct(DATA_CLASSES[kind as keyof typeof DATA_CLASSES], fields)
+    : RESTORERS[kind as keyof typeof RESTORERS](...(fields as never[]))
+}

@@ -1,0 +1,71 @@
+import { MontyConfigurationError, messageOf } from '../errors.js'
+import type { PoolSettings } from '../options.js'
+import { type Backend, CLOSED, resultOf, type Step } from '../protocol.js'
+import { type Lender, ThreadCore } from './core.js'
+import { Thread } from './thread.js'
+
+/** A worker that has grown past this is replaced, since that is the only way to give its memory back. */
+const MAX_IDLE_MEMORY = 96 << 20
+
+const modules = new Map<string, Promise<WebAssembly.Module>>()
+
+async function compile(url: string): Promise<WebAssembly.Module> {
+  try {
+    const response = await fetch(url)
+    if (!response.ok) throw new Error(`the status is ${response.status}`)
+    // Compiling during the download needs this type, which not every server gives.
+    if (response.headers.get('content-type') === 'application/wasm') return await WebAssembly.compileStreaming(response)
+    return await WebAssembly.compile(await response.arrayBuffer())
+  } catch (cause) {
+    modules.delete(url)
+    throw new MontyConfigurationError(`cannot load ${url}: ${messageOf(cause)}`, { cause })
+  }
+}
+
+function refuse(what: string): never {
+  throw new MontyConfigurationError(`the WebAssembly build ${what}`)
+}
+
+export async function startWebWorkers(settings: PoolSettings): Promise<Backend> {
+  if (typeof Worker === 'undefined') refuse("needs Web Workers: in Node, import 'montane'")
+  if (settings.binaryPath !== undefined) refuse('starts no processes: binaryPath needs Node')
+  if (settings.executionClock === 'cpu') refuse("has no 'cpu' executionClock")
+  const url = String(settings.wasmUrl ?? new URL('./montane.wasm', import.meta.url))
+  if (!modules.has(url)) modules.set(url, compile(url))
+  const module = await modules.get(url)!
+
+  const { maxCheckoutsPerWorker = 1000 } = settings
+  let idle: Thread[] | undefined = Array.from({ length: settings.minProcesses }, () => new Thread(module))
+  const lender: Lender = {
+    settings,
+    take: () => idle?.pop() ?? new Thread(module),
+    giveBack(thread) {
+      const isWorn = ++thread.checkouts >= (maxCheckoutsPerWorker ?? Infinity) || thread.memory > MAX_IDLE_MEMORY
+      if (idle && !isWorn) idle.push(thread)
+      else thread.end(CLOSED)
+    },
+  }
+  const close = () => {
+    for (const thread of idle ?? []) thread.end(CLOSED)
+    idle = undefined
+    return Promise.resolve()
+  }
+  try {
+    await Promise.all(idle.map(warmUp))
+  } catch (error) {
+    await close()
+    throw error
+  }
+  return {
+    session: () => new ThreadCore(lender),
+    mounts: (given) => (given.length > 0 ? refuse('has no mounts: serve files with the os callback') : []),
+    print: (stream, text) => console[stream === 'stdout' ? 'log' : 'error']('%s', text.replace(/\n$/, '')),
+    close,
+  }
+}
+
+/** Waits until the worker has loaded, so that a pool that cannot work fails when it is made. */
+async function warmUp(thread: Thread): Promise<void> {
+  thread.send(['open', {}])
+  resultOf((await thread.receive()) as Step)
+}

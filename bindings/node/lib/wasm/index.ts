@@ -1,0 +1,16 @@
+import { checkPoolOptions, type PoolOptions } from '../options.js'
+import { Pool } from '../pool.js'
+import { startWebWorkers } from './backend.js'
+
+export * from '../api.js'
+
+/** A pool of Web Workers, each with the interpreter in WebAssembly. */
+export class Monty extends Pool {
+  static async create(options: PoolOptions = {}): Promise<Monty> {
+    const settings = checkPoolOptions(
+      options,
+      (globalThis.navigator as Navigator | undefined)?.hardwareConcurrency ?? 1,
+    )
+    return new Monty(await startWebWorkers(settings), settings)
+  }
+}

@@ -1,0 +1,68 @@
+use super::failure;
+use super::threads::Threads;
+use crate::options::{Options, count, seconds};
+use crate::step;
+use montane_pool::{DumpKey, ExecutionClock, PoolConfig};
+use montane_types::{MontyObject, Packed};
+use napi::bindgen_prelude::Object;
+use napi::{Env, Error};
+use napi_derive::napi;
+use std::sync::{Arc, OnceLock};
+
+/// Has workers from `start` to `close`. TypeScript queues the checkouts, so that none waits here.
+#[napi]
+#[derive(Clone, Default)]
+pub struct Pool {
+    started: Arc<OnceLock<montane_pool::Pool>>,
+    threads: Threads,
+}
+
+fn config(binary_path: String, options: &Options) -> PoolConfig {
+    let mut config = PoolConfig::new(binary_path);
+    for (name, value) in options.entries() {
+        match (name, value) {
+            ("minProcesses", _) => config.min_processes = count(value).unwrap_or(0) as usize,
+            ("maxProcesses", _) => config.max_processes = count(value).unwrap_or(0) as usize,
+            ("requestTimeout", _) => config.request_timeout = seconds(value),
+            ("maxCheckoutsPerWorker", _) => config.max_checkouts_per_worker = count(value),
+            ("feedDurationLimitGrace", _) => config.feed_duration_limit_grace = seconds(value),
+            ("turnDurationLimitGrace", _) => config.turn_duration_limit_grace = seconds(value),
+            ("executionClock", _) if value.as_str() == Some("cpu") => config.execution_clock = ExecutionClock::Cpu,
+            ("dumpKey", MontyObject::Bytes(secret)) => config.dump_key = DumpKey::new(secret),
+            _ => {}
+        }
+    }
+    config
+}
+
+#[napi]
+impl Pool {
+    #[napi(constructor)]
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    pub(super) fn started(&self) -> Option<&montane_pool::Pool> {
+        self.started.get()
+    }
+
+    pub(super) fn threads(&self) -> &Threads {
+        &self.threads
+    }
+
+    #[napi]
+    pub fn start<'env>(&self, env: &'env Env, binary_path: String, options: &[u8]) -> napi::Result<Object<'env>> {
+        let options = Packed::from_bytes(options.to_vec()).to_object();
+        let config = config(binary_path, &Options(options.map_err(|error| Error::from_reason(error.to_string()))?));
+        let started = self.started.clone();
+        self.threads.promise(env, move || {
+            montane_pool::Pool::new(config).map_or_else(failure, |pool| step::done(started.set(pool).is_ok()))
+        })
+    }
+
+    #[napi]
+    pub fn close<'env>(&self, env: &'env Env) -> napi::Result<Object<'env>> {
+        let started = self.started.clone();
+        self.threads.promise(env, move || step::done(started.get().map(montane_pool::Pool::close).is_some()))
+    }
+}
