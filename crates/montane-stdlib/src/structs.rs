@@ -9,6 +9,7 @@ use montane_vm::builtins::bytearray::ByteArray;
 use montane_vm::builtins::bytes::{Buffer, Bytes, Writable};
 use montane_vm::builtins::complex::{COMPLEX, Complex};
 use montane_vm::builtins::exception::Exception;
+use montane_vm::builtins::int::INT;
 use montane_vm::builtins::memoryview::Scalar;
 use montane_vm::native::{FromValue, Site};
 use montane_vm::prelude::*;
@@ -95,6 +96,10 @@ fn pack_float(to: &mut [u8], value: f64, big_endian: bool) -> PyResult<()> {
     Ok(())
 }
 
+fn int_too_large() -> PyErr {
+    error!(ERROR, "int too large to convert")
+}
+
 fn pack_field(vm: &mut Vm, to: &mut [u8], run: &Run, big_endian: bool, value: &Value) -> PyResult<()> {
     let code = char::from(run.code);
     let required =
@@ -112,11 +117,17 @@ fn pack_field(vm: &mut Vm, to: &mut [u8], run: &Run, big_endian: bool, value: &V
             Some(byte) if byte.len() == 1 => to.copy_from_slice(byte),
             _ => return Err(error!(ERROR, "char format requires a bytes object of length 1")),
         },
-        Kind::Float => pack_float(to, vm.to_f64(value).map_err(|error| required(vm, error, "a float"))?, big_endian)?,
+        Kind::Float => {
+            let number = vm.to_f64(value).map_err(|error| required(vm, error, "a float"))?;
+            let is_int = || value.is_instance(&INT);
+            pack_float(to, number, big_endian).map_err(|error| if is_int() { int_too_large() } else { error })?;
+        }
         Kind::Complex => {
             let argument = if value.downcast::<Str>().is_some() { Value::none() } else { value.clone() };
             let number = vm.call(COMPLEX.as_value(), &[argument]).map_err(|error| required(vm, error, "a complex"))?;
             let parts = number.downcast::<Complex>().map_or([0.0; 2], |number| [number.re, number.im]);
+            // The parts are cast, so one that is too large becomes infinite.
+            let parts = parts.map(|part| if run.size == 8 { f64::from(part as f32) } else { part });
             to.chunks_mut(run.size / 2).zip(parts).try_for_each(|(to, part)| pack_float(to, part, big_endian))?;
         }
         kind if kind != Kind::Bool && !vm.has_index(value) => {
@@ -124,7 +135,7 @@ fn pack_field(vm: &mut Vm, to: &mut [u8], run: &Run, big_endian: bool, value: &V
         }
         kind => match Scalar::native(kind).bits(vm, value, run.size)? {
             Some(bits) => scalar::write(to, bits, big_endian),
-            None if kind == Kind::Pointer => return Err(error!(ERROR, "int too large to convert")),
+            None if kind == Kind::Pointer => return Err(int_too_large()),
             None => {
                 let range = scalar::int_range(run.size, kind == Kind::Signed);
                 return Err(error!(ERROR, "'{code}' format requires {} <= number <= {}", range.start(), range.end()));
