@@ -169,6 +169,7 @@ impl ZoneInfoMethods {
     fn clear_cache(vm: &mut Vm, cls: &Ref<Type>, #[keyword] only_keys: Option<Items>) -> PyResult<()> {
         let Some(keys) = only_keys else { return vm.state::<Caches>().0.remove(vm, cls.as_value()).map(drop) };
         let cache = cache_of(vm, cls)?;
+        vm.charge(keys.0.len())?;
         keys.0.iter().try_for_each(|key| cache.remove(vm, key).map(drop))
     }
 

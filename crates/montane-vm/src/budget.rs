@@ -137,8 +137,11 @@ impl Vm {
         let heap = heap();
         heap.fuel.set(heap.fuel.get() + heap.banked_fuel.take());
         let mut verdict = self.budget.fatal.clone().map_or(Ok(()), Err);
+        let has_worked = heap.take_noted_work();
         if heap.fuel.get() < 0 && verdict.is_ok() {
             verdict = self.refuel();
+        } else if has_worked && verdict.is_ok() && self.host.is_some() {
+            verdict = self.check_time(Duration::ZERO);
         }
         let fits = heap.settle();
         // What only the interpreter can do brings it here again.
@@ -244,6 +247,8 @@ impl Vm {
         self.budget.slice_end =
             self.config.slice_steps.map_or(u64::MAX, |steps| self.budget.spent.steps.saturating_add(steps));
         self.budget.preemption_due = false;
+        // A checkpoint that was requested between turns set aside fuel that nobody had issued.
+        heap().banked_fuel.set(0);
         self.issue_fuel();
         if !heap().deferred.borrow().is_empty() {
             heap().request_checkpoint();

@@ -166,6 +166,39 @@ fn a_repl_outlives_its_limits() {
     assert_eq!(printed, "1\n");
 }
 
+/// A host whose clock gains a millisecond at each reading.
+struct Ticking(Duration);
+
+impl types::Host for Ticking {
+    fn print(&mut self, _: Stream, _: &str) -> Result<(), MontyException> {
+        Ok(())
+    }
+
+    fn monotonic(&mut self) -> Duration {
+        self.0 += Duration::from_millis(1);
+        self.0
+    }
+
+    fn wall_clock(&mut self) -> Duration {
+        self.0
+    }
+
+    fn entropy(&mut self, _: &mut [u8]) {}
+}
+
+#[test]
+fn work_that_costs_no_steps_still_meets_the_clock() {
+    let max_feed_duration = Some(Duration::from_millis(30));
+    let limits = ResourceLimits { max_feed_duration, max_memory: Some(32 << 20), ..ResourceLimits::default() };
+    let mut session = Session::new(SessionConfig { limits, ..SessionConfig::default() });
+    let mut feed = |code: &str| session.feed(types::Feed::new(code), &mut Ticking(Duration::ZERO));
+    feed("size = 1 << 20\ntext, table = 'a' * size, {'a' * size: 1}\nclass Named: pass\nNamed.__qualname__ = text");
+    for work in ["table[text]", "'a'.encode('ascii', text)", "repr(Named)", "text * 31"] {
+        let ending = feed(&format!("for count in range(200):\n try: {work}\n except MemoryError: pass"));
+        assert!(matches!(ending, types::Progress::Failed(error) if error.type_name == "TimeoutError"), "{work}");
+    }
+}
+
 #[test]
 fn a_mount_table_answers_os_calls() {
     let directory = tempfile::tempdir().unwrap();

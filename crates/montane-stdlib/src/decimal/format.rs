@@ -18,6 +18,7 @@ fn parse(text: &Str) -> Option<Spec> {
 #[members(DECIMAL)]
 impl Formatting {
     fn __format__(vm: &mut Vm, this: Operand<'_>, format_spec: &Ref<Str>) -> PyResult<Ref<Str>> {
+        vm.charge_bytes(format_spec.byte_len())?;
         let mut spec = parse(format_spec).ok_or_else(|| value_error!("invalid format string"))?;
         if spec.letter() == b'N' {
             vm.warn(

@@ -73,6 +73,7 @@ impl Heap {
             return 0;
         }
         let before = self.occupied();
+        self.note_work(before);
         // SAFETY: the closures below see live objects only.
         let header = |object: NonNull<Header>| unsafe { object.as_ref() };
         let mut tracer = Tracer { pass: Pass::Subtract, reached: Vec::new() };

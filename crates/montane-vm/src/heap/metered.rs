@@ -230,6 +230,7 @@ unsafe impl Allocator for Metered {
 impl Heap {
     pub(super) fn add_outside(&self, bytes: usize) {
         self.outside.set(self.outside.get() + bytes);
+        self.note_work(bytes);
         self.note_growth();
     }
 

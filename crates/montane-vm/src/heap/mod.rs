@@ -25,6 +25,7 @@ use crate::object::Header;
 /// No heap outgrows this, so that a 32-bit reference count cannot overflow.
 pub(crate) const MAX_HEAP_BYTES: usize = if usize::BITS > 32 { (16u64 << 30) as usize } else { 3 << 29 };
 const FIRST_COLLECTION_BYTES: usize = 2 << 20;
+const MAX_UNCLOCKED_BYTES: usize = 1 << 20;
 
 thread_local! {
     static CURRENT: Cell<*const Heap> = const { Cell::new(ptr::null()) };
@@ -75,6 +76,8 @@ pub(crate) struct Heap {
     pub deferred: RefCell<VecDeque<Deferred>>,
     pub side: weak::SideTable,
     next_tag: Cell<u64>,
+    /// Bytes that were worked on since the clock was last read, whether or not steps paid for them.
+    unclocked: Cell<usize>,
 }
 
 /// Restores the previous session, if sessions nest, when dropped.
@@ -107,6 +110,7 @@ impl Heap {
             deferred: RefCell::default(),
             side: weak::SideTable::default(),
             next_tag: Cell::new(1),
+            unclocked: Cell::new(0),
         }
     }
 
@@ -138,6 +142,25 @@ impl Heap {
             self.banked_fuel.set(self.banked_fuel.get() + fuel + 1);
             self.fuel.set(-1);
         }
+    }
+
+    /// Brings a reading of the clock forward for work on many bytes. It costs no step, so it suits work that depends on
+    /// caches or on the heap, and code that has no way to raise.
+    #[inline]
+    pub fn note_work(&self, bytes: usize) {
+        self.unclocked.set(self.unclocked.get().saturating_add(bytes));
+        if self.unclocked.get() > MAX_UNCLOCKED_BYTES {
+            self.request_checkpoint();
+        }
+    }
+
+    /// Whether that reading is due, in which case the count starts again.
+    pub fn take_noted_work(&self) -> bool {
+        let is_due = self.unclocked.get() > MAX_UNCLOCKED_BYTES;
+        if is_due {
+            self.unclocked.set(0);
+        }
+        is_due
     }
 
     pub fn defer(&self, work: Deferred) {

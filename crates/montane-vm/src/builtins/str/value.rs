@@ -51,7 +51,22 @@ const fn ends(text: &[u8]) -> (u64, u64) {
 /// `a == b`, without a call for short text.
 #[inline(always)]
 pub fn same_text(a: &[u8], b: &[u8]) -> bool {
-    a.len() == b.len() && if a.len() <= 16 { ends(a) == ends(b) } else { a == b }
+    a.len() == b.len() && if a.len() <= 16 { ends(a) == ends(b) } else { scanned(a) == b }
+}
+
+/// Text that is about to be read whole, by code that charges no steps for it.
+#[inline(always)]
+fn scanned(text: &[u8]) -> &[u8] {
+    const NEGLIGIBLE: usize = 4096;
+    #[cold]
+    #[inline(never)]
+    fn note(bytes: usize) {
+        heap().note_work(bytes);
+    }
+    if text.len() > NEGLIGIBLE {
+        note(text.len());
+    }
+    text
 }
 
 /// `a.cmp(b)`, without a call when short text or the first bytes decide it.
@@ -342,13 +357,13 @@ impl Str {
     /// The text, unless it holds a surrogate.
     #[inline]
     pub fn as_str(&self) -> Option<&str> {
-        std::str::from_utf8(self.as_bytes()).ok()
+        std::str::from_utf8(scanned(self.as_bytes())).ok()
     }
 
     /// The text, or the `UnicodeEncodeError` of a surrogate.
     #[inline]
     pub fn to_str(&self) -> PyResult<&str> {
-        std::str::from_utf8(self.as_bytes()).map_err(|error| {
+        std::str::from_utf8(scanned(self.as_bytes())).map_err(|error| {
             let at = self.char_index(error.valid_up_to());
             let args = tuple!["utf-8", Self::from_text(self.as_bytes()), at, at + 1, "surrogates not allowed"];
             PyErr::with_args(&exc::UNICODE_ENCODE_ERROR, args)
@@ -356,7 +371,7 @@ impl Str {
     }
 
     pub fn to_str_lossy(&self) -> Cow<'_, str> {
-        utf8::to_str_lossy(self.as_bytes())
+        utf8::to_str_lossy(scanned(self.as_bytes()))
     }
 
     /// The count of characters.
