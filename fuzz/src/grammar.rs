@@ -3,13 +3,16 @@
 //! Each byte chooses a rule. In a rule, `$` and a letter stand for one of the tables below, or for an indented block:
 //! `$b`, or that of a loop (`$l`), a function (`$f`), a generator (`$g`) or a class (`$k`). No rule shows an address, the
 //! order of a set or the identity of a number.
+//!
+//! Every function mentions every variable (`$E` is an expression that does). In one that does not, CPython 3.14 takes the
+//! variable of a comprehension for a local of the whole function.
 
 const PRELUDE: &str = "\
 def t(value):
     print('t', ascii(value))
     return value
 def report(error):
-    print(type(error).__name__, ascii(error.args), type(error.__context__).__name__)
+    print(type(error).__name__, ascii(error.args), type(error) is StopIteration or type(error.__context__).__name__)
 class Box:
     __match_args__ = ('x',)
     def __init__(self, x=0): self.x = x
@@ -91,10 +94,10 @@ const EXPRESSIONS: &[&str] = &[
     "[$e for $v in $i]",
     "[$v for $v in $i if $e for $v in $i]",
     "{$v: $e for $v in $i}",
-    "list($e for $v in $i)",
+    "list($E for $v in $i)",
     "sum($v for $v in $i)",
-    "(lambda $v, *e, f=$e: ($e, e, f))($e, *$i)",
-    "(lambda: $e)()",
+    "(lambda $v, *e, f=$e: ($E, e, f))($e, *$i)",
+    "(lambda: $E)()",
     "Box($e)",
     "Box($e).get($e, z=$e)",
     "box.get(*$i, **{'z': $e})",
@@ -104,7 +107,7 @@ const EXPRESSIONS: &[&str] = &[
     "str($e)",
     "divmod($e, $e)",
     "max($e, $e)",
-    "sorted($i, key=lambda $v: $e)",
+    "sorted($i, key=lambda $v: $E)",
     "c.append($e)",
     "c.pop()",
     "isinstance($e, int)",
@@ -162,7 +165,7 @@ const COMPOUND_STATEMENTS: &[&str] = &[
     "def f():\n    OUTER $v$f\nt(f())",
     "def g($v):$g\n    yield\nfor $v in g($e):$l",
     "def g():$g\n    yield\nh = g()\nt(next(h))\nt(h.send($e))\nh.close()",
-    "class C:$k\n    def m(self): return $e\nt(C().m())",
+    "class C:$k\n    def m(self): return $E\nt(C().m())",
 ];
 
 #[derive(Clone, Copy, Default)]
@@ -215,6 +218,7 @@ impl Writer<'_> {
             let rules = match (letter, (letter == '$').then(|| letters.next()).flatten()) {
                 (_, Some('e')) if place.depth < 6 => EXPRESSIONS,
                 (_, Some('e' | 'a')) => ATOMS,
+                (_, Some('E')) => &["(0 and (a, b, c, d) or $e)"],
                 (_, Some('S')) if place.indent < 4 => COMPOUND_STATEMENTS,
                 (_, Some('S' | 's')) => SIMPLE_STATEMENTS,
                 (_, Some('p')) if place.depth < 6 => PATTERNS,
@@ -225,6 +229,9 @@ impl Writer<'_> {
                 (_, Some('o')) => OPERATORS,
                 (_, Some('c')) => COMPARISONS,
                 (_, Some(kind)) => {
+                    if matches!(kind, 'f' | 'g') {
+                        self.expand("\n    if 0: a, b, c, d", place);
+                    }
                     self.block(match kind {
                         'l' => Place { in_loop: true, ..place },
                         'f' | 'g' => Place { in_function: true, in_generator: kind == 'g', ..scope },

@@ -37,7 +37,13 @@ const USES: [(&str, &str, &str, &str); 12] = [
         "[{\"b\": 1e400, \"é\": []}, \"\\t\"]\n",
     ),
     ("math", "format(x, a)", NUMBERS, "*^+z#020,.3f\n"),
-    ("decimal", "format(decimal.Decimal(x), a)", "b, '-1234.5678', '0e3', 'inf'", "=+12,.2e\n1_0.50e-3"),
+    // CPython reads this spec only as far as a null character.
+    (
+        "decimal",
+        "format(decimal.Decimal(x), a.replace('\\0', ''))",
+        "b, '-1234.5678', '0e3', 'inf'",
+        "=+12,.2e\n1_0.50e-3",
+    ),
     ("math", "a % x, a.encode() % x", NUMBERS, "%-+#08.3d%%\n"),
     ("math", "a.replace('.', '').format(x, 3, k=[b])", "1.5, 'é'", "{0!r:>{1}} {{}} {k[0]:^5}\nb"),
     (
