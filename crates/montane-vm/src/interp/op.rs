@@ -58,6 +58,8 @@ pub(super) mod flag {
     pub const UNUSED: u8 = 128;
     /// The next instruction calls what this one loads, or the loop's body starts by unpacking a pair.
     pub const FUSES: u8 = 128;
+    /// The next instruction iterates the result of a call. It takes the place of the mode of `a`, which no call reads.
+    pub const ITERATED: u8 = 1;
 }
 
 /// One of a list of sources: at `offset` from the registers if `mask` is all ones, or at that address if it is zero.

@@ -253,7 +253,7 @@ impl Specialiser<'_> {
     fn call(&mut self, op: Op, args: &CallArgs) -> Option<Op> {
         let is_iterated =
             matches!(self.following(), Some(Instr::GetIter { src, .. }) if *src == Src::Take(Reg(op.a.into())));
-        let op = self.operands(self.mark_unused(op).flag(flag::FUSES, is_iterated), args.values.iter().copied())?;
+        let op = self.operands(self.mark_unused(op).flag(flag::ITERATED, is_iterated), args.values.iter().copied())?;
         if args.keywords.is_empty() {
             return Some(op);
         }

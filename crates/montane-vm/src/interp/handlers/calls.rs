@@ -90,7 +90,7 @@ pub(super) unsafe fn choose<T: Target>(at: At, vm: &mut Vm, callee: &Value) -> O
         if class.is(&TYPE) {
             return (count == 1).then_some(shortcuts::type_of::<T>);
         }
-        if class.is(&RANGE) && (1..=3).contains(&count) && T::call(at).op().has(flag::FUSES) {
+        if class.is(&RANGE) && (1..=3).contains(&count) && T::call(at).op().has(flag::ITERATED) {
             use shortcuts::iterate_range;
             return Some(variant!(iterate_range [T,], count => [1 2 3]));
         }
