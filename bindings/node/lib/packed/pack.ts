@@ -81,12 +81,31 @@ export function isPlainObject(value: unknown): value is Record<string, unknown> 
   return prototype === Object.prototype || prototype === null || Object.getPrototypeOf(prototype) === null
 }
 
+/** Numbers values in the order in which they are met. Most are met once, and cost one insertion and no search. */
+class Slots {
+  readonly #met = new Set<unknown>()
+  /** The first of them, as far as one has been met again. */
+  readonly #numbered = new Map<unknown, number>()
+  readonly #unnumbered = this.#met.values()
+
+  get size(): number {
+    return this.#met.size
+  }
+
+  /** The slot that the value has, or `undefined` if it takes the next one. */
+  claim(value: unknown): number | undefined {
+    if (this.#met.size < this.#met.add(value).size) return undefined
+    while (!this.#numbered.has(value)) this.#numbered.set(this.#unnumbered.next().value, this.#numbered.size)
+    return this.#numbered.get(value)
+  }
+}
+
 class Packer {
-  /** The slot of each object, and of each key of one, that has been written. */
-  readonly #slots = new Map<unknown, number>()
-  /** Arrays and sets become tuples and frozen sets where they must be hashable, and so have slots of their own. */
-  #hashableSlots: Map<unknown, number> | undefined
-  #slotCount = 0
+  readonly #slots = new Slots()
+  /** Arrays and sets become tuples and frozen sets where they must be hashable, and so have a second identity. */
+  #hashableTwins: Map<object, object> | undefined
+  /** By depth, the keys of the last object and their slots. Records repeat them, which then costs no search. */
+  readonly #lastKeys: { keys: string[]; slots: number[] }[] = []
   /** The containers that are being written. */
   readonly #open: object[] = []
   /** After an error, the subscripts that lead to it, innermost first. */
@@ -107,16 +126,18 @@ class Packer {
     }
   }
 
-  /** Whether a reference to an earlier occurrence was written in place of `value`. */
-  #writtenBefore(value: unknown, slots: Map<unknown, number>): boolean {
-    const slot = slots.get(value)
-    if (slot === undefined) {
-      slots.set(value, this.#slotCount++)
-      this.writer.byte(Tag.Define)
-    } else {
-      this.writer.header(Tag.Ref, slot)
-    }
-    return slot !== undefined
+  /** Gives a slot if it has written a reference to that. Otherwise the value must be written next. */
+  #share(identity: unknown): number | undefined {
+    const slot = this.#slots.claim(identity)
+    if (slot === undefined) this.writer.byte(Tag.Define)
+    else this.writer.header(Tag.Ref, slot)
+    return slot
+  }
+
+  #hashableTwin(value: object): object {
+    const twin = (this.#hashableTwins ??= new Map<object, object>()).get(value) ?? {}
+    this.#hashableTwins.set(value, twin)
+    return twin
   }
 
   #value(value: unknown, hashable: boolean): void {
@@ -125,7 +146,7 @@ class Packer {
       if (typeof value === 'function') throw new TypeError('it is a function; put it in externalLookup or in a module')
       if (value !== ELLIPSIS) throw new TypeError('it is a symbol')
       this.writer.byte(Tag.Ellipsis)
-    } else if (!this.#writtenBefore(value, hashable ? (this.#hashableSlots ??= new Map<unknown, number>()) : this.#slots)) {
+    } else if (this.#share(hashable ? this.#hashableTwin(value) : value) === undefined) {
       if (this.#open.push(value) > MAX_DEPTH) throw new RangeError(`it is nested more than ${MAX_DEPTH} levels deep`)
       this.#compound(value, hashable)
       this.#open.pop()
@@ -172,8 +193,17 @@ class Packer {
   #object(object: Record<string, unknown>): void {
     const keys = Object.keys(object)
     this.writer.header(Tag.Dict, keys.length)
-    for (const key of keys) {
-      if (!this.#writtenBefore(key, this.#slots)) this.writer.text(key)
+    const last = (this.#lastKeys[this.#open.length] ??= { keys: [], slots: [] })
+    for (let index = 0; index < keys.length; index++) {
+      const key = keys[index]!
+      if (last.keys[index] === key) {
+        this.writer.header(Tag.Ref, last.slots[index]!)
+      } else {
+        const slot = this.#share(key)
+        if (slot === undefined) this.writer.text(key)
+        last.keys[index] = key
+        last.slots[index] = slot ?? this.#slots.size - 1
+      }
       try {
         this.#value(object[key], false)
       } catch (error) {
