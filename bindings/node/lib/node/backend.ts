@@ -2,7 +2,7 @@ import { setImmediate } from 'node:timers/promises'
 
 import { MontyConfigurationError } from '../errors.js'
 import type { PoolSettings } from '../options.js'
-import { packMessage } from '../packed/pack.js'
+import { lendMessage, packMessage } from '../packed/pack.js'
 import { unpack } from '../packed/unpack.js'
 import { type Backend, CLOSED, type Core, type Order, resultOf, type Step } from '../protocol.js'
 import { addon, type NativeSession } from './addon.js'
@@ -12,9 +12,6 @@ import { nativeMount } from './mount.js'
 const STEPS_BETWEEN_TURNS = 64
 
 let readySteps = 0
-
-/** Holds each small order, and then its step. Both are decoded before anything else can run. */
-const buffer = new Uint8Array(16 << 10)
 
 const toStep = (bytes: Uint8Array) => unpack(bytes) as Step
 
@@ -29,12 +26,12 @@ class ProcessCore implements Core {
 
   send(order: Order, mounts?: unknown[]): Step | Promise<Step> {
     if (this.#closed) return CLOSED
-    const packed = packMessage(order)
-    const room = packed.length <= buffer.length ? buffer : packed
-    if (room === buffer) buffer.set(packed)
-    const sent = this.native.send(room, packed.length, mounts)
-    if (sent instanceof Promise) return sent.then(toStep)
-    const step = typeof sent === 'number' ? (unpack(room, undefined, sent) as Step) : toStep(sent)
+    const step = lendMessage(order, (buffer, size) => {
+      const sent = this.native.send(buffer, size, mounts)
+      if (typeof sent === 'number') return unpack(buffer, undefined, sent) as Step
+      return sent instanceof Promise ? sent.then(toStep) : toStep(sent)
+    })
+    if (step instanceof Promise) return step
     return ++readySteps % STEPS_BETWEEN_TURNS === 0 ? setImmediate(step) : step
   }
 

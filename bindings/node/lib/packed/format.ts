@@ -55,3 +55,6 @@ export const KINDS = Object.keys(FIELD_COUNTS) as Kind[]
 export type PackedRecord = readonly [kind: Kind, ...fields: unknown[]]
 
 export const MAX_DEPTH = 500
+
+/** They stand for `None`. */
+export const NO_BYTES = new Uint8Array()

@@ -2,7 +2,7 @@
 
 import { MontyConversionError, messageOf } from '../errors.js'
 import { ELLIPSIS, MontyComplex, MontyNamedTuple, MontyTuple } from '../values.js'
-import { KINDS, MAX_DEPTH, type PackedRecord, Tag } from './format.js'
+import { KINDS, MAX_DEPTH, NO_BYTES, type PackedRecord, Tag } from './format.js'
 import { Writer } from './writer.js'
 
 /** Takes apart an object of a class that is not met here, or throws. */
@@ -16,26 +16,38 @@ const MAX_SPARE_BYTES = 1 << 20
 /** Taken while it is in use, since a getter can start another conversion. */
 let spareWriter: Writer | undefined
 
-function written(write: (writer: Writer) => void): Uint8Array {
+const copy = (buffer: Uint8Array, size: number) => buffer.slice(0, size)
+
+function takeWriter(): Writer {
   const writer = spareWriter ?? new Writer()
   spareWriter = undefined
-  write(writer)
+  return writer
+}
+
+function finish<T>(writer: Writer, use: (buffer: Uint8Array, size: number) => T): T {
+  const result = writer.finish(use)
   if (writer.capacity <= MAX_SPARE_BYTES) spareWriter = writer
-  return writer.finish()
+  return result
 }
 
 /** Encodes `value`, which an error calls `root`. */
 export function pack(value: unknown, root: string, exporter: Exporter): Uint8Array {
-  return written((writer) => {
-    if (!writeScalar(writer, value)) new Packer(writer, exporter).root(value, root)
-  })
+  if (value === null || value === undefined) return NO_BYTES
+  const writer = takeWriter()
+  if (!writeScalar(writer, value)) new Packer(writer, exporter).root(value, root)
+  return finish(writer, copy)
 }
 
 /** Encodes lists, plain objects and scalars that this package has put together, and so needs no checks. */
 export function packMessage(message: object): Uint8Array {
-  return written((writer) => {
-    writePart(writer, message)
-  })
+  return lendMessage(message, copy)
+}
+
+/** As `packMessage`, without the copy. Until it returns, `use` may also write to the buffer. */
+export function lendMessage<T>(message: object, use: (buffer: Uint8Array, size: number) => T): T {
+  const writer = takeWriter()
+  writePart(writer, message)
+  return finish(writer, use)
 }
 
 function writePart(writer: Writer, part: unknown): void {

@@ -2,7 +2,7 @@
 
 import { MontyConversionError, messageOf } from '../errors.js'
 import { ELLIPSIS, MontyComplex } from '../values.js'
-import { FIELD_COUNTS, type Kind, KINDS, MAX_DEPTH, Tag } from './format.js'
+import { FIELD_COUNTS, type Kind, KINDS, MAX_DEPTH, NO_BYTES, Tag } from './format.js'
 import { Reader } from './reader.js'
 
 export interface Restorer {
@@ -68,7 +68,10 @@ class Unpacker extends Reader {
         return this.text()
       case Tag.Bytes:
       case Tag.ByteArray:
-        return this.bytes()
+        // Most steps hold a `None`, and no user sees their arrays.
+        if (this.restorer || this.peek() !== 0) return this.bytes()
+        this.at++
+        return NO_BYTES
       case Tag.List:
       case Tag.Tuple:
         return this.#items(this.length(), slot)

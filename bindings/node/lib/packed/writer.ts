@@ -15,11 +15,11 @@ export class Writer {
     return this.#bytes.length
   }
 
-  /** Gives what has been written, and starts again. */
-  finish(): Uint8Array {
-    const written = this.#bytes.slice(0, this.#size)
+  /** Lends its whole buffer, with the size of what has been written, and starts again. */
+  finish<T>(use: (buffer: Uint8Array, size: number) => T): T {
+    const size = this.#size
     this.#size = 0
-    return written
+    return use(this.#bytes, size)
   }
 
   #reserve(more: number): Uint8Array {
@@ -68,7 +68,7 @@ export class Writer {
 
   bytes(bytes: Uint8Array): void {
     this.header(Tag.Bytes, bytes.length)
-    this.#reserve(bytes.length).set(bytes, this.#size)
+    if (bytes.length > 0) this.#reserve(bytes.length).set(bytes, this.#size)
     this.#size += bytes.length
   }
 
