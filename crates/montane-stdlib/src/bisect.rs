@@ -1,5 +1,8 @@
 //! `bisect`
 
+use std::hint::select_unpredictable;
+
+use montane_vm::ops::quick_less;
 use montane_vm::prelude::*;
 
 module!(BISECT = ModuleDef::new("bisect").doc("Searching and inserting in sorted sequences."));
@@ -30,6 +33,26 @@ fn key_of(vm: &mut Vm, cx: &mut Cx, key: Option<&Value>, item: &Value) -> Poll<V
 }
 
 impl Search {
+    fn middle_index(&self) -> i64 {
+        self.low + (self.high.abs_diff(self.low) / 2) as i64
+    }
+
+    /// Halves the range for as long as that needs no Python code, and counts the comparisons.
+    #[inline(always)]
+    fn narrow(&mut self, items: &[Value], target: &Value) -> usize {
+        let mut comparisons = 0;
+        while self.low < self.high
+            && let middle = self.middle_index()
+            && let Some(item) = usize::try_from(middle).ok().and_then(|middle| items.get(middle))
+            && let Some(less) = if self.after_equals { quick_less(target, item) } else { quick_less(item, target) }
+        {
+            (self.low, self.high) =
+                select_unpredictable(less == self.after_equals, (self.low, middle), (middle + 1, self.high));
+            comparisons += 1;
+        }
+        comparisons
+    }
+
     fn middle_key(&mut self, vm: &mut Vm, cx: &mut Cx, middle: i64) -> Poll<Value> {
         let item = match &self.middle {
             Some(item) => item,
@@ -50,8 +73,12 @@ impl Routine for Search {
         }
         let target = self.target.clone().unwrap_or_default();
         let plain = self.sequence.exact::<List>().filter(|_| self.key.is_none()).cloned();
+        if let Some(list) = &plain {
+            let comparisons = self.narrow(&list.items(), &target);
+            vm.charge(comparisons)?;
+        }
         while self.low < self.high {
-            let middle = self.low + (self.high.abs_diff(self.low) / 2) as i64;
+            let middle = self.middle_index();
             let key = match plain.as_ref().and_then(|list| list.get(middle.try_into().ok()?)) {
                 Some(item) => item,
                 None => self.middle_key(vm, cx, middle)?,

@@ -10,8 +10,13 @@ pub fn in_blocks(len: usize, mut copy: impl FnMut(usize, usize)) {
         }};
     }
     match len {
-        8..=16 => both_ends!(8),
-        4..8 => both_ends!(4),
+        // Most words are this long, and no branch could predict which side of eight.
+        4..=16 => {
+            let inner = len / 8 * 4;
+            both_ends!(4);
+            copy(inner, 4);
+            copy(len - 4 - inner, 4);
+        }
         2..4 => both_ends!(2),
         1 => copy(0, 1),
         0 => {}

@@ -61,3 +61,8 @@ print(changing(reversed(shrinking), lambda *_: shrinking.__delitem__(slice(1, No
 for bounds in (3,), (1, 3), (3, 0, -1), (True, 3), (0, 3, 0), (2**62, 2**62 + 1):
     start, stop, step = (0, *bounds, 1) if len(bounds) == 1 else (*bounds, 1)[:3]
     print(attempt(lambda: [at for at in range(start, stop, step)]), [at for at in range(stop % 5)])
+
+print(dict(zip("abca", [1, 2, 3, 4, 5])), dict(zip([1.5, (1, (2, (3,))), 2], "xyz")))
+table = {1: 2, 3: 4}
+print(attempt(lambda: table.update(zip(table.values(), table))), table)
+print(attempt(lambda: dict(zip([1, 2], [3], strict=True))))

@@ -10,13 +10,11 @@ use std::ptr::{self, NonNull};
 use super::Heap;
 use crate::object::{Header, Kind, flag};
 
-/// The largest alignment that mimalloc gives without allocating more than it was asked for.
 const PAGE_BYTES: usize = 4 << 10;
-const PAGES_PER_CHUNK: usize = 16;
-const CHUNK: Layout = match Layout::from_size_align(PAGE_BYTES * PAGES_PER_CHUNK, PAGE_BYTES) {
-    Ok(layout) => layout,
-    Err(_) => panic!("a page is a power of two"),
-};
+/// A small heap grows in small chunks. mimalloc rounds those up by a quarter, and hardly rounds the large ones.
+const SMALL_HEAP_BYTES: usize = 1 << 20;
+const SMALL_CHUNK_PAGES: usize = 15;
+const LARGE_CHUNK_PAGES: usize = 62;
 const LARGEST_CELL_BYTES: usize = 256;
 /// Without pages, a memory checker sees each object and buffer as a block of its own.
 pub(super) const MAX_CELL_BYTES: usize = if cfg!(feature = "no-pages") { 0 } else { LARGEST_CELL_BYTES };
@@ -57,7 +55,9 @@ pub(super) struct Pages {
     occupied: Cell<usize>,
     /// Pages at the end of the newest chunk that have never been touched.
     untouched: Cell<usize>,
-    chunks: RefCell<Vec<NonNull<u8>>>,
+    chunks: RefCell<Vec<Chunk>>,
+    /// The bytes of all chunks.
+    reserved: Cell<usize>,
     large: RefCell<Vec<NonNull<Header>>>,
 }
 
@@ -100,12 +100,13 @@ impl Pages {
             occupied: Cell::new(0),
             untouched: Cell::new(0),
             chunks: RefCell::default(),
+            reserved: Cell::new(0),
             large: RefCell::default(),
         }
     }
 
     pub fn reserved(&self) -> usize {
-        self.chunks.borrow().len() * CHUNK.size()
+        self.reserved.get()
     }
 
     pub fn occupied(&self) -> usize {
@@ -122,18 +123,19 @@ impl Pages {
         }
         let mut chunks = self.chunks.borrow_mut();
         if self.untouched.get() == 0 {
-            // SAFETY: the layout is not empty.
-            chunks.push(or_abort(unsafe { alloc::alloc(CHUNK) }, CHUNK));
-            self.untouched.set(PAGES_PER_CHUNK);
+            let pages = if self.reserved() < SMALL_HEAP_BYTES { SMALL_CHUNK_PAGES } else { LARGE_CHUNK_PAGES };
+            chunks.push(Chunk::new(pages));
+            self.reserved.set(self.reserved() + pages * PAGE_BYTES);
+            self.untouched.set(pages);
         }
-        let index = PAGES_PER_CHUNK - self.untouched.replace(self.untouched.get() - 1);
-        chunks[chunks.len() - 1].as_ptr().wrapping_add(index * PAGE_BYTES).cast()
+        let newest = &chunks[chunks.len() - 1];
+        newest.page(newest.pages - self.untouched.replace(self.untouched.get() - 1))
     }
 
     fn each_page(&self, mut visit: impl FnMut(*mut Page)) {
         let chunks = self.chunks.borrow();
-        let pages = chunks.iter().flat_map(|&chunk| pages_of(chunk));
-        pages.take(chunks.len() * PAGES_PER_CHUNK - self.untouched.get()).for_each(&mut visit);
+        let touched = self.reserved() / PAGE_BYTES - self.untouched.get();
+        chunks.iter().flat_map(Chunk::each_page).take(touched).for_each(&mut visit);
     }
 
     /// Visits every live object that can hold references. `visit` must neither allocate nor free one.
@@ -176,14 +178,11 @@ impl Pages {
                     }
                 }
             }
-            let newest = self.chunks.borrow().last().copied();
-            self.chunks.borrow_mut().retain(|&chunk| {
-                let keep = Some(chunk) == newest || pages_of(chunk).any(|page| (*page).list != SPARE);
-                if !keep {
-                    alloc::dealloc(chunk.as_ptr(), CHUNK);
-                }
-                keep
-            });
+            let newest = self.chunks.borrow().last().map(|chunk| chunk.start);
+            let is_used =
+                |chunk: &Chunk| Some(chunk.start) == newest || chunk.each_page().any(|page| (*page).list != SPARE);
+            self.chunks.borrow_mut().retain(is_used);
+            self.reserved.set(self.chunks.borrow().iter().map(|chunk| chunk.pages * PAGE_BYTES).sum());
             self.spare.set(ptr::null_mut());
             self.occupied.set(0);
             self.each_page(|page| match (*page).list {
@@ -194,16 +193,35 @@ impl Pages {
     }
 }
 
-fn pages_of(chunk: NonNull<u8>) -> impl Iterator<Item = *mut Page> {
-    (0..PAGES_PER_CHUNK).map(move |index| chunk.as_ptr().wrapping_add(index * PAGE_BYTES).cast())
+/// Pages that were allocated together. It is dropped only once no object lives in them.
+struct Chunk {
+    start: NonNull<u8>,
+    pages: usize,
 }
 
-impl Drop for Pages {
+impl Chunk {
+    fn layout(pages: usize) -> Layout {
+        Layout::from_size_align(pages * PAGE_BYTES, PAGE_BYTES).expect("a page is a power of two")
+    }
+
+    fn new(pages: usize) -> Self {
+        // SAFETY: the layout is not empty.
+        Self { start: or_abort(unsafe { alloc::alloc(Self::layout(pages)) }, Self::layout(pages)), pages }
+    }
+
+    fn page(&self, index: usize) -> *mut Page {
+        self.start.as_ptr().wrapping_add(index * PAGE_BYTES).cast()
+    }
+
+    fn each_page(&self) -> impl Iterator<Item = *mut Page> {
+        (0..self.pages).map(|index| self.page(index))
+    }
+}
+
+impl Drop for Chunk {
     fn drop(&mut self) {
-        for chunk in self.chunks.get_mut() {
-            // SAFETY: each chunk came from `take_page`, and the session's objects are gone.
-            unsafe { alloc::dealloc(chunk.as_ptr(), CHUNK) };
-        }
+        // SAFETY: `new` allocated it with this layout.
+        unsafe { alloc::dealloc(self.start.as_ptr(), Self::layout(self.pages)) };
     }
 }
 

@@ -90,7 +90,10 @@ impl Vm {
         let outcome = match self.push_call(function, first, args, Link::Driver) {
             // SAFETY: that is the first operation of the frame.
             Some(at) => unsafe { self.dispatch_from(at) },
-            None => self.bind_call(function, first, args, Link::Driver),
+            None => match self.bind_call(function, first, args, Link::Driver) {
+                Ok(flow) if flow.is_paused() && self.pause.is_none() => self.dispatch(),
+                outcome => outcome,
+            },
         };
         self.drive(base, outcome)
     }

@@ -168,7 +168,9 @@ impl Vm {
         if let Some(generator) = iterator.exact::<Generator>() {
             return self.start_resume(generator, Resume::Send(Value::none()));
         }
-        self.start_any_next(iterator)
+        iterator
+            .exact::<ListIter>()
+            .map_or_else(|| self.start_any_next(iterator), |list| Ok(Flow::next(list.advance())))
     }
 
     #[inline]

@@ -1,8 +1,10 @@
 //! Filling a dict from a mapping or from pairs.
 
 use super::DICT;
+use crate::builtins::iterators::Zip;
 use crate::object::Kind;
 use crate::ops::quick_hash;
+use crate::ops::step::{AnyCursor, Next, PairCursor, Zipped};
 use crate::prelude::*;
 
 #[derive(State)]
@@ -71,9 +73,27 @@ impl CopyPairs {
 #[inline(always)]
 fn quick_store(dict: &Dict, pair: &Value) -> Option<()> {
     let [key, value] = pair.exact::<Tuple>()?.as_array()?;
+    quick_put(dict, key, value)
+}
+
+#[inline(always)]
+fn quick_put(dict: &Dict, key: &Value, value: &Value) -> Option<()> {
     let (mut table, hash) = (dict.table_mut(), quick_hash(key)?);
     let position = table.quick_find(key, hash)?;
     table.put(position, key, hash, value.clone()).ok()
+}
+
+/// Stores the pairs of a `zip` without making them, for as long as that is quick, and counts them.
+fn store_zipped(vm: &mut Vm, dict: &Dict, zip: &Value) -> PyResult<u64> {
+    let mut count = 0;
+    while let Next::Item((key, value)) = Zipped::<AnyCursor>::step::<false>(zip)
+        && quick_put(dict, &Value::clone(&key), &Value::clone(&value)).is_some()
+    {
+        Zipped::<AnyCursor>::step::<true>(zip);
+        count += 1;
+        vm.charge(1)?;
+    }
+    Ok(count)
 }
 
 impl Routine for CopyPairs {
@@ -111,6 +131,10 @@ impl Vm {
 
     /// `dict.update(source)`, which also takes pairs. It gives the dict.
     pub fn start_dict_fill(&mut self, dict: &Ref<Dict>, source: &Value) -> Step {
+        if source.exact::<Zip>().is_some() {
+            let count = store_zipped(self, dict, source)?;
+            return self.run(CopyPairs { dict: dict.clone(), iterator: source.clone(), count });
+        }
         if let Some(flow) = self.start_merge(dict, source)? {
             return Ok(flow);
         }

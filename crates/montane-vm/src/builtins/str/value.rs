@@ -4,6 +4,7 @@
 use std::borrow::Cow;
 use std::cell::Cell;
 use std::cmp::Ordering;
+use std::hint::select_unpredictable;
 use std::ops::Range;
 use std::ptr::{self, NonNull};
 
@@ -82,24 +83,46 @@ pub fn order_text(a: &[u8], b: &[u8]) -> Ordering {
     }
 }
 
+/// The first and the last word of up to 16 bytes, with no branch on their count. Those of fewer than eight start before them.
+///
+/// # Safety
+/// Eight more bytes precede the text in its object.
+#[inline(always)]
+unsafe fn outer_words(text: *const u8, len: usize) -> (u64, u64) {
+    let last = len as isize - 8;
+    // SAFETY: as the caller promises.
+    unsafe {
+        (text.offset(last.min(0)).cast::<u64>().read_unaligned(), text.offset(last).cast::<u64>().read_unaligned())
+    }
+}
+
+const fn mix(a: u64, b: u64) -> u64 {
+    let product = (a ^ 0x9e37_79b9_7f4a_7c15) as u128 * (b ^ 0xd6e8_feb8_6659_fd93) as u128;
+    product as u64 ^ (product >> 64) as u64
+}
+
+const fn seed(len: usize) -> u64 {
+    (len as u64).wrapping_mul(0xa076_1d64_78bd_642f)
+}
+
+#[inline(always)]
+const fn hash_ends(state: u64, (low, high): (u64, u64)) -> i64 {
+    match mix(low, high ^ state) as i64 {
+        -1 | 0 => 2,
+        hash => hash,
+    }
+}
+
 /// The hash of text and of bytes. Dumps depend on it, so it never changes. It is never 0 or -1.
 #[inline]
 pub const fn hash_text(text: &[u8]) -> i64 {
-    const fn mix(a: u64, b: u64) -> u64 {
-        let product = (a ^ 0x9e37_79b9_7f4a_7c15) as u128 * (b ^ 0xd6e8_feb8_6659_fd93) as u128;
-        product as u64 ^ (product >> 64) as u64
-    }
-    let (mut state, mut rest) = ((text.len() as u64).wrapping_mul(0xa076_1d64_78bd_642f), text);
+    let (mut state, mut rest) = (seed(text.len()), text);
     while rest.len() > 16 {
         let (block, tail) = rest.split_at(16);
         let (low, high) = ends(block);
         (state, rest) = (mix(low, high ^ state).wrapping_add(state), tail);
     }
-    let (low, high) = ends(rest);
-    match mix(low, high ^ state) as i64 {
-        -1 | 0 => 2,
-        hash => hash,
-    }
+    hash_ends(state, ends(rest))
 }
 
 /// What [`s!`](crate::s) declares.
@@ -402,13 +425,32 @@ impl Str {
 
     #[inline(never)]
     fn compute_hash(&self) -> i64 {
-        self.hash.set(hash_text(self.as_bytes()));
+        let len = self.byte_len();
+        self.hash.set(if (4..=16).contains(&len) {
+            // SAFETY: the text has four bytes, and follows the payload.
+            let ((first, last), start) =
+                unsafe { (outer_words(self.text(), len), self.text().cast::<u32>().read_unaligned()) };
+            hash_ends(seed(len), select_unpredictable(len < 8, (start.into(), last >> 32), (first, last)))
+        } else {
+            hash_text(self.as_bytes())
+        });
         self.hash.get()
     }
 
     #[inline(always)]
     pub fn equals(&self, other: &Self) -> bool {
-        ptr::eq(self, other) || same_text(self.as_bytes(), other.as_bytes())
+        if ptr::eq(self, other) || self.bytes != other.bytes {
+            return self.bytes == other.bytes;
+        }
+        // SAFETY: a `Str` exists only as the payload of an object.
+        let (this, that) = unsafe { (Header::of(self), Header::of(other)) };
+        if self.bytes > 16 || this.fields | that.fields != 0 {
+            return self.as_bytes() == other.as_bytes();
+        }
+        // SAFETY: with no fields, the counts come right before the text, and those of equal texts are equal.
+        unsafe {
+            outer_words(this.at(TEXT_OFFSET), self.byte_len()) == outer_words(that.at(TEXT_OFFSET), self.byte_len())
+        }
     }
 
     #[inline(always)]

@@ -85,7 +85,7 @@ pub(super) unsafe fn choose<T: Target>(at: At, vm: &mut Vm, callee: &Value) -> O
             .or(Some(variant!(native [T,], count => [0 1 2 3])));
     }
     if const { !T::IS_BOUND }
-        && let Some(class) = callee.exact::<Type>()
+        && let Some(class) = callee.downcast::<Type>()
     {
         if class.is(&TYPE) {
             return (count == 1).then_some(shortcuts::type_of::<T>);
@@ -156,7 +156,7 @@ unsafe fn bound_method<T: Target>(at: At, vm: &mut Vm) -> At {
 
 /// A class that leaves `__init__` to `object`.
 unsafe fn bare_class<T: Target>(at: At, vm: &mut Vm) -> At {
-    if let Some(class) = T::callee(at, vm).and_then(Value::exact::<Type>)
+    if let Some(class) = T::callee(at, vm).and_then(Value::downcast::<Type>)
         && vm.is_bare(class)
         && !vm.is_out_of_fuel()
     {
@@ -169,7 +169,7 @@ unsafe fn bare_class<T: Target>(at: At, vm: &mut Vm) -> At {
 
 unsafe fn python_class<T: Target, const COUNT: usize>(at: At, vm: &mut Vm) -> At {
     let operands = operands::<COUNT>(T::call(at));
-    if let Some(class) = T::callee(at, vm).and_then(Value::exact::<Type>)
+    if let Some(class) = T::callee(at, vm).and_then(Value::downcast::<Type>)
         && let Some(init) = vm.plain_initializer(class).cloned()
         && let Some(body) = vm.plain_body(init.as_value(), operands.len() + 1)
     {

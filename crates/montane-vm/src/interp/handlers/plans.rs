@@ -18,7 +18,7 @@ const EXTRA: u16 = u16::MAX;
 
 /// The handler for the callee, if the arguments fit its parameters. The caller must install it.
 pub(super) unsafe fn choose<T: Target>(at: At, vm: &mut Vm, callee: &Value) -> Option<Handler> {
-    let class = callee.exact::<Type>().filter(|_| !T::IS_BOUND);
+    let class = callee.downcast::<Type>().filter(|_| !T::IS_BOUND);
     let function = class.map_or(callee.exact::<Function>(), |class| vm.plain_initializer(class))?.clone();
     let code = function.code();
     let body = code.body(vm).ok()?;
@@ -140,7 +140,7 @@ unsafe fn of_variadic<T: Target>(at: At, vm: &mut Vm) -> At {
 }
 
 unsafe fn of_class<T: Target>(at: At, vm: &mut Vm) -> At {
-    if let Some(class) = T::callee(at, vm).and_then(Value::exact::<Type>)
+    if let Some(class) = T::callee(at, vm).and_then(Value::downcast::<Type>)
         && let Some(init) = vm.plain_initializer(class).cloned()
         && let Some(body) = prepare(at, vm, &init)
     {
