@@ -211,8 +211,11 @@ macro_rules! multiset_operators {
 
 multiset_operators!(Add __add__ __iadd__, Sub __sub__ __isub__, Or __or__ __ior__, And __and__ __iand__);
 
+/// A count and the position of its entry, in the order of `most_common`.
+type Ranked = (Reverse<i64>, usize);
+
 /// The counts with their positions, if this is a `Counter` itself and they are all inline ints.
-fn plain_counts(vm: &mut Vm, counter: &Value) -> PyResult<Option<HeapVec<(Reverse<i64>, usize)>>> {
+fn plain_counts(vm: &mut Vm, counter: &Value) -> PyResult<Option<HeapVec<Ranked>>> {
     let Some(dict) = counter.downcast::<Dict>().filter(|_| counter.has_class(&COUNTER)) else { return Ok(None) };
     vm.charge(dict.table().end() / 2)?;
     let (table, mut counts) = (dict.table(), HeapVec::new());

@@ -159,7 +159,7 @@ impl Cursor for SetIter {
 }
 
 #[inline(always)]
-fn next_entry<'a, const CONSUMES: bool>(this: &'a Ref<DictIter>) -> Next<&'a Entry> {
+fn next_entry<const CONSUMES: bool>(this: &Ref<DictIter>) -> Next<&Entry> {
     // SAFETY: the entry is only read, before anything else is done.
     let table = unsafe { this.dict.peek().as_ref().and_then(|dict| dict.table.try_borrow_unguarded().ok()) };
     let Some(table) = table.filter(|table| this.is_in_step(table)) else { return Next::Unknown };

@@ -445,7 +445,7 @@ impl Str {
         // SAFETY: a `Str` exists only as the payload of an object.
         let (this, that) = unsafe { (Header::of(self), Header::of(other)) };
         if self.bytes > 16 || this.fields | that.fields != 0 {
-            return self.as_bytes() == other.as_bytes();
+            return same_text(self.as_bytes(), other.as_bytes());
         }
         // SAFETY: with no fields, the counts come right before the text, and those of equal texts are equal.
         unsafe {

@@ -101,7 +101,7 @@ pub(super) unsafe fn choose<T: Target>(at: At, vm: &mut Vm, callee: &Value) -> O
             return Some(bare_class::<T>);
         }
         let is_plain = vm.plain_initializer(class)?.code().plain_params() == Some(count + 1);
-        return is_plain.then(|| variant!(python_class [T,], count => [1 2 3 MANY]));
+        return is_plain.then_some(variant!(python_class [T,], count => [1 2 3 MANY]));
     }
     if const { !T::IS_BOUND } {
         if let Some(function) = callee.exact::<Method>().and_then(|method| method.function.exact::<Function>()) {
