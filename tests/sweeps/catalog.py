@@ -231,7 +231,21 @@ def calls(target, variants):
                         yield template, (*one[:other], partner, *one[other + 1 :])
 
 
+planned = set()
+
+
+def is_repeat(target, variants):
+    """Whether the same native code has been planned under another name, or for another receiver that is never varied."""
+    _, known, member = target
+    is_error = isinstance(member, type) and issubclass(member, BaseException)
+    key = (member.__init__ if is_error else member, known if known and known[0] in variants else ())
+    is_known = member is not None and key in planned
+    planned.add(key)
+    return is_known
+
+
 def plan(owner, variants, stride=1):
     """The calls of every `stride`th function of the owner."""
     chosen = [it for it in targets(owner) if zlib.crc32(f"{owner} {it[0]}".encode()) % stride == 0]
+    chosen = [it for it in chosen if not is_repeat(it, variants)]
     return [list(calls(target, variants)) for target in chosen]

@@ -136,6 +136,12 @@ class Meta(type):
         return meddle(super().__getattribute__(name))
 
 
+def over_victim(wrap):
+    """An iterator over the call's first argument, which ends."""
+    return itertools.islice(wrap(Scene.victims[0] if Scene.victims else [1]), 9)
+
+
+ALIASES = [f"over_victim({wrap})" for wrap in ("iter", "reversed", "enumerate", "itertools.cycle", "lambda it: map(repr, [it])")]
 ITEMS_3, TABLE = "[M(), M(), M()]", "{like_text(): M(), M(): M(), M(): M()}"
 MEDDLING = {
     INT: ["M()", "M(int, 2)"],
@@ -147,7 +153,7 @@ MEDDLING = {
     TUPLE: [f"tuple({ITEMS_3})"],
     TEXTS: ["[like_text(), like_text()]"],
     PAIRS: ["[watched([M(), M()]), watched([like_text(), M()])]"],
-    ITERATOR: ["counted(M(), M(), M())", "map(meddle, [3, 1, 2])", "map(meddle, ['a', 'b'])", "map(meddle, [(1, 2), (3, 4)])"],
+    ITERATOR: ["counted(M(), M(), M())", "map(meddle, [3, 1, 2])", "map(meddle, ['a', 'b'])", "map(meddle, [(1, 2), (3, 4)])", *ALIASES],
     FUNCTION: ["lambda *args, **kwargs: meddle(first(*args))", "lambda *args, **kwargs: meddle(M())"],
     CLASS: ["Meta('Plain', (), {})"],
     OBJECT: ["M()"],
@@ -177,6 +183,10 @@ MEDDLING = {
     "(item for item in 'ab')": ["counted(1, 2)"],
     "itertools.tee('ab')[0]": ["itertools.tee(counted(1, 2))[0]"],
 }
+
+
+for small in LIST, BYTES, BYTEARRAY, DICT, SET, DEQUE, ARRAY, COUNTER, ORDERED, STRING_IO:
+    MEDDLING[small] = [*MEDDLING.get(small, ()), f"(Scene.victims or [{small}])[0]"]
 
 
 def stage(template, expressions, action, start):
