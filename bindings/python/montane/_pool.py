@@ -8,7 +8,6 @@ from functools import cache
 from typing import TYPE_CHECKING, Generic, Literal, Self, TypeVar
 
 from . import _core
-from ._errors import MontyConfigurationError
 from ._session import MontySession
 
 if TYPE_CHECKING:
@@ -99,12 +98,13 @@ class BasePool(Generic[SessionT]):
             limits: What the session may use.
             os_policy: The clock, zone, sleep and randomness that it sees.
             external_modules: Host modules or their factories, by name. Later changes to the mapping are seen.
-            type_check: Not available in this release; the three options after it have no effect without it.
+            type_check: Whether to check each feed before it runs, and raise `MontyTypingError` for a mistake.
+            type_check_stubs: Declares the types of inputs and host functions, as a `.pyi` file would.
+            type_check_format: The form of the checker's report, by default 'full'.
+            type_check_color: Whether a 'full' or 'concise' report has ANSI colours.
             assert_message_annotations: Whether a failed `assert` shows its operands; an int cuts their `repr`.
             print_flush_interval: Seconds that output may wait in the worker, by default 0.005. Zero sends each line.
         """
-        if type_check:
-            raise MontyConfigurationError("type_check=True is not supported: this release has no type checker")
         checking = (bool(type_check), type_check_stubs, type_check_format, bool(type_check_color))
         options = _core.Options(
             script_name, limits, os_policy, assert_message_annotations, print_flush_interval, checking

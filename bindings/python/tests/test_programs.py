@@ -9,7 +9,7 @@ import pytest
 PROGRAMS = Path(__file__).parents[3] / "tests" / "programs"
 
 
-@pytest.mark.parametrize("options", [[], ["--migrate"]], ids=["direct", "migrating"])
+@pytest.mark.parametrize("options", [[], ["--migrate"], ["--type-check"]], ids=["direct", "migrating", "checked"])
 def test_every_program_passes_but_the_one_that_needs_sqlite(options):
     run = subprocess.run([sys.executable, PROGRAMS / "run.py", *options], capture_output=True, text=True, check=False)
     failure, summary = run.stdout.splitlines()

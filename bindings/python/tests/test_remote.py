@@ -40,7 +40,7 @@ def evaluate(url, code="6 * 7", **options):
 
 
 def test_the_acceptance_tests_pass_through_a_server(serve):
-    topics = "sessions snapshots mounts mount_imports host_objects os_handler os_policy virtual_fs control"
+    topics = "sessions snapshots mounts mount_imports host_objects os_handler os_policy virtual_fs control type_check"
     files = [TESTS.parents[2] / "tests" / "acceptance" / f"test_{topic}.py" for topic in topics.split()]
     environment = {
         "SANDBOX_MODULE": "through_a_server",

@@ -127,11 +127,6 @@ def test_missing_binary_is_a_configuration_error(tmp_path):
         pass
 
 
-def test_missing_features_say_so(pool):
-    with pytest.raises(montane.MontyConfigurationError, match="type checker"):
-        pool.checkout(type_check=True)
-
-
 def test_sleeping_task_survives_a_dump(pool):
     with pool.checkout() as session:
         waiting = session.feed_start(

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use lexopt::prelude::*;
 use montane_fs::{MountMode, MountSpec};
-use montane_types::{ResourceLimits, SessionConfig, SleepPolicy};
+use montane_types::{ResourceLimits, SessionConfig, SleepPolicy, TypeCheck, TypeCheckFormat};
 
 const HELP: &str = "\
 A sandboxed Python 3.14 interpreter.
@@ -20,6 +20,9 @@ With no program, it reads one from standard input, or starts a REPL on a termina
 Options:
   -c CODE                       Run a string
   -i, --interactive             Start the REPL, after the program if there is one
+  -t, --type-check              Check types before running
+      --type-check-format F     full (default), concise, azure, json, jsonlines, rdjson, pylint, gitlab or github;
+                                implies -t
   -m, --mount HOST::VIRTUAL[::MODE[::WRITE_LIMIT]]
                                 Show a directory to the program; MODE is ro (default), rw or overlay
       --cwd PATH                Working directory (default: the first mount, or /)
@@ -73,6 +76,7 @@ pub struct Arguments {
     pub config: SessionConfig,
     pub mounts: Vec<MountSpec>,
     pub cwd: Option<String>,
+    pub type_check: Option<TypeCheck>,
 }
 
 impl Arguments {
@@ -96,8 +100,12 @@ impl Arguments {
                 Long("max-sleep") => {
                     this.config.os_policy.sleep = SleepPolicy::System { max: parser.value()?.parse_with(seconds)? }
                 }
-                Short('t') | Long("type-check" | "type-check-format") => {
-                    return Err("this build has no type checker".into());
+                Short('t') | Long("type-check" | "type-check-format") if !cfg!(feature = "typecheck") => {
+                    return Err("this build has no type checker, which needs the cargo feature `typecheck`".into());
+                }
+                Short('t') | Long("type-check") => _ = this.type_check.get_or_insert_default(),
+                Long("type-check-format") => {
+                    this.type_check.get_or_insert_default().format = parser.value()?.parse_with(type_check_format)?;
                 }
                 Short('h') | Long("help") => {
                     println!("{HELP}");
@@ -118,6 +126,9 @@ impl Arguments {
             this.program = if this.interactive { Program::None } else { Program::Stdin };
         }
         this.config.script_name = this.program.argv0().into();
+        if let Some(options) = &mut this.type_check {
+            options.color = std::io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none();
+        }
         this.config.assert_repr_limit = None;
         this.argv = parser.raw_args()?.map(|argument| argument.string()).collect::<Result<_, _>>()?;
         Ok(Some(this))
@@ -153,6 +164,11 @@ pub fn size(text: &str) -> Result<u64, &'static str> {
     let count = digits.trim().parse::<f64>().ok().filter(|count| *count >= 0.0);
     let bytes = count.zip(unit).map(|(count, unit)| (count * 1024f64.powi(unit as i32)) as u64);
     bytes.ok_or("expected a size such as 500KB, 10MB or 1GB")
+}
+
+fn type_check_format(text: &str) -> Result<TypeCheckFormat, String> {
+    TypeCheckFormat::from_name(text)
+        .ok_or_else(|| format!("expected one of {}", TypeCheckFormat::NAMED.map(|(name, _)| name).join(", ")))
 }
 
 fn mount(text: &str) -> Parsed<MountSpec> {

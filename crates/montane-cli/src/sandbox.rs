@@ -4,6 +4,7 @@ use montane_compiler::{CompileError, Mode, Options, compile, decode_source};
 use montane_driver::{Driver, Mounts};
 use montane_types::{Answer, Feed, MontyException, MontyObject, Packed, Progress};
 use montane_vm::Session;
+use montane_worker::{TypeChecker, Verdict};
 
 use crate::arguments::Arguments;
 use crate::console::Console;
@@ -11,6 +12,7 @@ use crate::console::Console;
 pub struct Sandbox {
     pub console: Console,
     session: Session,
+    checker: TypeChecker,
 }
 
 impl Sandbox {
@@ -19,13 +21,15 @@ impl Sandbox {
         let mut driver = Driver::new(arguments.config.limits);
         let mut feed = Feed { cwd: arguments.cwd.clone(), ..Feed::default() };
         driver.begin_feed(&mut feed, Mounts::new(arguments.mounts.clone())?)?;
-        let mut this = Self { console: Console::new(driver), session: Session::new(arguments.config.clone()) };
+        let session = Session::new(arguments.config.clone());
+        let mut this = Self { console: Console::new(driver), session, checker: TypeChecker::default() };
         feed.cwd.or(feed.initial_cwd).map(|cwd| this.session.set_cwd(&cwd)).transpose()?;
         if !arguments.argv.is_empty() {
             let argv = MontyObject::List(arguments.argv.iter().map(|argument| argument.as_str().into()).collect());
             let inputs = MontyObject::Dict(vec![("argv".into(), argv)]).pack();
             this.execute(b"__import__('sys').argv += argv; del argv", "<argv>", Mode::Script, &inputs)?;
         }
+        this.checker.open(arguments.type_check.clone());
         Ok(this)
     }
 
@@ -33,13 +37,32 @@ impl Sandbox {
         self.execute(source, filename, mode, &Packed::default())
     }
 
+    fn check(&mut self, source: &str, filename: &str, mode: Mode) -> Result<(), MontyException> {
+        // The prompt keeps its last result among the builtins.
+        let host_names = Vec::from_iter((mode == Mode::Single).then(|| "_".to_owned()));
+        let feed = Feed { host_names, ..Feed::new(source) };
+        let mut verdict = self.checker.admit(feed, Some(filename), &mut self.session, &mut self.console);
+        loop {
+            verdict = match verdict {
+                Verdict::Run(..) => return Ok(()),
+                Verdict::Fail(error) => return Err(error),
+                Verdict::Ask(request) => {
+                    let answer = self.console.answer(&request);
+                    self.checker.resume(answer, &self.session, &mut self.console)
+                }
+            }
+        }
+    }
+
     fn execute(&mut self, source: &[u8], filename: &str, mode: Mode, inputs: &Packed) -> Result<(), MontyException> {
         let options = Options { top_level_await: true, ..Options::new(mode) };
         let compiled: Result<_, CompileError> =
             decode_source(source, filename).and_then(|text| compile(&text, filename, options));
         let unit = compiled.map_err(|error| self.session.describe(error, &mut self.console))?;
+        self.check(&unit.source.text, filename, mode)?;
         let mut progress = self.session.run(&unit, inputs, &mut self.console);
         loop {
+            self.checker.observe(&progress);
             let answer = match progress {
                 Progress::Complete(_) => return self.console.flush(),
                 Progress::Failed(error) => return self.console.flush().and(Err(error)),
@@ -53,6 +76,7 @@ impl Sandbox {
     /// Runs exit functions and finalizers. The heap is left for the operating system to free.
     pub fn shut_down(mut self) {
         if self.session.has_imported("atexit") {
+            self.checker.open(None);
             _ = self
                 .run(b"__import__('atexit')._run_exitfuncs()", "<atexit>", Mode::Script)
                 .inspect_err(|error| _ = report(error));

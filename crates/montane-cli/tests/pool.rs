@@ -4,7 +4,7 @@ use montane_pool::{
     Callbacks, CheckoutOptions, DumpKind, Event, MountMode, MountSpec, Patience, Pauses, Pool, PoolConfig, PoolError,
     Question,
 };
-use montane_types::{Answer, Feed, MontyException, MontyObject, Packed, Stream};
+use montane_types::{Answer, Feed, MontyException, MontyObject, Packed, Stream, TypeCheck};
 use std::time::Duration;
 
 fn config() -> PoolConfig {
@@ -52,6 +52,18 @@ fn a_paused_feed_moves_to_another_session() {
     assert!(matches!(second.next(Patience::Endless), Ok(Event::Paused(again)) if again == request));
     second.resume(Answer::Return(6.into())).unwrap();
     assert!(matches!(second.next(Patience::Endless), Ok(Event::Complete(value)) if value == 7.into()));
+}
+
+#[test]
+fn a_feed_is_checked_or_refused_but_never_just_run() {
+    let options = CheckoutOptions { type_check: Some(TypeCheck::default()), ..CheckoutOptions::default() };
+    let mut session = Pool::new(config()).unwrap().checkout(options).unwrap();
+    let feed = Feed::new("count: int = 'three'\ncount");
+    let Err(PoolError::Exception(error)) = session.feed(feed.clone(), Vec::new(), &mut ()) else { panic!("it ran") };
+    assert_eq!(error.from_type_checker, cfg!(feature = "typecheck"));
+    assert!(error.message.contains(if error.from_type_checker { "invalid-assignment" } else { "no type checker" }));
+    let value = session.feed(Feed { skip_type_check: true, ..feed }, Vec::new(), &mut ()).unwrap();
+    assert_eq!(value.to_object(), Ok("three".into()));
 }
 
 #[test]

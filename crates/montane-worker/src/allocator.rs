@@ -18,6 +18,7 @@ struct Ledger {
     /// Holding more than this takes the slow path. It is never above the cap.
     next_look: Cell<isize>,
     has_grown: Cell<bool>,
+    at_cap: Cell<Option<fn()>>,
 }
 
 thread_local! {
@@ -27,6 +28,7 @@ thread_local! {
             cap: Cell::new(isize::MAX),
             next_look: Cell::new(WORTH_HUGE_PAGES),
             has_grown: Cell::new(false),
+            at_cap: Cell::new(None),
         }
     };
 }
@@ -41,7 +43,14 @@ impl CappedAllocator {
         LEDGER.with(|ledger| {
             ledger.cap.set(ledger.held.get().saturating_add_unsigned(bytes));
             ledger.next_look.set(ledger.cap.get().min(WORTH_HUGE_PAGES));
+            ledger.at_cap.set(None);
         });
+    }
+
+    /// As [`set_cap`](Self::set_cap), but at the cap it is lifted and `exit` is called, which must not unwind.
+    pub fn set_cap_with_exit(bytes: usize, exit: fn()) {
+        Self::set_cap(bytes);
+        LEDGER.with(|ledger| ledger.at_cap.set(Some(exit)));
     }
 
     /// Gives free pages back to the system, if this thread has held enough for that to matter.
@@ -54,12 +63,21 @@ impl CappedAllocator {
     }
 }
 
+#[cold]
+fn refuse(ledger: &Ledger) -> *mut u8 {
+    if let Some(exit) = ledger.at_cap.take() {
+        ledger.cap.set(isize::MAX);
+        exit();
+    }
+    std::ptr::null_mut()
+}
+
 #[inline]
 fn charged(growth: isize, allocate: impl FnOnce() -> *mut u8) -> *mut u8 {
     LEDGER.with(|ledger| {
         let held = ledger.held.get().saturating_add(growth);
         let must_look = held > ledger.next_look.get() && growth > 0;
-        let memory = if must_look && held > ledger.cap.get() { std::ptr::null_mut() } else { allocate() };
+        let memory = if must_look && held > ledger.cap.get() { refuse(ledger) } else { allocate() };
         if !memory.is_null() {
             ledger.held.set(held);
             if must_look {

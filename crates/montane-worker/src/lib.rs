@@ -1,12 +1,18 @@
 //! The process that runs sessions for a pool, and the parts of it that the command line shares.
 
 mod allocator;
+#[cfg_attr(not(feature = "typecheck"), path = "no_checker.rs")]
+mod checker;
 mod link;
 mod lockdown;
 mod serve;
+pub mod sidecar;
 mod system;
+mod verdict;
 
 pub use allocator::CappedAllocator;
+pub use checker::TypeChecker;
 pub use lockdown::lock_down;
 pub use serve::main;
 pub use system::SystemHost;
+pub use verdict::Verdict;

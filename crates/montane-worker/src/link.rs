@@ -20,6 +20,7 @@ pub struct Link {
     turn_started_at: Duration,
     listened_at: Duration,
     preemption_wanted: bool,
+    is_retired: bool,
     /// The host closed the session while the program was waiting inside a hook, and reads no more from it.
     pub closed: bool,
 }
@@ -40,6 +41,7 @@ impl Link {
             turn_started_at: Duration::ZERO,
             listened_at: Duration::ZERO,
             preemption_wanted: false,
+            is_retired: false,
             closed: false,
         }
     }
@@ -72,6 +74,13 @@ impl Link {
             or_exit(self.replies.queue(Reply::Print(stream, text)));
         }
         or_exit(self.replies.send(reply, None));
+    }
+
+    /// Tells the host, along with the next reply, not to use this worker for another session.
+    pub fn retire(&mut self) {
+        if !std::mem::replace(&mut self.is_retired, true) {
+            or_exit(self.replies.queue(Reply::Worn));
+        }
     }
 
     pub fn end_turn(&mut self, progress: Progress) {
@@ -108,7 +117,7 @@ impl Host for Link {
     fn execution_time(&mut self) -> Duration {
         #[cfg(target_os = "linux")]
         if self.clock == ExecutionClock::Cpu {
-            let time = rustix::time::clock_gettime(rustix::time::ClockId::ThreadCPUTime);
+            let time = rustix::time::clock_gettime(rustix::time::ClockId::ProcessCPUTime);
             return time.try_into().unwrap_or_default();
         }
         self.monotonic()

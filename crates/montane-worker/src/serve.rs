@@ -1,10 +1,10 @@
 //! The worker's life: confine itself, then serve one session after another.
 
 use crate::link::Link;
-use crate::{CappedAllocator, lock_down};
+use crate::{CappedAllocator, TypeChecker, Verdict, lock_down};
 use montane_driver::protocol::{Command, Reply, VERSION, hard_memory_cap};
 use montane_pool::wire::{Receiver, Sender};
-use montane_types::{MontyException, SessionConfig};
+use montane_types::{MontyException, Progress, SessionConfig};
 use montane_vm::Session;
 use std::error::Error;
 use std::io;
@@ -59,43 +59,38 @@ fn start() -> Result<(), Box<dyn Error>> {
 }
 
 fn serve(mut link: Link) -> ! {
-    let mut command = link.next_command();
+    let (mut command, mut checker) = (link.next_command(), TypeChecker::default());
     loop {
         let Command::Open(open) = command else { panic!("it was given a command before a session was opened") };
         assert!(open.version == VERSION, "it is of release {VERSION}, and its host of release {}", open.version);
         link.configure(&open);
         CappedAllocator::set_cap(hard_memory_cap(&open.config.limits));
-        let reopening = serve_session(&mut link, open.config);
+        checker.open(open.type_check);
+        let reopening = serve_session(&mut link, &mut checker, open.config);
+        checker.open(None);
         CappedAllocator::return_free_pages();
         command = reopening.unwrap_or_else(|| link.next_command());
     }
 }
 
 /// Returns when the session is closed, or with the command that opens another in its place.
-fn serve_session(link: &mut Link, config: SessionConfig) -> Option<Command> {
+fn serve_session(link: &mut Link, checker: &mut TypeChecker, config: SessionConfig) -> Option<Command> {
     let mut session = Session::new(config.clone());
     while !link.closed {
         match link.next_command() {
-            Command::Feed(feed) => {
-                let progress = session.feed(feed, link);
-                link.end_turn(progress);
+            Command::Feed(feed) => follow(checker.admit(feed, None, &mut session, link), &mut session, checker, link),
+            Command::Resume(answer) if checker.pending_request().is_some() => {
+                follow(checker.resume(answer, &session, link), &mut session, checker, link);
             }
             Command::Resume(answer) => {
                 let progress = session.resume(answer, link);
+                checker.observe(&progress);
                 link.end_turn(progress);
             }
-            Command::Dump => link.reply(Reply::Dump(session.dump())),
-            Command::Load(dump) => link.reply(match Session::load(&dump, config.clone()) {
-                Ok(loaded) => {
-                    session = loaded;
-                    let SessionConfig { script_name, limits, .. } = session.config().clone();
-                    match session.pending_request().map(|request| Box::new(request.clone())) {
-                        None if !session.is_idle() => Reply::LoadedPreempted { script_name, limits },
-                        request => Reply::Loaded { script_name, limits, request },
-                    }
-                }
-                Err(error) => refusal(error),
-            }),
+            Command::Dump => link.reply(Reply::Dump(checker.wrap(session.dump()))),
+            Command::Load(dump) => {
+                link.reply(load(&dump, &config, &mut session, checker).unwrap_or_else(Reply::Refused))
+            }
             Command::Variables => link.reply(Reply::Variables(session.variables())),
             Command::PendingCalls => link.reply(Reply::PendingCalls(session.pending_calls())),
             open @ Command::Open(_) => return Some(open),
@@ -106,6 +101,32 @@ fn serve_session(link: &mut Link, config: SessionConfig) -> Option<Command> {
     None
 }
 
-fn refusal(reason: impl ToString) -> Reply {
-    Reply::Refused(MontyException::new("ValueError", reason.to_string()))
+fn follow(verdict: Verdict, session: &mut Session, checker: &mut TypeChecker, link: &mut Link) {
+    if checker.is_worn() {
+        link.retire();
+    }
+    let progress = match verdict {
+        Verdict::Run(feed, spent) => session.feed_after(spent, feed, link),
+        Verdict::Ask(request) => Progress::Paused(request),
+        Verdict::Fail(exception) => Progress::Failed(exception),
+    };
+    checker.observe(&progress);
+    link.end_turn(progress);
+}
+
+fn load(
+    dump: &[u8],
+    config: &SessionConfig,
+    session: &mut Session,
+    checker: &mut TypeChecker,
+) -> Result<Reply, MontyException> {
+    let (state, dump) = TypeChecker::split(dump)?;
+    *session =
+        Session::load(dump, config.clone()).map_err(|error| MontyException::new("ValueError", error.to_string()))?;
+    checker.restore(state);
+    let SessionConfig { script_name, limits, .. } = session.config().clone();
+    Ok(match checker.pending_request().or(session.pending_request()).map(|request| Box::new(request.clone())) {
+        None if !session.is_idle() => Reply::LoadedPreempted { script_name, limits },
+        request => Reply::Loaded { script_name, limits, request },
+    })
 }

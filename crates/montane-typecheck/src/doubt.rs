@@ -1,0 +1,195 @@
+//! Findings about code that may well run.
+//!
+//! ty objects to whatever could fail for some value of a type: `re.match(…).group()`, or `row["age"] + 1` where the row
+//! also holds a name. A feed is rejected only for what is wrong for every value. ty's relations between types are
+//! private, so this goes by how it writes them.
+
+use crate::context::Context;
+use crate::database::Database;
+use crate::outline::Outline;
+use ruff_db::diagnostic::Diagnostic;
+use ruff_db::files::File;
+use ruff_db::parsed::{ParsedModuleRef, parsed_module};
+use ruff_python_ast::find_node::{CoveringNode, covering_node};
+use ruff_python_ast::{self as ast, AnyNodeRef, Expr, ExprRef};
+use ruff_text_size::Ranged;
+use ty_python_semantic::{Db, HasType, SemanticModel};
+
+/// The rules whose findings depend on the type of a value, and not only on names and counts.
+const ABOUT_VALUES: [&str; 14] = [
+    "call-non-callable",
+    "index-out-of-bounds",
+    "invalid-argument-type",
+    "invalid-assignment",
+    "invalid-await",
+    "invalid-context-manager",
+    "invalid-raise",
+    "invalid-return-type",
+    "invalid-yield",
+    "no-matching-overload",
+    "not-iterable",
+    "not-subscriptable",
+    "unresolved-attribute",
+    "unsupported-operator",
+];
+
+const MARK_THE_WHOLE: [&str; 2] = ["not-subscriptable", "unresolved-attribute"];
+
+/// They take any item, whatever they held at first.
+const CONTAINERS: [&str; 7] = ["list[", "set[", "dict[", "deque[", "defaultdict[", "Counter[", "OrderedDict["];
+
+pub struct Doubter<'a> {
+    database: &'a Database,
+    model: SemanticModel<'a>,
+    module: ParsedModuleRef,
+    outline: &'a Outline,
+    context: &'a Context,
+}
+
+/// Whether values of this type, or their parts, can be of different kinds. ty reads `float` as `int | float`.
+fn is_mixed(written: &str) -> bool {
+    let unquoted: String = written.split('"').step_by(2).collect();
+    let plain = unquoted.replace("int | float", "float").replace("float | int", "float");
+    plain.contains(" | ") || plain.split(|c: char| c != '_' && !c.is_alphanumeric()).any(|word| word == "object")
+}
+
+fn without_brackets(written: &str) -> String {
+    let mut depth = 0;
+    let is_outside = |c: &char| {
+        depth += i32::from("[(".contains(*c)) - i32::from("])".contains(*c));
+        depth == 0
+    };
+    written.chars().filter(is_outside).collect()
+}
+
+/// Whether a value that has only the wider type could still be what is expected: a `str` one of some literals, a dict a
+/// `TypedDict`, or a `list[int]` a `list[float]`.
+fn may_fit(finding: &Diagnostic) -> bool {
+    if finding.sub_diagnostics().iter().any(|detail| detail.headline_message().contains("invariant")) {
+        return true;
+    }
+    let note = finding.primary_annotation().and_then(|annotation| annotation.get_message()).unwrap_or_default();
+    let (expected, found) =
+        match (note.split('`').collect::<Vec<_>>(), finding.headline_message().split('`').collect::<Vec<_>>()) {
+            (note, _) if let [_, expected, ", found ", found, ..] = note[..] => (expected, found),
+            (_, headline) if let [_, found, " is not assignable to ", expected, ..] = headline[..] => (expected, found),
+            _ => return false,
+        };
+    let is_own_class = |word: &str| word.starts_with(char::is_uppercase) && word != "None" && word != "Literal";
+    let words = |text: &'_ str| text.split(|c: char| !c.is_alphanumeric()).map(str::to_owned).collect::<Vec<_>>();
+    let innermost = |text| words(text).into_iter().rfind(|word| !word.is_empty()).unwrap_or_default();
+    found.contains("dict[") && words(expected).iter().any(|word| is_own_class(word))
+        || expected.contains("Literal[") && innermost(found) == if expected.contains('"') { "str" } else { "int" }
+}
+
+fn receiver(call: &ast::ExprCall) -> Option<&Expr> {
+    call.func.as_attribute_expr().map(|method| &*method.value)
+}
+
+/// The values that an expression works on.
+fn operands<'a>(node: AnyNodeRef<'a>) -> Vec<&'a Expr> {
+    match node {
+        AnyNodeRef::ExprAttribute(it) => vec![&it.value],
+        AnyNodeRef::ExprAwait(it) => vec![&it.value],
+        AnyNodeRef::ExprStarred(it) => vec![&it.value],
+        AnyNodeRef::Keyword(it) => vec![&it.value],
+        AnyNodeRef::ExprUnaryOp(it) => vec![&it.operand],
+        AnyNodeRef::ExprSubscript(it) => vec![&it.value, &it.slice],
+        AnyNodeRef::ExprBinOp(it) => vec![&it.left, &it.right],
+        AnyNodeRef::StmtAssign(it) => vec![&it.value],
+        AnyNodeRef::StmtAugAssign(it) => [operands((&*it.target).into()), vec![&it.target, &it.value]].concat(),
+        AnyNodeRef::ExprCompare(it) => std::iter::once(&*it.left).chain(&it.comparators).collect(),
+        AnyNodeRef::ExprCall(it) => {
+            it.arguments.args.iter().chain(it.arguments.keywords.iter().map(|keyword| &keyword.value)).collect()
+        }
+        _ => Vec::new(),
+    }
+}
+
+impl<'a> Doubter<'a> {
+    pub fn new(database: &'a Database, file: File, outline: &'a Outline, context: &'a Context) -> Self {
+        let model = SemanticModel::new(database, database.program_file(file));
+        Self { module: parsed_module(database, model.python_file()).load(database), database, model, outline, context }
+    }
+
+    fn written<'e>(&self, expression: impl Into<ExprRef<'e>>) -> String {
+        let found = expression.into().inferred_type(&self.model);
+        found.map(|it| it.display(self.database, &self.model.program_environment()).to_string()).unwrap_or_default()
+    }
+
+    fn is_of_several_classes(&self, expression: &Expr) -> bool {
+        is_mixed(&without_brackets(&self.written(expression)))
+    }
+
+    /// Whether only ty's inference, and no annotation, says what the container holds.
+    fn is_open_container(&self, expression: &Expr) -> bool {
+        let is_annotated =
+            expression.as_name_expr().is_some_and(|name| self.outline.annotated.contains(name.id.as_str()));
+        let written = self.written(expression);
+        !is_annotated && CONTAINERS.iter().any(|class| written.starts_with(class))
+    }
+
+    pub fn doubts(&self, finding: &Diagnostic) -> bool {
+        let (rule, root) = (finding.id().as_str(), self.module.syntax());
+        let range = finding.range().filter(|range| ABOUT_VALUES.contains(&rule) && root.range().contains_range(*range));
+        let Some(covering) = range.map(|range| covering_node(root.into(), range)) else { return false };
+        // For some rules ty marks only a part of the subscript or the attribute.
+        let whole = covering
+            .parent()
+            .filter(|it| (it.is_expr_subscript() || it.is_expr_attribute()) && !MARK_THE_WHOLE.contains(&rule));
+        whole.into_iter().chain([covering.node()]).any(|node| self.doubts_at(node, &covering, finding))
+    }
+
+    fn doubts_at(&self, node: AnyNodeRef<'_>, covering: &CoveringNode<'_>, finding: &Diagnostic) -> bool {
+        let rule = finding.id().as_str();
+        let is_itself_mixed = || covering.node().as_expr_ref().is_some_and(|it| is_mixed(&self.written(it)));
+        let has_mixed_operand = || operands(node).into_iter().any(|operand| is_mixed(&self.written(operand)));
+        let is_loose = |owner: &Expr| self.is_of_several_classes(owner) || self.is_open_container(owner);
+        match (rule, node) {
+            ("unresolved-attribute", AnyNodeRef::ExprAttribute(it)) => {
+                let name = it.attr.as_str();
+                let is_added =
+                    self.outline.added_attributes.contains(name) || self.context.added_attributes.contains(name);
+                // ty says so only if some of the classes have it.
+                is_added || finding.headline_message().contains(" in union ") || self.written(&*it.value) == "object"
+            }
+            ("invalid-argument-type", _) if finding.headline_message().starts_with("Argument") => {
+                let call = covering.ancestors().skip(1).find_map(|outer| outer.expr_call());
+                let is_keyword = matches!(node, AnyNodeRef::Keyword(_));
+                is_itself_mixed()
+                    || is_keyword && has_mixed_operand()
+                    || may_fit(finding)
+                    || call.is_some_and(|call| {
+                        self.is_of_several_classes(&call.func) || receiver(call).is_some_and(is_loose)
+                    })
+            }
+            ("invalid-argument-type" | "invalid-assignment", AnyNodeRef::ExprSubscript(it)) if is_loose(&it.value) => {
+                // A list takes any item, but not any index.
+                rule == "invalid-assignment" || !self.written(&*it.value).starts_with("list[") || has_mixed_operand()
+            }
+            // One of the targets, whose value has no expression.
+            ("not-iterable", AnyNodeRef::ExprTuple(it)) if it.ctx.is_store() => true,
+            ("not-subscriptable" | "index-out-of-bounds", AnyNodeRef::ExprSubscript(it)) => {
+                self.is_of_several_classes(&it.value)
+            }
+            ("call-non-callable", AnyNodeRef::ExprCall(it)) => self.is_of_several_classes(&it.func),
+            ("invalid-assignment" | "invalid-return-type" | "invalid-yield", _) => {
+                is_itself_mixed()
+                    || may_fit(finding)
+                    || has_mixed_operand()
+                    || assigns_loosely(covering.ancestors(), &is_loose)
+            }
+            _ => is_itself_mixed() || has_mixed_operand(),
+        }
+    }
+}
+
+/// Whether the innermost statement stores an item in such a container.
+fn assigns_loosely<'n>(mut around: impl Iterator<Item = AnyNodeRef<'n>>, is_loose: &dyn Fn(&Expr) -> bool) -> bool {
+    let targets = match around.find(|node| node.is_statement()) {
+        Some(AnyNodeRef::StmtAssign(it)) => &it.targets[..],
+        Some(AnyNodeRef::StmtAugAssign(it)) => std::slice::from_ref(&*it.target),
+        _ => &[],
+    };
+    targets.iter().filter_map(Expr::as_subscript_expr).any(|item| is_loose(&item.value))
+}
