@@ -94,10 +94,8 @@ fn mistakes(
     let doubter = Doubter::new(database, checked, outline, context);
     let found = database.check_file(checked).into_iter().filter(|it| {
         let is_about_a_name = it.id().is_lint_named(rules::UNRESOLVED_REFERENCE);
-        rules::is_for_ty_to_judge(it)
-            && !(any_name_may_exist && is_about_a_name)
-            && !mistakes_a_module(it, context)
-            && !doubter.doubts(it)
+        let is_unfounded = any_name_may_exist && is_about_a_name || mistakes_a_module(it, context);
+        rules::is_for_ty_to_judge(it) && !is_unfounded && !doubter.doubts(it)
     });
     let found = found.filter_map(|mut it| (report.relocate(&mut it) && !is_excused(&it, outline)).then_some(it));
     let mut mistakes: Vec<_> = found.take(MAX_FINDINGS).collect();
