@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import montane
+import pytest
 
 # Dumped at `pause()`, with the key below and an empty overlay at /data:
 #
@@ -22,3 +23,23 @@ def test_a_signed_dump_with_an_overlay_and_a_sleep_loads(tmp_path):
         while not isinstance(step, montane.MontyComplete):
             step = step.resume_auto()
         assert step.output == (1, "slept", "kept")
+
+
+# Dumped at `import_stubs` in the second feed of a session with the stubs `city: str` and the concise format:
+#
+#     import tool                                    # def half(n: int) -> int: return n // 2
+#     def twice(n: int) -> int: return count * n     # count is 2
+#     word = city                                    # city is 'Oslo'
+#
+#     import kit
+#     twice(tool.half(kit.size(word + end)))         # end is '!!'
+def test_a_dump_in_the_middle_of_a_type_check_loads():
+    modules = {"kit": montane.ExternalModule({"size": len})}
+    with montane.Monty() as pool, pool.checkout(external_modules=modules) as session:
+        step = session.load_snapshot(DUMP.with_name("type_check.paused").read_bytes())
+        while not isinstance(step, montane.MontyComplete):
+            step = step.resume_auto()
+        assert step.output == 6
+        for code in "twice(word)", "tool.half(city)", "twice(end)":
+            with pytest.raises(montane.MontyTypingError, match=r"^main.py:1:\d+: error\[invalid-argument-type\]"):
+                session.feed_run(code)

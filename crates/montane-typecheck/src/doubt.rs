@@ -78,8 +78,9 @@ fn may_fit(finding: &Diagnostic) -> bool {
     let is_own_class = |word: &str| word.starts_with(char::is_uppercase) && word != "None" && word != "Literal";
     let words = |text: &'_ str| text.split(|c: char| !c.is_alphanumeric()).map(str::to_owned).collect::<Vec<_>>();
     let innermost = |text| words(text).into_iter().rfind(|word| !word.is_empty()).unwrap_or_default();
+    let wider: &[&str] = if expected.contains('"') { &["str", "LiteralString"] } else { &["int"] };
     found.contains("dict[") && words(expected).iter().any(|word| is_own_class(word))
-        || expected.contains("Literal[") && innermost(found) == if expected.contains('"') { "str" } else { "int" }
+        || expected.contains("Literal[") && wider.contains(&innermost(found).as_str())
 }
 
 fn receiver(call: &ast::ExprCall) -> Option<&Expr> {

@@ -33,15 +33,15 @@ fn a_panic() {
 
 #[test]
 fn endless_recursion() {
-    fn descend(depth: &mut u32) {
+    fn descend() {
         checkpoint();
         let frame = black_box([0_u8; 64 << 10]);
         if black_box(true) {
-            descend(depth);
+            descend();
         }
         black_box(&frame);
     }
-    assert!(matches!(stop_of(descend, || Ok(())), Stop::Broke));
+    assert!(matches!(stop_of(|_| descend(), || Ok(())), Stop::Broke));
 }
 
 #[test]
