@@ -68,7 +68,7 @@ jobs:
         run: |
           npm ci
           node scripts/build.js typescript native
-          npx vitest run --project node calls sessions
+          npx vitest run --project node calls sessions type-check
       - uses: actions/upload-artifact@v4
         with:
           name: native-${{ matrix.os }}
