@@ -9,7 +9,7 @@ use montane_types::{Answer, Call, CallId, Feed, MontyException, ObjectId, OsFunc
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyDict, PyString, PyTuple};
-use pyo3::{IntoPyObjectExt, intern};
+use pyo3::{IntoPyObjectExt, PyTraverseError, PyVisit, intern};
 use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::{Mutex, PoisonError, TryLockError};
 use std::time::{Duration, Instant};
@@ -142,6 +142,11 @@ impl Session {
 
 #[pymethods]
 impl Session {
+    /// `values` remembers host exceptions, whose tracebacks lead back here.
+    fn __traverse__(&self, visit: PyVisit<'_>) -> Result<(), PyTraverseError> {
+        visit.call(&self.values)
+    }
+
     #[getter]
     fn worker_pid(&self) -> Option<u32> {
         Some(self.pid.load(Ordering::Relaxed)).filter(|&pid| pid != 0)
