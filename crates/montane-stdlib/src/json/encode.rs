@@ -59,7 +59,7 @@ impl Options {
                 b"default" => options.default = Some(value.clone()),
                 b"indent" if value.downcast::<Str>().is_some() => options.indent = value.downcast().cloned(),
                 b"indent" if value.is_int() => {
-                    let width = usize::try_from(vm.to_i64(value)?).unwrap_or(0);
+                    let width = usize::try_from(vm.to_i64(value)?.max(0)).unwrap_or(usize::MAX);
                     options.indent = Some(Str::build(width, width, |spaces| spaces.repeat(b" ", width))?);
                 }
                 b"separators" => match value.exact::<Tuple>().map(|pair| &pair[..]) {
