@@ -1,4 +1,6 @@
 //! Whatever a job does, its caller goes on, and the next job runs.
+//!
+//! The test harness cannot run this: at its end it takes the panic hook, in which a stopped thread sleeps for ever.
 
 use montane_types::MontyException;
 use montane_worker::CappedAllocator;
@@ -26,12 +28,10 @@ fn stop_of(job: fn(&mut u32), watch: fn() -> Result<(), MontyException>) -> Stop
     stop
 }
 
-#[test]
 fn a_panic() {
     assert!(matches!(stop_of(|_| panic!("a fault"), || Ok(())), Stop::Broke));
 }
 
-#[test]
 fn endless_recursion() {
     fn descend() {
         checkpoint();
@@ -44,16 +44,21 @@ fn endless_recursion() {
     assert!(matches!(stop_of(|_| descend(), || Ok(())), Stop::Broke));
 }
 
-#[test]
 fn too_much_memory() {
     assert!(matches!(stop_of(|_| drop(black_box(vec![0_u8; 2 * MEMORY])), || Ok(())), Stop::OutOfMemory));
 }
 
-#[test]
 fn an_endless_loop() {
     let spin = |_: &mut u32| loop {
         checkpoint();
     };
     let stop = stop_of(spin, || Err(MontyException::new("TimeoutError", "too long")));
     assert!(matches!(stop, Stop::Abandoned(error) if error.message == "too long"));
+}
+
+fn main() {
+    a_panic();
+    endless_recursion();
+    too_much_memory();
+    an_endless_loop();
 }
