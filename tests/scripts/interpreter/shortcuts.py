@@ -2,6 +2,7 @@
 
 import functools
 import heapq
+import operator
 from fractions import Fraction
 
 
@@ -86,3 +87,6 @@ heap = []
 for item in [(2, 1), (1.5, 0), (2, 0), (Fraction(1, 2), 0), (3, (1, 2)), (3, (1, 1)), (0, 0)]:
     heapq.heappush(heap, item)
 print([heapq.heappop(heap) for _ in range(len(heap))])
+
+show(operator.setitem, ("ab", 2**70, "c"), ("ab", 0, "c"), ((1,), -(2**70), 0), (1, 2**70, 0))
+show(operator.delitem, ("ab", 2**70), ("ab", 0), (b"ab", "key"))

@@ -5,6 +5,7 @@ use super::{quick_eq, quick_hash};
 use crate::builtins::bytearray::ByteArray;
 use crate::builtins::bytes::Bytes;
 use crate::builtins::class::TYPE;
+use crate::builtins::sequence::index_sized;
 use crate::builtins::set::{FROZEN_SET, Set};
 use crate::builtins::slice::Slice;
 use crate::object::Kind;
@@ -212,15 +213,24 @@ impl Vm {
             return bytes.modify(|bytes| bytes[at] = byte).map(Flow::ready);
         }
         let step = self.start_special(object, s!("__setitem__"), &[key.clone(), value]);
-        step.unwrap_or_else(|| Err(type_error!("'{}' object does not support item assignment", object.type_name())))
+        step.unwrap_or_else(|| {
+            self.is_position_in(object, key)?;
+            Err(type_error!("'{}' object does not support item assignment", object.type_name()))
+        })
     }
 
     pub fn start_delete_item(&mut self, object: &Value, key: &Value) -> Step {
         self.start_special(object, s!("__delitem__"), std::slice::from_ref(key)).unwrap_or_else(|| {
-            let is_sequence = key.is_int() && object.class().lookup(s!("__len__")).is_some();
-            let verb = if is_sequence { "doesn't" } else { "does not" };
+            let verb = if self.is_position_in(object, key)? { "doesn't" } else { "does not" };
             Err(type_error!("'{}' object {verb} support item deletion", object.type_name()))
         })
+    }
+
+    /// Whether CPython takes the key as an index, which it does before it finds that the sequence cannot change.
+    #[cold]
+    fn is_position_in(&mut self, object: &Value, key: &Value) -> PyResult<bool> {
+        let is_sequence = object.class().lookup(s!("__len__")).is_some();
+        Ok(is_sequence && index_sized(self, key, &exc::INDEX_ERROR)?.is_some())
     }
 
     /// `item in container`
