@@ -9,7 +9,7 @@ import signal
 import subprocess
 import sys
 import uuid
-from contextlib import ExitStack, asynccontextmanager
+from contextlib import ExitStack, asynccontextmanager, suppress
 from decimal import Decimal
 from functools import wraps
 from pathlib import Path
@@ -27,6 +27,7 @@ from temporalio.client import Client, WorkflowFailureError
 from temporalio.common import RawValue, RetryPolicy
 from temporalio.converter import DataConverter, ExternalStorage, PayloadCodec, StorageDriver, StorageDriverClaim
 from temporalio.exceptions import ApplicationError, CancelledError
+from temporalio.service import RPCError
 from temporalio.worker import Replayer, Worker
 
 ONCE = RetryPolicy(maximum_attempts=1)
@@ -531,8 +532,11 @@ async def test_signals_that_cannot_be_carried_fail_the_run_before_the_server_end
     async with serving(temporal_address) as host:
         handle = await host.start("print('waiting')\nawait wait_for_signal('never')")
         await printed(handle, "waiting")
-        for seed in range(15):
-            await handle.signal("unread", noise(350_000, seed))
+        # How many it takes depends on how the server batches them. It refuses those that come after the failure.
+        with suppress(RPCError):
+            for seed in range(50):
+                await handle.signal("unread", noise(350_000, seed))
+                await asyncio.sleep(0.05)
         with pytest.raises(WorkflowFailureError) as raised:
             await handle.result()
         assert raised.value.cause.type == "HistoryTooLarge"

@@ -80,6 +80,8 @@ def test_busy_worker_ends_with_its_host():
 
 @pytest.mark.parametrize("code", ["while True: pass", "time.sleep(9)"])
 def test_ctrl_c_ends_the_feed_and_keeps_the_session(session, code):
+    # A shell starts its background jobs with the signal ignored.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     session.feed_run("import time\nkept = 1")
     ctrl_c = threading.Timer(0.2, signal.raise_signal, [signal.SIGINT])
     started = time.monotonic()
