@@ -68,7 +68,8 @@ function wasm() {
   // A folder of its own, so that two toolchains do not rebuild each other's work.
   const folder = join(TARGET, 'wasm')
   const args = ['--locked', '--release', '-p', 'montane-node', '--target', WASM, '--target-dir', folder]
-  run('cargo', ['rustc', ...args, '--', '-Cstrip=symbols'], wasmToolchain())
+  // Without link-time optimisation, this target's linker leaves out the modules that only register themselves.
+  run('cargo', ['rustc', ...args, '--', '-Cstrip=symbols'], { ...wasmToolchain(), CARGO_PROFILE_RELEASE_LTO: 'thin' })
   install(join(folder, WASM, 'release/montane_node.wasm'), 'dist/wasm/montane.wasm')
 }
 
