@@ -7,6 +7,7 @@ import shutil
 import signal
 import socket
 import subprocess
+import sys
 import time
 from contextlib import contextmanager
 from pathlib import Path
@@ -16,6 +17,8 @@ import pytest
 
 BINARY = Path(montane.__file__).with_name("montane")
 
+linux_only = pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+
 
 def eventually(find, seconds=30):
     """The first true value that `find` gives."""
@@ -24,6 +27,12 @@ def eventually(find, seconds=30):
         assert time.monotonic() < deadline, "it never happened"
         time.sleep(0.01)
     return found
+
+
+def freeze(pid):
+    """Stops a process. Until one of its threads has taken the signal, the others run on."""
+    os.kill(pid, signal.SIGSTOP)
+    eventually(lambda: "\nState:\tT" in Path(f"/proc/{pid}/status").read_text())
 
 
 class Server:

@@ -15,7 +15,7 @@ import montane
 import pytest
 from grpc_health.v1 import health_pb2, health_pb2_grpc
 from montane import AsyncMontyRemote
-from servers import BINARY, eventually, in_session, serve
+from servers import BINARY, eventually, freeze, in_session, linux_only, serve
 
 TESTS = Path(__file__).parent
 
@@ -97,11 +97,12 @@ def test_a_full_server_refuses_until_a_session_ends(serve):
     )
 
 
+@linux_only
 def test_a_cancelled_checkout_gives_its_place_back(serve):
     async def main():
         async with AsyncMontyRemote(server.url, max_processes=1) as pool:
             session = pool.checkout()
-            server.process.send_signal(signal.SIGSTOP)
+            freeze(server.process.pid)
             with pytest.raises(TimeoutError):
                 await asyncio.wait_for(session.__aenter__(), 0.2)
             server.process.send_signal(signal.SIGCONT)
@@ -269,11 +270,12 @@ def test_a_crashed_worker_ends_only_its_session(serve):
     assert evaluate(server.url) == 42
 
 
+@linux_only
 @pytest.mark.parametrize("request_timeout, outcome", [(None, "crashed"), (0.5, "closed")])
 def test_either_side_ends_a_stuck_worker(serve, request_timeout, outcome):
     async def body(session):
         pid = server.events("session_opened")[0]["worker_pid"]
-        os.kill(pid, signal.SIGSTOP)
+        freeze(pid)
         with pytest.raises(montane.MontyCrashedError) as caught:
             await session.feed_run("1")
         assert caught.value.timed_out

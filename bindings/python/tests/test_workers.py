@@ -12,19 +12,11 @@ from pathlib import Path
 import montane
 import pytest
 from fixtures import pool, session
-
-linux_only = pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+from servers import eventually, linux_only
 
 
 def status(pid, field):
     return Path(f"/proc/{pid}/status").read_text().split(f"\n{field}:")[1].split()[0]
-
-
-def eventually(condition):
-    deadline = time.monotonic() + 10
-    while not condition() and time.monotonic() < deadline:
-        time.sleep(0.02)
-    return condition()
 
 
 @linux_only

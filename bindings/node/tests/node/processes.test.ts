@@ -1,4 +1,4 @@
-import { stat } from 'node:fs/promises'
+import { readFile, stat } from 'node:fs/promises'
 
 import { Monty, MontyConfigurationError, MontyCrashedError } from 'montane'
 import { expect, test } from 'vitest'
@@ -18,9 +18,13 @@ test('a worker that dies costs only its session', async () => {
   expect(await session.feedRun('1')).toBe(1)
 })
 
-test.skipIf(process.platform === 'win32')('a signal ends the feed of a worker that is frozen', async () => {
-  const session = await checkout()
+test.runIf(process.platform === 'linux')('a signal ends the feed of a worker that is frozen', async () => {
+  await using pool = await Monty.create({ maxProcesses: 1 })
+  await using session = await pool.checkout()
   process.kill(session.workerPid!, 'SIGSTOP')
+  // Until one thread has taken the signal, the others run on.
+  const status = () => readFile(`/proc/${session.workerPid}/status`, 'utf8')
+  await expect.poll(status, { timeout: 30_000 }).toMatch('State:\tT')
   await expect(session.feedRun('1', { signal: AbortSignal.timeout(10) })).rejects.toMatchObject({
     name: 'TimeoutError',
   })
