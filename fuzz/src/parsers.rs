@@ -37,10 +37,10 @@ const USES: [(&str, &str, &str, &str); 12] = [
         "[{\"b\": 1e400, \"é\": []}, \"\\t\"]\n",
     ),
     ("math", "format(x, a)", NUMBERS, "*^+z#020,.3f\n"),
-    // CPython reads this spec only as far as a null character.
+    // CPython reads this spec only as far as a null character, and has no one error for a number past 63 bits.
     (
-        "decimal",
-        "format(decimal.Decimal(x), a.replace('\\0', ''))",
+        "decimal, re",
+        "format(decimal.Decimal(x), re.sub(r'\\d{18,}', '7', a.replace('\\0', '')))",
         "b, '-1234.5678', '0e3', 'inf'",
         "=+12,.2e\n1_0.50e-3",
     ),

@@ -2,6 +2,7 @@
 
 use montane_decimal::{Calculator, Context as Settings, Decimal, MAX_PREC, Notation};
 use montane_text::format::Spec;
+use montane_text::utf8;
 use montane_vm::prelude::*;
 
 use super::DECIMAL;
@@ -12,7 +13,10 @@ fn parse(text: &Str) -> Option<Spec> {
     let spec = Spec::parse(text.as_bytes(), "Decimal").ok()?;
     let known = b"\0eEfFgGnN%".contains(&spec.letter());
     let too_long = spec.precision.is_some_and(|precision| precision as u64 > MAX_PREC as u64);
-    (known && !too_long && !(spec.zero && spec.align.is_some())).then_some(spec)
+    // For a decimal, the `0` is a flag even after a fill.
+    let after_fill = &text.as_bytes()[spec.fill.map_or(0, utf8::encoded_len)..];
+    let conflicts = spec.align.is_some() && Spec::parse(after_fill, "Decimal").ok()?.zero;
+    (known && !too_long && !conflicts).then_some(spec)
 }
 
 #[members(DECIMAL)]
