@@ -5,7 +5,8 @@
 //! order of a set or the identity of a number.
 //!
 //! Every function mentions every variable (`$E` is an expression that does). In one that does not, CPython 3.14 takes the
-//! variable of a comprehension for a local of the whole function.
+//! variable of a comprehension for a local of the whole function. Nor is there a closure in a comprehension whose
+//! variable may also be one of an outer function, since CPython then lets the first overwrite the second.
 
 const PRELUDE: &str = "\
 def t(value):
@@ -175,6 +176,8 @@ struct Place {
     in_loop: bool,
     in_function: bool,
     in_generator: bool,
+    in_inner_scope: bool,
+    in_comprehension: bool,
 }
 
 struct Writer<'a> {
@@ -212,8 +215,19 @@ impl Writer<'_> {
 
     fn expand(&mut self, rule: &str, place: Place) {
         let rule = rule.replace("OUTER", if place.in_function { "nonlocal" } else { "global" });
-        let (mut letters, inner) = (rule.chars(), Place { depth: place.depth + 1, ..place });
-        let scope = Place { depth: inner.depth, indent: place.indent, ..Place::default() };
+        let is_closure = rule.starts_with("sum(") || rule.contains("$E");
+        let is_comprehension = rule.starts_with(['[', '{']) && rule.contains(" for ");
+        if is_closure && place.in_comprehension && place.in_inner_scope {
+            return self.expand("$a", place);
+        }
+        let inner = Place {
+            depth: place.depth + 1,
+            in_inner_scope: place.in_inner_scope || is_closure,
+            in_comprehension: place.in_comprehension || is_comprehension,
+            ..place
+        };
+        let scope = Place { depth: inner.depth, indent: place.indent, in_inner_scope: true, ..Place::default() };
+        let mut letters = rule.chars();
         while let Some(letter) = letters.next() {
             let rules = match (letter, (letter == '$').then(|| letters.next()).flatten()) {
                 (_, Some('e')) if place.depth < 6 => EXPRESSIONS,
