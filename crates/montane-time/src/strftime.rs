@@ -110,35 +110,44 @@ pub fn length_bound(format: &[u8], zone_name: &[u8]) -> usize {
     fields.saturating_mul(MAX_WIDTH + zone_name.len()).saturating_add(format.len())
 }
 
-pub fn write(out: &mut Vec<u8>, format: &[u8], moment: &Moment) {
-    let mut rest = format;
-    while let Some(percent) = rest.iter().position(|&c| c == b'%') {
-        out.extend_from_slice(&rest[..percent]);
-        let (directive, after) = Directive::read(&rest[percent + 1..]);
-        let (source, start) = (&rest[percent..rest.len() - after.len()], out.len());
-        rest = after;
-        if directive.width > MAX_WIDTH {
-            return out.clear();
-        }
-        let known = write_datetime_field(out, source, moment)
-            || (directive.modifier_applies() && write_field(out, &directive, moment));
-        if !known {
-            out.extend_from_slice(source);
-        }
-        let field = &mut out[start..];
-        match directive.conversion {
-            b'P' => {}
-            b'p' | b'Z' if directive.swap_case => field.make_ascii_lowercase(),
-            b'a' | b'A' | b'b' | b'B' | b'h' if directive.swap_case => field.make_ascii_uppercase(),
-            _ if directive.upper => field.make_ascii_uppercase(),
-            _ => {}
-        }
-        if let Some(missing @ 1..) = directive.width.checked_sub(field.len()) {
-            let fill = if directive.padding == Some(b'0') { b'0' } else { b' ' };
-            out.splice(start..start, std::iter::repeat_n(fill, missing));
-        }
+pub fn write(out: &mut Vec<u8>, mut format: &[u8], moment: &Moment) {
+    while !format.is_empty() {
+        format = write_part(out, format, moment);
     }
-    out.extend_from_slice(rest);
+}
+
+/// Writes as far as the end of the first field, and returns the rest of the format.
+#[inline]
+pub fn write_part<'a>(out: &mut Vec<u8>, format: &'a [u8], moment: &Moment) -> &'a [u8] {
+    let Some(percent) = format.iter().position(|&c| c == b'%') else {
+        out.extend_from_slice(format);
+        return &[];
+    };
+    out.extend_from_slice(&format[..percent]);
+    let (directive, rest) = Directive::read(&format[percent + 1..]);
+    let (source, start) = (&format[percent..format.len() - rest.len()], out.len());
+    if directive.width > MAX_WIDTH {
+        out.clear();
+        return &[];
+    }
+    let known = write_datetime_field(out, source, moment)
+        || (directive.modifier_applies() && write_field(out, &directive, moment));
+    if !known {
+        out.extend_from_slice(source);
+    }
+    let field = &mut out[start..];
+    match directive.conversion {
+        b'P' => {}
+        b'p' | b'Z' if directive.swap_case => field.make_ascii_lowercase(),
+        b'a' | b'A' | b'b' | b'B' | b'h' if directive.swap_case => field.make_ascii_uppercase(),
+        _ if directive.upper => field.make_ascii_uppercase(),
+        _ => {}
+    }
+    if let Some(missing @ 1..) = directive.width.checked_sub(field.len()) {
+        let fill = if directive.padding == Some(b'0') { b'0' } else { b' ' };
+        out.splice(start..start, std::iter::repeat_n(fill, missing));
+    }
+    rest
 }
 
 /// The directives that `datetime` handles itself, which take no flags. False for the others.

@@ -58,14 +58,17 @@ pub(super) fn format_by_spec(vm: &mut Vm, this: &Value, spec: &Value) -> Step {
 }
 
 pub(crate) fn format_moment(vm: &mut Vm, format: &Str, moment: &strftime::Moment<'_>) -> PyResult<Ref<Str>> {
-    let format = format.as_bytes();
+    let mut format = format.as_bytes();
     if format.len() + moment.zone_name.len() > 64 {
         let bound = strftime::length_bound(format, moment.zone_name);
         reserve(bound)?;
         vm.charge_bytes(bound)?;
     }
     let mut text = Vec::with_capacity(format.len() + 32);
-    strftime::write(&mut text, format, moment);
+    while !format.is_empty() {
+        vm.charge(1)?;
+        format = strftime::write_part(&mut text, format, moment);
+    }
     Ok(Str::from_text(&text))
 }
 
