@@ -14,6 +14,7 @@ use polled as pipe;
 use threaded as pipe;
 
 use montane_driver::protocol::Message;
+use std::cell::Cell;
 use std::io::{self, ErrorKind, PipeReader, PipeWriter};
 use std::time::{Duration, Instant};
 
@@ -24,6 +25,24 @@ pub(crate) const SMALL_FRAME: usize = 16 * 1024;
 
 /// How long to keep asking before going to sleep. Waking a process costs several times what a host call does.
 pub(crate) const SPIN: Duration = Duration::from_micros(50);
+
+/// Yielding lets the other side run when both share one core. On a busy machine it gives a whole time slice to some
+/// other process, where sleeping would not, so a thread that loses one is told to sleep instead for a while.
+pub fn yield_unless_crowded(now: Instant) -> bool {
+    const TIME_SLICE: Duration = Duration::from_millis(1);
+    const LONGEST_PAUSE: Duration = Duration::from_millis(100);
+    thread_local!(static CROWDED_UNTIL: Cell<Option<Instant>> = const { Cell::new(None) });
+
+    if CROWDED_UNTIL.get().is_some_and(|end| now < end) {
+        return false;
+    }
+    std::thread::yield_now();
+    let lost = now.elapsed();
+    if lost > TIME_SLICE {
+        CROWDED_UNTIL.set(Some(now + LONGEST_PAUSE.min(8 * lost)));
+    }
+    true
+}
 
 /// How long a read may wait for bytes.
 #[derive(Clone, Copy, Debug)]

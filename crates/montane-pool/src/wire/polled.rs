@@ -1,31 +1,12 @@
 //! Non-blocking pipes, for Unix.
 
-use super::{SPIN, Wait};
+use super::{SPIN, Wait, yield_unless_crowded};
 use rustix::buffer::spare_capacity;
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::io::{Errno, ioctl_fionbio};
-use std::cell::Cell;
 use std::io::{self, ErrorKind, PipeReader, PipeWriter};
 use std::os::fd::{AsFd, BorrowedFd};
-use std::time::{Duration, Instant};
-
-/// Yielding lets the other side run when both share one core. On a busy machine it gives a whole time slice to some
-/// other process, where sleeping on the pipe would not, so a thread that loses one sleeps instead for a while.
-fn yield_unless_crowded(now: Instant) -> bool {
-    const TIME_SLICE: Duration = Duration::from_millis(1);
-    const LONGEST_PAUSE: Duration = Duration::from_millis(100);
-    thread_local!(static CROWDED_UNTIL: Cell<Option<Instant>> = const { Cell::new(None) });
-
-    if CROWDED_UNTIL.get().is_some_and(|end| now < end) {
-        return false;
-    }
-    std::thread::yield_now();
-    let lost = now.elapsed();
-    if lost > TIME_SLICE {
-        CROWDED_UNTIL.set(Some(now + LONGEST_PAUSE.min(8 * lost)));
-    }
-    true
-}
+use std::time::Instant;
 
 /// Repeats `attempt` until it would no longer block, or `wait` is over.
 fn retry(

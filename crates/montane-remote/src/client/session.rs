@@ -10,7 +10,7 @@ use crate::protocol::{Notice, Returned, encode};
 use bytes::Bytes;
 use montane_driver::protocol::{Command, Reply};
 use montane_pool::remote::{Arrival, CommandSink, RemoteError, RemoteErrorKind, RemoteWorker, ReplySource};
-use montane_pool::wire::Wait;
+use montane_pool::wire::{Wait, yield_unless_crowded};
 use montane_pool::{Crash, DumpKind, PoolError};
 use std::io;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -107,7 +107,7 @@ impl Replies {
         let spin_end = (matches!(wait, Wait::Spin) && self.was_quick).then(|| self.commands.lock().sent_at + SPIN);
         loop {
             match self.stream.receive(timeout)? {
-                None if spin_end.is_some_and(|end| Instant::now() < end) => std::thread::yield_now(),
+                None if spin_end.is_some_and(|end| Instant::now() < end && yield_unless_crowded(Instant::now())) => {}
                 notice => return Ok(notice),
             }
         }
