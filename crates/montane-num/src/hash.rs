@@ -13,11 +13,6 @@ pub fn signed(residue: u64, negative: bool) -> i64 {
     if hash == -1 { -2 } else { hash }
 }
 
-#[inline]
-pub fn of_i64(n: i64) -> i64 {
-    signed(n.unsigned_abs() % MODULUS, n < 0)
-}
-
 pub fn of_int(n: &IBig) -> i64 {
     signed(&*int::magnitude(n) % MODULUS, int::is_negative(n))
 }

@@ -73,13 +73,6 @@ pub fn write_bytes_repr(out: &mut Vec<u8>, bytes: &[u8]) {
     write_literal(out, bytes, false);
 }
 
-/// `repr(bytes)`, for messages.
-pub fn bytes_repr(bytes: &[u8]) -> String {
-    let mut out = Vec::new();
-    write_bytes_repr(&mut out, bytes);
-    out.into_iter().map(char::from).collect()
-}
-
 /// Appends `text` with what is not ASCII escaped, which turns a `repr` into an `ascii`.
 pub fn write_ascii(out: &mut Vec<u8>, text: &[u8]) {
     for point in utf8::code_points(text) {

@@ -131,10 +131,6 @@ impl Vm {
         self.roots.modules.clone()
     }
 
-    pub fn main_module(&self) -> Ref<Module> {
-        self.roots.main.clone()
-    }
-
     pub fn builtins_module(&self) -> Ref<Module> {
         self.roots.builtins.clone()
     }
