@@ -11,8 +11,8 @@ use crate::heap::{MAX_HEAP_BYTES, heap};
 use crate::prelude::*;
 
 const STEPS_BETWEEN_CHECKPOINTS: u64 = 4096;
-const ITEMS_PER_STEP: usize = 8;
-const BYTES_PER_STEP: usize = 64;
+pub(crate) const ITEMS_PER_STEP: usize = 8;
+pub(crate) const BYTES_PER_STEP: usize = 64;
 /// What a session may use before its memory limit starts to count.
 const BASELINE_BYTES: usize = 256 << 10;
 

@@ -49,7 +49,6 @@ pub struct Value(NonZeroU64, PhantomData<*const ()>);
 const _: () = assert!(size_of::<Value>() == 8 && size_of::<Option<Value>>() == 8);
 
 impl Value {
-    pub const SMALL_MIN: i64 = i64::MIN >> 1;
     pub const SMALL_MAX: i64 = i64::MAX >> 1;
 
     /// # Safety
@@ -344,6 +343,12 @@ impl Value {
             Some(header) if header.has(flag::STATIC) => crate::dump::static_id(self),
             Some(header) => heap().side.id_of(header),
         }
+    }
+
+    /// As [`Self::id`], unless the number has yet to be issued.
+    pub(crate) fn issued_id(&self) -> Option<u64> {
+        Some(self.counted_header().map_or_else(|| self.id(), |header| heap().side.issued_id(header)))
+            .filter(|&id| id != 0)
     }
 }
 

@@ -91,9 +91,14 @@ impl Charmap {
     fn charmap_decode(vm: &mut Vm, data: Buffer<'_>, errors: Option<&str>, mapping: Option<&Value>) -> Decoded {
         let Some(mapping) = mapping else { return decode_as(vm, &data, 0, Codec::Latin1, errors, true) };
         vm.charge(data.len() / 2)?;
+        // Indexing text is slow, so a table is decoded once for an input that repays that.
+        let table = mapping.exact::<Str>().filter(|_| data.len() > 64).map_or(&[][..], |table| table.as_bytes());
+        let points: Vec<u32> = utf8::code_points(table).take(256).collect();
         decode_with(vm, &data, 0, (NAME, None), errors, &mut |vm, out, input, from| {
             for (at, &byte) in input.iter().enumerate().skip(from) {
-                if !decode_byte(vm, out, byte, mapping)? {
+                if let Some(&point) = points.get(usize::from(byte)).filter(|&&point| point != HOLE) {
+                    out.grow(4).map(|()| utf8::push(out, point))?;
+                } else if !decode_byte(vm, out, byte, mapping)? {
                     return Ok(Err(Failure { range: at..at + 1, reason: UNDEFINED }));
                 }
             }

@@ -10,7 +10,12 @@ fn attributes(namespace: &Value) -> Ref<Dict> {
 }
 
 fn update(namespace: &Value, keywords: Keywords<'_>) -> PyResult<()> {
-    keywords.iter().try_for_each(|(name, value)| namespace.set_instance_attr(name, value.clone()).map(drop))
+    let attributes = attributes(namespace);
+    let mut table = attributes.table_mut();
+    if table.is_empty() {
+        table.make_room(keywords.iter().count())?;
+    }
+    keywords.iter().try_for_each(|(name, value)| table.set_name(name, value.clone()))
 }
 
 #[members(NAMESPACE)]

@@ -184,7 +184,7 @@ impl Vm {
         self.charge(1)?;
         match quick_compare(op, left, right) {
             Some(holds) => Ok(holds),
-            None => self.compare(op, left, right),
+            None => self.compare_by_calling(op, left, right),
         }
     }
 }

@@ -1,5 +1,6 @@
 //! The names by which dumps refer to static objects.
 
+use std::borrow::Cow;
 use std::sync::OnceLock;
 
 use rustc_hash::FxHashMap;
@@ -14,12 +15,12 @@ const CLASS_MEMBER: char = ':';
 const MODULE_MEMBER: char = '/';
 
 /// `class`, `class:member`, `module/member` or `()`.
-pub(super) fn name_of(object: &Value) -> String {
+pub(super) fn name_of(object: &Value) -> Cow<'static, str> {
     if let Some(native) = object.exact::<Native>() {
         let separator = if matches!(native.def.owner, Owner::Class(_)) { CLASS_MEMBER } else { MODULE_MEMBER };
-        return format!("{}{separator}{}", native.def.owner.name(), native.def.name);
+        return format!("{}{separator}{}", native.def.owner.name(), native.def.name).into();
     }
-    object.exact::<Type>().and_then(|class| class.def()).map_or(EMPTY_TUPLE, |def| def.name).to_owned()
+    object.exact::<Type>().and_then(|class| class.def()).map_or(EMPTY_TUPLE, |def| def.name).into()
 }
 
 pub(super) fn class_named(name: &str) -> Option<&'static Class> {

@@ -49,7 +49,7 @@ impl SideTable {
 
     /// The identity of the object, or 0 if nobody has asked for it.
     pub fn issued_id(&self, header: &Header) -> u64 {
-        if header.has(flag::SIDE) { self.with(header, |entry| entry.id) } else { 0 }
+        if header.has(flag::SIDE) { self.entries.borrow().get(&header.into()).map_or(0, |entry| entry.id) } else { 0 }
     }
 
     /// The hash that was kept for an immutable object.

@@ -32,6 +32,8 @@ pub(super) enum Access {
     Special = 4 << 60,
     /// What `super()` finds.
     Inherited = 5 << 60,
+    /// What `object.__setattr__` does, whatever the class's own would.
+    Store = 6 << 60,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -214,7 +216,8 @@ fn classify(class: &Ref<Type>, access: Access, name: &Ref<Str>, attr: Option<&Va
             Some(attr) => classify_shared(attr),
             None => Found::Own,
         },
-        Access::Set if hooks.plain_setter && has_small_payload => {
+        Access::Set if !hooks.plain_setter => Found::Other,
+        Access::Set | Access::Store if has_small_payload => {
             let is_inert =
                 is_fixed && attr.is_none_or(|attr| !attr.hooks().data_descriptor && !overrides_instance(attr));
             return member.or(inline.filter(|_| is_inert)).unwrap_or((Found::Other, 0));
@@ -249,6 +252,7 @@ fn classify_shared(attr: &Value) -> Found {
         Some(native) if matches!(native.def.role, Role::Function | Role::New) || native.receiver.is_some() => {
             Found::Plain
         }
+        Some(native) if native.def.role == Role::ClassMethod => Found::ClassMethod,
         Some(_) => Found::Other,
         None if attr.has_class(&CLASS_METHOD) => Found::ClassMethod,
         None if attr.has_class(&STATIC_METHOD) => Found::StaticMethod,
@@ -271,6 +275,14 @@ pub(super) enum Attr {
 /// Whether a class attribute that was found to be plain still is: its own class may have gained a `__get__`.
 pub(super) fn is_inert(attr: &Value) -> bool {
     !(attr.is_counted() && matches!(attr.kind(), Kind::Instance | Kind::Other) && attr.hooks().descriptor)
+}
+
+/// Whether this very string is likely to be asked for again. Any other would only crowd the cache.
+fn is_lasting(name: &Ref<Str>) -> bool {
+    const MAX_BYTES: usize = 64;
+    let is_kept =
+        || name.as_value().kind() == Kind::Str && name.byte_len() <= MAX_BYTES && !name.as_value().is_unique();
+    name.header().has(flag::INTERNED | flag::STATIC) || is_kept()
 }
 
 impl Vm {
@@ -307,7 +319,10 @@ impl Vm {
             Found::OfModule => object.downcast::<Module>()?.dict.get_name(name).map(Attr::Value),
             Found::Method => own().or_else(|| Some(Attr::Method(attr.clone()))),
             Found::Plain => is_inert(attr).then(|| own().unwrap_or_else(|| Attr::Value(attr.clone()))),
-            Found::ClassMethod => own().or_else(|| Some(Attr::ClassMethod(wrapped()?, class.into()))),
+            Found::ClassMethod => own().or_else(|| {
+                let function = if attr.kind() == Kind::Native { attr.clone() } else { wrapped()? };
+                Some(Attr::ClassMethod(function, class.into()))
+            }),
             Found::StaticMethod => own().or_else(|| wrapped().map(Attr::Value)),
             Found::Getter => {
                 attr.exact::<Property>().map_or_else(|| Some(attr.clone()), |it| it.getter.get()).map(Attr::Getter)
@@ -319,15 +334,43 @@ impl Vm {
         }
     }
 
-    /// An attribute of a Python object or class that is simply there, if its name is one that code spells out.
+    /// An attribute of a Python object or class that is simply there.
     #[inline]
     pub(crate) fn plain_attr(&mut self, object: &Value, name: &Ref<Str>) -> Option<Value> {
-        let is_cacheable =
-            matches!(object.kind(), Kind::Instance | Kind::Type) && name.header().has(flag::INTERNED | flag::STATIC);
+        let is_cacheable = matches!(object.kind(), Kind::Instance | Kind::Type) && is_lasting(name);
         match is_cacheable.then(|| self.cached_attr(object, name))?? {
             Attr::Value(value) => Some(value),
             Attr::Method(function) if function.kind() == Kind::Function => Some(Method::bind(function, object.clone())),
             _ => None,
+        }
+    }
+
+    /// A method that can be called with the object first, if the cache can tell.
+    #[inline]
+    pub(crate) fn cached_method(&mut self, object: &Value, name: &Ref<Str>) -> Option<Value> {
+        if let Attr::Method(method) = is_lasting(name).then(|| self.cached_attr(object, name))?? {
+            Some(method)
+        } else {
+            None
+        }
+    }
+
+    /// `object.__setattr__`, where that just fills a field. Otherwise it gives the value back.
+    #[inline]
+    pub(crate) fn store_in_field(&mut self, object: &Value, name: &Ref<Str>, value: Value) -> Option<Value> {
+        let Some(header) = object.counted_header().filter(|it| it.kind == Kind::Instance && is_lasting(name)) else {
+            return Some(value);
+        };
+        // SAFETY: no Python code runs here, and `place` checks that the object has the field.
+        unsafe {
+            let entry = self.attr_cache.entry(header.class_ref(), Access::Store, name);
+            match entry.place(header).filter(|_| entry.found != Found::Other) {
+                Some(field) if header.admit(entry.field, &*field, entry.found == Found::Member) => {
+                    drop(field.replace(value));
+                    None
+                }
+                _ => Some(value),
+            }
         }
     }
 

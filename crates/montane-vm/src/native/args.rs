@@ -111,6 +111,7 @@ impl OwnedArgs {
         owned.values.grow(positional.len() + keywords.map_or(0, Dict::len))?;
         owned.values.add_all(positional)?;
         if let Some(keywords) = keywords {
+            owned.keywords.grow(keywords.len())?;
             for (name, value) in keywords.table().iter() {
                 owned.add_keyword(
                     name.downcast().ok_or_else(|| type_error!("keywords must be strings"))?,
@@ -121,6 +122,7 @@ impl OwnedArgs {
         Ok(owned)
     }
 
+    #[inline]
     pub fn add_keyword(&mut self, name: &Ref<Str>, value: Value) -> PyResult<()> {
         self.values.add(value)?;
         self.keywords.add(name.clone())

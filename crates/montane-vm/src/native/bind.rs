@@ -130,7 +130,6 @@ impl Def {
         let Signature { params, positional_only, positional, rest, kwargs } = self.signature;
         let (first_named, positional, given) =
             (usize::from(positional_only), usize::from(positional), args.positional());
-        let name = self.short_name();
         if args.has_keywords() && !kwargs && first_named == params.len() {
             return Err(type_error!("{}() takes no keyword arguments", self.long_name()));
         }
@@ -143,7 +142,7 @@ impl Def {
         for (keyword, value) in args.keywords().iter() {
             match (first_named..params.len()).find(|&index| **keyword == *params[index].name) {
                 Some(index) if bound[index].is_some() => {
-                    let position = index + 1;
+                    let (name, position) = (self.short_name(), index + 1);
                     return Err(type_error!(
                         "argument for {name}() given by name ('{keyword}') and position ({position})"
                     ));
@@ -153,12 +152,13 @@ impl Def {
             }
         }
         if let Some(index) = (0..params.len()).find(|&index| params[index].required && bound[index].is_none()) {
-            return Err(type_error!("{name}() missing required argument '{}' (pos {})", params[index].name, index + 1));
+            let (name, missing) = (self.short_name(), params[index].name);
+            return Err(type_error!("{name}() missing required argument '{missing}' (pos {})", index + 1));
         }
         let Some(keyword) = unknown.filter(|_| !kwargs) else { return Ok(()) };
         let similar = closest(&keyword.to_str_lossy(), params[first_named..].iter().map(|param| param.name));
         let hint = similar.map(|similar| format!(". Did you mean '{similar}'?")).unwrap_or_default();
-        Err(type_error!("{name}() got an unexpected keyword argument '{keyword}'{hint}"))
+        Err(type_error!("{}() got an unexpected keyword argument '{keyword}'{hint}", self.short_name()))
     }
 
     #[cold]

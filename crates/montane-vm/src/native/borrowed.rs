@@ -4,7 +4,7 @@
 use std::mem::{ManuallyDrop, MaybeUninit};
 use std::ptr;
 
-const INLINE: usize = 8;
+const INLINE: usize = 16;
 
 /// Copies of values that are owned elsewhere, laid side by side to be passed as arguments.
 pub(crate) struct Borrowed<'a, T> {

@@ -236,7 +236,7 @@ into_value! {
     [] bool: |truth| Self::bool(truth);
     [] i64: |number| Self::int(number);
     [] u8, u16, u32, i8, i16, i32: |number| Self::int(number.into());
-    [] usize, isize, u64, i128, u128: |number| i64::try_from(number).map_or_else(|_| Int::value_of(number.into()), Self::int);
+    [] usize, isize, u64, i128, u128: |number| Int::of_wide(number);
     [] IBig: |number| Int::value_of(number);
     [] f64: |number| Self::float(number);
     [] &str: |text| Str::new(text).into();

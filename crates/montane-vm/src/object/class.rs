@@ -4,8 +4,8 @@ use std::cell::{Cell, RefCell};
 use std::ptr;
 use std::sync::OnceLock;
 
-use super::{Class, ClassDef, Kind, Layout, MAX_FIELDS, Payload};
-use crate::builtins::object::{OBJECT, Object};
+use super::{Class, ClassDef, Hooks, Kind, Layout, MAX_FIELDS, Payload};
+use crate::builtins::object::Object;
 use crate::builtins::str::hash_text;
 use crate::dump::{LoadResult, Loader, Saver};
 use crate::heap::{Tracer, WEAK_REFERENCE, Weak, heap};
@@ -39,44 +39,6 @@ impl Traits {
     pub const fn without(self, other: Self) -> Self {
         Self(self.0 & !other.0)
     }
-}
-
-/// Which `__getattribute__` a class has.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Getter {
-    Object,
-    Type,
-    Module,
-    Custom,
-}
-
-/// Whose `__eq__` and `__ne__` a class has.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Equality {
-    Object,
-    Int,
-    Str,
-    Custom,
-}
-
-/// The special methods that every attribute access or allocation would otherwise look up.
-#[derive(Clone, Copy)]
-pub(crate) struct Hooks {
-    pub getter: Getter,
-    pub equality: Equality,
-    pub fallback_getter: bool,
-    pub plain_setter: bool,
-    pub descriptor: bool,
-    pub data_descriptor: bool,
-    pub finalizer: bool,
-    /// There is neither `__bool__` nor `__len__`.
-    pub always_true: bool,
-    /// An instance's `__class__` may be other than its type.
-    pub can_disguise: bool,
-    /// It leaves `__getitem__`, `__setitem__` and `__contains__` to `dict`.
-    pub plain_entries: bool,
-    /// It leaves `__getitem__` and `__iter__` to `tuple`.
-    pub plain_items: bool,
 }
 
 /// The payload of a class.
@@ -244,7 +206,7 @@ impl Type {
 
     #[inline(always)]
     fn index<'a>(&self, index: &'a OnceLock<Box<StaticIndex>>) -> &'a StaticIndex {
-        index.get().map_or_else(|| self.build_index(index), Box::as_ref)
+        if let Some(built) = index.get() { built } else { self.build_index(index) }
     }
 
     #[cold]
@@ -603,46 +565,6 @@ impl Type {
         // Caches rely on instances having no attribute that the class has no key for.
         self.tag.set(heap().fresh_tag());
         Some(self.first_inline_field() + keys.len() - 1)
-    }
-}
-
-impl Hooks {
-    fn find(lookup: impl Fn(&Ref<Str>) -> Option<Value>) -> Self {
-        let owner = |name| match lookup(name)?.exact::<Native>()?.def.owner {
-            Owner::Class(class) => Some(class),
-            Owner::Module(_) => None,
-        };
-        let owned_by = |name, class: &Class| owner(name).is_some_and(|owner| ptr::eq(owner, class));
-        let getters = [
-            (&OBJECT, Getter::Object),
-            (&crate::builtins::class::TYPE, Getter::Type),
-            (&crate::builtins::module::MODULE, Getter::Module),
-        ];
-        let getter = getters.into_iter().find(|(class, _)| owned_by(s!("__getattribute__"), class));
-        let equalities = [
-            (&OBJECT, Equality::Object),
-            (&crate::builtins::int::INT, Equality::Int),
-            (&crate::builtins::str::STR, Equality::Str),
-        ];
-        let equality =
-            equalities.into_iter().find(|(class, _)| owned_by(s!("__eq__"), class) && owned_by(s!("__ne__"), class));
-        Self {
-            equality: equality.map_or(Equality::Custom, |(_, equality)| equality),
-            getter: getter.map_or(Getter::Custom, |(_, getter)| getter),
-            fallback_getter: lookup(s!("__getattr__")).is_some(),
-            plain_setter: owned_by(s!("__setattr__"), &OBJECT),
-            descriptor: lookup(s!("__get__")).is_some(),
-            data_descriptor: lookup(s!("__set__")).is_some() || lookup(s!("__delete__")).is_some(),
-            can_disguise: getter.is_none() || !owned_by(s!("__class__"), &OBJECT),
-            always_true: lookup(s!("__bool__")).is_none() && lookup(s!("__len__")).is_none(),
-            plain_entries: [s!("__getitem__"), s!("__setitem__"), s!("__contains__")]
-                .into_iter()
-                .all(|name| owned_by(name, &crate::builtins::dict::DICT)),
-            plain_items: [s!("__getitem__"), s!("__iter__")]
-                .into_iter()
-                .all(|name| owned_by(name, &crate::builtins::tuple::TUPLE)),
-            finalizer: lookup(s!("__del__")).is_some(),
-        }
     }
 }
 

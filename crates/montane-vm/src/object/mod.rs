@@ -8,15 +8,17 @@
 mod attributes;
 mod class;
 mod declare;
+mod hooks;
 mod reference;
 mod state;
 
 use std::cell::{Cell, UnsafeCell};
 use std::ptr::{self, NonNull};
 
-pub(crate) use class::{Equality, Getter, Hooks, NativeNext};
+pub(crate) use class::NativeNext;
 pub use class::{HeapClass, Traits, Type};
 pub use declare::{Class, ClassDef, ClassEntry, Static};
+pub(crate) use hooks::{Getter, Hooks, Provider};
 pub use reference::Ref;
 pub use state::{Slot, State};
 

@@ -76,8 +76,13 @@ fn on_numbers(op: BinaryOp, left: &Value, right: &Value, float: impl Fn(f64) -> 
         return on_ints(op, left, right);
     }
     // Counting with `total += condition` is common.
-    if let (Some(_), Some(truth)) = (left.as_small_int(), right.as_bool()) {
-        return on_ints(op, left, &Value::tagged_int(2 * i64::from(truth)));
+    let as_int = |truth: bool| Value::tagged_int(2 * i64::from(truth));
+    match (left.as_bool(), right.as_bool()) {
+        (None, None) => {}
+        (None, Some(b)) if left.as_small_int().is_some() => return on_ints(op, left, &as_int(b)),
+        (Some(a), None) if right.as_small_int().is_some() => return on_ints(op, &as_int(a), right),
+        (Some(a), Some(b)) if op == BinaryOp::Add => return on_ints(op, &as_int(a), &as_int(b)),
+        _ => {}
     }
     let as_float = |value: &Value| value.as_inline_float().or_else(|| value.as_small_int().map(|int| int as f64));
     float(float_binary(op, as_float(left)?, as_float(right)?)?)

@@ -166,7 +166,7 @@ impl Vm {
             Some(function) if class.is(&CLASS_METHOD) => return Ok(Flow::ready(Method::bind(function, owner.into()))),
             _ => {}
         }
-        match class.hooks().descriptor.then(|| class.lookup(s!("__get__"))).flatten() {
+        match class.hooks().descriptor.then(|| self.lookup_in(&class, s!("__get__"))).flatten() {
             Some(get) => self.start_call(&get, &[attr, instance.into(), owner.into()]),
             None => Ok(Flow::ready(attr)),
         }
@@ -215,6 +215,10 @@ impl Vm {
 
     /// `object.__setattr__`, or with `None` `object.__delattr__`.
     pub fn start_object_set_attr(&mut self, object: &Value, name: &Ref<Str>, value: Option<Value>) -> Step {
+        let value = match value.map(|value| self.store_in_field(object, name, value)) {
+            Some(None) => return Ok(Flow::ready(())),
+            refused => refused.flatten(),
+        };
         let class = object.class();
         let attr = class.lookup(name);
         if let Some(attr) = attr.as_ref().filter(|attr| is_data_descriptor(attr)) {

@@ -135,19 +135,20 @@ impl Vm {
 
     /// `object.name(*args)`. A descriptor that provides the method cannot pause.
     pub fn start_call_method(&mut self, object: &Value, name: &Ref<Str>, args: &[Value]) -> Step {
-        if let Some(method) = Self::plain_method(object, name) {
-            return self.start_call_bound(&method, object, Args::new(args));
+        if let Some(method) = self.cached_method(object, name).or_else(|| Self::plain_method(object, name)) {
+            return self.start_class_function(method, object, Args::new(args));
         }
         let method = self.get_attr(object, name)?;
         self.start_call(&method, args)
     }
 
     /// Calls a special method, which is looked up on the type. `None` if the type has none.
-    #[inline]
+    #[inline(never)]
     pub fn start_special(&mut self, object: &Value, name: &Ref<Str>, args: &[Value]) -> Option<Step> {
         self.start_special_with(object, name, Args::new(args))
     }
 
+    #[inline(always)]
     pub fn start_special_with(&mut self, object: &Value, name: &Ref<Str>, args: Args<'_>) -> Option<Step> {
         let method = self.lookup_special(object, name)?;
         Some(self.start_class_function(method, object, args))

@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 
 use super::CompareOp;
 use crate::builtins::str::order_text;
-use crate::object::{Equality, Kind};
+use crate::object::{Kind, Provider};
 use crate::prelude::*;
 
 /// What a comparison operator makes of an ordering.
@@ -80,7 +80,10 @@ pub fn quick_compare(op: CompareOp, left: &Value, right: &Value) -> Option<bool>
     }
     match op {
         CompareOp::Eq | CompareOp::Ne => differently_built_eq(left, right).map(|equal| equal == (op == CompareOp::Eq)),
-        _ => order_sequences(left, right).map(|order| op.holds(Some(order))),
+        _ if matches!(left.kind(), Kind::Tuple | Kind::List) => {
+            order_sequences(left, right).map(|it| op.holds(Some(it)))
+        }
+        _ => None,
     }
 }
 
@@ -141,7 +144,7 @@ fn order_items<const MAY_NEST: bool>(left: &[Value], right: &[Value]) -> Option<
 fn items_eq(left: &[Value], right: &[Value]) -> Option<bool> {
     (left.len().min(right.len()) <= QUICK_ITEMS).then_some(())?;
     for (a, b) in left.iter().zip(right).filter(|(a, b)| !a.is(b)) {
-        (!matches!(a.kind(), Kind::Tuple | Kind::List)).then_some(())?;
+        (a.kind() != Kind::List && a.downcast::<Tuple>().is_none()).then_some(())?;
         if !quick_eq(a, b)? {
             return Some(false);
         }
@@ -151,15 +154,15 @@ fn items_eq(left: &[Value], right: &[Value]) -> Option<bool> {
 
 /// Equality of what is neither two inline numbers nor two strings.
 fn differently_built_eq(left: &Value, right: &Value) -> Option<bool> {
+    if left.header().is_some_and(|header| matches!(header.kind, Kind::Instance | Kind::Other)) {
+        return inherited_eq(left, right);
+    }
     if let (Some(a), Some(b)) = (left.exact::<Tuple>(), right.exact::<Tuple>()) {
         return items_eq(a, b);
     }
     if let (Some(a), Some(b)) = (left.exact::<List>(), right.exact::<List>()) {
         let (a, b) = (a.try_items()?, b.try_items()?);
         return if a.len() == b.len() { items_eq(&a, &b) } else { Some(false) };
-    }
-    if left.kind() == Kind::Instance {
-        return inherited_eq(left, right);
     }
     // Builtin types of different families are never equal.
     let family = |value: &Value| match value.kind() {
@@ -175,18 +178,20 @@ fn differently_built_eq(left: &Value, right: &Value) -> Option<bool> {
     }
 }
 
-/// Equality of objects, such as the members of enums, whose classes leave it to `object`, `int` or `str`.
+/// Equality of objects, such as the members of enums and named tuples, whose classes leave it to a builtin.
+#[inline(always)]
 fn inherited_eq(left: &Value, right: &Value) -> Option<bool> {
     if left.is_empty() || right.is_empty() {
         return None;
     }
     match (left.hooks().equality, right.hooks().equality) {
-        (Equality::Custom, _) | (_, Equality::Custom) => None,
-        (Equality::Int, Equality::Int) => Some(left.as_i64()? == right.as_i64()?),
-        (Equality::Str, Equality::Str) => {
+        (Provider::Custom, _) | (_, Provider::Custom) => None,
+        (Provider::Int, Provider::Int) => Some(left.as_i64()? == right.as_i64()?),
+        (Provider::Str, Provider::Str) => {
             let (a, b) = (left.downcast::<Str>()?, right.downcast::<Str>()?);
             (a.byte_len().min(b.byte_len()) <= QUICK_BYTES).then(|| a.as_bytes() == b.as_bytes())
         }
+        (Provider::Tuple, Provider::Tuple) => items_eq(left.downcast::<Tuple>()?, right.downcast::<Tuple>()?),
         _ => Some(left.is(right)),
     }
 }
@@ -254,9 +259,11 @@ impl Vm {
     /// `bool(left op right)`
     #[inline]
     pub fn compare(&mut self, op: CompareOp, left: &Value, right: &Value) -> PyResult<bool> {
-        if let Some(result) = quick_compare(op, left, right) {
-            return Ok(result);
-        }
+        quick_compare(op, left, right).map_or_else(|| self.compare_by_calling(op, left, right), Ok)
+    }
+
+    #[inline(never)]
+    pub(crate) fn compare_by_calling(&mut self, op: CompareOp, left: &Value, right: &Value) -> PyResult<bool> {
         let step = self.try_compare(op, left, right, 0);
         let result = self.finish(step)?;
         self.truth(&result)

@@ -3,7 +3,7 @@
 use crate::builtins::object::OBJECT;
 use crate::builtins::tuple::TUPLE;
 use crate::heap::heap;
-use crate::object::Kind;
+use crate::object::{Kind, Provider};
 use crate::prelude::*;
 
 pub const HASH_MODULUS: u64 = (1 << 61) - 1;
@@ -48,17 +48,34 @@ fn hash_atom(value: &Value) -> Option<i64> {
 /// The hash, when that runs no Python code and takes little time.
 #[inline(always)]
 pub fn quick_hash(value: &Value) -> Option<i64> {
-    hash_atom(value).or_else(|| Tuple::items_if_counted(value).map_or_else(|| hash_rare(value), quick_hash_of_items))
+    #[inline(never)]
+    fn of_items(items: &[Value]) -> Option<i64> {
+        quick_hash_of_items(items)
+    }
+    match hash_atom(value) {
+        None if let Some(items) = Tuple::items_if_counted(value) => of_items(items),
+        None => hash_rare(value),
+        known => known,
+    }
 }
 
-/// Of a float, or of a flat tuple.
+/// Of a float, or of an object that leaves its hash to a builtin. A tuple has to be flat.
 #[inline(never)]
 fn hash_rare(value: &Value) -> Option<i64> {
     let of_number = |value: &Value| montane_num::hash::of_f64(value.as_inline_float()?);
-    let Some(items) = value.exact::<Tuple>().filter(|items| items.len() <= QUICK_ITEMS) else {
+    if value.is_inline() {
         return of_number(value);
-    };
-    hash_items(items, |item| hash_atom(item).or_else(|| of_number(item)).ok_or(())).ok()
+    }
+    match value.hooks().hash {
+        Provider::Object => value.issued_id().map(hash_id),
+        Provider::Int => value.as_i64().map(hash_int),
+        Provider::Str => value.downcast::<Str>().map(|text| text.hash()),
+        Provider::Tuple => {
+            let items = value.downcast::<Tuple>().filter(|items| items.len() <= QUICK_ITEMS)?;
+            hash_items(items, |item| hash_atom(item).or_else(|| of_number(item)).ok_or(())).ok()
+        }
+        Provider::Custom => None,
+    }
 }
 
 /// The hash that a tuple of these items has, when that runs no Python code and takes little time.
@@ -68,8 +85,12 @@ pub fn quick_hash_of_items(items: &[Value]) -> Option<i64> {
     hash_items(items, |item| hash_atom(item).or_else(|| hash_rare(item)).ok_or(())).ok()
 }
 
+fn hash_id(id: u64) -> i64 {
+    not_minus_one(id.rotate_right(4) as i64)
+}
+
 pub(crate) fn hash_identity(value: &Value) -> i64 {
-    if value.is_none() { NONE_HASH } else { not_minus_one(value.id().rotate_right(4) as i64) }
+    if value.is_none() { NONE_HASH } else { hash_id(value.id()) }
 }
 
 impl Vm {
@@ -80,7 +101,7 @@ impl Vm {
     }
 
     fn hash_by_calling(&mut self, value: &Value) -> PyResult<i64> {
-        if matches!(value.kind(), Kind::Function | Kind::Type) {
+        if matches!(value.kind(), Kind::Function | Kind::Type) || value.hooks().hash == Provider::Object {
             return Ok(hash_identity(value));
         }
         let Some(method) =

@@ -174,7 +174,8 @@ impl Vm {
             Some(index) => Some((if index < 0 { index + len as i64 } else { index }).clamp(0, len as i64) as usize),
             None => bound.is_none().then_some(default),
         };
-        let range = quick_len(object).and_then(|len| Some(bound(start, 0, len)?..bound(stop, len, len)?));
+        let len = quick_len(object).or_else(|| object.exact::<Bytes>().map(|bytes| bytes.len()));
+        let range = len.and_then(|len| Some(bound(start, 0, len)?..bound(stop, len, len)?));
         let Some(range) = range.filter(|_| !matches!(object.kind(), Kind::Dict | Kind::Set)) else {
             return self.start_get_item(object, Slice::new(start.clone(), stop.clone(), Value::none()).as_value());
         };
@@ -183,6 +184,9 @@ impl Vm {
             self.charge_bytes(range.len())?;
             reserve(range.len())?;
             return Ok(Flow::ready(if range.len() == text.len() { text.clone() } else { text.slice(range) }));
+        }
+        if let Some(bytes) = object.exact::<Bytes>().filter(|bytes| range.len() < bytes.len()) {
+            return self.charge_bytes(range.len()).and_then(|()| Bytes::new(&bytes[range])).map(Flow::ready);
         }
         self.charge_items(range.len())?;
         match (object.exact::<List>(), object.exact::<Tuple>()) {
@@ -240,9 +244,12 @@ impl Vm {
     }
 
     pub fn start_contains(&mut self, container: &Value, item: &Value) -> Step {
-        if let Some(found) = quick_contains(container, item) {
-            return Ok(Flow::ready(found));
-        }
+        quick_contains(container, item).map_or_else(|| self.start_search(container, item), |it| Ok(Flow::ready(it)))
+    }
+
+    /// `item in container`, where [`quick_contains`] cannot tell.
+    #[inline(never)]
+    pub(crate) fn start_search(&mut self, container: &Value, item: &Value) -> Step {
         match self.lookup_special(container, s!("__contains__")) {
             Some(method) if method.is_none() => {
                 Err(type_error!("'{}' object is not a container", container.type_name()))

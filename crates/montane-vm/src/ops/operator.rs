@@ -59,7 +59,7 @@ fn unsupported(op: BinaryOp, in_place: bool, left: &Value, right: &Value) -> PyE
 /// Whether `right` is sure not to be of a subclass that gets to go first.
 #[inline(always)]
 pub(crate) fn defers(left: &Value, right: &Value) -> bool {
-    !right.is_counted() || right.kind().is_core() || left.has_class_of(right)
+    !right.is_counted() || right.kind().is_core() || left.has_class_of(right) || !right.is_instance(&left.class())
 }
 
 /// Tries the in-place method, then the forward and the reflected one in their order.
@@ -156,11 +156,13 @@ impl Vm {
         }
         let (names, is_same_class) = (spelling(op), left.has_class_of(right));
         let overrides = || {
-            let (a, b) = (left.class(), right.class());
-            let inherited = || a.lookup(names.reflected);
-            b.is_subclass(&a) && b.lookup(names.reflected).is_some_and(|own| inherited().is_none_or(|it| !it.is(&own)))
+            let inherited = left.class().lookup(names.reflected);
+            right.class().lookup(names.reflected).is_some_and(|own| inherited.is_none_or(|it| !it.is(&own)))
         };
         let reflected_first = !defers(left, right) && overrides();
+        // An inline value declines every object that has no payload.
+        let first_attempt =
+            if left.is_inline() && right.kind() == Kind::Instance { first_attempt.max(2) } else { first_attempt };
         for attempt in first_attempt..3 {
             let (name, this, other) = match attempt {
                 0 => (names.in_place, left, right),

@@ -6,6 +6,7 @@ use std::marker::PhantomData;
 use std::mem::ManuallyDrop;
 use std::ptr;
 
+use crate::builtins::bytearray::ByteArray;
 use crate::builtins::bytes::Bytes;
 use crate::builtins::dict::Entry;
 use crate::builtins::dict::iterator::{DictIter, Part};
@@ -119,6 +120,15 @@ impl Cursor for RangeIter {
     }
 }
 
+/// `None` unless the source is exactly `bytes` or `bytearray`.
+#[inline(always)]
+fn byte_at(source: &Value, offset: usize) -> Option<Option<u8>> {
+    match source.exact::<Bytes>() {
+        Some(bytes) => Some(bytes.get(offset).copied()),
+        None => Some(source.exact::<ByteArray>()?.get(offset)),
+    }
+}
+
 /// Of the characters, only those of ASCII need no allocation.
 impl Cursor for TextIterator {
     #[inline(always)]
@@ -130,8 +140,8 @@ impl Cursor for TextIterator {
             Some(Some(&byte)) if byte.is_ascii() => Str::from_ascii(byte).into(),
             Some(Some(_)) => return Next::Unknown,
             Some(None) => return end(iterator),
-            None => match source.exact::<Bytes>().map(|bytes| bytes.get(offset)) {
-                Some(Some(&byte)) => Value::tagged_int(2 * i64::from(byte)),
+            None => match byte_at(source, offset) {
+                Some(Some(byte)) => Value::tagged_int(2 * i64::from(byte)),
                 Some(None) => return end(iterator),
                 None => return Next::Unknown,
             },

@@ -9,6 +9,7 @@ use super::subject::{Text, count_or};
 use crate::builtins::bytes::Buffer;
 use crate::builtins::iterators::reduce_at;
 use crate::builtins::slice::{Slice, Span};
+use crate::ops::step::{Cursor, Next};
 use crate::prelude::*;
 
 /// `key` as an index or a count, or `None` if it is no integer. One that is too large raises `class`.
@@ -200,6 +201,9 @@ impl TextIterator {
 #[members(TEXT_ITERATOR)]
 impl TextIteratorMethods {
     fn __next__(this: &Ref<TextIterator>) -> Option<Value> {
+        if let Next::Item(item) = TextIterator::step::<true>(this.as_value()) {
+            return Some(Value::clone(&item));
+        }
         let (source, offset) = (this.source.get(), this.offset.get());
         let rest = source.exact::<Str>().and_then(|text| text.as_bytes().get(offset..));
         let Some(rest @ [first, ..]) = rest else { return this.advance() };

@@ -78,6 +78,14 @@ impl Text<'_> {
 
     #[inline]
     pub(crate) fn change_case(&self, vm: &mut Vm, change: Change) -> PyResult<Value> {
+        // Most words have no capital, and the string itself may know its hash.
+        if change == Change::Lower
+            && self.alphabet == Alphabet::Ascii
+            && self.len() <= 32
+            && !self.iter().any(u8::is_ascii_uppercase)
+        {
+            return self.unchanged();
+        }
         if self.alphabet != Alphabet::Unicode {
             return self.build(vm, self.len(), self.len(), |out| {
                 out.put(self);

@@ -468,6 +468,10 @@ impl Table {
 
     /// Copies in the entries of another table for as long as that needs no Python code, and returns where it stopped.
     pub(super) fn merge_quickly(&mut self, other: &Self) -> PyResult<usize> {
+        // Some key is then new, so no iterator can go on over the entries that this moves.
+        if other.len() > self.len() {
+            self.make_room(other.len())?;
+        }
         for (at, entry) in
             other.entries.iter().enumerate().skip(other.first as usize).filter(|(_, it)| !it.key.is_empty())
         {

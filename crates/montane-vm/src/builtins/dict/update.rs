@@ -72,8 +72,11 @@ impl CopyPairs {
 /// Stores a pair, unless that needs Python code or fails.
 #[inline(always)]
 fn quick_store(dict: &Dict, pair: &Value) -> Option<()> {
-    let [key, value] = pair.exact::<Tuple>()?.as_array()?;
-    quick_put(dict, key, value)
+    let put = |items: &[Value]| items.as_array().and_then(|[key, value]| quick_put(dict, key, value));
+    match pair.exact::<Tuple>() {
+        Some(tuple) => put(tuple),
+        None => put(&pair.exact::<List>()?.items()),
+    }
 }
 
 #[inline(always)]

@@ -42,10 +42,11 @@ impl Int {
         i64::try_from(&number).map_or_else(|_| Ref::new(Self::new(number)).into(), Value::int)
     }
 
+    /// An exact int, from a machine integer.
     #[inline(always)]
-    fn of_i128(number: i128) -> Value {
+    pub(crate) fn of_wide<T: Copy + TryInto<i64> + Into<IBig>>(number: T) -> Value {
         let boxed = |_| Ref::new(Self { value: number.into(), _digits: Charge::default() }).into();
-        i64::try_from(number).map_or_else(boxed, Value::int)
+        number.try_into().map_or_else(boxed, Value::int)
     }
 
     /// `int(float)`

@@ -37,13 +37,13 @@ fn in_128_bits(op: BinaryOp, a: i128, b: i128) -> Option<i128> {
 #[inline(always)]
 pub(crate) fn quick_operate(op: BinaryOp, left: &Value, right: &Value) -> Option<Value> {
     let exact = |int: &Value| int.as_small_int().map(i128::from).or_else(|| int.exact::<Int>()?.big().try_into().ok());
-    in_128_bits(op, exact(left)?, exact(right)?).map(Int::of_i128)
+    in_128_bits(op, exact(left)?, exact(right)?).map(Int::of_wide)
 }
 
 /// Any operator but `@`.
 pub(crate) fn operate(vm: &mut Vm, op: BinaryOp, left: &Value, right: &Value) -> PyResult<Value> {
     if let Some(result) = as_i128(left).zip(as_i128(right)).and_then(|(a, b)| in_128_bits(op, a, b)) {
-        return Ok(Int::of_i128(result));
+        return Ok(Int::of_wide(result));
     }
     let (Some(a), Some(b)) = (left.as_big(), right.as_big()) else { return Ok(Value::not_implemented()) };
     let (a, b) = (&*a, &*b);

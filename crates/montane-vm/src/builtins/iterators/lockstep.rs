@@ -123,7 +123,7 @@ impl ZipMethods {
         }
         let iterators = &this.0.iterators;
         let is_ready = |(index, iterator): (usize, &Value)| {
-            has_quick_next(iterator) && !iterators[..index].iter().any(|it| iterator.is(it))
+            has_quick_next(iterator) && (iterator.is_unique() || !iterators[..index].iter().any(|it| iterator.is(it)))
         };
         if (1..=16).contains(&iterators.len()) && iterators.iter().enumerate().all(is_ready) {
             return Tuple::from_items(iterators.iter().map(quick_next)).map(Flow::ready);

@@ -177,6 +177,14 @@ impl Set {
         } else if let Some(dict) = iterable.exact::<Dict>() {
             this.table_mut().expect(dict.len())?;
             dict.each(vm, |vm, entry| this.add_hashed(vm, &entry.key, entry.hash))?;
+        } else if let Some(items) = iterable.exact::<Tuple>().filter(|items| items.len() <= BLOCK) {
+            this.add_all(vm, items)?;
+        } else if let Some(text) = iterable.exact::<Str>().filter(|text| text.is_ascii()) {
+            vm.charge_items(text.len())?;
+            let mut seen = [false; 256];
+            let mut firsts =
+                text.as_bytes().iter().filter(|&&byte| !std::mem::replace(&mut seen[usize::from(byte)], true));
+            firsts.try_for_each(|&byte| this.add(vm, &Str::from_ascii(byte).into()))?;
         } else {
             return scan(vm, this, iterable, Action::Add);
         }
@@ -206,7 +214,7 @@ impl Set {
 
 /// An empty `set` or `frozenset`, whichever `model` derives from.
 pub(super) fn empty_like(model: &Ref<Set>) -> PyResult<Ref<Set>> {
-    Ref::with_class(if model.as_value().is_instance(&SET) { &SET } else { &FROZEN_SET }, Set::default())
+    if model.as_value().is_instance(&SET) { Ok(Set::empty()) } else { Ref::with_class(&FROZEN_SET, Set::default()) }
 }
 
 pub(super) fn copy(vm: &mut Vm, set: &Ref<Set>) -> PyResult<Ref<Set>> {

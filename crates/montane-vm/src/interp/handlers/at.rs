@@ -266,47 +266,49 @@ impl At {
         }
     }
 
-    /// The whole of a heavy handler that applies a protocol to `b` and `c`.
+    /// The whole of a heavy handler that can raise or run Python code.
     #[inline(always)]
-    pub unsafe fn apply(self, vm: &mut Vm, start: impl FnOnce(&mut Vm) -> Step) -> Self {
+    pub unsafe fn calling(self, vm: &mut Vm, rest: impl FnOnce(&mut Vm) -> Self) -> Self {
         if vm.is_out_of_fuel() {
             return portable(self, vm);
         }
         self.save(vm);
-        let step = start(vm);
-        self.release_sources();
-        self.conclude(vm, step)
+        rest(vm)
     }
 
-    /// As [`Self::apply`], for a `JumpIf`.
+    /// As [`Self::calling`], to apply a protocol to `b` and `c`.
     #[inline(always)]
-    pub unsafe fn test(self, vm: &mut Vm, start: impl FnOnce(&mut Vm) -> Step) -> Self {
-        if vm.is_out_of_fuel() {
-            return portable(self, vm);
-        }
-        self.save(vm);
-        match start(vm) {
+    pub unsafe fn apply(self, vm: &mut Vm, start: impl FnOnce(&mut Vm) -> Step) -> Self {
+        self.calling(vm, |vm| {
+            let step = start(vm);
+            self.release_sources();
+            self.conclude(vm, step)
+        })
+    }
+
+    /// As [`Self::apply`], for a test that stands for `length` instructions.
+    #[inline(always)]
+    pub unsafe fn test(self, vm: &mut Vm, length: usize, start: impl FnOnce(&mut Vm) -> Step) -> Self {
+        self.calling(vm, |vm| match start(vm) {
             Ok(flow) if !flow.is_paused() => {
-                self.decide(vm, flow.value().as_bool() == Some(self.op().has(flag::WHEN)), 1)
+                self.decide(vm, flow.value().as_bool() == Some(self.op().has(flag::WHEN)), length)
             }
             step => {
                 self.release_sources();
                 Self::after(vm, step)
             }
-        }
+        })
     }
 
     /// As [`Self::apply`], for an instruction that has no result, and may read `a` too.
     #[inline(always)]
     pub unsafe fn perform(self, vm: &mut Vm, start: impl FnOnce(&mut Vm) -> Step) -> Self {
-        if vm.is_out_of_fuel() {
-            return portable(self, vm);
-        }
-        self.save(vm);
-        let step = start(vm);
-        drop(self.spend::<ANY>(A));
-        self.release_sources();
-        self.conclude_effect(vm, step)
+        self.calling(vm, |vm| {
+            let step = start(vm);
+            drop(self.spend::<ANY>(A));
+            self.release_sources();
+            self.conclude_effect(vm, step)
+        })
     }
 }
 

@@ -11,6 +11,7 @@ use crate::builtins::function::Method;
 use crate::builtins::module::MODULE;
 use crate::builtins::tuple::Field as NamedField;
 use crate::interp::cache::{Access, Attr, Found, is_inert};
+use crate::native::Native;
 use crate::object::{Header, IN_DICT};
 
 /// A class changes its tag while its first instances are built, so an operation gets a few tries.
@@ -80,6 +81,7 @@ pub unsafe fn get(at: At, vm: &mut Vm) -> At {
         }
         Found::Plain if attr.class_ref().heap().is_none() => get_shared,
         Found::Getter if attr.exact::<Property>().is_some() => get_property,
+        Found::Getter if attr.kind() == Kind::Native => get_native,
         Found::TupleItem if let Some(Ok(index)) = attr.exact::<NamedField>().map(|field| field.index.try_into()) => {
             at.op_mut().c = index;
             get_named_item
@@ -159,6 +161,15 @@ unsafe fn get_property(at: At, vm: &mut Vm) -> At {
     get_any(at, vm)
 }
 
+unsafe fn get_native(at: At, vm: &mut Vm) -> At {
+    let object = at.source::<KEEP>(B);
+    if expected(at, object).is_none() {
+        return get(at, vm);
+    }
+    let def = Ref::<Native>::cast(at.site().value()).def;
+    at.apply(vm, |vm| (def.call)(vm, def, Args::new(std::slice::from_ref(object))))
+}
+
 unsafe fn get_by_class<const OBJECT: u8>(at: At, vm: &mut Vm) -> At {
     if let Some(header) = at.source::<KEEP>(B).header()
         && let Some(entry) = vm.attr_cache.find(header.class_ref(), Access::Get, &at.site().name)
@@ -188,7 +199,9 @@ unsafe fn get_any(at: At, vm: &mut Vm) -> At {
         Some(Attr::Method(function)) if function.kind() == Kind::Function => {
             at.finish(Method::bind(function, at.owned::<ANY>(B)))
         }
-        Some(Attr::ClassMethod(function, class)) => finish_from(at, Method::bind(function, class)),
+        Some(Attr::ClassMethod(function, class)) if function.kind() != Kind::Native => {
+            finish_from(at, Method::bind(function, class))
+        }
         Some(Attr::Getter(getter)) if matches!(getter.kind(), Kind::Function | Kind::Native) => {
             at.apply(vm, |vm| vm.enter_call(&getter, Args::new(std::slice::from_ref(object)), Link::Store))
         }

@@ -33,7 +33,7 @@ pub fn jump_if(op: Op) -> Handler {
     unsafe fn any(at: At, vm: &mut Vm) -> At {
         match quick_truth(at.source::<ANY>(B)) {
             Some(truth) => at.decide(vm, truth == at.op().has(flag::WHEN), 1),
-            None => at.test(vm, |vm| vm.start_truth(at.source::<ANY>(B))),
+            None => at.test(vm, 1, |vm| vm.start_truth(at.source::<ANY>(B))),
         }
     }
     variant!(core, op.mode(B) => [KEEP TAKE CONSTANT], op.has(flag::WHEN) => [true false])
@@ -53,9 +53,15 @@ pub fn jump_if_is(op: Op) -> Handler {
 }
 
 pub unsafe fn contains(at: At, vm: &mut Vm) -> At {
-    let Some(holds) = quick_contains(at.source::<ANY>(B), at.source::<ANY>(C)) else { return portable(at, vm) };
-    at.release_sources();
-    at.finish(Value::bool(holds != at.op().has(flag::WHEN)))
+    let (container, item, negate) = (at.source::<ANY>(B), at.source::<ANY>(C), at.op().has(flag::WHEN));
+    if let Some(holds) = quick_contains(container, item) {
+        at.release_sources();
+        return at.finish(Value::bool(holds != negate));
+    }
+    // After a pause it is `execute` that negates.
+    let verdict =
+        |flow: Flow| if flow.is_paused() { flow } else { Flow::ready(flow.value().as_bool() == Some(!negate)) };
+    at.apply(vm, |vm| vm.start_search(container, item).map(verdict))
 }
 
 /// The handlers for each kind of container take each other's place.
@@ -100,7 +106,7 @@ unsafe fn jump_if_among_texts(at: At, vm: &mut Vm) -> At {
 unsafe fn jump_if_in_any(at: At, vm: &mut Vm) -> At {
     match quick_contains(at.source::<ANY>(B), at.source::<ANY>(C)) {
         Some(holds) => at.decide(vm, holds == at.op().has(flag::WHEN), FUSED),
-        None => portable(at, vm),
+        None => at.test(vm, FUSED, |vm| vm.start_search(at.source::<ANY>(B), at.source::<ANY>(C))),
     }
 }
 

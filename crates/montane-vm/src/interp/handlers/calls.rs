@@ -107,6 +107,9 @@ pub(super) unsafe fn choose<T: Target>(at: At, vm: &mut Vm, callee: &Value) -> O
         if let Some(function) = callee.exact::<Method>().and_then(|method| method.function.exact::<Function>()) {
             return (function.code().plain_params() == Some(count + 1)).then_some(bound_method::<T>);
         }
+        if count <= 3 && callee.exact::<Native>().is_some_and(|native| native.receiver.is_some()) {
+            return Some(variant!(bound_native [T,], count => [0 1 2 3]));
+        }
         if count <= 3 && native_call(vm, callee).is_some() {
             return Some(variant!(native_object [T,], count => [0 1 2 3]));
         }
@@ -249,6 +252,17 @@ pub(super) unsafe fn native<T: Target, const COUNT: usize>(at: At, vm: &mut Vm) 
     let def = Ref::<Native>::cast(callee).def;
     T::forget_callee(at, callee);
     lend::<T, COUNT>(at, vm, T::receiver(at), |vm, values| (def.call)(vm, def, Args::new(values)))
+}
+
+unsafe fn bound_native<T: Target, const COUNT: usize>(at: At, vm: &mut Vm) -> At {
+    if let Some(callee) = T::callee(at, vm).filter(|_| !vm.is_out_of_fuel())
+        && callee.exact::<Native>().is_some_and(|native| native.receiver.is_some())
+    {
+        let callee = T::take_callee(at, callee);
+        let Native { def, receiver } = &**Ref::<Native>::cast(&callee);
+        return lend::<T, COUNT>(at, vm, receiver.as_ref(), |vm, values| (def.call)(vm, def, Args::new(values)));
+    }
+    T::miss(at, vm)
 }
 
 /// The `__call__` of an object such as a cached function.

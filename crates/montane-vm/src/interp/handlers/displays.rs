@@ -4,6 +4,7 @@ use std::mem;
 
 use super::prelude::*;
 use super::sequences::{items_of, lengthen};
+use crate::budget::ITEMS_PER_STEP;
 use crate::builtins::dict::Entry;
 use crate::builtins::set::Set;
 use crate::builtins::slice::Slice;
@@ -12,9 +13,6 @@ use crate::ops::plain_items;
 
 /// More operands than any variant unrolls.
 const MANY: u16 = u16::MAX;
-
-/// Copying fewer than this costs no step.
-const FEW_ITEMS: usize = 8;
 
 #[inline(always)]
 unsafe fn operands<'a, const COUNT: u16>(at: At) -> &'a [Operand] {
@@ -60,13 +58,11 @@ pub unsafe fn record(at: At, vm: &mut Vm) -> At {
 /// Makes something of the operands, and then releases them.
 #[inline(always)]
 unsafe fn gather(at: At, vm: &mut Vm, make: impl FnOnce(&mut Vm, &[Operand]) -> PyResult<Value>) -> At {
-    if vm.is_out_of_fuel() {
-        return portable(at, vm);
-    }
-    at.save(vm);
-    let made = make(vm, operands::<MANY>(at));
-    at.release(operands::<MANY>(at));
-    at.conclude(vm, made.map(Flow::ready))
+    at.calling(vm, |vm| {
+        let made = make(vm, operands::<MANY>(at));
+        at.release(operands::<MANY>(at));
+        at.conclude(vm, made.map(Flow::ready))
+    })
 }
 
 pub unsafe fn dict(at: At, vm: &mut Vm) -> At {
@@ -143,7 +139,7 @@ pub unsafe fn unpack(at: At, vm: &mut Vm) -> At {
 /// As [`unpack`], where the operand `y` is starred.
 pub unsafe fn unpack_starred(at: At, vm: &mut Vm) -> At {
     let (targets, star) = (operands::<MANY>(at), at.op().y as usize);
-    let fits = |items: &[Value]| (targets.len() - 1..FEW_ITEMS).contains(&items.len());
+    let fits = |items: &[Value]| (targets.len() - 1..ITEMS_PER_STEP).contains(&items.len());
     if !items_of(at.source::<ANY>(B)).is_some_and(fits) {
         return portable(at, vm);
     }

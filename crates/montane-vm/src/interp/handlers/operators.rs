@@ -1,6 +1,7 @@
 //! Unary and binary operators.
 
 use super::prelude::*;
+use crate::budget::BYTES_PER_STEP;
 use crate::builtins::int;
 use crate::ops::{core_truth, defers, float_binary, inline_binary, int_binary, is_plain_method, quick_binary};
 
@@ -23,9 +24,6 @@ const MAX_MISSES: u8 = 12 * ONE_MISS;
 fn operator_of(op: Op) -> BinaryOp {
     OPERATORS[usize::from(op.detail % ONE_MISS)]
 }
-
-/// Text shorter than this costs no step to copy.
-const SHORT_BYTES: usize = 64;
 
 /// An operation starts with the handler for ints. Those for numbers take each other's place as they meet other types.
 pub fn binary(op: Op) -> Handler {
@@ -122,7 +120,9 @@ unsafe fn remember_method(at: At, vm: &mut Vm, operator: BinaryOp, left: &Value)
 /// `y` is a method of the class whose tag is in `x`, and `FUSES` says that it is the in-place one.
 unsafe fn by_method(at: At, vm: &mut Vm) -> At {
     let (op, left, right) = (at.op(), at.source::<ANY>(B), at.source::<ANY>(C));
-    if left.header().is_none_or(|header| header.class_ref().tag.get() != op.x) || !defers(left, right) {
+    // A total that starts as a plain zero is no reason to forget the class.
+    let Some(header) = left.header() else { return any_binary(at, vm) };
+    if header.class_ref().tag.get() != op.x || !defers(left, right) {
         at.op_mut().y = 0;
         at.install(binary(at.op()));
         return at;
@@ -139,13 +139,13 @@ unsafe fn by_method(at: At, vm: &mut Vm) -> At {
 #[inline(always)]
 unsafe fn add_text(at: At, vm: &mut Vm, text: &Ref<Str>, more: &Ref<Str>) -> At {
     let op = at.op();
-    if more.byte_len() >= SHORT_BYTES || vm.is_out_of_fuel() {
+    if more.byte_len() >= BYTES_PER_STEP || vm.is_out_of_fuel() {
         return portable(at, vm);
     }
     let is_spent = op.mode(B) == TAKE || (op.mode(B) == KEEP && op.a == op.b);
     let result = if is_spent && !text.is(more) && Str::try_append(at.register(op.b), more) {
         at.register(op.b).vacate()
-    } else if text.byte_len() < SHORT_BYTES
+    } else if text.byte_len() < BYTES_PER_STEP
         && let Ok(joined) = Str::concat([&**text, &**more].into_iter(), 0)
     {
         joined.into()

@@ -1,0 +1,90 @@
+//! What a class's special methods imply, worked out once for each change to it.
+
+use std::ptr;
+
+use crate::builtins::class::TYPE;
+use crate::builtins::dict::DICT;
+use crate::builtins::int::INT;
+use crate::builtins::module::MODULE;
+use crate::builtins::object::OBJECT;
+use crate::builtins::str::STR;
+use crate::builtins::tuple::TUPLE;
+use crate::native::{Native, Owner};
+use crate::prelude::*;
+
+/// Which `__getattribute__` a class has.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Getter {
+    Object,
+    Type,
+    Module,
+    Custom,
+}
+
+/// The builtin class that a class leaves some special methods to.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Provider {
+    Object,
+    Int,
+    Str,
+    Tuple,
+    Custom,
+}
+
+/// The special methods that every attribute access or allocation would otherwise look up.
+#[derive(Clone, Copy)]
+pub(crate) struct Hooks {
+    pub getter: Getter,
+    /// Of `__eq__` and `__ne__`.
+    pub equality: Provider,
+    pub hash: Provider,
+    pub fallback_getter: bool,
+    pub plain_setter: bool,
+    pub descriptor: bool,
+    pub data_descriptor: bool,
+    pub finalizer: bool,
+    /// There is neither `__bool__` nor `__len__`.
+    pub always_true: bool,
+    /// An instance's `__class__` may be other than its type.
+    pub can_disguise: bool,
+    /// It leaves `__getitem__`, `__setitem__` and `__contains__` to `dict`.
+    pub plain_entries: bool,
+    /// It leaves `__getitem__` and `__iter__` to `tuple`.
+    pub plain_items: bool,
+}
+
+impl Hooks {
+    pub(super) fn find(lookup: impl Fn(&Ref<Str>) -> Option<Value>) -> Self {
+        let owner = |name| match lookup(name)?.exact::<Native>()?.def.owner {
+            Owner::Class(class) => Some(class),
+            Owner::Module(_) => None,
+        };
+        let owned_by = |name, class: &Class| owner(name).is_some_and(|owner| ptr::eq(owner, class));
+        let getters = [(&OBJECT, Getter::Object), (&TYPE, Getter::Type), (&MODULE, Getter::Module)];
+        let getter = getters.into_iter().find(|(class, _)| owned_by(s!("__getattribute__"), class));
+        let providers =
+            [(&OBJECT, Provider::Object), (&INT, Provider::Int), (&STR, Provider::Str), (&TUPLE, Provider::Tuple)];
+        let provider_of = |name| {
+            let owner = owner(name);
+            let found = providers.into_iter().find(|(class, _)| owner.is_some_and(|owner| ptr::eq(owner, *class)));
+            found.map_or(Provider::Custom, |(_, provider)| provider)
+        };
+        let equality = provider_of(s!("__eq__"));
+        Self {
+            equality: if equality == provider_of(s!("__ne__")) { equality } else { Provider::Custom },
+            hash: provider_of(s!("__hash__")),
+            getter: getter.map_or(Getter::Custom, |(_, getter)| getter),
+            fallback_getter: lookup(s!("__getattr__")).is_some(),
+            plain_setter: owned_by(s!("__setattr__"), &OBJECT),
+            descriptor: lookup(s!("__get__")).is_some(),
+            data_descriptor: lookup(s!("__set__")).is_some() || lookup(s!("__delete__")).is_some(),
+            can_disguise: getter.is_none() || !owned_by(s!("__class__"), &OBJECT),
+            always_true: lookup(s!("__bool__")).is_none() && lookup(s!("__len__")).is_none(),
+            plain_entries: [s!("__getitem__"), s!("__setitem__"), s!("__contains__")]
+                .into_iter()
+                .all(|name| owned_by(name, &DICT)),
+            plain_items: [s!("__getitem__"), s!("__iter__")].into_iter().all(|name| owned_by(name, &TUPLE)),
+            finalizer: lookup(s!("__del__")).is_some(),
+        }
+    }
+}
