@@ -36,7 +36,7 @@ fn spelling(op: BinaryOp) -> Spelling {
 /// The builtin sequence that a value is. Their `+` and `*` return `NotImplemented`, and leave the message to us.
 fn sequence_name(value: &Value) -> Option<&'static str> {
     let name = value.class().payload_class().def()?.name;
-    matches!(name, "str" | "list" | "tuple" | "bytes" | "bytearray" | "collections.deque")
+    matches!(name, "str" | "list" | "tuple" | "bytes" | "bytearray" | "collections.deque" | "array.array")
         .then(|| name.trim_start_matches("collections."))
 }
 
@@ -56,10 +56,42 @@ fn unsupported(op: BinaryOp, in_place: bool, left: &Value, right: &Value) -> PyE
     }
 }
 
-/// Whether `right` is sure not to be of a subclass that gets to go first.
+/// Whether `right` is sure not to get to go first, as a subclass does, and any Python class against a builtin sequence.
 #[inline(always)]
 pub(crate) fn defers(left: &Value, right: &Value) -> bool {
-    !right.is_counted() || right.kind().is_core() || left.has_class_of(right) || !right.is_instance(&left.class())
+    let may_lead =
+        || right.is_instance(&left.class()) || right.class().heap().is_some() && sequence_name(left).is_some();
+    !right.is_counted() || right.kind().is_core() || left.has_class_of(right) || !may_lead()
+}
+
+/// How an operator's three attempts go.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Order {
+    ForwardFirst,
+    ReflectedFirst,
+    /// The in-place method is not tried at the start, and comes after the reflected one.
+    InPlaceLast,
+}
+
+/// For operands of which `right` does not [`defer`](defers).
+#[cold]
+fn order_of(op: BinaryOp, in_place: bool, left: &Value, right: &Value) -> Order {
+    let (names, class) = (spelling(op), left.class());
+    let Some(reflected) = right.class().lookup(names.reflected) else { return Order::ForwardFirst };
+    if right.is_instance(&class) && class.lookup(names.reflected).is_none_or(|inherited| !inherited.is(&reflected)) {
+        return Order::ReflectedFirst;
+    }
+    let is_builtin = |name| class.lookup(name).is_some_and(|method| method.kind() == Kind::Native);
+    // In CPython, concatenation and repetition are no arithmetic, and come after it. A subclass's `+=` is both.
+    match op {
+        _ if sequence_name(left).is_none() || !is_builtin(names.forward) || reflected.kind() == Kind::Native => {
+            Order::ForwardFirst
+        }
+        BinaryOp::Add | BinaryOp::Mul if !in_place || !is_builtin(names.in_place) => Order::ReflectedFirst,
+        BinaryOp::Add if class.heap().is_some() => Order::ReflectedFirst,
+        BinaryOp::Add | BinaryOp::Mul => Order::InPlaceLast,
+        _ => Order::ForwardFirst,
+    }
 }
 
 /// Tries the in-place method, then the forward and the reflected one in their order.
@@ -155,18 +187,15 @@ impl Vm {
             _ => {}
         }
         let (names, is_same_class) = (spelling(op), left.has_class_of(right));
-        let overrides = || {
-            let inherited = left.class().lookup(names.reflected);
-            right.class().lookup(names.reflected).is_some_and(|own| inherited.is_none_or(|it| !it.is(&own)))
-        };
-        let reflected_first = !defers(left, right) && overrides();
+        let order = if defers(left, right) { Order::ForwardFirst } else { order_of(op, in_place, left, right) };
         // An inline value declines every object that has no payload.
         let first_attempt =
             if left.is_inline() && right.kind() == Kind::Instance { first_attempt.max(2) } else { first_attempt };
         for attempt in first_attempt..3 {
-            let (name, this, other) = match attempt {
-                0 => (names.in_place, left, right),
-                _ if (attempt == 1) != reflected_first => (names.forward, left, right),
+            let (name, this, other) = match (attempt, order) {
+                (0, Order::InPlaceLast) => continue,
+                (0, _) | (2, Order::InPlaceLast) => (names.in_place, left, right),
+                (1, Order::ForwardFirst) | (2, Order::ReflectedFirst) => (names.forward, left, right),
                 _ if is_same_class => continue,
                 _ => (names.reflected, right, left),
             };
