@@ -8,19 +8,32 @@ use crate::fold;
 impl<'a> Generator<'a> {
     /// Jumps if the truth of the expression equals `when`.
     pub fn branch(&mut self, test: &'a Expr, when: bool, target: Label) -> Res {
+        self.branch_showing(test, when, target, None)
+    }
+
+    /// As [`Self::branch`]. If the test is false, `witness` is left with the operand that made it so, or with `False`.
+    pub fn branch_showing(&mut self, test: &'a Expr, when: bool, target: Label, witness: Option<Reg>) -> Res {
         self.nested(test, |this| match test {
+            Expr::UnaryOp(ast::ExprUnaryOp { op: ast::UnaryOp::Not, .. }) | Expr::Compare(_)
+                if let Some(dst) = witness =>
+            {
+                let src = this.constant(Const::Bool(false));
+                this.emit(Instr::Move { dst, src });
+                this.branch(test, when, target)
+            }
             Expr::UnaryOp(it) if it.op == ast::UnaryOp::Not => this.branch(&it.operand, !when, target),
             Expr::BoolOp(it) => {
                 let (decisive, after) = (it.op == BoolOp::Or, this.flow.label());
                 let Some((last, others)) = it.values.split_last() else { return Ok(()) };
                 for value in others {
-                    this.branch(value, decisive, if decisive == when { target } else { after })?;
+                    this.branch_showing(value, decisive, if decisive == when { target } else { after }, witness)?;
                 }
-                this.branch(last, when, target)?;
+                this.branch_showing(last, when, target, witness)?;
                 this.flow.bind(after);
                 Ok(())
             }
-            Expr::If(it) => this.either(&it.test, [&it.body, &it.orelse], |this, arm| this.branch(arm, when, target)),
+            Expr::If(it) => this
+                .either(&it.test, [&it.body, &it.orelse], |this, arm| this.branch_showing(arm, when, target, witness)),
             Expr::Compare(it) if it.ops.len() > 1 => {
                 let (result, after) = (this.temporary(), this.flow.label());
                 this.chain(it, Src::Take(result), if when { after } else { target })?;
@@ -29,7 +42,10 @@ impl<'a> Generator<'a> {
                 Ok(())
             }
             _ => {
-                let value = this.operand(test)?;
+                let value = match witness {
+                    Some(dst) => this.evaluate_into(test, dst).map(|()| Src::Keep(dst))?,
+                    None => this.operand(test)?,
+                };
                 this.at(test);
                 this.jump_if(value, when, target);
                 Ok(())
@@ -72,15 +88,40 @@ impl<'a> Generator<'a> {
 
     pub fn short_circuit(&mut self, expr: &'a ast::ExprBoolOp) -> Res<Src> {
         let (dst, end) = (self.temporary(), self.flow.label());
-        for (index, value) in expr.values.iter().enumerate() {
-            if index > 0 {
-                self.at(expr);
-                self.jump_if(Src::Keep(dst), expr.op == BoolOp::Or, end);
-            }
-            self.evaluate_into(value, dst)?;
-        }
+        self.decide(expr, dst, [end; 2])?;
         self.flow.bind(end);
         Ok(Src::Take(dst))
+    }
+
+    /// Evaluates `and` or `or`. An operand that has been found false or true leaves by that exit, to be tested only once.
+    fn decide(&mut self, expr: &'a ast::ExprBoolOp, dst: Reg, exits: [Label; 2]) -> Res {
+        let Some((last, others)) = expr.values.split_last() else { return Ok(()) };
+        let decisive = expr.op == BoolOp::Or;
+        for value in others {
+            let (next, exit) = (self.flow.label(), exits[usize::from(decisive)]);
+            self.decide_operand(value, dst, if decisive { [next, exit] } else { [exit, next] })?;
+            self.at(expr);
+            self.jump_if(Src::Keep(dst), decisive, exit);
+            self.flow.bind(next);
+        }
+        self.decide_operand(last, dst, exits)
+    }
+
+    fn decide_operand(&mut self, operand: &'a Expr, dst: Reg, exits: [Label; 2]) -> Res {
+        match operand {
+            Expr::BoolOp(it) => self.nested(operand, |this| this.decide(it, dst, exits)),
+            // CPython tests the first arm's value again.
+            Expr::If(it) => self.nested(operand, |this| {
+                this.either(&it.test, [&it.body, &it.orelse], |this, arm| {
+                    if std::ptr::eq(arm, &*it.body) {
+                        this.evaluate_into(arm, dst)
+                    } else {
+                        this.decide_operand(arm, dst, exits)
+                    }
+                })
+            }),
+            _ => self.evaluate_into(operand, dst),
+        }
     }
 
     pub fn comparison(&mut self, expr: &'a ast::ExprCompare, hint: Option<Reg>) -> Res<Src> {

@@ -102,10 +102,9 @@ impl<'a> Generator<'a> {
                 vec![self.string(op.as_str()), left, right]
             }
             test => {
-                let value = self.operand(test)?;
-                self.at(test);
-                self.jump_if(kept(value), true, passed);
-                vec![self.none(), value, self.none()]
+                let witness = self.temporary();
+                self.branch_showing(test, true, passed, Some(witness))?;
+                vec![self.none(), Src::Take(witness), self.none()]
             }
         };
         let operands = [args[1], args[2]];
