@@ -11,7 +11,8 @@ use super::convert::Operand;
 
 fn parse(text: &Str) -> Option<Spec> {
     let spec = Spec::parse(text.as_bytes(), "Decimal").ok()?;
-    let known = b"\0eEfFgGnN%".contains(&spec.letter());
+    let is_plain = !spec.alternate && spec.fraction_grouping.is_none();
+    let known = b"\0eEfFgGn%".contains(&spec.letter()) || spec.letter() == b'N' && is_plain;
     let too_long = spec.precision.is_some_and(|precision| precision as u64 > MAX_PREC as u64);
     // For a decimal, the `0` is a flag even after a fill.
     let after_fill = &text.as_bytes()[spec.fill.map_or(0, utf8::encoded_len)..];
