@@ -5,8 +5,8 @@
 //! order of a set or the identity of a number.
 //!
 //! Every function mentions every variable (`$E` is an expression that does). In one that does not, CPython 3.14 takes the
-//! variable of a comprehension for a local of the whole function. Nor is there a closure in a comprehension whose
-//! variable may also be one of an outer function, since CPython then lets the first overwrite the second.
+//! variable of a comprehension for a local of the whole function. It also confuses variables of one name if a
+//! closure stands in a comprehension, and either that is in an inner scope or another comprehension is in it too.
 
 const PRELUDE: &str = "\
 def t(value):
@@ -177,7 +177,8 @@ struct Place {
     in_function: bool,
     in_generator: bool,
     in_inner_scope: bool,
-    in_comprehension: bool,
+    /// Inside a comprehension: whether it may hold closures, or else comprehensions.
+    allows_closures: Option<bool>,
 }
 
 struct Writer<'a> {
@@ -217,13 +218,13 @@ impl Writer<'_> {
         let rule = rule.replace("OUTER", if place.in_function { "nonlocal" } else { "global" });
         let is_closure = rule.starts_with("sum(") || rule.contains("$E");
         let is_comprehension = rule.starts_with(['[', '{']) && rule.contains(" for ");
-        if is_closure && place.in_comprehension && place.in_inner_scope {
+        if place.allows_closures.is_some_and(|allows| if allows { is_comprehension } else { is_closure }) {
             return self.expand("$a", place);
         }
         let inner = Place {
             depth: place.depth + 1,
             in_inner_scope: place.in_inner_scope || is_closure,
-            in_comprehension: place.in_comprehension || is_comprehension,
+            allows_closures: place.allows_closures.or(is_comprehension.then_some(!place.in_inner_scope)),
             ..place
         };
         let scope = Place { depth: inner.depth, indent: place.indent, in_inner_scope: true, ..Place::default() };
