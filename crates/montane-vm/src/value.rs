@@ -111,8 +111,15 @@ impl Value {
         unsafe { Self::from_bits(doubled as u64 | 1) }
     }
 
+    /// A NaN gets an identity of its own, since containers take that for equality.
     #[inline(always)]
     pub fn float(number: f64) -> Self {
+        if number.is_nan() { Float::boxed(number) } else { Self::plain_float(number) }
+    }
+
+    /// As [`Self::float`], where every NaN is the same one. Arithmetic on inline floats does not stop to look for it.
+    #[inline(always)]
+    pub fn plain_float(number: f64) -> Self {
         Self::inline_float(number).unwrap_or_else(|| Float::boxed(number))
     }
 

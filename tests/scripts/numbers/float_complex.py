@@ -57,3 +57,7 @@ show(
     "1+0j == 1, 1j != 1, complex(2**53) == 2**53 + 1, hash(2+0j), hash(1.5+2j)",
     "complex('inf+infj') * 1j, complex('inf+nanj') * (1+1j), 1 / complex('inf+infj')",
 )
+
+# A NaN is found in a container only by its identity.
+nan, other = float("nan"), float("nan")
+print(nan in [nan], nan in [other], [nan] == [nan], [nan] == [nan + 1], len({nan, nan, other}), {nan: 1}.get(other))

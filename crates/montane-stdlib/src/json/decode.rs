@@ -256,7 +256,7 @@ impl Decode {
         };
         self.offset += name.len();
         self.call = self.hooks.constant.clone().map(|hook| (hook, name.into()));
-        if self.call.is_none() { self.values.add(value.into()) } else { Ok(()) }
+        if self.call.is_none() { self.values.add(Value::plain_float(value)) } else { Ok(()) }
     }
 
     fn open(&mut self, vm: &mut Vm, scratch: &mut Scratch<'_>, is_object: bool) -> PyResult<()> {

@@ -237,7 +237,7 @@ impl<'a> Loader<'a> {
             tag::SHORT_INT.. => Ok(Value::from(tag - tag::SHORT_INT)),
             tag::SHORT_OBJECT.. => self.object(usize::from(tag - tag::SHORT_OBJECT)),
             tag::INT => self.serde().map(Value::int),
-            tag::FLOAT => self.serde().map(Value::float),
+            tag::FLOAT => self.serde().map(Value::plain_float),
             _ if let Some(&bits) = SPECIALS.get(usize::from(tag)) => Ok(Value::special(bits)),
             _ => self.long_value(tag),
         }

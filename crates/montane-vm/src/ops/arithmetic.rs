@@ -67,7 +67,7 @@ pub(crate) fn inline_binary(op: BinaryOp, left: &Value, right: &Value) -> Option
 
 #[inline(always)]
 pub(crate) fn quick_binary(op: BinaryOp, left: &Value, right: &Value) -> Option<Value> {
-    on_numbers(op, left, right, |result| Some(Value::float(result)))
+    on_numbers(op, left, right, |result| Some(Value::plain_float(result)))
 }
 
 #[inline(always)]
@@ -94,7 +94,7 @@ pub(crate) fn quick_unary(op: UnaryOp, operand: &Value) -> Option<Value> {
         (UnaryOp::Not, _) => super::quick_truth(operand).map(|truth| Value::bool(!truth)),
         (UnaryOp::Neg, Some(int)) => Some(Value::int(-int)),
         (UnaryOp::Invert, Some(int)) => Some(Value::int(!int)),
-        (UnaryOp::Neg, None) => operand.as_inline_float().map(|float| Value::float(-float)),
+        (UnaryOp::Neg, None) => operand.as_inline_float().map(|float| Value::plain_float(-float)),
         _ => None,
     }
 }

@@ -9,7 +9,7 @@ pub(crate) use operators::{operand, operate, ordering, power};
 use crate::object::Kind;
 use crate::prelude::*;
 
-/// A float too big or too small to be inline, or an instance of a subclass.
+/// A float too big or too small to be inline, a NaN, or an instance of a subclass.
 #[derive(State)]
 pub struct Float(pub f64);
 
