@@ -52,3 +52,13 @@ print(f'{show(1)!r:>{show(4)}}{show("a")=}')
 print(7 // -2, -7 % 3, 2**62, 1 << 62, -(-(2**63)), 1 / 3, 1 - 0j, -0.0, 'ab' * 2, not (), (1, 2) + (3,))
 print(len(eval('[' + 'len(""), ' * 200 + '*"ab"]')), eval('max(' + 'len("a"), ' * 200 + '2)'))
 print(ascii('\ud800\ufffd\\ud800\N{REPLACEMENT CHARACTER}\U0000dfff'), ascii(f'\udc80{1}'))
+
+
+def rebound_in_a_target():
+    items = {}
+    items[(key := 0)] = (key := 1)
+    items[(key := 2)], other = 3, (key := 4)
+    return items, other, (lambda *args, key: args)(key=(items := []), *items)
+
+
+print(rebound_in_a_target())

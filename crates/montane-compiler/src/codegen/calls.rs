@@ -30,6 +30,10 @@ impl<'a> Generator<'a> {
             return Ok(self.produce(mark, hint, node, |dst| Instr::Call { dst, callee, args }));
         }
         let args = match &*arguments.args {
+            // It is evaluated before a keyword that is written before it, and whose value may rebind it.
+            [Expr::Starred(only)] if arguments.keywords.first().is_some_and(|first| first.start() < only.start()) => {
+                self.operand(&only.value).map(|value| self.snapshot(value))?
+            }
             [Expr::Starred(only)] => self.operand(&only.value)?,
             [] => self.constant(Const::Tuple([].into())),
             args => self.list(args, node, None)?,

@@ -1,5 +1,7 @@
 //! Expressions that give a value.
 
+use ruff_text_size::TextSize;
+
 use super::*;
 use crate::fold;
 
@@ -195,7 +197,8 @@ impl<'a> Generator<'a> {
         let Expr::Name(target) = &*expr.target else { return syntax_error("invalid syntax", expr) };
         if self.local(&expr.target).is_some() {
             self.assign_expression(&expr.target, &expr.value)?;
-            return Ok(self.load(&target.id, TextRange::empty(expr.end()), None, false));
+            // It is read at the last byte, which is still inside any value that the expression ends.
+            return Ok(self.load(&target.id, TextRange::empty(expr.end() - TextSize::new(1)), None, false));
         }
         // Never a constant: folding discards the constants of its operands, and the store needs them.
         let value = self.evaluate_to_temporary(&expr.value)?;
