@@ -37,10 +37,11 @@ const USES: [(&str, &str, &str, &str); 12] = [
         "[{\"b\": 1e400, \"é\": []}, \"\\t\"]\n",
     ),
     ("math", "format(x, a)", NUMBERS, "*^+z#020,.3f\n"),
-    // CPython reads this spec only as far as a null character, and has no one error for a number past 63 bits.
+    // CPython reads this spec only as far as a null character, has no one error for a number past 63 bits, and knows
+    // the deprecated `N` in only one of its two parsers.
     (
         "decimal, re",
-        "format(decimal.Decimal(x), re.sub(r'\\d{18,}', '7', a.replace('\\0', '')))",
+        "format(decimal.Decimal(x), re.sub(r'\\d{18,}', '7', a.replace('\\0', '').replace('N', 'n')))",
         "b, '-1234.5678', '0e3', 'inf'",
         "=+12,.2e\n1_0.50e-3",
     ),

@@ -68,7 +68,7 @@ with localcontext(prec=4) as context:
     show("D(0.5)", "D(1) < 0.5", "D(1) == 0.5")
 print(getcontext().prec, getcontext().traps[FloatOperation])
 
-for spec in ["<010", "x<010", "0=+0,.2e", "x<10", "010", "#N"]:
+for spec in ["<010", "x<010", "0=+0,.2e", "x<10", "010", "#N", "0=12,", "._n", ",n"]:
     try:
         print(format(Decimal("-12.5"), spec))
     except ValueError as error:

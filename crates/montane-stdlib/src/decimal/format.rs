@@ -10,12 +10,15 @@ use super::context::Context;
 use super::convert::Operand;
 
 fn parse(text: &Str) -> Option<Spec> {
-    let spec = Spec::parse(text.as_bytes(), "Decimal").ok()?;
+    // In the C locale `n` is `g`, except that its whole part takes no separator.
+    let general = text.as_bytes().strip_suffix(b"n").map(|rest| [rest, b"g"].concat());
+    let text = general.as_deref().unwrap_or(text.as_bytes());
+    let spec = Spec::parse(text, "Decimal").ok().filter(|spec| general.is_none() || spec.grouping.is_none())?;
     let is_plain = !spec.alternate && spec.fraction_grouping.is_none();
-    let known = b"\0eEfFgGn%".contains(&spec.letter()) || spec.letter() == b'N' && is_plain;
+    let known = b"\0eEfFgG%".contains(&spec.letter()) || spec.letter() == b'N' && is_plain;
     let too_long = spec.precision.is_some_and(|precision| precision as u64 > MAX_PREC as u64);
     // For a decimal, the `0` is a flag even after a fill.
-    let after_fill = &text.as_bytes()[spec.fill.map_or(0, utf8::encoded_len)..];
+    let after_fill = &text[spec.fill.map_or(0, utf8::encoded_len)..];
     let conflicts = spec.align.is_some() && Spec::parse(after_fill, "Decimal").ok()?.zero;
     (known && !too_long && !conflicts).then_some(spec)
 }
@@ -58,7 +61,19 @@ impl Formatting {
         vm.charge_bytes(bound)?;
         let negative = decimal.is_negative() && !(spec.no_negative_zero && shown.is_zero);
         let mut text = Vec::with_capacity(bound);
-        spec.write_number(&mut text, negative, b"", &shown.digits.as_bytes()[..whole], tail.as_bytes());
+        let (mut digits, mut grouped) = (&shown.digits.as_bytes()[..whole], Vec::new());
+        // A fill of zeros is not grouped, as it would be for a float.
+        if spec.fill.is_some() {
+            Spec { grouping: spec.grouping.take(), ..Spec::default() }.write_number(
+                &mut grouped,
+                false,
+                b"",
+                digits,
+                b"",
+            );
+            digits = &grouped;
+        }
+        spec.write_number(&mut text, negative, b"", digits, tail.as_bytes());
         Ok(Str::from_text(&text))
     }
 }
