@@ -1,6 +1,7 @@
 """Runs each program on standard input, and answers with what it prints. Each text follows its length in bytes."""
 
 import contextlib
+import gc
 import io
 import resource
 import signal
@@ -20,6 +21,7 @@ assert sys.version_info[:2] == (3, 14), "CPYTHON must be CPython 3.14"
 warnings.simplefilter("ignore")
 resource.setrlimit(resource.RLIMIT_AS, (1 << 30, 1 << 30))
 signal.signal(signal.SIGALRM, expire)
+gc.freeze()
 while length := sys.stdin.buffer.readline():
     source, printed = sys.stdin.buffer.read(int(length)), io.StringIO()
     with contextlib.redirect_stdout(printed):
@@ -33,3 +35,6 @@ while length := sys.stdin.buffer.readline():
     answer = printed.getvalue().encode()
     sys.stdout.buffer.write(b"%d\n%b" % (len(answer), answer))
     sys.stdout.buffer.flush()
+    # A generator that the program left suspended would otherwise print in a later one.
+    with contextlib.redirect_stdout(printed):
+        gc.collect()
