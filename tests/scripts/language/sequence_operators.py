@@ -50,3 +50,8 @@ for source in "[1]", "(1,)", "'a'", "b'a'", "bytearray(1)", "deque([1])", "array
 items = [1]
 items += UserList([2])
 print(type(items).__name__, items)
+for left in {}, None:
+    try:
+        left *= ()
+    except TypeError as error:
+        print(error)

@@ -40,6 +40,11 @@ fn sequence_name(value: &Value) -> Option<&'static str> {
         .then(|| name.trim_start_matches("collections."))
 }
 
+/// For `*=` on one of these, CPython does not try to repeat the other operand.
+fn may_be_sequence(value: &Value) -> bool {
+    value.class().heap().is_some() || value.class().lookup(s!("__len__")).is_some()
+}
+
 #[cold]
 fn unsupported(op: BinaryOp, in_place: bool, left: &Value, right: &Value) -> PyErr {
     let (a, b) = (left.type_name(), right.type_name());
@@ -47,7 +52,9 @@ fn unsupported(op: BinaryOp, in_place: bool, left: &Value, right: &Value) -> PyE
         (BinaryOp::Add, Some("bytes" | "bytearray"), _) => type_error!("can't concat {b} to {a}"),
         (BinaryOp::Add, Some(name), _) => type_error!("can only concatenate {name} (not \"{b}\") to {name}"),
         (BinaryOp::Mul, Some(_), _) => type_error!("can't multiply sequence by non-int of type '{b}'"),
-        (BinaryOp::Mul, _, Some(_)) => type_error!("can't multiply sequence by non-int of type '{a}'"),
+        (BinaryOp::Mul, _, Some(_)) if !(in_place && may_be_sequence(left)) => {
+            type_error!("can't multiply sequence by non-int of type '{a}'")
+        }
         (BinaryOp::Pow, ..) if !in_place => type_error!("unsupported operand type(s) for ** or pow(): '{a}' and '{b}'"),
         _ => {
             let (symbol, assign) = (spelling(op).symbol, if in_place { "=" } else { "" });
