@@ -8,14 +8,14 @@ import contextlib
 import os
 import re
 import shlex
-import sys
 from pathlib import Path
 
 import montane
 import pytest
 from montane._pool import BUNDLED_BINARY
+from servers import linux_only
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+pytestmark = linux_only
 
 SWEEPS = Path(__file__).parents[3] / "tests/sweeps"
 PRELUDE = (SWEEPS / "catalog.py").read_text() + (SWEEPS / "huge.py").read_text()

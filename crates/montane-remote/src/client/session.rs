@@ -106,9 +106,12 @@ impl Replies {
         };
         let spin_end = (matches!(wait, Wait::Spin) && self.was_quick).then(|| self.commands.lock().sent_at + SPIN);
         loop {
-            match self.stream.receive(timeout)? {
-                None if spin_end.is_some_and(|end| Instant::now() < end && yield_unless_crowded(Instant::now())) => {}
-                notice => return Ok(notice),
+            match (self.stream.receive(timeout)?, spin_end) {
+                (None, Some(end))
+                    if let now = Instant::now()
+                        && now < end
+                        && yield_unless_crowded(now) => {}
+                (notice, _) => return Ok(notice),
             }
         }
     }
