@@ -1,4 +1,4 @@
-"""Runs the example programs of tests/programs, straight through and moving at every pause."""
+"""Runs the example programs of tests/programs, straight through, moving at every pause, and in an old session."""
 
 import subprocess
 import sys
@@ -7,9 +7,15 @@ from pathlib import Path
 import pytest
 
 PROGRAMS = Path(__file__).parents[3] / "tests" / "programs"
+MODES = {
+    "direct": [],
+    "migrating": ["--migrate"],
+    "checked": ["--type-check"],
+    "format-1": ["--session", PROGRAMS.parent / "dumps/whole_library/session.dump.xz"],
+}
 
 
-@pytest.mark.parametrize("options", [[], ["--migrate"], ["--type-check"]], ids=["direct", "migrating", "checked"])
+@pytest.mark.parametrize("options", MODES.values(), ids=MODES)
 def test_every_program_passes_but_the_one_that_needs_sqlite(options):
     run = subprocess.run([sys.executable, PROGRAMS / "run.py", *options], capture_output=True, text=True, check=False)
     failure, summary = run.stdout.splitlines()
