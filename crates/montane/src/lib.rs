@@ -68,8 +68,8 @@ use montane_stdlib as _;
 pub use montane_types::{
     self as types, CallId, MontyException, MontyObject, ResourceLimits, ResourceTracker, SessionConfig, Stream, Usage,
 };
-pub use montane_vm::Session;
 pub use montane_vm::dump::LoadError;
+pub use montane_vm::{SaveError, Session};
 pub use options::RunOptions;
 pub use program::MontyRun;
 pub use progress::{ExternalResult, FunctionCall, NameLookup, OsCall, Outcome, RunProgress};
@@ -100,6 +100,9 @@ use serde_as_dump;
 mod manual {
     #[doc = include_str!("../../../docs/rust.md")]
     struct Rust;
+
+    #[doc = include_str!("../../../docs/dump-format.md")]
+    struct DumpFormat;
 
     #[doc = include_str!("../../../docs/extending.md")]
     struct Extending;

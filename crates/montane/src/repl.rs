@@ -98,6 +98,11 @@ impl MontyRepl {
         self.0.borrow_mut().dump()
     }
 
+    /// As [`dump`](Self::dump), which panics where a module of your own refuses to be saved.
+    pub fn try_dump(&self) -> Result<Vec<u8>, crate::SaveError> {
+        self.0.borrow_mut().try_dump()
+    }
+
     /// Loads the dump of an idle session, under the default limits.
     pub fn load(dump: &[u8]) -> Result<Self, LoadError> {
         Self::load_with(dump, RunOptions::default())

@@ -54,6 +54,11 @@ macro_rules! snapshot {
                 self.0.0.borrow_mut().dump()
             }
 
+            /// As [`dump`](Self::dump), which panics where a module of your own refuses to be saved.
+            pub fn try_dump(&self) -> Result<Vec<u8>, crate::SaveError> {
+                self.0.0.borrow_mut().try_dump()
+            }
+
             /// Loads a dump under the default limits; [`RunProgress::load`] takes others, and any kind of pause.
             pub fn load(dump: &[u8]) -> Result<Self, LoadError> {
                 match RunProgress::load(dump, RunOptions::default())? {

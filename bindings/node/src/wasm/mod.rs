@@ -77,7 +77,7 @@ impl Sandbox {
                 let next = self.link.conclude(progress);
                 self.run(next)
             }
-            Order::Dump => step::done(&self.dump_key.sign(feeder.save().wrap(self.session.dump()))[..]),
+            Order::Dump => step::done(&self.dump_key.sign(feeder.save().wrap(self.session.try_dump()?))[..]),
             Order::Load { .. } if !self.fresh => {
                 step::misuse("a dump loads only into a fresh session, before any feed")
             }

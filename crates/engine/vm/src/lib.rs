@@ -23,11 +23,19 @@ pub mod text;
 mod value;
 mod vm;
 
+pub use dump::SaveError;
 #[doc(hidden)]
 pub use import::is_bundled;
 pub use inventory;
 pub use prelude::exported::*;
 pub use session::{FeedState, Session};
+
+/// What `#[derive(State)]` expands to.
+#[doc(hidden)]
+pub mod saved {
+    pub use crate::dump::{LoadResult, Loader, Saver, Schema, Versioned, VersionedEntry};
+    pub use crate::heap::Tracer;
+}
 
 /// What nearly every file of builtins needs.
 pub mod prelude {

@@ -87,7 +87,10 @@ fn serve_session(link: &mut Link, checker: &mut TypeChecker, config: SessionConf
                 checker.observe(&progress);
                 link.end_turn(progress);
             }
-            Command::Dump => link.reply(Reply::Dump(checker.wrap(session.dump()))),
+            Command::Dump => link.reply(match session.try_dump() {
+                Ok(dump) => Reply::Dump(checker.wrap(dump)),
+                Err(error) => Reply::Refused(error.into()),
+            }),
             Command::Load(dump) => {
                 link.reply(load(&dump, &config, &mut session, checker).unwrap_or_else(Reply::Refused))
             }

@@ -3,6 +3,8 @@
 mod coverage;
 mod host;
 mod names;
+#[cfg(debug_assertions)]
+mod schema;
 
 use std::collections::BTreeSet;
 use std::fs;

@@ -12,6 +12,7 @@ use serde::Deserialize;
 
 use super::names::{class_named, object_named};
 use super::save::has_trailer;
+use super::version::{Versioned, Versions};
 use super::{SPECIALS, shape_flag, tag};
 use crate::heap::heap;
 use crate::object::{Header, Kind, MAX_FIELDS, Payload, flag};
@@ -29,6 +30,8 @@ pub enum LoadError {
     Foreign,
     /// It was made by a later release, in this format.
     Newer(u8),
+    /// It was made by a later release, which saves the type of this name in this version.
+    NewerType(Box<str>, u16),
     Truncated,
     /// Its checksum does not match.
     Damaged,
@@ -43,6 +46,9 @@ impl std::fmt::Display for LoadError {
         match self {
             Self::Foreign => out.write_str("the data is not a montane dump"),
             Self::Newer(format) => write!(out, "the dump is of format {format}, which needs a newer montane"),
+            Self::NewerType(name, version) => {
+                write!(out, "the dump holds version {version} of {name}, which needs a newer montane")
+            }
             Self::Truncated => out.write_str("the dump is truncated"),
             Self::Damaged => out.write_str("the dump is damaged: its checksum does not match"),
             Self::Invalid(problem) => write!(out, "the dump is invalid: {problem}"),
@@ -79,6 +85,7 @@ struct Pending {
 
 pub struct Loader<'a> {
     input: &'a [u8],
+    versions: Versions,
     numbered: Vec<Value>,
     shapes: Vec<Shape>,
     /// Each holds one count, so that none is freed before it is filled.
@@ -102,12 +109,13 @@ pub struct Loader<'a> {
 impl<'a> Loader<'a> {
     /// Reads `input` with `read`, then the bodies of the objects that this mentioned.
     pub(crate) fn run<T>(
-        input: &'a [u8],
+        (input, versions): (&'a [u8], Versions),
         contents: Option<&mut Contents>,
         read: impl FnOnce(&mut Self) -> LoadResult<T>,
     ) -> LoadResult<(T, Vec<Ref<Str>>)> {
         let mut loader = Self {
             input,
+            versions,
             numbered: Vec::new(),
             shapes: Vec::new(),
             objects: Vec::new(),
@@ -141,6 +149,17 @@ impl<'a> Loader<'a> {
         }
         heap().collection_barred.set(false);
         roots.map(|roots| (roots, names))
+    }
+
+    /// The version in which the dump holds a type.
+    #[inline]
+    pub fn version(&self, saved: &'static Versioned) -> u16 {
+        self.versions.of(saved)
+    }
+
+    /// Converts a field from the type that an earlier version had.
+    pub fn upgraded<Earlier: TryInto<T>, T>(&self, earlier: Earlier) -> LoadResult<T> {
+        earlier.try_into().map_err(|_| self.invalid("data of an earlier version is inconsistent"))
     }
 
     #[cold]

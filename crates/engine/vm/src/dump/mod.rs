@@ -7,12 +7,19 @@
 mod envelope;
 mod load;
 mod names;
+mod probe;
 mod save;
+mod schema;
+mod version;
 
+pub(crate) use envelope::open_with_versions;
 pub use envelope::{FORMAT, open, reseal, seal, unsealed};
 pub use load::{Contents, LoadError, LoadResult, Loader};
 pub(crate) use names::static_id;
-pub use save::Saver;
+pub use save::{SaveError, Saver};
+pub use schema::Schema;
+pub(crate) use version::Versions;
+pub use version::{Versioned, VersionedEntry};
 
 use crate::value::bits;
 

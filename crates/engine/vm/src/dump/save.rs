@@ -9,12 +9,31 @@ use rustc_hash::FxHashMap;
 use serde::Serialize;
 
 use super::names::name_of;
-use super::{SPECIALS, shape_flag, tag};
+use super::version::{Versioned, Versions};
+use super::{SPECIALS, envelope, shape_flag, tag};
 use crate::heap::heap;
 use crate::object::{Header, Layout, Payload, flag};
 use crate::{State, Str, Tuple, Value};
 
-/// Writes the body of a dump. Everything that it is shown must stay alive until [`Saver::finish`].
+/// Why a session cannot be dumped as it stands. The session is unharmed.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct SaveError(String);
+
+impl std::fmt::Display for SaveError {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(out, "the session cannot be dumped: {}", self.0)
+    }
+}
+
+impl std::error::Error for SaveError {}
+
+impl From<SaveError> for montane_types::MontyException {
+    fn from(error: SaveError) -> Self {
+        Self::new("RuntimeError", error.to_string())
+    }
+}
+
+/// Writes a dump. Everything that it is shown must stay alive until [`Saver::finish`].
 #[derive(Default)]
 pub struct Saver {
     out: Vec<u8>,
@@ -25,6 +44,8 @@ pub struct Saver {
     codes: FxHashMap<*const Code, usize>,
     codes_numbered: usize,
     sources: FxHashMap<*const Source, usize>,
+    versions: Versions,
+    refusal: Option<SaveError>,
 }
 
 struct Append<'a>(&'a mut Vec<u8>);
@@ -54,13 +75,32 @@ pub(super) fn has_trailer(layout: &Layout) -> bool {
 }
 
 impl Saver {
-    pub(crate) fn after(header: Vec<u8>) -> Self {
-        Self { out: header, ..Self::default() }
+    pub(crate) fn new() -> Self {
+        Self { out: envelope::unsealed(), ..Self::default() }
+    }
+
+    /// Notes that the dump holds the current version of a type.
+    #[inline]
+    pub fn version(&mut self, saved: &'static Versioned) {
+        self.versions.note(saved);
+    }
+
+    /// Fails the whole dump. `why` names the object, and says what the program can do about it.
+    #[cold]
+    pub fn refuse(&mut self, why: impl Into<String>) {
+        self.refusal.get_or_insert(SaveError(why.into()));
     }
 
     #[inline]
     pub fn serde<T: Serialize + ?Sized>(&mut self, data: &T) {
-        postcard::serialize_with_flavor(data, Append(&mut self.out)).expect("state serialises to postcard");
+        if let Err(error) = postcard::serialize_with_flavor(data, Append(&mut self.out)) {
+            self.refuse_data(&error);
+        }
+    }
+
+    #[cold]
+    fn refuse_data(&mut self, error: &postcard::Error) {
+        self.refuse(format!("some of its data cannot be written ({error})"));
     }
 
     #[inline]
@@ -164,8 +204,8 @@ impl Saver {
         }
     }
 
-    /// Writes the bodies of all objects that were mentioned.
-    pub(crate) fn finish(mut self) -> Vec<u8> {
+    /// Writes the bodies of all objects that were mentioned, and seals the dump.
+    pub(crate) fn finish(mut self) -> Result<Vec<u8>, SaveError> {
         while let Some(object) = self.queue.pop_front() {
             // SAFETY: the object is alive, and its layout describes it.
             unsafe {
@@ -180,6 +220,6 @@ impl Saver {
                 (header.layout().save)(object, &mut self);
             }
         }
-        self.out
+        self.refusal.map_or_else(|| Ok(envelope::seal_with_versions(self.out, &self.versions)), Err)
     }
 }

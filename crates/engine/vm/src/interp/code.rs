@@ -12,7 +12,7 @@ use super::specialise::Specialised;
 use crate::builtins::bytes::Bytes;
 use crate::builtins::complex::Complex;
 use crate::builtins::set::Set;
-use crate::dump::{LoadResult, Loader, Saver};
+use crate::dump::{LoadResult, Loader, Saver, Schema};
 use crate::heap::Tracer;
 use crate::prelude::*;
 
@@ -212,6 +212,10 @@ unsafe impl State for Code {
     fn save(&self, out: &mut Saver) {
         out.code(&self.bytecode, &self.source);
         self.globals.save(out);
+    }
+
+    fn describe(schema: &mut Schema) -> String {
+        schema.by_hand::<Self>(|schema| schema.plain::<montane_bytecode::Unit>())
     }
 
     fn load(input: &mut Loader) -> LoadResult<Self> {

@@ -7,7 +7,7 @@ use std::sync::OnceLock;
 use super::{Class, ClassDef, Hooks, Kind, Layout, MAX_FIELDS, Payload};
 use crate::builtins::object::Object;
 use crate::builtins::str::hash_text;
-use crate::dump::{LoadResult, Loader, Saver};
+use crate::dump::{LoadResult, Loader, Saver, Schema};
 use crate::heap::{Tracer, WEAK_REFERENCE, Weak, heap};
 use crate::native::{Def, MemberIndex, Native, Owner};
 use crate::prelude::*;
@@ -584,6 +584,10 @@ unsafe impl State for Type {
         if let Some(class) = self.heap() {
             class.save(out);
         }
+    }
+
+    fn describe(schema: &mut Schema) -> String {
+        schema.by_hand::<Self>(<(u8, Traits, u8, HeapClass)>::describe)
     }
 
     fn load(input: &mut Loader) -> LoadResult<Self> {

@@ -248,6 +248,8 @@ pub struct Layout {
     pub(crate) save: unsafe fn(NonNull<Header>, &mut Saver),
     pub(crate) load: unsafe fn(NonNull<Header>, &mut Loader) -> LoadResult<()>,
     pub(crate) link: unsafe fn(NonNull<Header>) -> bool,
+    #[cfg(debug_assertions)]
+    pub(crate) describe: fn(&mut crate::dump::Schema) -> String,
     pub(crate) resume: Option<fn(Value, &mut Vm, Step) -> Step>,
 }
 
@@ -269,6 +271,8 @@ impl Layout {
             save: |object, out| unsafe { &*Header::payload::<T>(object) }.save(out),
             load: |object, input| T::load(input).map(|payload| unsafe { Header::payload::<T>(object).write(payload) }),
             link: |object| unsafe { &*Header::payload::<T>(object) }.link(),
+            #[cfg(debug_assertions)]
+            describe: T::describe,
             resume: None,
         }
     }

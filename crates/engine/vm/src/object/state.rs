@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, VecDeque};
 use std::time::Duration;
 
 use super::Payload;
-use crate::dump::{LoadResult, Loader, Saver};
+use crate::dump::{LoadResult, Loader, Saver, Schema};
 use crate::heap::Tracer;
 use crate::prelude::*;
 
@@ -21,6 +21,11 @@ pub unsafe trait State: Sized {
     fn trace(&self, _tracer: &mut Tracer) {}
     fn save(&self, out: &mut Saver);
     fn load(input: &mut Loader) -> LoadResult<Self>;
+
+    /// What the schema calls this type. It adds the lines of the types that it is made of.
+    fn describe(schema: &mut Schema) -> String {
+        schema.by_hand::<Self>(|_| String::new())
+    }
 
     /// Called on a payload once a whole dump is loaded. False refuses the dump.
     fn link(&self) -> bool {
@@ -93,9 +98,18 @@ impl Slot {
     }
 }
 
+/// How the schema writes a type that is made of others, in the same way as data that is saved through serde.
+fn composed(name: &str, parts: &[String]) -> String {
+    match (name, parts) {
+        (_, []) => name.to_owned(),
+        ("", [only]) => only.clone(),
+        _ => format!("{name}({})", parts.join(", ")),
+    }
+}
+
 /// Implements `State` for a wrapper. Each `trace` passes on what the wrapper owns, once.
 macro_rules! state {
-    ([$($generics:tt)*] $ty:ty, $traced:expr, |$this:ident, $tracer:tt, $out:ident, $input:ident|
+    ([$($generics:tt)*] $ty:ty => $name:tt($($part:ty),*), $traced:expr, |$this:ident, $tracer:tt, $out:ident, $input:ident|
      $trace:expr, $save:expr, $load:expr) => {
         // SAFETY: see above.
         unsafe impl<$($generics)*> State for $ty {
@@ -119,6 +133,10 @@ macro_rules! state {
             fn load($input: &mut Loader) -> LoadResult<Self> {
                 $load
             }
+
+            fn describe(_schema: &mut Schema) -> String {
+                composed(&$name, &[$(<$part>::describe(_schema)),*])
+            }
         }
     };
 }
@@ -137,6 +155,10 @@ macro_rules! plain {
             #[inline]
             fn load(input: &mut Loader) -> LoadResult<Self> {
                 input.serde()
+            }
+
+            fn describe(schema: &mut Schema) -> String {
+                schema.plain::<Self>()
             }
         }
     )*};
@@ -159,39 +181,43 @@ unsafe impl State for usize {
     fn load(input: &mut Loader) -> LoadResult<Self> {
         u64::load(input).map(|size| size.try_into().unwrap_or(Self::MAX))
     }
+
+    fn describe(schema: &mut Schema) -> String {
+        u64::describe(schema)
+    }
 }
 
-state!([] Value, true, |this, tracer, out, input| tracer.visit(this), out.value(this), input.value());
-state!([T: Payload] Ref<T>, true, |this, tracer, out, input|
+state!([] Value => "Value"(), true, |this, tracer, out, input| tracer.visit(this), out.value(this), input.value());
+state!([T: Payload] Ref<T> => (T::layout().class.builtin_name().unwrap_or_default())(), true, |this, tracer, out, input|
     tracer.visit(this.as_value()),
     out.value(this.as_value()),
     input.value()?.into_ref().map_err(|_| input.invalid("a reference has the wrong type")));
-state!([] PyErr, true, |this, tracer, out, input|
+state!([] PyErr => "BaseException"(), true, |this, tracer, out, input|
     this.exception().trace(tracer), this.exception().save(out), Ref::load(input).map(Self::from));
-state!([T: State + Shared] Slot<T>, T::TRACED, |this, tracer, out, input|
+state!([T: State + Shared] Slot<T> => ""(T), T::TRACED, |this, tracer, out, input|
     // SAFETY: tracing writes to no slot.
     unsafe { this.peek() }.trace(tracer), this.get().save(out), T::load(input).map(Self::new));
-state!([T: State + Copy] Cell<T>, false, |_this, _, out, input| {}, _this.get().save(out), T::load(input).map(Self::new));
+state!([T: State + Copy] Cell<T> => ""(T), false, |_this, _, out, input| {}, _this.get().save(out), T::load(input).map(Self::new));
 // While a `RefCell` is being written, what it holds counts as held from outside.
-state!([T: State] RefCell<T>, T::TRACED, |this, tracer, out, input|
+state!([T: State] RefCell<T> => ""(T), T::TRACED, |this, tracer, out, input|
     if let Ok(inner) = this.try_borrow() { inner.trace(tracer) },
     this.borrow().save(out),
     T::load(input).map(Self::new));
-state!([T: State] OnceCell<T>, T::TRACED, |this, tracer, out, input|
+state!([T: State] OnceCell<T> => "Option"(T), T::TRACED, |this, tracer, out, input|
     if let Some(inner) = this.get() { inner.trace(tracer) },
     save_option(this.get(), out),
     Ok(Option::<T>::load(input)?.map_or_else(Self::new, Self::from)));
-state!([T: State] Box<T>, T::TRACED, |this, tracer, out, input|
+state!([T: State] Box<T> => ""(T), T::TRACED, |this, tracer, out, input|
     T::trace(this, tracer), T::save(this, out), input.nested(T::load).map(Self::new));
-state!([T: State] Option<T>, T::TRACED, |this, tracer, out, input|
+state!([T: State] Option<T> => "Option"(T), T::TRACED, |this, tracer, out, input|
     if let Some(inner) = this { inner.trace(tracer) },
     save_option(this.as_ref(), out),
     if bool::load(input)? { T::load(input).map(Some) } else { Ok(None) });
-state!([T: State, E: State] Result<T, E>, T::TRACED || E::TRACED, |this, tracer, out, input|
+state!([T: State, E: State] Result<T, E> => "Result"(T, E), T::TRACED || E::TRACED, |this, tracer, out, input|
     match this { Ok(ok) => ok.trace(tracer), Err(error) => error.trace(tracer) },
     { this.is_ok().save(out); match this { Ok(ok) => ok.save(out), Err(error) => error.save(out) } },
     if bool::load(input)? { T::load(input).map(Ok) } else { E::load(input).map(Err) });
-state!([T: State] HeapVec<T>, T::TRACED, |this, tracer, out, input|
+state!([T: State] HeapVec<T> => "Seq"(T), T::TRACED, |this, tracer, out, input|
 this.iter().for_each(|item| item.trace(tracer)),
 save_all(this.iter(), out),
 {
@@ -199,18 +225,18 @@ save_all(this.iter(), out),
     let mut items = HeapVec::with_capacity(len);
     (0..len).try_for_each(|_| T::load(input).map(|item| items.push(item))).map(|()| items)
 });
-state!([T: State, const N: usize] [T; N], T::TRACED, |this, tracer, out, input|
+state!([T: State, const N: usize] [T; N] => (format!("Seq{N}"))(T), T::TRACED, |this, tracer, out, input|
     this.iter().for_each(|item| item.trace(tracer)),
     save_all(this.iter(), out),
     load_all::<T, Vec<T>>(input)?.try_into().map_err(|_| input.invalid("an array has the wrong length")));
-state!([K: State + Ord, V: State] BTreeMap<K, V>, V::TRACED, |this, tracer, out, input|
+state!([K: State + Ord, V: State] BTreeMap<K, V> => "Map"(K, V), V::TRACED, |this, tracer, out, input|
     this.values().for_each(|value| value.trace(tracer)),
     { this.len().save(out); this.iter().for_each(|(key, value)| { key.save(out); value.save(out) }) },
     load_all::<(K, V), _>(input));
 
 macro_rules! sequences {
     ($($ty:ty),*) => {$(
-        state!([T: State] $ty, T::TRACED, |this, tracer, out, input|
+        state!([T: State] $ty => "Seq"(T), T::TRACED, |this, tracer, out, input|
             this.iter().for_each(|item| item.trace(tracer)), save_all(this.iter(), out), load_all::<T, _>(input));
     )*};
 }
@@ -219,7 +245,7 @@ sequences!(Vec<T>, VecDeque<T>, Box<[T]>);
 
 macro_rules! tuples {
     ($(($($item:ident $index:tt),*)),*) => {$(
-        state!([$($item: State),*] ($($item,)*), false $(|| $item::TRACED)*, |this, tracer, out, input|
+        state!([$($item: State),*] ($($item,)*) => ""($($item),*), false $(|| $item::TRACED)*, |this, tracer, out, input|
             { $(this.$index.trace(tracer);)* }, { $(this.$index.save(out);)* }, Ok(($($item::load(input)?,)*)));
     )*};
 }

@@ -5,11 +5,14 @@ mod hosting;
 mod inspect;
 mod persist;
 mod run;
+mod saved_limits;
 
 use std::mem::ManuallyDrop;
 use std::ptr::NonNull;
 
 use montane_types::{Call, CallId, Host, Request, ResourceTracker, SessionConfig};
+#[cfg(debug_assertions)]
+pub(crate) use persist::Saved;
 pub use run::FeedState;
 
 use crate::heap::Heap;

@@ -2,22 +2,22 @@
 
 use std::mem::ManuallyDrop;
 
-use montane_types::{Request, ResourceLimits, SessionConfig};
+use montane_types::{Request, SessionConfig};
 
+use super::saved_limits::SavedLimits;
 use super::{OwnedHeap, Session};
 use crate::State;
 use crate::budget::{Spent, memory_limit};
-use crate::dump::{self, Contents, LoadError, LoadResult, Loader, Saver};
+use crate::dump::{self, Contents, LoadError, LoadResult, Loader, SaveError, Saver, Versions};
 use crate::heap::{Deferred, heap};
 use crate::interp::{Pause, SavedFrame};
 use crate::vm::{Roots, Vm};
 
 /// What a dump holds beside the roots and the deferred work.
 #[derive(State)]
-struct Summary {
+pub(crate) struct Summary {
     script_name: String,
-    #[state(serde)]
-    limits: ResourceLimits,
+    limits: SavedLimits,
     spent: Spent,
     ids_issued: u64,
     gc_enabled: bool,
@@ -29,14 +29,24 @@ struct Summary {
     frames: Vec<SavedFrame>,
 }
 
+pub(crate) type Saved = (Summary, Roots, Vec<Deferred>);
+
 impl Session {
     /// The whole state, idle or paused, as bytes that any later release can load any number of times.
+    ///
+    /// # Panics
+    /// If an object refuses to be saved, which only one from a module of your own can: use [`try_dump`](Self::try_dump).
     pub fn dump(&mut self) -> Vec<u8> {
+        self.try_dump().unwrap_or_else(|error| panic!("{error}"))
+    }
+
+    /// As [`dump`](Self::dump), for a session that may hold an object with `#[state(refuse = …)]`.
+    pub fn try_dump(&mut self) -> Result<Vec<u8>, SaveError> {
         let (request, unclaimed) = (self.pending_request().cloned(), self.tracker_state.clone());
         self.enter(|vm| {
             let summary = Summary {
                 script_name: vm.config.script_name.clone(),
-                limits: vm.config.limits,
+                limits: vm.config.limits.into(),
                 spent: vm.budget.spent,
                 ids_issued: heap().side.ids_issued.get(),
                 gc_enabled: heap().gc_enabled.get(),
@@ -45,40 +55,39 @@ impl Session {
                 request,
                 frames: vm.save_frames(),
             };
-            let mut out = Saver::after(dump::unsealed());
+            let mut out = Saver::new();
             summary.save(&mut out);
             vm.roots.save(&mut out);
             heap().deferred.save(&mut out);
-            dump::seal(out.finish())
+            out.finish()
         })
     }
 
     /// The session that a dump holds. The script's name and the stricter limits come from the dump, and the
     /// rest from `config`. The bytes need not be trusted.
     pub fn load(dump: &[u8], config: SessionConfig) -> Result<Self, LoadError> {
-        let (body, heap) = (dump::open(dump)?, OwnedHeap::new());
+        let (body, heap) = (dump::open_with_versions(dump)?, OwnedHeap::new());
         let (vm, tracker_state) = heap.enter(|| load_vm(body, config, None)).map_err(|error| *error)?;
         Ok(Self { vm: ManuallyDrop::new(vm), heap, tracker_state })
     }
 
     /// What a dump holds, found by loading it under the default limits.
     pub fn contents(dump: &[u8]) -> Result<Contents, LoadError> {
-        let (body, mut contents) = (dump::open(dump)?, Contents::default());
+        let (body, mut contents) = (dump::open_with_versions(dump)?, Contents::default());
         let load = || load_vm(body, SessionConfig::default(), Some(&mut contents)).map(drop);
         OwnedHeap::new().enter(load).map_err(|error| *error).map(|()| contents)
     }
 }
 
 fn load_vm(
-    body: &[u8],
+    body: (&[u8], Versions),
     config: SessionConfig,
     contents: Option<&mut Contents>,
 ) -> LoadResult<(Box<Vm>, Option<Vec<u8>>)> {
     // A session that has met its limit holds a little more than that.
     heap().limit.set(memory_limit(&config.limits).end);
-    let read = |input: &mut Loader<'_>| <(Summary, Roots, Vec<Deferred>)>::load(input);
-    let ((summary, roots, deferred), names) = Loader::run(body, contents, read)?;
-    let limits = config.limits.stricter(summary.limits);
+    let ((summary, roots, deferred), names) = Loader::run(body, contents, Saved::load)?;
+    let limits = config.limits.stricter(summary.limits.into());
     let mut vm = Box::new(Vm::new(SessionConfig { script_name: summary.script_name, limits, ..config }, roots));
     names.into_iter().for_each(|name| drop(vm.intern(name)));
     deferred.into_iter().for_each(|work| heap().defer(work));
