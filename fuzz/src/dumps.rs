@@ -2,7 +2,7 @@
 
 use montane::types::{Answer, Feed, Packed};
 use montane::{MontyRun, Session};
-use montane_vm::dump::reseal;
+use montane_vm::envelope::reseal;
 
 use super::{Target, config, files, quiet};
 

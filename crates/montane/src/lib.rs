@@ -68,7 +68,7 @@ use montane_stdlib as _;
 pub use montane_types::{
     self as types, CallId, MontyException, MontyObject, ResourceLimits, ResourceTracker, SessionConfig, Stream, Usage,
 };
-pub use montane_vm::dump::LoadError;
+pub use montane_vm::LoadError;
 pub use montane_vm::{SaveError, Session};
 pub use options::RunOptions;
 pub use program::MontyRun;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use montane_bytecode::{Unit, verify};
 use montane_compiler::{Mode, Options, compile};
 use montane_types::{MontyException, MontyObject, Packed, Progress, ResourceLimits, SessionConfig};
-use montane_vm::{Session, dump};
+use montane_vm::{Session, envelope};
 use serde::{Deserialize, Serialize};
 
 use crate::options::invalid;
@@ -102,14 +102,15 @@ impl MontyRun {
 
     /// The compiled program, which [`load`](Self::load) restores without parsing.
     pub fn dump(&self) -> Vec<u8> {
-        let mut bytes = dump::unsealed();
+        let mut bytes = envelope::unsealed();
         bytes.extend(PROGRAM);
-        dump::seal(postcard::to_extend(&*self.0, bytes).expect("a vector takes any bytes"))
+        envelope::seal(postcard::to_extend(&*self.0, bytes).expect("a vector takes any bytes"))
     }
 
     /// The bytes need not be trusted.
     pub fn load(bytes: &[u8]) -> Result<Self, LoadError> {
-        let body = dump::open(bytes)?.strip_prefix(PROGRAM).ok_or_else(|| invalid("it holds no compiled program"))?;
+        let body =
+            envelope::open(bytes)?.strip_prefix(PROGRAM).ok_or_else(|| invalid("it holds no compiled program"))?;
         let compiled: Compiled = postcard::from_bytes(body).map_err(invalid)?;
         verify(&compiled.unit).map_err(invalid)?;
         Ok(Self(Arc::new(compiled)))

@@ -2,7 +2,7 @@
 
 use montane::types::{Answer, Feed, Packed, Progress};
 use montane::{Hooks, LoadError, ResourceLimits, Session, SessionConfig};
-use montane_vm::dump::reseal;
+use montane_vm::envelope::reseal;
 
 fn dump_of(code: &str) -> Vec<u8> {
     let mut session = Session::new(SessionConfig::default());

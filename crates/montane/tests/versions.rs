@@ -88,7 +88,7 @@ fn load_in_release(release: u8, till: &str) -> Result<Session, LoadError> {
             dump[at + 5] = b'0' + release;
         }
     }
-    montane_vm::dump::reseal(&mut dump);
+    montane_vm::envelope::reseal(&mut dump);
     Session::load(&dump, SessionConfig::default())
 }
 

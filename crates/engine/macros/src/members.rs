@@ -31,7 +31,7 @@ fn take_names(attributes: &mut Vec<Attribute>, attribute: &str) -> Result<Vec<St
 fn member_accessors(constant: &Ident) -> [ImplItem; 2] {
     let name = constant.to_string().to_lowercase();
     let (getter, setter) = (format_ident!("get_{name}_member"), format_ident!("set_{name}_member"));
-    let (value, given) = (quote!(::montane_vm::Value), quote!(::montane_vm::native::Given));
+    let (value, given) = (quote!(::montane_vm::__private::Value), quote!(::montane_vm::__private::Given));
     [
         parse_quote! {
             #[getter] #[name(#name)]
@@ -57,7 +57,7 @@ struct Member {
 }
 
 fn member(block: &syn::Type, function: &mut ImplItemFn, def: &Ident) -> Result<Member> {
-    let (vm, ident) = (quote!(::montane_vm), function.sig.ident.clone());
+    let (vm, ident) = (quote!(::montane_vm::__private), function.sig.ident.clone());
     let mut has = |attribute| take_attribute(&mut function.attrs, attribute).is_some();
     let (getter, setter, constant) = (has("getter"), has("setter"), has("constant"));
     let mut names = take_names(&mut function.attrs, "name")?;
@@ -81,29 +81,29 @@ fn member(block: &syn::Type, function: &mut ImplItemFn, def: &Ident) -> Result<M
     let (prologue, arguments) = (&binding.prologue, &binding.arguments);
     let is_next = names[0] == "__next__" && role == "Method";
     let body = if is_next {
-        quote!(#prologue #vm::native::call_next(vm, next, this))
+        quote!(#prologue #vm::call_next(vm, next, this))
     } else {
-        quote!(#prologue #vm::native::IntoStep::into_step(<#block>::#ident(#(#arguments),*)))
+        quote!(#prologue #vm::IntoStep::into_step(<#block>::#ident(#(#arguments),*)))
     };
     let next = is_next.then(|| {
         let pass_vm = binding.takes_vm.then(|| quote!(vm,));
         quote! {
             fn next(vm: &mut #vm::Vm, this: &#vm::Value) -> #vm::Step {
-                let this = #vm::native::FromValue::from_value(vm, this, #vm::native::Site::receiver(&#def.def))?;
-                #vm::native::IntoNext::into_next(<#block>::#ident(#pass_vm this))
+                let this = #vm::FromValue::from_value(vm, this, #vm::Site::receiver(&#def.def))?;
+                #vm::IntoNext::into_next(<#block>::#ident(#pass_vm this))
             }
         }
     });
     let glue = quote! {
         #next
         #[allow(unused_variables)]
-        fn call(vm: &mut #vm::Vm, def: &'static #vm::native::Def, all: #vm::Args<'_>) -> #vm::Step { #body }
+        fn call(vm: &mut #vm::Vm, def: &'static #vm::Def, all: #vm::Args<'_>) -> #vm::Step { #body }
     };
     Ok(Member { names, role, shortcut, doc: doc(&function.attrs), signature: binding.signature, glue, is_next })
 }
 
 pub fn expand(owner: &Path, mut block: ItemImpl) -> Result<TokenStream> {
-    let native = quote!(::montane_vm::native);
+    let native = quote!(::montane_vm::__private);
     let mut accessors = Vec::new();
     for item in &mut block.items {
         if let ImplItem::Const(constant) = item
@@ -172,7 +172,7 @@ pub fn expand(owner: &Path, mut block: ItemImpl) -> Result<TokenStream> {
         const _: () = {
             #statics
             static MEMBERS: [&#native::Member; #count] = [#(&#listed),*];
-            ::montane_vm::inventory::submit!(#native::MemberTable { owner: #owner.owner(), members: &MEMBERS });
+            ::montane_vm::__private::inventory::submit!(#native::MemberTable { owner: #owner.owner(), members: &MEMBERS });
         };
     })
 }

@@ -36,7 +36,7 @@ pub struct Binding {
 
 /// Reads the signature, and strips the attributes of its parameters.
 pub fn bind(signature: &mut Signature) -> Result<Binding> {
-    let native = quote!(::montane_vm::native);
+    let native = quote!(::montane_vm::__private);
     let mut binding = Binding::default();
     let (mut params, mut collect, mut convert) = (Vec::new(), quote!(), quote!());
     let (mut positional_only, mut positional, mut required) = (0u8, 0u8, 0u8);

@@ -83,7 +83,7 @@ pub fn formatted(class: &'static Class, message: std::fmt::Arguments<'_>) -> PyE
 /// `error!(exc::KEY_ERROR, "format {}", args)`: an exception of a builtin class.
 #[macro_export]
 macro_rules! error {
-    ($class:expr, $($message:tt)*) => { $crate::errors::formatted(&$class, format_args!($($message)*)) };
+    ($class:expr, $($message:tt)*) => { $crate::__private::formatted(&$class, format_args!($($message)*)) };
 }
 
 macro_rules! shorthands {
@@ -91,7 +91,7 @@ macro_rules! shorthands {
         #[macro_export]
         macro_rules! $name {
             ($dollar($dollar message:tt)*) => {
-                $crate::errors::formatted(&$crate::exc::$class, format_args!($dollar($dollar message)*))
+                $crate::__private::formatted(&$crate::__private::exc::$class, format_args!($dollar($dollar message)*))
             };
         }
         pub use $name;

@@ -362,8 +362,9 @@ pub(crate) fn resume_saved<S: Sequel>(saved: Value, vm: &mut Vm, outcome: Step) 
 macro_rules! resumable {
     ($state:ty, $name:literal) => {
         const _: () = {
-            const SAVED_DEF: $crate::ClassDef = $crate::ClassDef::new(concat!("@", $name)).hidden();
-    $crate::class!(@class SAVED, Some(&$crate::builtins::object::OBJECT), $state, SAVED_DEF);
+            const SAVED_DEF: $crate::__private::ClassDef =
+                $crate::__private::ClassDef::new(concat!("@", $name)).hidden();
+    $crate::class!(@class SAVED, Some(&$crate::__private::OBJECT), $state, SAVED_DEF);
     $crate::class!(@payload SAVED, $state, SAVED_DEF, resumable);
         };
     };

@@ -1,68 +1,56 @@
 //! The interpreter: values, heap, object model, dispatch, builtins and dumps. It does no I/O.
 //!
-//! Hosts use [`Session`]. The rest is for the crates that add builtins and modules: see `docs/extending.md`.
+//! Hosts use [`Session`]. Native modules use [`prelude`], and nothing else.
 
 extern crate self as montane_vm;
 
-pub mod boundary;
+mod boundary;
 mod budget;
+#[doc(hidden)]
 pub mod builtins;
-pub mod dump;
-pub mod errors;
-pub mod flow;
-pub mod heap;
+mod dump;
+mod errors;
+mod flow;
+mod heap;
 mod import;
-pub mod interp;
-pub mod native;
-pub mod object;
-pub mod ops;
+mod interp;
+mod native;
+mod object;
+mod ops;
+pub mod prelude;
 mod session;
-pub mod suggest;
-pub mod tasks;
-pub mod text;
+mod suggest;
+mod tasks;
+mod text;
 mod value;
 mod vm;
 
-pub use dump::SaveError;
+pub use dump::{Contents, LoadError, SaveError};
 #[doc(hidden)]
 pub use import::is_bundled;
-pub use inventory;
-pub use prelude::exported::*;
-pub use session::{FeedState, Session};
+use prelude::*;
+use session::FeedState;
+pub use session::Session;
 
-/// What `#[derive(State)]` expands to.
-#[doc(hidden)]
-pub mod saved {
-    pub use crate::dump::{LoadResult, Loader, Saver, Schema, Versioned, VersionedEntry};
-    pub use crate::heap::Tracer;
+/// The header and checksum around a dump or a compiled program.
+pub mod envelope {
+    pub use crate::dump::{FORMAT, open, reseal, seal, unsealed};
 }
 
-/// What nearly every file of builtins needs.
-pub mod prelude {
-    pub use self::exported::*;
-    pub use crate::errors::shorthands::*;
-    pub use crate::{class, class_getitem, error, module, resumable, s, tuple};
+/// What the macros expand to. It may change in any release.
+#[doc(hidden)]
+pub mod __private {
+    pub use inventory;
 
-    pub(crate) mod exported {
-        pub use montane_macros::{State, members};
-
-        pub use crate::builtins::dict::{Dict, Table};
-        pub use crate::builtins::exception::hierarchy as exc;
-        pub use crate::builtins::float::Float;
-        pub use crate::builtins::function::Function;
-        pub use crate::builtins::int::Int;
-        pub use crate::builtins::list::List;
-        pub use crate::builtins::module::{Module, ModuleDef};
-        pub use crate::builtins::str::Str;
-        pub use crate::builtins::tuple::Tuple;
-        pub use crate::errors::{PyErr, PyResult};
-        pub use crate::flow::{Cx, Flow, Poll, Routine, Sequel, Step};
-        pub use crate::heap::{Charge, Grow, HeapVec, Metered, reserve};
-        pub use crate::interp::Code;
-        pub use crate::native::{Args, Given, Items, Keywords, OwnedArgs};
-        pub use crate::object::{Class, ClassDef, Ref, Slot, State, Type};
-        pub use crate::ops::{BinaryOp, CompareOp, Ordered, UnaryOp};
-        pub use crate::value::Value;
-        pub use crate::vm::Vm;
-    }
+    pub use crate::builtins::module::ModuleEntry;
+    pub use crate::builtins::str::StaticStr;
+    pub use crate::dump::{LoadResult, Loader, Saver, Schema, Versioned, VersionedEntry};
+    pub use crate::errors::formatted;
+    pub use crate::heap::Tracer;
+    pub use crate::native::{
+        Def, IntoNext, IntoStep, Member, MemberTable, Owner, Param, Role, Shortcut, Signature, call_next,
+    };
+    pub use crate::object::{ClassEntry, Kind, Layout};
+    pub use crate::prelude::*;
+    pub use crate::versioned;
 }

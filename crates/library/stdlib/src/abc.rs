@@ -3,11 +3,7 @@
 use std::cell::{Cell, RefCell};
 use std::collections::HashMap;
 
-use montane_vm::builtins::class::{TYPE, new_class, start_new_class};
-use montane_vm::builtins::descriptor::is_abstract;
-use montane_vm::builtins::set::Set;
-use montane_vm::heap::{WEAK_REFERENCE, Weak};
-use montane_vm::object::Traits;
+use montane_vm::prelude::objects::{Traits, WEAK_REFERENCE, Weak, is_abstract, new_class, start_new_class};
 use montane_vm::prelude::*;
 use rustc_hash::FxBuildHasher;
 
@@ -118,7 +114,7 @@ fn find_abstract_methods(vm: &mut Vm, class: &Ref<Type>) -> PyResult<()> {
             continue;
         };
         for name in vm.collect(&inherited)? {
-            if let Some(value) = vm.find_attr(class.as_value(), montane_vm::ops::attribute_name(&name)?)? {
+            if let Some(value) = vm.find_attr(class.as_value(), attribute_name(&name)?)? {
                 names.extend(is_abstract(vm, &value)?.then_some(name));
             }
         }

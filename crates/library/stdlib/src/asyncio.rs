@@ -1,6 +1,5 @@
 //! `asyncio`, its submodules and `contextvars`. The VM has their native half, and the rest loads when first used.
 
-use montane_vm::builtins::exception::Exception;
 use montane_vm::prelude::*;
 
 type Source = (&'static str, &'static [&'static str]);

@@ -2,9 +2,7 @@
 
 use montane_binary::checksum;
 use montane_text::armor::{base64, hex, quoted_printable, uu};
-use montane_vm::builtins::bytes::{Buffer, Bytes, hex_of};
-use montane_vm::builtins::exception::Exception;
-use montane_vm::native::{FromValue, Site};
+use montane_vm::prelude::text::hex_of;
 use montane_vm::prelude::*;
 
 module!(BINASCII = ModuleDef::new("binascii"));

@@ -2,7 +2,6 @@
 
 use std::hint::select_unpredictable;
 
-use montane_vm::ops::quick_less;
 use montane_vm::prelude::*;
 
 module!(BISECT = ModuleDef::new("bisect").doc("Searching and inserting in sorted sequences."));

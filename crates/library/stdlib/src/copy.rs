@@ -1,8 +1,6 @@
 //! `copy`
 
-use montane_vm::builtins::exception::Exception;
-use montane_vm::builtins::function::Method;
-use montane_vm::builtins::object::{Object, inherits};
+use montane_vm::prelude::objects::{Method, inherits};
 use montane_vm::prelude::*;
 
 module!(
@@ -274,9 +272,7 @@ fn set_state(vm: &mut Vm, copy: &Value, state: Value) -> PyResult<()> {
         vm.call_method(&dict, s!("update"), std::slice::from_ref(attributes))?;
     }
     slots.map_or(Ok(()), |slots| {
-        crate::collections::for_items(vm, slots, |vm, name, value| {
-            vm.set_attr(copy, montane_vm::ops::attribute_name(name)?, value)
-        })
+        crate::collections::for_items(vm, slots, |vm, name, value| vm.set_attr(copy, attribute_name(name)?, value))
     })
 }
 

@@ -1,8 +1,6 @@
 //! `_enum`: the methods of CPython's `enum` that programs call in their loops.
 
-use montane_vm::builtins::descriptor::Property;
-use montane_vm::builtins::function::Method;
-use montane_vm::builtins::object::{OBJECT, Object};
+use montane_vm::prelude::objects::{Method, Property};
 use montane_vm::prelude::*;
 
 module!(ENUM = ModuleDef::new("_enum"));

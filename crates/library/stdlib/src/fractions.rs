@@ -3,7 +3,6 @@
 //! Each function takes the class `Fraction` first, and gives `None` for whatever it leaves to the Python code.
 
 use montane_num::int::gcd_small;
-use montane_vm::builtins::object::Object;
 use montane_vm::prelude::*;
 
 module!(FRACTIONS = ModuleDef::new("_fractions"));

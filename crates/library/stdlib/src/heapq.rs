@@ -1,6 +1,5 @@
 //! `heapq`
 
-use montane_vm::ops::quick_less;
 use montane_vm::prelude::*;
 
 const NATIVE: &[&str] = &[

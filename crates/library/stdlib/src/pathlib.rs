@@ -2,8 +2,8 @@
 //! the methods that reach the host, are in `_pathlib.py`.
 
 use montane_types::Kind;
-use montane_vm::boundary::Crossing;
-use montane_vm::native::Native;
+use montane_vm::prelude::boundary::Crossing;
+use montane_vm::prelude::objects::Native;
 use montane_vm::prelude::*;
 
 use crate::os::fspath;
@@ -51,7 +51,7 @@ pub(crate) fn text_of_plain(value: &Value) -> Option<Ref<Str>> {
     text_of(value).filter(|_| inherits(s!("__fspath__"), "__fspath__") && inherits(s!("__str__"), "__str__"))
 }
 
-montane_vm::inventory::submit!(Crossing {
+boundary::submit!(Crossing {
     kind: Kind::Path,
     export: |_, value| Ok(text_of(value).map(|text| vec![text.into()])),
     import: |vm, fields| vm.import_attr("_pathlib", s!("PosixPath")).and_then(|class| vm.call(&class, fields)),
@@ -184,7 +184,7 @@ impl PathlibMembers {
     }
 }
 
-montane_vm::comparisons!(BASE, PathOrder, &Ref<PathText>, compare);
+comparisons!(BASE, PathOrder, &Ref<PathText>, compare);
 
 #[members(BASE)]
 impl PathMethods {

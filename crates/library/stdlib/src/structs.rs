@@ -5,15 +5,7 @@ use std::rc::Rc;
 
 use montane_binary::layout::{Kind, Layout, Run};
 use montane_binary::scalar;
-use montane_vm::builtins::bytearray::ByteArray;
-use montane_vm::builtins::bytes::{Buffer, Bytes, Writable};
-use montane_vm::builtins::complex::{COMPLEX, Complex};
-use montane_vm::builtins::exception::Exception;
-use montane_vm::builtins::int::INT;
-use montane_vm::builtins::memoryview::Scalar;
-use montane_vm::native::{FromValue, Site};
 use montane_vm::prelude::*;
-use montane_vm::text::{codecs, new_str};
 
 module!(STRUCTS = ModuleDef::new("struct"));
 class!(ERROR(exc::EXCEPTION): Exception = exc::exception("struct.error"));
@@ -148,7 +140,7 @@ fn pack_field(vm: &mut Vm, to: &mut [u8], run: &Run, big_endian: bool, value: &V
 impl Format {
     fn parse(vm: &mut Vm, text: &Value) -> PyResult<Self> {
         let bytes = match (text.downcast::<Str>(), text.downcast::<Bytes>()) {
-            (Some(text), _) if !text.is_ascii() => &codecs::encode(vm, text, Some("ascii"), None)?,
+            (Some(text), _) if !text.is_ascii() => &text::encode(vm, text, Some("ascii"), None)?,
             (Some(text), _) => text.as_bytes(),
             (_, Some(bytes)) => bytes,
             _ => {
@@ -204,8 +196,7 @@ impl Format {
         let target = Writable::of(vm, buffer)?;
         let target = target
             .ok_or_else(|| type_error!("argument must be read-write bytes-like object, not {}", buffer.type_name()))?;
-        let offset = montane_vm::text::sequence::index_value(vm, offset, &exc::INDEX_ERROR)?
-            .map_or_else(|| vm.to_i64(offset), Ok)?;
+        let offset = sequence::index_value(vm, offset, &exc::INDEX_ERROR)?.map_or_else(|| vm.to_i64(offset), Ok)?;
         let start = self.start_in(target.len(), offset, true)?;
         target.write(start, &self.pack(vm, "pack_into", values)?)
     }
@@ -396,4 +387,4 @@ impl UnpackIteratorMethods {
     }
 }
 
-montane_vm::iterator!(UNPACK_ITERATOR, UnpackIteratorIsIterable);
+iterator!(UNPACK_ITERATOR, UnpackIteratorIsIterable);

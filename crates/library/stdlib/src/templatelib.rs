@@ -2,9 +2,7 @@
 
 use std::cell::Cell;
 
-use montane_vm::builtins::INTRINSICS;
 use montane_vm::prelude::*;
-use montane_vm::text::new_str;
 
 #[derive(State)]
 struct Template {
@@ -201,6 +199,6 @@ impl InterpolationMethods {
     }
 }
 
-montane_vm::iterator!(TEMPLATE_ITER, TemplateIterIsIterable);
-montane_vm::class_getitem!(TEMPLATE, TemplateIsGeneric);
-montane_vm::class_getitem!(INTERPOLATION, InterpolationIsGeneric);
+iterator!(TEMPLATE_ITER, TemplateIterIsIterable);
+class_getitem!(TEMPLATE, TemplateIsGeneric);
+class_getitem!(INTERPOLATION, InterpolationIsGeneric);

@@ -1,6 +1,5 @@
 //! `traceback`. The interpreter's own report serves the everyday calls, and CPython's module all others.
 
-use montane_vm::builtins::exception::{Exception, report};
 use montane_vm::prelude::*;
 
 const LIBRARY: &str = "_library_traceback";

@@ -1,11 +1,5 @@
 //! `types`
 
-use montane_vm::builtins::descriptor::MEMBER_DESCRIPTOR;
-use montane_vm::builtins::dict::proxy::MAPPING_PROXY;
-use montane_vm::builtins::function::{self, natives};
-use montane_vm::builtins::object::{OBJECT, Object};
-use montane_vm::builtins::{exception, frame, generator, generic, module, singletons};
-use montane_vm::interp::CODE;
 use montane_vm::prelude::*;
 
 const IN_PYTHON: &[&str] = &[
@@ -40,7 +34,7 @@ macro_rules! names {
                 function.set_detail(s!("iterable coroutine"), true.into())
             }
 
-            fn _is_marked_coroutine(generator: &Ref<generator::Generator>) -> bool {
+            fn _is_marked_coroutine(generator: &Ref<objects::Generator>) -> bool {
                 generator.is_iterable_coroutine()
             }
         }
@@ -48,29 +42,29 @@ macro_rules! names {
 }
 
 names! {
-    AsyncGeneratorType = generator::ASYNC_GENERATOR,
-    BuiltinFunctionType = natives::BUILTIN_FUNCTION,
-    BuiltinMethodType = natives::BUILTIN_FUNCTION,
+    AsyncGeneratorType = objects::ASYNC_GENERATOR,
+    BuiltinFunctionType = objects::BUILTIN_FUNCTION,
+    BuiltinMethodType = objects::BUILTIN_FUNCTION,
     CapsuleType = CAPSULE,
-    CellType = function::CELL,
-    ClassMethodDescriptorType = natives::CLASSMETHOD_DESCRIPTOR,
-    CodeType = CODE,
-    CoroutineType = generator::COROUTINE,
-    EllipsisType = singletons::ELLIPSIS_TYPE,
-    FrameType = frame::FRAME,
-    FunctionType = function::FUNCTION,
-    GeneratorType = generator::GENERATOR,
-    GetSetDescriptorType = natives::GETSET_DESCRIPTOR,
-    LambdaType = function::FUNCTION,
-    MappingProxyType = MAPPING_PROXY,
-    MemberDescriptorType = MEMBER_DESCRIPTOR,
-    MethodDescriptorType = natives::METHOD_DESCRIPTOR,
-    MethodType = function::METHOD,
-    MethodWrapperType = natives::METHOD_WRAPPER,
-    ModuleType = module::MODULE,
-    NoneType = singletons::NONE_TYPE,
-    NotImplementedType = singletons::NOT_IMPLEMENTED_TYPE,
-    TracebackType = exception::TRACEBACK,
-    UnionType = generic::UNION,
-    WrapperDescriptorType = natives::WRAPPER_DESCRIPTOR,
+    CellType = objects::CELL,
+    ClassMethodDescriptorType = objects::CLASSMETHOD_DESCRIPTOR,
+    CodeType = objects::CODE,
+    CoroutineType = objects::COROUTINE,
+    EllipsisType = objects::ELLIPSIS_TYPE,
+    FrameType = objects::FRAME,
+    FunctionType = objects::FUNCTION,
+    GeneratorType = objects::GENERATOR,
+    GetSetDescriptorType = objects::GETSET_DESCRIPTOR,
+    LambdaType = objects::FUNCTION,
+    MappingProxyType = mapping::MAPPING_PROXY,
+    MemberDescriptorType = objects::MEMBER_DESCRIPTOR,
+    MethodDescriptorType = objects::METHOD_DESCRIPTOR,
+    MethodType = objects::METHOD,
+    MethodWrapperType = objects::METHOD_WRAPPER,
+    ModuleType = objects::MODULE,
+    NoneType = objects::NONE_TYPE,
+    NotImplementedType = objects::NOT_IMPLEMENTED_TYPE,
+    TracebackType = objects::TRACEBACK,
+    UnionType = objects::UNION,
+    WrapperDescriptorType = objects::WRAPPER_DESCRIPTOR,
 }

@@ -5,9 +5,7 @@
 
 use std::cell::RefCell;
 
-use montane_vm::builtins::class::{TYPE, new_class};
-use montane_vm::builtins::generic::{GenericAlias, Union, arguments_of};
-use montane_vm::builtins::object::{OBJECT, Object};
+use montane_vm::prelude::objects::{GenericAlias, Union, arguments_of, new_class};
 use montane_vm::prelude::*;
 
 const LIBRARY: &str = "_library_typing";
@@ -295,7 +293,7 @@ fn is_any(vm: &mut Vm, class: &Value) -> PyResult<bool> {
 #[members(ANY_META)]
 impl AnyMethods {
     fn __repr__(vm: &mut Vm, this: &Ref<Type>) -> PyResult<String> {
-        let name = montane_vm::builtins::object::dotted_name(this);
+        let name = objects::dotted_name(this);
         Ok(if is_any(vm, this.as_value())? { name } else { format!("<class '{name}'>") })
     }
 
@@ -337,7 +335,7 @@ impl Functions {
 
     #[constant]
     fn Text() -> &'static Class {
-        &montane_vm::builtins::str::STR
+        &STR
     }
 
     #[constant]

@@ -1,9 +1,8 @@
 //! `unicodedata`
 
 use montane_text::{unicode, utf8};
-use montane_vm::native::{FromValue, Site};
+use montane_vm::prelude::text::pieces;
 use montane_vm::prelude::*;
-use montane_vm::text::{new_str, pieces};
 use unicode_normalization::char::{decompose_canonical, decompose_compatible};
 use unicode_normalization::{
     IsNormalized, UnicodeNormalization, is_nfc_quick, is_nfd_quick, is_nfkc_quick, is_nfkd_quick,

@@ -1,8 +1,6 @@
 //! `_weakref`: weak references and proxies. The containers are in CPython's `weakref`.
 
-use montane_vm::builtins::object::OBJECT;
-use montane_vm::heap::{WEAK_REFERENCE, Weak};
-use montane_vm::ops::attribute_name;
+use montane_vm::prelude::objects::{WEAK_REFERENCE, Weak};
 use montane_vm::prelude::*;
 
 module!(WEAKREF = ModuleDef::new("_weakref"));
@@ -127,7 +125,7 @@ macro_rules! proxy_members {
             })*
 
             $(fn $conversion(vm: &mut Vm, this: &Value, #[rest] others: &[Value]) -> Step {
-                let builtin = montane_vm::builtins::BUILTINS.resolve(vm, s!($builtin))?.unwrap_or_default();
+                let builtin = BUILTINS.resolve(vm, s!($builtin))?.unwrap_or_default();
                 vm.start_call_bound(&builtin, &unwrap(this)?, Args::new(others))
             })*
 
@@ -164,7 +162,7 @@ macro_rules! proxy_members {
             }
 
             fn __rdivmod__(vm: &mut Vm, this: &Value, other: &Value) -> Step {
-                let divmod = montane_vm::builtins::BUILTINS.resolve(vm, s!("divmod"))?.unwrap_or_default();
+                let divmod = BUILTINS.resolve(vm, s!("divmod"))?.unwrap_or_default();
                 vm.start_call(&divmod, &[unwrap(other)?, unwrap(this)?])
             }
 

@@ -4,7 +4,6 @@ use std::cell::RefCell;
 
 use montane_formats::xml::{Error, Event, Parser};
 use montane_vm::prelude::*;
-use montane_vm::text::new_str;
 
 module!(XML_EVENTS = ModuleDef::new("_xml_events"));
 

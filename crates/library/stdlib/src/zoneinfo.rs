@@ -4,8 +4,6 @@ use std::cell::{OnceCell, RefCell};
 
 use montane_time::Zone;
 use montane_time::civil::SECOND;
-use montane_vm::builtins::bytes::Bytes;
-use montane_vm::builtins::exception::Exception;
 use montane_vm::prelude::*;
 
 use crate::datetime::{Delta, Moment, TZINFO, from_utc_argument};

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use montane::types::RequestKind;
 use montane::{MontyRun, Session};
 use montane_bytecode::Instr;
-use montane_vm::Class;
+use montane_vm::prelude::Class;
 
 use crate::names::{classes, variant_name, variants};
 

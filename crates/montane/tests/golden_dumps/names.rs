@@ -7,9 +7,8 @@ use montane::types::OsFunction;
 use montane_bytecode::{
     AwaitSource, BinaryOp, CodeKind, CompareOp, Const, ContextMethod, Conversion, FunctionPart, Instr, Scope, UnaryOp,
 };
-use montane_vm::native::{MemberTable, Owner};
-use montane_vm::object::ClassEntry;
-use montane_vm::{Class, ModuleDef, inventory};
+use montane_vm::__private::{ClassEntry, MemberTable, Owner, inventory};
+use montane_vm::prelude::{Class, ModuleDef};
 use serde::de::DeserializeOwned;
 
 pub fn classes() -> impl Iterator<Item = &'static Class> {

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::fs;
 
-use montane_vm::saved::Schema;
+use montane_vm::__private::Schema;
 
 fn current() -> BTreeSet<String> {
     let mut schema = Schema::of_sessions();

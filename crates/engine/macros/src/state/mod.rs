@@ -110,7 +110,7 @@ impl<'a> Variant<'a> {
         let values = self.fields.iter().map(|field| field.load(version));
         let charges = self.fields.iter().filter_map(|Field { member, options, .. }| {
             let bytes = options.charge.as_ref()?;
-            Some(quote!(_this.#member = ::montane_vm::Charge::new((#bytes)(&_this)).into();))
+            Some(quote!(_this.#member = ::montane_vm::__private::Charge::new((#bytes)(&_this)).into();))
         });
         quote!({ let mut _this = #path { #(#members: #values),* }; #(#charges)* _this })
     }
@@ -172,7 +172,8 @@ pub fn derive(input: &DeriveInput) -> Result<TokenStream> {
     let traced = variants.iter().flat_map(Variant::traced).map(|field| field.ty);
     let (trace, save) = (variants.iter().map(Variant::trace), variants.iter().map(|variant| variant.save(current)));
     let (load, describe) = (load(&variants, current), describe(input, &saved_name, &variants, current));
-    let declare_version = (current > 1).then(|| quote!(::montane_vm::versioned!(VERSION = #saved_name, #current);));
+    let declare_version =
+        (current > 1).then(|| quote!(::montane_vm::__private::versioned!(VERSION = #saved_name, #current);));
     let note_version = (current > 1).then(|| quote!(_out.version(&VERSION);));
     let refuse = options.refuse.map(|why| quote!(if let Some(why) = #why(self) { return _out.refuse(why); }));
     let link = options.check.map(|check| quote!(fn link(&self) -> bool { #check(self) }));
@@ -182,7 +183,7 @@ pub fn derive(input: &DeriveInput) -> Result<TokenStream> {
     let (name, (parameters, arguments, bounds)) = (&input.ident, generics.split_for_impl());
     Ok(quote! {
         const _: () = {
-            use ::montane_vm::State;
+            use ::montane_vm::__private::State;
             #declare_version
 
             #[allow(unsafe_code)]
@@ -190,22 +191,22 @@ pub fn derive(input: &DeriveInput) -> Result<TokenStream> {
                 const TRACED: bool = false #(|| <#traced as State>::TRACED)*;
 
                 #[inline]
-                fn trace(&self, _tracer: &mut ::montane_vm::saved::Tracer) {
+                fn trace(&self, _tracer: &mut ::montane_vm::__private::Tracer) {
                     match self { #(#trace)* }
                 }
 
-                fn save(&self, _out: &mut ::montane_vm::saved::Saver) {
+                fn save(&self, _out: &mut ::montane_vm::__private::Saver) {
                     #refuse
                     #note_version
                     match self { #(#save)* }
                 }
 
-                fn load(_input: &mut ::montane_vm::saved::Loader) -> ::montane_vm::saved::LoadResult<Self> {
+                fn load(_input: &mut ::montane_vm::__private::Loader) -> ::montane_vm::__private::LoadResult<Self> {
                     Ok(#load)
                 }
 
                 #[inline]
-                fn describe(_schema: &mut ::montane_vm::saved::Schema) -> ::std::string::String {
+                fn describe(_schema: &mut ::montane_vm::__private::Schema) -> ::std::string::String {
                     #describe
                 }
 

@@ -32,8 +32,8 @@ inventory::collect!(ModuleEntry);
 macro_rules! module {
     ($(#[$doc:meta])* $vis:vis $name:ident = $def:expr) => {
         $(#[$doc])*
-        $vis static $name: $crate::ModuleDef = $def;
-        $crate::inventory::submit!($crate::builtins::module::ModuleEntry(&$name));
+        $vis static $name: $crate::__private::ModuleDef = $def;
+        $crate::__private::inventory::submit!($crate::__private::ModuleEntry(&$name));
     };
 }
 

@@ -196,7 +196,7 @@ macro_rules! rich_comparisons {
         $crate::rich_comparisons!($class, $block, $this, $compare; Lt __lt__, Le __le__, Eq __eq__, Ne __ne__, Gt __gt__, Ge __ge__);
     };
     ($class:ident, $block:ident, $this:ty, $compare:path; $($op:ident $name:ident),*) => {
-        #[$crate::members($class)]
+        #[$crate::__private::members($class)]
         impl $block {
             $(
                 fn $name(vm: &mut Vm, this: $this, value: &Value) -> Step {

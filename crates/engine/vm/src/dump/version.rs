@@ -21,8 +21,8 @@ inventory::collect!(VersionedEntry);
 #[macro_export]
 macro_rules! versioned {
     ($item:ident = $name:expr, $current:expr) => {
-        static $item: $crate::saved::Versioned = $crate::saved::Versioned { name: $name, current: $current };
-        $crate::inventory::submit!($crate::saved::VersionedEntry(&$item));
+        static $item: $crate::__private::Versioned = $crate::__private::Versioned { name: $name, current: $current };
+        $crate::__private::inventory::submit!($crate::__private::VersionedEntry(&$item));
     };
 }
 

@@ -224,7 +224,7 @@ impl ClassDef {
 #[macro_export]
 macro_rules! class {
     ($(#[$doc:meta])* $vis:vis $name:ident: $payload:ty = $def:expr) => {
-        $crate::class!($(#[$doc])* $vis $name($crate::builtins::object::OBJECT): new $payload = $def);
+        $crate::class!($(#[$doc])* $vis $name($crate::__private::OBJECT): new $payload = $def);
     };
     ($(#[$doc:meta])* $vis:vis $name:ident($base:path): new $payload:ty = $def:expr) => {
         $crate::class!(@class $(#[$doc])* $vis $name, Some(&$base), $payload, $def);
@@ -236,38 +236,38 @@ macro_rules! class {
     (@class $(#[$doc:meta])* $vis:vis $name:ident, $base:expr, $payload:ty, $def:expr) => {
         $(#[$doc])*
         #[allow(unsafe_code)]
-        $vis static $name: $crate::Class = {
-            const DEF: $crate::ClassDef = $def;
+        $vis static $name: $crate::__private::Class = {
+            const DEF: $crate::__private::ClassDef = $def;
             let (base, layout) = ($base, <$payload>::static_layout());
             // SAFETY: the class is told its own address.
-            unsafe { $crate::Class::declare(&raw const $name, DEF, base, layout) }
+            unsafe { $crate::__private::Class::declare(&raw const $name, DEF, base, layout) }
         };
-        $crate::inventory::submit!($crate::object::ClassEntry(&$name));
+        $crate::__private::inventory::submit!($crate::__private::ClassEntry(&$name));
     };
     (@payload $name:ident, $payload:ty, $def:expr, $layout:ident) => {
         const _: () = {
-            static LAYOUT: $crate::object::Layout = $crate::object::Layout::$layout::<$payload>(&$name);
+            static LAYOUT: $crate::__private::Layout = $crate::__private::Layout::$layout::<$payload>(&$name);
 
             impl $payload {
                 #[doc(hidden)]
-                pub const fn static_layout() -> &'static $crate::object::Layout {
+                pub const fn static_layout() -> &'static $crate::__private::Layout {
                     &LAYOUT
                 }
             }
 
             // SAFETY: the layout and the class are made from this type and this definition.
             #[allow(unsafe_code)]
-            unsafe impl $crate::object::Payload for $payload {
-                const KIND: $crate::object::Kind = $def.instance_shape().0;
+            unsafe impl $crate::__private::Payload for $payload {
+                const KIND: $crate::__private::Kind = $def.instance_shape().0;
                 const FIELDS: u8 = $def.instance_shape().1;
 
                 #[inline(always)]
-                fn layout() -> &'static $crate::object::Layout {
+                fn layout() -> &'static $crate::__private::Layout {
                     &LAYOUT
                 }
 
                 #[inline(always)]
-                fn class() -> &'static $crate::Ref<$crate::Type> {
+                fn class() -> &'static $crate::__private::Ref<$crate::__private::Type> {
                     &$name
                 }
             }

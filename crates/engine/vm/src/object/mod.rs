@@ -16,7 +16,7 @@ use std::cell::{Cell, UnsafeCell};
 use std::ptr::{self, NonNull};
 
 pub(crate) use class::NativeNext;
-pub use class::{HeapClass, Traits, Type};
+pub use class::{Traits, Type};
 pub use declare::{Class, ClassDef, ClassEntry, Static};
 pub(crate) use hooks::{Getter, Hooks, Provider};
 pub use reference::Ref;

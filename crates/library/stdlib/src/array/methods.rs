@@ -4,18 +4,12 @@ use std::cell::Cell;
 use std::ops::Range;
 
 use montane_text::utf8;
-use montane_vm::builtins::bytearray::ByteArray;
-use montane_vm::builtins::bytes::{Buffer, Bytes};
-use montane_vm::builtins::memoryview::MemoryView;
-use montane_vm::builtins::slice::{Bounds, Slice};
+use montane_vm::prelude::sequence::{index_value, position};
 use montane_vm::prelude::*;
-use montane_vm::text::new_str;
-use montane_vm::text::sequence::{index_value, position};
 
 use super::{ARRAY, Array, ArrayIterator, Extend, TYPE_CODES, character};
 use montane_binary::layout::Kind;
 use montane_binary::scalar::read_unsigned;
-use montane_vm::builtins::memoryview::Scalar;
 
 fn index_of(vm: &mut Vm, key: &Value) -> PyResult<i64> {
     index_value(vm, key, &exc::INDEX_ERROR)?.ok_or_else(|| type_error!("array indices must be integers"))
@@ -38,7 +32,7 @@ fn compare(vm: &mut Vm, op: CompareOp, this: &Ref<Array>, other: &Value) -> PyRe
     Ok(Some(op.holds(Some(this.len().cmp(&other.len())))))
 }
 
-montane_vm::comparisons!(ARRAY, ArrayComparisons, &Ref<Array>, compare);
+comparisons!(ARRAY, ArrayComparisons, &Ref<Array>, compare);
 
 impl Array {
     fn find(&self, vm: &mut Vm, value: &Value, indices: Range<usize>) -> PyResult<Option<usize>> {

@@ -7,10 +7,8 @@ use std::ops::Range;
 
 use montane_binary::layout::{self, Kind};
 use montane_binary::scalar;
-use montane_vm::builtins::bytearray::ByteArray;
-use montane_vm::builtins::format::code_point;
-use montane_vm::builtins::iterators::reduce_at;
-use montane_vm::builtins::memoryview::Scalar;
+use montane_vm::prelude::sequence::reduce_at;
+use montane_vm::prelude::text::code_point;
 use montane_vm::prelude::*;
 
 const TYPE_CODES: &str = "bBuwhHiIlLqQfd";
@@ -212,5 +210,5 @@ impl ArrayIteratorMethods {
     }
 }
 
-montane_vm::iterator!(ARRAY_ITERATOR, ArrayIteratorIsIterable);
-montane_vm::class_getitem!(ARRAY, ArrayIsGeneric);
+iterator!(ARRAY_ITERATOR, ArrayIteratorIsIterable);
+class_getitem!(ARRAY, ArrayIsGeneric);

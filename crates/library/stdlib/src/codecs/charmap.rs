@@ -2,10 +2,8 @@
 
 use montane_text::codec::{Codec, Failure};
 use montane_text::utf8;
-use montane_vm::builtins::bytes::{Buffer, Bytes};
-use montane_vm::builtins::format::code_point;
+use montane_vm::prelude::text::{code_point, decode_as, decode_with, encode_with};
 use montane_vm::prelude::*;
-use montane_vm::text::codecs::{decode_as, decode_with, encode_with};
 
 use super::{CODECS, Decoded, Encoded, encode};
 

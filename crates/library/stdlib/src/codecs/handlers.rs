@@ -4,10 +4,8 @@ use std::ops::Range;
 
 use montane_text::codec::Encoding;
 use montane_text::utf8;
-use montane_vm::builtins::bytes::Bytes;
+use montane_vm::prelude::text::Handler;
 use montane_vm::prelude::*;
-use montane_vm::text::codecs::Handler;
-use montane_vm::text::new_str;
 
 use crate::unicodedata;
 

@@ -6,10 +6,8 @@ mod handlers;
 use montane_text::codec::multibyte::Multibyte;
 use montane_text::codec::{Codec, Encoding, Order, escapes, utf7};
 use montane_text::escape;
-use montane_vm::builtins::bytes::{Buffer, Bytes};
+use montane_vm::prelude::text::{decode_as, decode_with, encode_as, encode_with, pieces};
 use montane_vm::prelude::*;
-use montane_vm::text::codecs::{decode_as, decode_with, encode_as, encode_with};
-use montane_vm::text::pieces;
 
 use crate::unicodedata;
 

@@ -2,12 +2,9 @@
 
 use std::cmp::Reverse;
 
-use montane_vm::builtins::dict::DICT;
-use montane_vm::builtins::dict::iterator::Part;
-use montane_vm::builtins::sequence::{Shown, declined, from_end};
-use montane_vm::builtins::sort::{charge_sort, start_sort};
-use montane_vm::object::Traits;
-use montane_vm::ops::quick_hash;
+use montane_vm::prelude::mapping::Part;
+use montane_vm::prelude::objects::Traits;
+use montane_vm::prelude::sequence::{Shown, charge_sort, declined, from_end, start_sort};
 use montane_vm::prelude::*;
 
 use super::{COLLECTIONS, for_items, iterate_items};
@@ -192,7 +189,7 @@ fn compare(vm: &mut Vm, op: CompareOp, this: &Value, other: &Value) -> Step {
     }))
 }
 
-montane_vm::rich_comparisons!(COUNTER, CounterComparisons, &Value, compare);
+rich_comparisons!(COUNTER, CounterComparisons, &Value, compare);
 
 macro_rules! multiset_operators {
     ($($op:ident $name:ident $in_place:ident),*) => {

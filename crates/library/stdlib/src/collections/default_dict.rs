@@ -1,14 +1,13 @@
 //! `defaultdict`
 
-use montane_vm::builtins::dict::DICT;
-use montane_vm::builtins::dict::methods::missing_key;
-use montane_vm::builtins::sequence::Shown;
+use montane_vm::prelude::mapping::missing_key;
+use montane_vm::prelude::sequence::Shown;
 use montane_vm::prelude::*;
 
 use super::iterate_items;
 
 class!(DEFAULT_DICT(DICT): Dict = ClassDef::new("collections.defaultdict").doc("A dict that calls a factory for each missing key.").length(super::dict_length).subclassable().mapping().matches_self().members(1));
-montane_vm::class_getitem!(DEFAULT_DICT, DefaultDictAlias);
+class_getitem!(DEFAULT_DICT, DefaultDictAlias);
 
 fn factory(this: &Value) -> Value {
     this.member(DefaultDictMethods::DEFAULT_FACTORY).unwrap_or_default()
@@ -32,7 +31,7 @@ fn union(vm: &mut Vm, _: BinaryOp, left: &Value, right: &Value) -> PyResult<Valu
     vm.finish(step)
 }
 
-montane_vm::operators!(DEFAULT_DICT, DefaultDictOperators, union; Or: __or__ __ror__);
+operators!(DEFAULT_DICT, DefaultDictOperators, union; Or: __or__ __ror__);
 
 #[derive(State)]
 struct StoreDefault {

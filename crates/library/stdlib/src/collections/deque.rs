@@ -3,9 +3,8 @@
 use std::cell::{Cell, RefCell, RefMut};
 use std::collections::VecDeque;
 
-use montane_vm::builtins::object::OBJECT;
-use montane_vm::builtins::object::state_of;
-use montane_vm::builtins::sequence::{self, Sequence, declined, from_end};
+use montane_vm::prelude::objects::state_of;
+use montane_vm::prelude::sequence::{Sequence, declined, from_end};
 use montane_vm::prelude::*;
 
 #[derive(Default, State)]
@@ -20,7 +19,7 @@ struct Deque {
 }
 
 class!(DEQUE: Deque = ClassDef::new("collections.deque").doc("A sequence that is quick to change at both ends.").length(|deque| Some(deque.exact::<Deque>()?.size())).subclassable().sequence().weak());
-montane_vm::class_getitem!(DEQUE, DequeAlias);
+class_getitem!(DEQUE, DequeAlias);
 
 impl Sequence for Deque {
     fn size(&self) -> usize {
@@ -194,7 +193,7 @@ fn compare(vm: &mut Vm, op: CompareOp, this: &Ref<Deque>, other: &Value) -> Step
     other.downcast::<Deque>().map_or_else(declined, |other| sequence::compare_sized::<Deque>(vm, op, this, other))
 }
 
-montane_vm::rich_comparisons!(DEQUE, DequeComparisons, &Ref<Deque>, compare);
+rich_comparisons!(DEQUE, DequeComparisons, &Ref<Deque>, compare);
 
 #[members(DEQUE)]
 impl DequeMethods {

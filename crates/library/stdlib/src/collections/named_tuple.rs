@@ -3,12 +3,8 @@
 //! Its methods are native. Python source is generated only to word the error of a wrong call, or to show the
 //! signature of `__new__`.
 
-use montane_vm::builtins::class::{TYPE, create};
-use montane_vm::builtins::descriptor::CLASS_METHOD;
-use montane_vm::builtins::function::Method;
-use montane_vm::builtins::sequence::Shown;
-use montane_vm::builtins::set::Set;
-use montane_vm::builtins::tuple::{Field, TUPLE};
+use montane_vm::prelude::objects::{CLASS_METHOD, Field, Method};
+use montane_vm::prelude::sequence::Shown;
 use montane_vm::prelude::*;
 
 use super::COLLECTIONS;
@@ -161,7 +157,7 @@ impl TupleMethod {
             Role::Replace => "self, /, **kwds".into(),
             _ => "self".into(),
         };
-        let eval = montane_vm::builtins::BUILTINS.resolve(vm, s!("eval"))?.unwrap_or_default();
+        let eval = BUILTINS.resolve(vm, s!("eval"))?.unwrap_or_default();
         let function = vm.call(&eval, &[format!("lambda {parameters}: None").into(), Dict::empty().into()])?;
         for name in [s!("__name__"), s!("__qualname__"), s!("__defaults__"), s!("__annotate__")] {
             if let Some(value) = vm.find_attr(this.as_value(), name)? {
@@ -255,7 +251,7 @@ pub fn new_class(
         namespace.set_name(field, Field::new(index, None).into())?;
     }
     module.map_or(Ok(()), |module| namespace.set_name(s!("__module__"), module))?;
-    create::new_class(vm, &TYPE, name, &tuple![&TUPLE], namespace)
+    objects::new_class(vm, &TYPE, name, &tuple![&TUPLE], namespace)
 }
 
 /// Why a name will not do for a class or a field.

@@ -1,11 +1,10 @@
 //! `OrderedDict`. Every dict keeps its order, so this one adds only methods.
 
-use montane_vm::builtins::dict::DICT;
-use montane_vm::builtins::dict::iterator::{DictIter, Part};
-use montane_vm::builtins::dict::methods::{missing_key, start_from_keys};
-use montane_vm::builtins::dict::view::{DICT_ITEMS, DICT_KEYS, DICT_VALUES, View};
-use montane_vm::builtins::object::state_of;
-use montane_vm::builtins::sequence::declined;
+use montane_vm::prelude::mapping::{
+    DICT_ITEMS, DICT_KEYS, DICT_VALUES, DictIter, Part, View, missing_key, start_from_keys,
+};
+use montane_vm::prelude::objects::state_of;
+use montane_vm::prelude::sequence::declined;
 use montane_vm::prelude::*;
 
 use super::{iterate_items, unpack_pair};
@@ -98,8 +97,8 @@ fn union(vm: &mut Vm, _: BinaryOp, left: &Value, right: &Value) -> PyResult<Valu
     vm.finish(step).map(|_| union)
 }
 
-montane_vm::rich_comparisons!(ORDERED_DICT, OrderedComparisons, &Ref<Dict>, equals; Eq __eq__, Ne __ne__);
-montane_vm::operators!(ORDERED_DICT, OrderedOperators, union; Or: __or__ __ror__);
+rich_comparisons!(ORDERED_DICT, OrderedComparisons, &Ref<Dict>, equals; Eq __eq__, Ne __ne__);
+operators!(ORDERED_DICT, OrderedOperators, union; Or: __or__ __ror__);
 
 #[members(ORDERED_DICT)]
 impl OrderedDictMethods {

@@ -2,7 +2,6 @@
 
 use montane_formats::csv::{Dialect as Rules, Quoting};
 use montane_text::utf8;
-use montane_vm::builtins::int::INT;
 use montane_vm::prelude::*;
 
 use super::{ERROR, NATIVE, Settings};
@@ -115,7 +114,7 @@ impl Dialect {
             return Err(type_error!("quotechar must be set if quoting enabled"));
         }
         vm.charge_items(rules.line_terminator.len())?;
-        rules.validate().map_err(montane_vm::text::invalid)?;
+        rules.validate().map_err(text::invalid)?;
         Ok(Ref::new(Self::of(rules)))
     }
 }

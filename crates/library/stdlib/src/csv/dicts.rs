@@ -13,7 +13,7 @@ const fn class_def(name: &'static str, members: u8) -> ClassDef {
 }
 
 class!(DICT_READER: Attributes = class_def("csv.DictReader", 6));
-class!(DICT_WRITER(montane_vm::builtins::object::OBJECT): Attributes = class_def("csv.DictWriter", 4));
+class!(DICT_WRITER(OBJECT): Attributes = class_def("csv.DictWriter", 4));
 
 macro_rules! shared_members {
     ($($class:ident $constructor:ident $subscript:ident),*) => {$(
@@ -272,7 +272,7 @@ fn refuse_extras(vm: &mut Vm, row: &Value, names: &List, field_names: &Value) ->
         // Keys that come in the order of the names, as they mostly do, need no set to be checked.
         let (table, names) = (dict.table(), names.items());
         let mut names = names.iter();
-        if table.iter().all(|(key, _)| names.any(|name| montane_vm::ops::quick_eq(key, name) == Some(true))) {
+        if table.iter().all(|(key, _)| names.any(|name| quick_eq(key, name) == Some(true))) {
             return Ok(());
         }
     }

@@ -8,7 +8,6 @@ mod writer;
 use std::cell::{Cell, OnceCell};
 
 use montane_formats::csv::Quoting;
-use montane_vm::builtins::exception::Exception;
 use montane_vm::prelude::*;
 
 module!(
@@ -92,7 +91,7 @@ impl Limit {
     fn field_size_limit(vm: &mut Vm, #[named] new_limit: Given<&Value>) -> PyResult<i64> {
         let old = field_limit(vm);
         if let Some(limit) = new_limit.0 {
-            if !limit.has_class(&montane_vm::builtins::int::INT) {
+            if !limit.has_class(&INT) {
                 return Err(type_error!("limit must be an integer"));
             }
             vm.state::<Settings>().field_limit.set(Some(vm.to_i64(limit)?));

@@ -4,7 +4,6 @@ use std::cell::Cell;
 
 use montane_formats::csv::{Field, Parser};
 use montane_vm::prelude::*;
-use montane_vm::text::new_str;
 
 use super::dialect::Dialect;
 use super::{ERROR, Failure, NATIVE, field_limit};

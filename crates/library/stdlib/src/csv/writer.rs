@@ -1,9 +1,7 @@
 //! `csv.writer`
 
 use montane_formats::csv::{FieldKind, Quoting, Record};
-use montane_vm::builtins::complex::Complex;
 use montane_vm::prelude::*;
-use montane_vm::text::new_str;
 
 use super::dialect::Dialect;
 use super::{ERROR, Failure, NATIVE};

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use montane_bytecode::{
     self as bytecode, CellRef, Const, Instr, Label, Local, Name, Params, Reg, Source, Span, Src, Unit,
 };
-use montane_vm::builtins::function::ClosureCell;
+use montane_vm::prelude::objects::ClosureCell;
 use montane_vm::prelude::*;
 
 /// A function in the making. Each of its jumps goes forward.

@@ -1,8 +1,5 @@
 //! `asdict`, `astuple` and `replace`.
 
-use montane_vm::builtins::INTRINSICS;
-use montane_vm::builtins::dict::DICT;
-use montane_vm::builtins::tuple::TUPLE;
 use montane_vm::prelude::*;
 
 use super::field::{Members, Role};
@@ -22,7 +19,7 @@ impl Conversion<'_> {
             || value.as_bool().is_some()
             || value.as_small_int().is_some()
             || value.exact::<Str>().is_some()
-            || value.has_class(&montane_vm::builtins::float::FLOAT)
+            || value.has_class(&FLOAT)
         {
             return Ok(value.clone());
         }

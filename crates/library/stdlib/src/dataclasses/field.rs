@@ -1,7 +1,6 @@
 //! `Field`, `field` and `InitVar`.
 
-use montane_vm::builtins::dict::proxy::MAPPING_PROXY;
-use montane_vm::builtins::object::{OBJECT, Object};
+use montane_vm::prelude::mapping::MAPPING_PROXY;
 use montane_vm::prelude::*;
 
 use super::{DATACLASSES, MISSING_TYPE, own};

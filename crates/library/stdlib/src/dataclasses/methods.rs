@@ -1,8 +1,7 @@
 //! The methods that a dataclass is given, and the intrinsics that they call.
 
 use montane_bytecode::{CallArgs, Const, Instr, Reg, Src};
-use montane_vm::builtins::INTRINSICS;
-use montane_vm::builtins::function::{ClosureCell, Method};
+use montane_vm::prelude::objects::{ClosureCell, Method};
 use montane_vm::prelude::*;
 
 use super::assemble::{Assembler, Jump};

@@ -7,8 +7,7 @@ mod methods;
 mod process;
 mod slots;
 
-use montane_vm::builtins::function::Method;
-use montane_vm::builtins::object::{OBJECT, Object};
+use montane_vm::prelude::objects::Method;
 use montane_vm::prelude::*;
 
 use self::field::{Field, Role};
@@ -16,7 +15,7 @@ use self::field::{Field, Role};
 const LIBRARY: &str = "_library_dataclasses";
 
 module!(DATACLASSES = ModuleDef::new("dataclasses").lazy(&[(LIBRARY, &["make_dataclass"])]));
-class!(FROZEN_INSTANCE_ERROR(exc::ATTRIBUTE_ERROR): montane_vm::builtins::exception::Exception = exc::exception("dataclasses.FrozenInstanceError").members(2));
+class!(FROZEN_INSTANCE_ERROR(exc::ATTRIBUTE_ERROR): Exception = exc::exception("dataclasses.FrozenInstanceError").members(2));
 class!(MISSING_TYPE(OBJECT): Object = ClassDef::new("dataclasses._MISSING_TYPE"));
 class!(KW_ONLY_TYPE(OBJECT): Object = ClassDef::new("dataclasses._KW_ONLY_TYPE"));
 
@@ -121,8 +120,7 @@ impl Functions {
     /// Return a tuple describing the fields of this dataclass.
     fn fields(vm: &mut Vm, #[named] class_or_instance: &Value) -> PyResult<Ref<Tuple>> {
         let wrong = || type_error!("must be called with a dataclass type or instance");
-        let origin =
-            class_or_instance.downcast::<montane_vm::builtins::generic::GenericAlias>().map(|alias| &alias.origin);
+        let origin = class_or_instance.downcast::<objects::GenericAlias>().map(|alias| &alias.origin);
         let fields = real_fields(&class_of(origin.unwrap_or(class_or_instance))).ok_or_else(wrong)?;
         vm.charge_items(fields.len())?;
         Tuple::from_items(fields.into_iter().map(|field| field.0))

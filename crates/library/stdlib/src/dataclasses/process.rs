@@ -1,9 +1,7 @@
 //! Turning a class into a dataclass.
 
 use montane_text::unicode;
-use montane_vm::builtins::descriptor::MemberDescriptor;
-use montane_vm::builtins::function::ClosureCell;
-use montane_vm::builtins::object::{OBJECT, Object};
+use montane_vm::prelude::objects::{ClosureCell, MemberDescriptor};
 use montane_vm::prelude::*;
 
 use super::field::{Field, INIT_VAR, Members, Role};
@@ -89,8 +87,7 @@ fn own_fields(vm: &mut Vm, class: &Ref<Type>, globals: &Dict, all_kw_only: bool)
     let (annotations, mut fields, mut past_marker) = (annotations_of(vm, class)?, Vec::new(), false);
     for (name, annotation) in annotations.iter() {
         vm.charge(1)?;
-        let (name, head) =
-            (vm.intern(montane_vm::ops::attribute_name(name)?.clone()), head_of(vm, annotation, globals)?);
+        let (name, head) = (vm.intern(attribute_name(name)?.clone()), head_of(vm, annotation, globals)?);
         if !unicode::is_identifier(name.as_bytes()) {
             return Err(error!(exc::SYNTAX_ERROR, "invalid syntax"));
         }

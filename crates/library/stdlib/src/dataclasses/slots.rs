@@ -1,7 +1,6 @@
 //! `slots=True`, which takes a new class.
 
-use montane_vm::builtins::descriptor::{MemberDescriptor, Property, Wrapper};
-use montane_vm::builtins::function::ClosureCell;
+use montane_vm::prelude::objects::{ClosureCell, MemberDescriptor, Property, Wrapper};
 use montane_vm::prelude::*;
 
 use super::field::{Field, Members};

@@ -1,7 +1,6 @@
 //! Adding to, subtracting and comparing dates and datetimes.
 
 use montane_vm::prelude::*;
-use montane_vm::{comparisons, operators};
 
 use super::date::build_date;
 use super::moment::{DATE, offset_of, offset_with_fold, out_of_range};

@@ -2,7 +2,6 @@
 
 use montane_time::civil::{DAY, iso_week};
 use montane_time::{Date, Time, Tm, iso};
-use montane_vm::builtins::tuple::TUPLE;
 use montane_vm::prelude::*;
 
 use super::moment::DATE;

@@ -17,8 +17,6 @@ pub(crate) use timedelta::Delta;
 pub(crate) use tzinfo::{TZINFO, from_utc_argument};
 
 use montane_time::Invalid;
-use montane_vm::builtins::bytes::Bytes;
-use montane_vm::native::{FromValue, Site};
 use montane_vm::prelude::*;
 
 module!(pub MODULE = ModuleDef::new("datetime").doc("Dates, times, durations and time zones."));

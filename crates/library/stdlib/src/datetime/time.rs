@@ -2,7 +2,6 @@
 
 use montane_time::strptime::Parsed;
 use montane_time::{Date, Time, iso};
-use montane_vm::comparisons;
 use montane_vm::prelude::*;
 
 use super::text::{format_by_spec, invalid_iso, iso_argument, parse_by_format, repr_with_zone, write_clock};

@@ -4,7 +4,6 @@ use montane_num::{IBig, float, int};
 use montane_time::civil::{DAY, SECOND};
 use montane_time::{Time, iso};
 use montane_vm::prelude::*;
-use montane_vm::{comparisons, operators};
 
 #[derive(Clone, Copy, PartialEq, PartialOrd, State)]
 #[state(check = Self::is_valid)]

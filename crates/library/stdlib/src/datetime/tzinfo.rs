@@ -2,8 +2,6 @@
 
 use montane_time::civil::{DAY, SECOND};
 use montane_time::iso;
-use montane_vm::builtins::object::{OBJECT, Object};
-use montane_vm::comparisons;
 use montane_vm::prelude::*;
 
 use super::{Delta, Moment};

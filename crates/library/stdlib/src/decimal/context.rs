@@ -4,9 +4,8 @@ use std::cell::Cell;
 use std::convert::identity;
 
 use montane_decimal::{Calculator, Context as Settings, MAX_EMAX, MAX_PREC, MIN_EMIN, Rounding, Signals};
-use montane_vm::native::{FromValue, Site};
+use montane_vm::prelude::objects::Variable;
 use montane_vm::prelude::*;
-use montane_vm::tasks::context::Variable;
 
 use super::{MODULE, signals};
 

@@ -4,7 +4,6 @@ use std::borrow::Cow;
 
 use montane_decimal::{Decimal, Signals};
 use montane_text::float::to_ascii_number;
-use montane_vm::native::{FromValue, Site};
 use montane_vm::prelude::*;
 
 use super::context::{CONTEXT, Chosen, Context, chosen};

@@ -2,8 +2,6 @@
 
 use montane_decimal::{Decimal, Kind, Rounding};
 use montane_num::IBig;
-use montane_vm::builtins::complex::Complex;
-use montane_vm::builtins::object::OBJECT;
 use montane_vm::prelude::*;
 
 use super::context::{Chosen, Context, chosen};

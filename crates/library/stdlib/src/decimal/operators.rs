@@ -3,9 +3,7 @@
 use std::cmp::Ordering;
 
 use montane_decimal::{Calculator, Decimal, Kind, Signals};
-use montane_vm::builtins::complex::Complex;
 use montane_vm::prelude::*;
-use montane_vm::{comparisons, operators};
 
 use super::context::Context;
 use super::convert::Operand;

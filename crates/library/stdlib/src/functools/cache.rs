@@ -2,8 +2,8 @@
 
 use std::cell::Cell;
 
-use montane_vm::builtins::sequence::from_end;
-use montane_vm::ops::{quick_eq, quick_hash, quick_hash_of_items};
+use montane_vm::prelude::mapping::quick_hash_of_items;
+use montane_vm::prelude::sequence::from_end;
 use montane_vm::prelude::*;
 
 use super::partial::bind;

@@ -1,10 +1,9 @@
 //! `cached_property`
 
-use montane_vm::builtins::object::{OBJECT, Object};
 use montane_vm::prelude::*;
 
 class!(CACHED_PROPERTY(OBJECT): Object = ClassDef::new("functools.cached_property").bare_name().subclassable().dict().weak());
-montane_vm::class_getitem!(CACHED_PROPERTY, CachedPropertyAlias);
+class_getitem!(CACHED_PROPERTY, CachedPropertyAlias);
 
 #[derive(State)]
 struct Store {

@@ -32,7 +32,7 @@ fn compare(vm: &mut Vm, op: CompareOp, this: &Ref<KeyWrapper>, other: &Value) ->
     vm.then(step, AgainstZero(op))
 }
 
-montane_vm::rich_comparisons!(KEY_WRAPPER, KeyComparisons, &Ref<KeyWrapper>, compare);
+rich_comparisons!(KEY_WRAPPER, KeyComparisons, &Ref<KeyWrapper>, compare);
 
 #[members(KEY_WRAPPER)]
 impl KeyMethods {

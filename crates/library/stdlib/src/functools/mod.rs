@@ -74,13 +74,13 @@ fn update_wrapper(
     let (assigned, updated) =
         (names(vm, assigned, s!("WRAPPER_ASSIGNMENTS"))?, names(vm, updated, s!("WRAPPER_UPDATES"))?);
     for name in vm.collect(&assigned)? {
-        let name = montane_vm::ops::attribute_name(&name)?;
+        let name = attribute_name(&name)?;
         if let Some(value) = vm.find_attr(wrapped, name)? {
             vm.set_attr(wrapper, name, value)?;
         }
     }
     for name in vm.collect(&updated)? {
-        let name = montane_vm::ops::attribute_name(&name)?;
+        let name = attribute_name(&name)?;
         let target = vm.get_attr(wrapper, name)?;
         let source = vm.find_attr(wrapped, name)?.unwrap_or_else(|| Dict::empty().into());
         vm.call_method(&target, s!("update"), &[source])?;

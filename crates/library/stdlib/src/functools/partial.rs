@@ -1,8 +1,7 @@
 //! `partial` and `Placeholder`
 
-use montane_vm::builtins::function::Method;
-use montane_vm::builtins::object::dotted_name;
-use montane_vm::builtins::sequence::Shown;
+use montane_vm::prelude::objects::{Method, dotted_name};
+use montane_vm::prelude::sequence::Shown;
 use montane_vm::prelude::*;
 
 use super::FUNCTOOLS;
@@ -15,7 +14,7 @@ pub struct Partial {
 }
 
 class!(pub PARTIAL: Partial = ClassDef::new("functools.partial").doc("A function with some of its arguments given already.").subclassable().dict().weak());
-montane_vm::class_getitem!(PARTIAL, PartialAlias);
+class_getitem!(PARTIAL, PartialAlias);
 
 #[derive(Default, State)]
 struct Placeholder;

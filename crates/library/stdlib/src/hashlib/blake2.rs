@@ -2,7 +2,6 @@
 
 use dashu_int::IBig;
 use montane_binary::hash::{Algorithm, Blake2Parameters, Hasher};
-use montane_vm::builtins::bytes::Buffer;
 use montane_vm::prelude::*;
 
 use super::{HASH, HASHLIB, Hash};

@@ -3,8 +3,6 @@
 use std::cell::RefCell;
 
 use montane_binary::hash::{Algorithm, Hmac, scrypt_mix};
-use montane_vm::builtins::bytes::{Buffer, Bytes};
-use montane_vm::builtins::exception::Exception;
 use montane_vm::prelude::*;
 
 use super::{HASHLIB, absorb, algorithm_named, hex_text, message};

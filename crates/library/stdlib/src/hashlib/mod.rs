@@ -6,10 +6,8 @@ mod keyed;
 use std::cell::RefCell;
 
 use montane_binary::hash::{Algorithm, Hasher};
-use montane_vm::builtins::bytes::{Buffer, Bytes, hex_of};
-use montane_vm::builtins::set::SET;
+use montane_vm::prelude::text::{PIECE, hex_of};
 use montane_vm::prelude::*;
-use montane_vm::text::{PIECE, new_str};
 
 module!(HASHLIB = ModuleDef::new("hashlib").lazy(&[("_hashlib_files", &["file_digest"])]));
 

@@ -2,9 +2,6 @@
 
 use std::cell::Cell;
 
-use montane_vm::builtins::bytearray::ByteArray;
-use montane_vm::builtins::bytes::{Buffer, Bytes, Writable};
-use montane_vm::builtins::memoryview::MemoryView;
 use montane_vm::prelude::*;
 
 use super::lines::LineEnd;

@@ -1,10 +1,10 @@
 //! How an open file crosses the boundary: as its path, its mode and its position.
 
 use montane_types::Kind;
-use montane_vm::boundary::Crossing;
+use montane_vm::prelude::boundary::Crossing;
 use montane_vm::prelude::*;
 
-montane_vm::inventory::submit!(Crossing { kind: Kind::FileHandle, export, import });
+boundary::submit!(Crossing { kind: Kind::FileHandle, export, import });
 
 fn export(vm: &mut Vm, value: &Value) -> PyResult<Option<Vec<Value>>> {
     if value.class().heap().is_none() || !super::is_of_io(value) {

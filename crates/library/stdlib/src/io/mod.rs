@@ -11,9 +11,6 @@ mod read_ahead;
 mod standard;
 mod string_io;
 
-use montane_vm::builtins::BUILTINS;
-use montane_vm::builtins::object::{OBJECT, Object};
-use montane_vm::native::{FromValue, Site};
 use montane_vm::prelude::*;
 
 const BASES: (&str, &[&str]) = ("_io_base", &["_IOBase", "_RawIOBase", "_BufferedIOBase", "_TextIOBase"]);

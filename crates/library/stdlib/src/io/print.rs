@@ -1,6 +1,5 @@
 //! `print` and `input`.
 
-use montane_vm::builtins::BUILTINS;
 use montane_vm::prelude::*;
 
 use super::standard::{Channel, Standard};
@@ -31,7 +30,7 @@ fn join_plain(vm: &mut Vm, items: &[Value], sep: &Str, end: &Str) -> PyResult<Op
             montane_text::number::write_i64(&mut line, number);
         } else if let Some(text) = item.exact::<Str>().filter(|text| text.byte_len() < MAX_JOINED_BYTES) {
             line.extend_from_slice(text.as_bytes());
-        } else if item.as_bool().is_some() || item.is_none() || item.has_class(&montane_vm::builtins::float::FLOAT) {
+        } else if item.as_bool().is_some() || item.is_none() || item.has_class(&FLOAT) {
             line.extend_from_slice(vm.repr(item)?.as_bytes());
         } else {
             return Ok(None);

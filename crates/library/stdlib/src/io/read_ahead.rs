@@ -5,7 +5,6 @@
 use std::cell::Cell;
 
 use montane_text::utf8;
-use montane_vm::builtins::bytes::Bytes;
 use montane_vm::prelude::*;
 
 use super::Limit;

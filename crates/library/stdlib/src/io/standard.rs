@@ -4,8 +4,6 @@ use std::cell::RefCell;
 
 use montane_text::utf8;
 use montane_types::Stream;
-use montane_vm::builtins::bytes::{Buffer, Bytes};
-use montane_vm::builtins::sys::SYS;
 use montane_vm::prelude::*;
 
 use super::{STREAM, unsupported};

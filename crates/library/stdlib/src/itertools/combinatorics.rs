@@ -2,7 +2,6 @@
 
 use std::cell::{Cell, RefCell};
 
-use montane_vm::builtins::object::OBJECT;
 use montane_vm::prelude::*;
 
 #[derive(Clone, Copy, PartialEq, Eq, State)]
@@ -35,9 +34,9 @@ iterator_class!(PRODUCT: Arrangements = "product", ProductItself);
 class!(PERMUTATIONS(OBJECT): Arrangements = ClassDef::new("itertools.permutations").subclassable());
 class!(COMBINATIONS(OBJECT): Arrangements = ClassDef::new("itertools.combinations").subclassable());
 class!(WITH_REPLACEMENT(OBJECT): Arrangements = ClassDef::new("itertools.combinations_with_replacement").subclassable());
-montane_vm::iterator!(PERMUTATIONS, PermutationsItself);
-montane_vm::iterator!(COMBINATIONS, CombinationsItself);
-montane_vm::iterator!(WITH_REPLACEMENT, WithReplacementItself);
+iterator!(PERMUTATIONS, PermutationsItself);
+iterator!(COMBINATIONS, CombinationsItself);
+iterator!(WITH_REPLACEMENT, WithReplacementItself);
 
 impl Arrangements {
     fn new(
@@ -136,7 +135,7 @@ impl Routine for GatherPools {
 
     fn run(&mut self, vm: &mut Vm, cx: &mut Cx) -> Poll<Value> {
         while let Some(iterable) = self.iterables.get(self.pools.len()) {
-            let pool = cx.wait(vm, |vm| Tuple::start_new(vm, &montane_vm::builtins::tuple::TUPLE, iterable))?;
+            let pool = cx.wait(vm, |vm| Tuple::start_new(vm, &TUPLE, iterable))?;
             self.pools.add(pool.into_ref().unwrap_or_else(|_| Tuple::empty()))?;
         }
         Ok(Arrangements::new(vm, &self.class, Scheme::Product, std::mem::take(&mut self.pools), self.places)?.into())

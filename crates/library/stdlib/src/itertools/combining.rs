@@ -14,7 +14,7 @@ struct Chain {
 }
 
 iterator_class!(CHAIN: Chain = "chain", ChainItself, Chain::bulk);
-montane_vm::class_getitem!(CHAIN, ChainAlias);
+class_getitem!(CHAIN, ChainAlias);
 
 impl Chain {
     fn bulk(vm: &mut Vm, this: &Value, out: &mut HeapVec<Value>, limit: usize) -> PyResult<()> {
@@ -149,7 +149,7 @@ impl Starmap {
 }
 
 class!(STARMAP: Starmap = ClassDef::new("itertools.starmap").subclassable());
-montane_vm::iterator_with_function!(STARMAP, StarmapConstructor, Starmap::new);
+iterator_with_function!(STARMAP, StarmapConstructor, Starmap::new);
 
 #[derive(State)]
 struct Spread(Value);

@@ -2,8 +2,7 @@
 
 use std::cell::Cell;
 
-use montane_vm::builtins::complex::Complex;
-use montane_vm::builtins::sequence::Shown;
+use montane_vm::prelude::sequence::Shown;
 use montane_vm::prelude::*;
 
 use super::no_keywords;

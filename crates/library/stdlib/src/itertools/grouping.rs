@@ -150,7 +150,7 @@ struct Group {
 }
 
 class!(GROUP: Group = ClassDef::new("itertools._grouper"));
-montane_vm::iterator!(GROUP, GroupItself);
+iterator!(GROUP, GroupItself);
 
 /// Finds the next item of a group, or without one the start of the next group.
 #[derive(State)]

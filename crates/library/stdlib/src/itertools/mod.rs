@@ -4,7 +4,7 @@
 macro_rules! iterator_class {
     ($class:ident: $payload:ident = $name:literal, $block:ident $(, $bulk:path)?) => {
         class!($class: $payload = ClassDef::new(concat!("itertools.", $name))$(.bulk($bulk))?.subclassable());
-        montane_vm::iterator!($class, $block);
+        iterator!($class, $block);
     };
 }
 
@@ -15,7 +15,7 @@ mod grouping;
 mod selecting;
 mod tee;
 
-use montane_vm::builtins::sequence::refuse_keywords;
+use montane_vm::prelude::sequence::refuse_keywords;
 use montane_vm::prelude::*;
 
 module!(ITERTOOLS = ModuleDef::new("itertools").doc("Building blocks for iterators."));

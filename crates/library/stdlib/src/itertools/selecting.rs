@@ -2,14 +2,13 @@
 
 use std::cell::Cell;
 
-use montane_vm::builtins::iterators::{Filter, start_filter};
-use montane_vm::builtins::object::OBJECT;
+use montane_vm::prelude::sequence::{Filter, start_filter};
 use montane_vm::prelude::*;
 
 use super::no_keywords;
 
 class!(FILTER_FALSE(OBJECT): Filter = ClassDef::new("itertools.filterfalse").subclassable());
-montane_vm::iterator_with_function!(FILTER_FALSE, FilterFalseConstructor, Filter::new);
+iterator_with_function!(FILTER_FALSE, FilterFalseConstructor, Filter::new);
 
 #[members(FILTER_FALSE)]
 impl FilterFalseMethods {
@@ -34,8 +33,8 @@ impl While {
 
 class!(TAKE_WHILE: While = ClassDef::new("itertools.takewhile").subclassable());
 class!(DROP_WHILE(OBJECT): While = ClassDef::new("itertools.dropwhile").subclassable());
-montane_vm::iterator_with_function!(TAKE_WHILE, TakeWhileConstructor, While::new);
-montane_vm::iterator_with_function!(DROP_WHILE, DropWhileConstructor, While::new);
+iterator_with_function!(TAKE_WHILE, TakeWhileConstructor, While::new);
+iterator_with_function!(DROP_WHILE, DropWhileConstructor, While::new);
 
 #[derive(State)]
 struct Test {

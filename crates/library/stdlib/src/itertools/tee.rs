@@ -29,7 +29,7 @@ struct Tee {
 }
 
 class!(TEE: Tee = ClassDef::new("itertools._tee").weak());
-montane_vm::iterator!(TEE, TeeItself);
+iterator!(TEE, TeeItself);
 
 #[derive(State)]
 struct Record(Ref<Tee>, Ref<Link>);

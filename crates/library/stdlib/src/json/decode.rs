@@ -4,9 +4,7 @@ use std::cell::RefCell;
 
 use montane_formats::json::{Number, SyntaxError, scan_number, scan_string, skip_space};
 use montane_text::utf8;
-use montane_vm::builtins::float::FLOAT;
-use montane_vm::builtins::int::INT;
-use montane_vm::builtins::str::hash_text;
+use montane_vm::prelude::text::hash_text;
 use montane_vm::prelude::*;
 
 use super::{ACCELERATOR, MAX_DEPTH, first_argument};
@@ -236,7 +234,7 @@ impl Decode {
         let digits = &text[start..end];
         let hook = if let Number::Small(_) | Number::Big = number { &self.hooks.int } else { &self.hooks.float };
         if let Some(hook) = hook {
-            self.call = Some((hook.clone(), montane_vm::text::new_str(digits)?.into()));
+            self.call = Some((hook.clone(), new_str(digits)?.into()));
             return Ok(());
         }
         self.values.add(match number {
@@ -310,7 +308,7 @@ impl Keys {
     #[inline(always)]
     fn get(&self, text: &[u8]) -> PyResult<Ref<Str>> {
         if text.len() > LONGEST_CACHED_KEY {
-            return montane_vm::text::new_str(text);
+            return new_str(text);
         }
         let mut recent = self.recent.borrow_mut();
         if recent.is_empty() {
@@ -367,6 +365,6 @@ impl Scanning {
         let scanned = scan_string(source.as_bytes(), start, strict, &mut unescaped)
             .map_err(|error| decode_error(vm, source, error))?;
         vm.charge_bytes(scanned.end - start)?;
-        Ok((montane_vm::text::new_str(scanned.text)?, source.char_index(scanned.end)))
+        Ok((new_str(scanned.text)?, source.char_index(scanned.end)))
     }
 }

@@ -1,10 +1,8 @@
 //! From values to JSON text.
 
 use montane_text::utf8;
-use montane_vm::builtins::sort::sort_values;
-use montane_vm::flow::Stop;
+use montane_vm::prelude::sequence::sort_values;
 use montane_vm::prelude::*;
-use montane_vm::text::new_str;
 
 use super::write::{write_scalar, write_string};
 use super::{ACCELERATOR, MAX_DEPTH};

@@ -4,9 +4,7 @@ mod decode;
 mod encode;
 mod write;
 
-use montane_vm::builtins::bytes::Bytes;
 use montane_vm::prelude::*;
-use montane_vm::text::new_str;
 
 use self::decode::Hooks;
 use self::encode::{Destination, Options};

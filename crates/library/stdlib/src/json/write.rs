@@ -3,7 +3,6 @@
 use montane_formats::json::{ESCAPE_GROWTH, quote};
 use montane_text::{float, number};
 use montane_vm::prelude::*;
-use montane_vm::text::new_str;
 
 use super::{ACCELERATOR, first_argument};
 

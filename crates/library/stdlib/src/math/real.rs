@@ -5,7 +5,6 @@ use std::f64::consts::PI;
 use montane_num::cmath::{DOMAIN, RANGE};
 use montane_num::{float, int, special};
 use montane_text::float::repr;
-use montane_vm::builtins::float::FLOAT;
 use montane_vm::prelude::*;
 
 use super::MATH;

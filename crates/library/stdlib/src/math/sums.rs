@@ -1,7 +1,6 @@
 //! Functions of many numbers.
 
 use montane_num::summation::{DotProduct, ExactSum, norm};
-use montane_vm::builtins::float::FLOAT;
 use montane_vm::prelude::*;
 
 use super::MATH;

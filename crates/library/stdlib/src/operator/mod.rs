@@ -2,7 +2,6 @@
 
 mod getters;
 
-use montane_vm::builtins::BUILTINS;
 use montane_vm::prelude::*;
 
 module!(OPERATOR = ModuleDef::new("operator").doc("Python's operators as functions."));

@@ -3,8 +3,6 @@
 use std::cell::Cell;
 
 use montane_types::{Errno, OsFunction, collapse_path};
-use montane_vm::builtins::bytes::Bytes;
-use montane_vm::builtins::exception::Exception;
 use montane_vm::prelude::*;
 
 use super::errno::describe;
@@ -231,7 +229,7 @@ impl Primitives {
     /// The seed that `random_start` gives, or `None`.
     fn random_seed(vm: &mut Vm) -> PyResult<Value> {
         match vm.config().os_policy.random_start.clone() {
-            montane_types::RandomStart::Seed(seed) => montane_vm::boundary::unpack(vm, &seed),
+            montane_types::RandomStart::Seed(seed) => boundary::unpack(vm, &seed),
             _ => Ok(Value::none()),
         }
     }

@@ -6,7 +6,6 @@ pub(crate) mod host;
 pub(crate) mod path;
 
 use montane_types::{OsFunction, RandomStart};
-use montane_vm::builtins::bytes::Bytes;
 use montane_vm::prelude::*;
 
 pub(crate) use host::{as_error, fspath};

@@ -5,10 +5,7 @@ use std::cell::{Cell, RefCell, RefMut};
 use montane_num::twister::{STATE_WORDS, Twister};
 use montane_num::{IBig, UBig, int};
 use montane_types::{OsFunction, RandomStart};
-use montane_vm::boundary::unpack;
-use montane_vm::builtins::bytearray::ByteArray;
-use montane_vm::builtins::bytes::{Buffer, Bytes};
-use montane_vm::builtins::object::OBJECT;
+use montane_vm::prelude::boundary::unpack;
 use montane_vm::prelude::*;
 
 use super::in_library;

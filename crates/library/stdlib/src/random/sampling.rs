@@ -5,8 +5,6 @@ use std::collections::HashSet;
 use std::f64::consts::TAU;
 
 use montane_num::twister::Twister;
-use montane_vm::builtins::float::FLOAT;
-use montane_vm::builtins::range::RANGE;
 use montane_vm::prelude::*;
 
 use super::generator::{Generator, RANDOM};

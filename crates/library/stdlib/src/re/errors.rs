@@ -1,8 +1,6 @@
 //! The engine's budget and errors, in the interpreter's terms.
 
 use montane_regex::{Budget, Error, Exhausted};
-use montane_vm::builtins::bytes::Bytes;
-use montane_vm::builtins::exception::Exception;
 use montane_vm::prelude::*;
 
 class!(pub PATTERN_ERROR(exc::EXCEPTION): Exception = exc::exception("re.PatternError"));

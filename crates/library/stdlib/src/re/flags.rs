@@ -1,8 +1,7 @@
 //! `re.RegexFlag`: an int that acts as a member of an `IntFlag` does, without the cost of loading `enum`.
 
 use montane_regex::flags::{ASCII, DEBUG, DOTALL, IGNORECASE, LOCALE, MULTILINE, UNICODE, VERBOSE};
-use montane_vm::builtins::int::INT;
-use montane_vm::ops::hash_int;
+use montane_vm::prelude::mapping::hash_int;
 use montane_vm::prelude::*;
 
 use super::{Engine, RE};

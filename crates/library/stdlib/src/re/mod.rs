@@ -11,11 +11,9 @@ mod subject;
 use std::cell::RefCell;
 
 use montane_regex::Matcher;
-use montane_vm::builtins::bytes::{Buffer, Bytes};
-use montane_vm::builtins::dict::Entry;
-use montane_vm::builtins::str::hash_text;
+use montane_vm::prelude::mapping::Entry;
+use montane_vm::prelude::text::hash_text;
 use montane_vm::prelude::*;
-use montane_vm::text::new_str;
 
 use self::pattern::Pattern;
 

@@ -5,8 +5,7 @@ use std::rc::Rc;
 
 use montane_regex::flags::UNICODE;
 use montane_regex::{Anchor, Kind, Regex, Template};
-use montane_vm::builtins::bytes::Bytes;
-use montane_vm::builtins::dict::proxy::MappingProxy;
+use montane_vm::prelude::mapping::MappingProxy;
 use montane_vm::prelude::*;
 
 use super::errors::Meter;

@@ -108,7 +108,7 @@ pub struct Scanner {
 }
 
 class!(pub SCANNER: Scanner = ClassDef::new("_sre.SRE_Scanner").hidden());
-class!(pub MATCH_ITERATOR(montane_vm::builtins::object::OBJECT): Scanner = ClassDef::new("re.callable_iterator").hidden());
+class!(pub MATCH_ITERATOR(OBJECT): Scanner = ClassDef::new("re.callable_iterator").hidden());
 
 impl Scanner {
     pub fn create(

@@ -4,9 +4,7 @@ use std::ops::Range;
 
 use montane_regex::{Anchor, Kind, Search};
 use montane_text::utf8;
-use montane_vm::builtins::bytes::{Buffer, Bytes};
 use montane_vm::prelude::*;
-use montane_vm::text::new_str;
 
 /// `pos` and `endpos`, which count characters.
 #[derive(Clone, Copy, State)]

@@ -3,7 +3,6 @@
 use montane_time::civil::{DAY_SECONDS, SECOND};
 use montane_time::{Tm, Zone, iso, strftime};
 use montane_types::{Errno, TimeZonePolicy};
-use montane_vm::builtins::exception::os::os_error;
 use montane_vm::prelude::*;
 
 use super::clocks::start_time;

@@ -3,7 +3,6 @@
 use std::cell::Cell;
 
 use montane_types::{ClockPolicy, Errno, OsFunction, SleepPolicy};
-use montane_vm::builtins::exception::os::os_error;
 use montane_vm::prelude::*;
 
 use super::TIME;

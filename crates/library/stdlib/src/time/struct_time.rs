@@ -1,7 +1,6 @@
 //! `struct_time`
 
 use montane_time::Tm;
-use montane_vm::builtins::tuple::TUPLE;
 use montane_vm::prelude::*;
 
 use crate::datetime::Field;

@@ -3,7 +3,6 @@
 use std::cell::RefCell;
 
 use montane_binary::deflate::{Compressor, Flush, Settings, Strategy, Wrapper};
-use montane_vm::builtins::bytes::{Buffer, Bytes};
 use montane_vm::prelude::*;
 
 use super::{ERROR, Held, ZLIB};

@@ -3,9 +3,8 @@
 use std::cell::{Cell, RefCell};
 
 use montane_binary::deflate::{Decompressor, Failure, Wrapper};
-use montane_vm::builtins::bytes::{Buffer, Bytes};
+use montane_vm::prelude::text::PIECE;
 use montane_vm::prelude::*;
-use montane_vm::text::PIECE;
 
 use super::{ERROR, Held, ZLIB};
 

@@ -6,8 +6,6 @@ mod decompress;
 use std::cell::Cell;
 
 use montane_binary::checksum;
-use montane_vm::builtins::bytes::Buffer;
-use montane_vm::builtins::exception::Exception;
 use montane_vm::prelude::*;
 
 use crate::binascii::Checksum;

@@ -9,8 +9,7 @@ pub mod super_;
 
 pub(crate) use attributes::{basic_size, sorted_abstract_methods};
 pub use create::{new_class, start_new_class};
-pub use lineage::{most_derived_metaclass, subclasses};
-pub use statement::resolve_bases;
+pub use lineage::most_derived_metaclass;
 
 use crate::object::Kind;
 use crate::prelude::*;

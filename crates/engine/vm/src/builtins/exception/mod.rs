@@ -3,16 +3,16 @@
 mod base;
 mod details;
 pub(crate) mod excerpt;
-pub mod group;
+pub(crate) mod group;
 pub mod hierarchy;
 mod hints;
 mod hooks;
-pub mod os;
-pub mod report;
+pub(crate) mod os;
+pub(crate) mod report;
 
 use std::cell::Cell;
 
-pub use base::add_note;
+pub(crate) use base::add_note;
 
 use crate::prelude::*;
 

@@ -3,7 +3,7 @@
 mod alias;
 mod union;
 
-pub use alias::{GENERIC_ALIAS, GenericAlias};
+pub use alias::GenericAlias;
 pub use union::{UNION, Union};
 
 use super::INTRINSICS;
@@ -14,11 +14,14 @@ use crate::prelude::*;
 #[macro_export]
 macro_rules! class_getitem {
     ($class:path, $block:ident) => {
-        #[$crate::members($class)]
+        #[$crate::__private::members($class)]
         impl $block {
             /// See PEP 585
-            fn __class_getitem__(cls: $crate::Value, item: &$crate::Value) -> $crate::Value {
-                $crate::builtins::generic::GenericAlias::of(cls, item)
+            fn __class_getitem__(
+                cls: $crate::__private::Value,
+                item: &$crate::__private::Value,
+            ) -> $crate::__private::Value {
+                $crate::prelude::objects::GenericAlias::of(cls, item)
             }
         }
     };

@@ -22,7 +22,7 @@ use crate::prelude::*;
 #[macro_export]
 macro_rules! iterator {
     ($class:ident, $block:ident) => {
-        #[$crate::members($class)]
+        #[$crate::__private::members($class)]
         impl $block {
             fn __iter__(this: Value) -> Value {
                 this
@@ -39,7 +39,7 @@ macro_rules! iterator_with_function {
             $crate::iterator!($class, Itself);
         };
 
-        #[$crate::members($class)]
+        #[$crate::__private::members($class)]
         impl $block {
             fn __new__(
                 vm: &mut Vm,
@@ -48,7 +48,7 @@ macro_rules! iterator_with_function {
                 iterable: &Value,
                 #[kwargs] kwargs: Keywords<'_>,
             ) -> PyResult<Value> {
-                $crate::builtins::sequence::refuse_keywords(cls, &$class, s!("__init__"), kwargs)?;
+                $crate::prelude::sequence::refuse_keywords(cls, &$class, s!("__init__"), kwargs)?;
                 Ref::with_class(cls, $payload(function, vm.iter(iterable)?)).map(Value::from)
             }
         }

@@ -101,7 +101,7 @@ impl Vm {
 #[macro_export]
 macro_rules! operators {
     ($class:ident, $block:ident, $operate:path; $($op:ident: $forward:ident $reflected:ident),* $(,)?) => {
-        #[$crate::members($class)]
+        #[$crate::__private::members($class)]
         impl $block {
             $(
                 fn $forward(vm: &mut Vm, this: &Value, value: &Value) -> PyResult<Value> {

@@ -151,7 +151,7 @@ impl<const N: usize> StaticStr<N> {
 #[macro_export]
 macro_rules! s {
     ($text:expr) => {{
-        use $crate::builtins::str::StaticStr;
+        use $crate::__private::StaticStr;
         // SAFETY: the string is told its own address.
         #[allow(unsafe_code)]
         static TEXT: StaticStr<{ $text.len() }> = unsafe { StaticStr::new(&raw const TEXT, $text.as_bytes()) };

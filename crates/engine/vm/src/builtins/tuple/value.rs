@@ -21,7 +21,7 @@ static EMPTY: Static<Tuple> = unsafe { Static::new(&raw const EMPTY, &TUPLE, Kin
 /// `tuple![a, b]`: a `Ref<Tuple>` of anything that converts to values.
 #[macro_export]
 macro_rules! tuple {
-    ($($item:expr),* $(,)?) => { $crate::Tuple::from_array([$(::std::convert::Into::<$crate::Value>::into($item)),*]) };
+    ($($item:expr),* $(,)?) => { $crate::__private::Tuple::from_array([$(::std::convert::Into::<$crate::__private::Value>::into($item)),*]) };
 }
 
 impl Tuple {
