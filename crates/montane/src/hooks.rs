@@ -13,6 +13,7 @@ pub enum PrintWriter<'a> {
     /// To the standard output and error of this process.
     #[default]
     Stdout,
+    /// Discards it.
     Disabled,
     /// Both streams are appended, without limit.
     Collect(&'a mut String),
@@ -23,6 +24,7 @@ pub enum PrintWriter<'a> {
 /// A [`PrintWriter`], and what else a run may call.
 #[derive(Default)]
 pub struct Hooks<'a> {
+    /// Where the program's output goes.
     pub print: PrintWriter<'a>,
     /// Answers a request from inside a hook such as `__hash__`, where the program cannot pause.
     /// Without it, such a request raises a `RuntimeError` that names the hook.

@@ -51,6 +51,7 @@
 //!
 //! These run in the calling process. `Pool` runs sessions in locked-down workers, and [`Session`] is the
 //! layer beneath this API, for a host that brings its own clocks or wants values without a tree.
+#![warn(missing_docs)]
 
 mod hooks;
 mod options;

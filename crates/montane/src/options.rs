@@ -8,6 +8,7 @@ use crate::LoadError;
 /// [`ResourceLimits`] and [`SessionConfig`] convert into this. The default has the default limits.
 #[derive(Default)]
 pub struct RunOptions {
+    /// The limits and policies.
     pub config: SessionConfig,
     /// A limit of the host's own. When a dump is loaded, it takes over the state that its forerunner saved.
     pub tracker: Option<Box<dyn ResourceTracker>>,
@@ -33,6 +34,7 @@ impl RunOptions {
         self
     }
 
+    /// Adds a limit of the host's own.
     #[must_use]
     pub fn tracker(self, tracker: impl ResourceTracker + 'static) -> Self {
         Self { tracker: Some(Box::new(tracker)), ..self }

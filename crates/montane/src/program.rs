@@ -67,6 +67,7 @@ impl MontyRun {
         self.start_with(inputs, RunOptions::default(), PrintWriter::Stdout)
     }
 
+    /// As [`start`](Self::start), with the given limits and hooks.
     pub fn start_with<'a>(
         &self,
         inputs: Vec<MontyObject>,

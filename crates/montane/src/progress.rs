@@ -14,9 +14,13 @@ use crate::{FutureSnapshot, Hooks, LoadError, Preempted, RunOptions, Snapshot};
 /// The end of a run, or a pause whose snapshot owns the interpreter. `T` is what the end gives.
 #[derive(Debug)]
 pub enum RunProgress<T = MontyObject> {
+    /// The run has ended.
     Complete(T),
+    /// It calls a host function.
     FunctionCall(FunctionCall<T>),
+    /// It asks for something of the operating system.
     OsCall(OsCall<T>),
+    /// It reads a name that is not defined.
     NameLookup(NameLookup<T>),
     /// Every task waits for a call that was answered with a future, or for an `asyncio.sleep`.
     ResolveFutures(FutureSnapshot<T>),
@@ -24,37 +28,51 @@ pub enum RunProgress<T = MontyObject> {
     Preempted(Preempted<T>),
 }
 
+/// A run that is paused in a call of a host function.
 #[derive(Debug)]
 pub struct FunctionCall<T = MontyObject> {
+    /// The name by which the program called it.
     pub function_name: String,
+    /// The positional arguments.
     pub args: Vec<MontyObject>,
+    /// Each keyword with its value, in the order of the call.
     pub kwargs: Vec<(MontyObject, MontyObject)>,
+    /// Names the call, should it be answered with a future.
     pub call_id: CallId,
     /// The host object whose method this is.
     pub object_id: Option<ObjectId>,
+    /// The paused run, to resume with the result or to dump.
     pub snapshot: Snapshot<T>,
 }
 
+/// A run that is paused in an OS call.
 #[derive(Debug)]
 pub struct OsCall<T = MontyObject> {
     /// The name and arguments, as `MountTable::handle_os_call` takes them.
     pub call: Call,
+    /// Names the call, should it be answered with a future.
     pub call_id: CallId,
+    /// The paused run, to resume with the result or to dump.
     pub snapshot: Snapshot<T>,
 }
 
+/// A run that is paused at a name which only the host can know.
 #[derive(Debug)]
 pub struct NameLookup<T = MontyObject> {
+    /// The variable or attribute.
     pub name: String,
     /// The host object whose attribute this is.
     pub object_id: Option<ObjectId>,
+    /// The paused run, to resume with the value or to dump.
     pub snapshot: Snapshot<T>,
 }
 
 /// The host's answer to a call or a lookup.
 #[derive(Clone, Debug, PartialEq)]
 pub enum ExternalResult {
+    /// The call returns this.
     Return(MontyObject),
+    /// The call raises this, which the program can catch.
     Error(MontyException),
     /// The call gives an awaitable, to be settled later under its call id.
     Future,
@@ -86,6 +104,7 @@ impl Outcome for MontyObject {
 }
 
 impl<T: Outcome> RunProgress<T> {
+    /// The outcome, or `None` if the run is paused.
     pub fn into_complete(self) -> Option<T> {
         if let Self::Complete(outcome) = self { Some(outcome) } else { None }
     }

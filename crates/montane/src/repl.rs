@@ -31,7 +31,9 @@ pub struct MontyRepl(RefCell<Session>);
 /// The end of a feed that was started, which gives the session back.
 #[derive(Debug)]
 pub struct FeedEnd {
+    /// The session, ready for its next feed.
     pub repl: MontyRepl,
+    /// The value of the feed's last expression, or its exception.
     pub result: Result<MontyObject, MontyException>,
 }
 
@@ -56,6 +58,7 @@ impl fmt::Debug for MontyRepl {
 }
 
 impl MontyRepl {
+    /// A session with no globals.
     pub fn new(options: impl Into<RunOptions>) -> Result<Self, MontyException> {
         options.into().new_session().map(|session| Self(session.into()))
     }
@@ -94,6 +97,7 @@ impl MontyRepl {
         self.0.borrow_mut().variables()
     }
 
+    /// The session's whole state, which [`load`](Self::load) restores.
     pub fn dump(&self) -> Vec<u8> {
         self.0.borrow_mut().dump()
     }

@@ -110,6 +110,7 @@ impl<T: Outcome> FutureSnapshot<T> {
         }
     }
 
+    /// The calls whose results the run waits for.
     pub fn pending_call_ids(&self) -> Vec<CallId> {
         self.awaited().0
     }

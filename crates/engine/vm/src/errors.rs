@@ -8,6 +8,7 @@ use crate::prelude::*;
 #[repr(transparent)]
 pub struct PyErr(Ref<Exception>);
 
+/// A result, or the exception that was raised instead.
 pub type PyResult<T> = Result<T, PyErr>;
 
 impl PyErr {
@@ -44,11 +45,13 @@ impl PyErr {
         self.0.as_value().is_instance(class)
     }
 
+    /// The exception object, as `except … as` would bind it.
     #[inline]
     pub fn exception(&self) -> &Ref<Exception> {
         &self.0
     }
 
+    /// As [`Self::exception`], without a new reference.
     #[inline]
     pub fn into_exception(self) -> Ref<Exception> {
         self.0
@@ -88,6 +91,7 @@ macro_rules! error {
 
 macro_rules! shorthands {
     ($dollar:tt $($name:ident: $class:ident),*) => {$(
+        #[doc = concat!("An exception of [`exc::", stringify!($class), "`], with a message written as for `format!`.")]
         #[macro_export]
         macro_rules! $name {
             ($dollar($dollar message:tt)*) => {

@@ -19,9 +19,11 @@ use crate::value::bits;
 #[repr(transparent)]
 pub struct Flow(Value);
 
+/// What a `start_…` operation gives. Return it, pass it to [`Vm::then`], or start it through a [`Cx`].
 pub type Step = PyResult<Flow>;
 
 impl Flow {
+    /// An operation that has finished with `value`.
     #[inline(always)]
     pub fn ready(value: impl Into<Value>) -> Self {
         Self(value.into())
@@ -44,6 +46,7 @@ impl Flow {
         item.map_or_else(Self::exhausted, Self)
     }
 
+    /// Whether the program is pausing, in which case the caller must return at once.
     #[inline(always)]
     pub fn is_paused(&self) -> bool {
         self.0.bits() == bits::PAUSED
@@ -54,6 +57,7 @@ impl Flow {
         self.0.is_not_implemented()
     }
 
+    /// Whether an iterator has ended.
     #[inline(always)]
     pub fn is_exhausted(&self) -> bool {
         self.0.bits() == bits::EXHAUSTED
@@ -81,6 +85,7 @@ pub(crate) fn is_paused(step: &Step) -> bool {
 
 /// What to do with the outcome of one pausable operation. Declare it with [`resumable!`](crate::resumable).
 pub trait Sequel: Payload {
+    /// Goes on from the operation's result or error, at once or after a pause.
     fn resume(self, vm: &mut Vm, outcome: Step) -> Step;
 }
 
@@ -92,6 +97,7 @@ pub trait Routine: Payload {
     /// `Value`, or `Option<Value>` for the `__next__` of an iterator.
     type Output: RoutineOutput;
 
+    /// Works until it is done, fails, or a wait on `cx` pauses.
     fn run(&mut self, vm: &mut Vm, cx: &mut Cx) -> Poll<Self::Output>;
 }
 
@@ -122,7 +128,9 @@ impl<R: Routine> Sequel for R {
 
 /// Why a routine stops early. `?` passes on both.
 pub enum Stop {
+    /// An exception was raised.
     Error(PyErr),
+    /// The program is pausing, and the routine will run again.
     Paused(Pausing),
 }
 
@@ -136,6 +144,7 @@ impl From<PyErr> for Stop {
     }
 }
 
+/// The result of a wait inside a [`Routine`].
 pub type Poll<T> = Result<T, Stop>;
 
 /// A routine's means to wait.
@@ -155,6 +164,7 @@ impl Cx {
         if is_paused(&step) { Err(Stop::Paused(Pausing(()))) } else { Ok(step) }
     }
 
+    /// The value of the operation that `start` begins. After a pause it gives that outcome, and `start` is not called.
     #[inline(always)]
     pub fn wait(&mut self, vm: &mut Vm, start: impl FnOnce(&mut Vm) -> Step) -> Poll<Value> {
         Ok(self.attempt(vm, start)??.value())
@@ -166,11 +176,13 @@ impl Cx {
         Ok(self.attempt(vm, start)??.item())
     }
 
+    /// Waits for `callee(*args)`.
     #[inline(always)]
     pub fn call(&mut self, vm: &mut Vm, callee: &Value, args: &[Value]) -> Poll<Value> {
         self.wait(vm, |vm| vm.start_call(callee, args))
     }
 
+    /// Waits for `object.name(*args)`.
     #[inline]
     pub fn call_method(&mut self, vm: &mut Vm, object: &Value, name: &Ref<Str>, args: &[Value]) -> Poll<Value> {
         self.wait(vm, |vm| vm.start_call_method(object, name, args))
@@ -199,6 +211,7 @@ impl Cx {
         }
     }
 
+    /// Waits for the iterator's next item, which is `None` at its end.
     #[inline(always)]
     pub fn next(&mut self, vm: &mut Vm, iterator: &Value) -> Poll<Option<Value>> {
         Ok(self.attempt_next(vm, iterator)??.item())
@@ -333,7 +346,7 @@ impl Vm {
 
     /// Makes `sequel` the receiver of the operation that has just paused.
     #[cold]
-    pub fn suspend<S: Sequel>(&mut self, sequel: S) -> Step {
+    pub(crate) fn suspend<S: Sequel>(&mut self, sequel: S) -> Step {
         self.insert_native_frame(Ref::new(sequel).into());
         Ok(Flow::paused())
     }
@@ -344,6 +357,7 @@ impl Vm {
         self.finish_flow(step).map(Flow::value)
     }
 
+    /// As [`Self::finish`], for an operation that can also end an iterator.
     #[inline(always)]
     pub fn finish_flow(&mut self, step: Step) -> Step {
         if is_paused(&step) { self.block() } else { step }

@@ -1,12 +1,12 @@
 //! The interpreter: values, heap, object model, dispatch, builtins and dumps. It does no I/O.
 //!
 //! Hosts use [`Session`]. Native modules use [`prelude`], and nothing else.
+#![warn(missing_docs)]
 
 extern crate self as montane_vm;
 
 mod boundary;
 mod budget;
-#[doc(hidden)]
 pub mod builtins;
 mod dump;
 mod errors;

@@ -49,6 +49,7 @@ pub struct Value(NonZeroU64, PhantomData<*const ()>);
 const _: () = assert!(size_of::<Value>() == 8 && size_of::<Option<Value>>() == 8);
 
 impl Value {
+    /// The greatest int that needs no allocation.
     pub const SMALL_MAX: i64 = i64::MAX >> 1;
 
     /// # Safety
@@ -71,16 +72,19 @@ impl Value {
         self.0.get()
     }
 
+    /// `None`
     #[inline(always)]
     pub const fn none() -> Self {
         Self::special(bits::NONE)
     }
 
+    /// `...`
     #[inline(always)]
     pub const fn ellipsis() -> Self {
         Self::special(bits::ELLIPSIS)
     }
 
+    /// `NotImplemented`, which a binary method returns for an operand that it does not know.
     #[inline(always)]
     pub const fn not_implemented() -> Self {
         Self::special(bits::NOT_IMPLEMENTED)
@@ -91,11 +95,13 @@ impl Value {
         Self::special(bits::EMPTY)
     }
 
+    /// `True` or `False`.
     #[inline(always)]
     pub const fn bool(truth: bool) -> Self {
         Self::special(bits::FALSE | (truth as u64) << 3)
     }
 
+    /// An exact `int`. It allocates only beyond 63 bits.
     #[inline(always)]
     pub fn int(number: i64) -> Self {
         match number.checked_add(number) {
@@ -151,11 +157,13 @@ impl Value {
         self.0 == other.0
     }
 
+    /// `self is None`
     #[inline(always)]
     pub fn is_none(&self) -> bool {
         self.bits() == bits::NONE
     }
 
+    /// `self is NotImplemented`
     #[inline(always)]
     pub fn is_not_implemented(&self) -> bool {
         self.bits() == bits::NOT_IMPLEMENTED

@@ -115,6 +115,7 @@ impl Vm {
         unsafe { self.heap.as_ref() }
     }
 
+    /// The session's limits and policies.
     pub fn config(&self) -> &SessionConfig {
         &self.config
     }
@@ -131,7 +132,7 @@ impl Vm {
         self.roots.modules.clone()
     }
 
-    pub fn builtins_module(&self) -> Ref<Module> {
+    pub(crate) fn builtins_module(&self) -> Ref<Module> {
         self.roots.builtins.clone()
     }
 

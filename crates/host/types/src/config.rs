@@ -4,10 +4,14 @@ use crate::Packed;
 use serde::{Deserialize, Serialize};
 use std::time::Duration;
 
+/// What a session is started with.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct SessionConfig {
+    /// The file name that `__file__` ends with.
     pub script_name: String,
+    /// What the program may use.
     pub limits: ResourceLimits,
+    /// Where its clock, time zone and randomness come from.
     pub os_policy: OsPolicy,
     /// A failed `assert` that reaches the host shows its operands, each cut to this many characters.
     pub assert_repr_limit: Option<u32>,
@@ -30,6 +34,7 @@ impl Default for SessionConfig {
 /// One piece of source to run in a session's globals.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Feed {
+    /// Python source. The value of its last expression is the result.
     pub code: String,
     /// A dict of globals to set first, or `None`.
     pub inputs: Packed,
@@ -44,6 +49,7 @@ pub struct Feed {
 }
 
 impl Feed {
+    /// A feed of this source, with no inputs.
     pub fn new(code: impl Into<String>) -> Self {
         Self { code: code.into(), ..Self::default() }
     }
@@ -58,7 +64,9 @@ pub struct ResourceLimits {
     pub max_turn_duration: Option<Duration>,
     /// In bytes.
     pub max_memory: Option<u64>,
+    /// Steps of one feed. Unlike time, they are the same on every run.
     pub max_feed_steps: Option<u64>,
+    /// Python calls that may be in progress at once.
     pub max_recursion_depth: u32,
     /// Allocations between two collections of cycles; by default the collector paces itself.
     pub gc_interval: Option<u64>,
@@ -119,14 +127,19 @@ impl ResourceLimits {
 /// The clock, time zone, sleep and randomness that a program sees.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct OsPolicy {
+    /// Where the date and time come from.
     pub clock: ClockPolicy,
+    /// The zone of local time.
     pub timezone: TimeZonePolicy,
+    /// How a program waits.
     pub sleep: SleepPolicy,
     /// `time.process_time` tells the session's running time, and not 0.
     pub process_time_elapsed: bool,
+    /// How `random` is seeded.
     pub random_start: RandomStart,
 }
 
+/// Where a program's date and time come from.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum ClockPolicy {
     /// The clocks of the [`Host`](crate::Host).
@@ -135,25 +148,37 @@ pub enum ClockPolicy {
     /// The OS calls `time.time`, `date.today` and `datetime.now`.
     CallHost,
     /// Every clock stands still.
-    Frozen { unix_micros: i64 },
+    Frozen {
+        /// The time, in microseconds since 1970 began in UTC.
+        unix_micros: i64,
+    },
 }
 
+/// The zone that a program takes for local time.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum TimeZonePolicy {
+    /// UTC, wherever the host is.
     #[default]
     Utc,
     /// An IANA name.
     Named(String),
+    /// One offset all year.
     Fixed {
+        /// Seconds east of UTC.
         offset_seconds: i32,
+        /// What `tzname()` gives.
         name: Option<String>,
     },
 }
 
+/// What `time.sleep` and `asyncio.sleep` do.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum SleepPolicy {
     /// The OS calls `system.sleep` and `system.async_sleep`, whose seconds the interpreter cuts to `max`.
-    System { max: Option<Duration> },
+    System {
+        /// The longest single sleep.
+        max: Option<Duration>,
+    },
     /// The OS calls `time.sleep` and `asyncio.sleep`.
     CallHost,
     /// Sleeps end at once.

@@ -9,6 +9,7 @@ use std::ops::{Deref, DerefMut};
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct MontyException(Box<ExceptionInfo>);
 
+/// The contents of a [`MontyException`].
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct ExceptionInfo {
     /// The class, as a traceback prints it.
@@ -33,23 +34,35 @@ pub struct ExceptionInfo {
     pub from_type_checker: bool,
 }
 
+/// The attributes of an `OSError`.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct OsErrorInfo {
+    /// The error's number, as Linux counts them.
     pub errno: i32,
+    /// What the number means, in words.
     pub strerror: String,
+    /// The path that the failed call was given.
     pub filename: Option<String>,
+    /// Its second path, such as the target of a rename.
     pub filename2: Option<String>,
 }
 
 /// One line of a traceback. Lines and columns count from 1, columns in characters; the end column is exclusive.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Frame {
+    /// The source's name, such as `<python-input-0>`.
     pub filename: String,
+    /// The line on which the failing expression starts.
     pub line: u32,
+    /// The column at which it starts.
     pub column: u32,
+    /// The line on which it ends.
     pub end_line: u32,
+    /// The column just after it.
     pub end_column: u32,
+    /// The function that was running, if there is one to name.
     pub function_name: Option<String>,
+    /// The text of `line`, if the source is at hand.
     pub source_line: Option<String>,
 }
 

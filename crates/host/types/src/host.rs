@@ -5,13 +5,17 @@ use serde::{Deserialize, Serialize};
 use std::io::Write;
 use std::time::Duration;
 
+/// Where a program prints.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Stream {
+    /// `sys.stdout`
     Stdout,
+    /// `sys.stderr`
     Stderr,
 }
 
 impl Stream {
+    /// `"stdout"` or `"stderr"`.
     pub fn name(self) -> &'static str {
         match self {
             Self::Stdout => "stdout",
@@ -51,6 +55,7 @@ pub trait Host {
     /// Time since the Unix epoch.
     fn wall_clock(&mut self) -> Duration;
 
+    /// Fills `buffer` with random bytes.
     fn entropy(&mut self, buffer: &mut [u8]);
 
     /// Called at each budget check, about once a millisecond or more often. An error ends the feed, and the program
@@ -75,7 +80,9 @@ pub trait Host {
 /// What a session has used.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Usage {
+    /// Steps of the running feed.
     pub feed_steps: u64,
+    /// Running time of that feed, without the time spent on the host.
     pub feed_duration: Duration,
     /// In bytes.
     pub memory: u64,

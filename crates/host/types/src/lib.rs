@@ -1,4 +1,5 @@
 //! What crosses the boundary of a sandbox: values, requests, errors and limits.
+#![warn(missing_docs)]
 
 mod config;
 mod exception;

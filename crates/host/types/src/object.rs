@@ -10,24 +10,38 @@ use dashu_int::{IBig, Sign, UBig};
 /// cycle becomes [`Ellipsis`](Self::Ellipsis).
 #[derive(Clone, Debug, Default, PartialEq)]
 pub enum MontyObject {
+    /// `None`
     #[default]
     None,
+    /// `...`
     Ellipsis,
+    /// `True` or `False`.
     Bool(bool),
+    /// An `int` that fits 64 bits.
     Int(i64),
     /// An int that does not fit `Int`.
     BigInt(IBig),
+    /// A `float`.
     Float(f64),
+    /// A `complex`: its real and imaginary parts.
     Complex(f64, f64),
     /// Surrogates are replaced.
     String(String),
+    /// A `bytes` object.
     Bytes(Vec<u8>),
+    /// A `bytearray`.
     ByteArray(Vec<u8>),
+    /// A `list`.
     List(Vec<Self>),
+    /// A `tuple`.
     Tuple(Vec<Self>),
+    /// A `set`.
     Set(Vec<Self>),
+    /// A `frozenset`.
     FrozenSet(Vec<Self>),
+    /// A `dict`: its keys and values, in order.
     Dict(Vec<(Self, Self)>),
+    /// A `pathlib` path.
     Path(String),
     /// Any other type, as the values of [`Kind::fields`].
     Record(Kind, Vec<Self>),
@@ -44,14 +58,17 @@ impl MontyObject {
         if let Self::String(text) | Self::Path(text) = self { Some(text) } else { None }
     }
 
+    /// The number, if this is an int that fits 64 bits.
     pub fn as_int(&self) -> Option<i64> {
         if let Self::Int(value) = self { Some(*value) } else { None }
     }
 
+    /// The number, if this is a float or such an int.
     pub fn as_float(&self) -> Option<f64> {
         if let Self::Float(value) = self { Some(*value) } else { self.as_int().map(|value| value as f64) }
     }
 
+    /// The truth, if this is `True` or `False`.
     pub fn as_bool(&self) -> Option<bool> {
         if let Self::Bool(value) = self { Some(*value) } else { None }
     }
@@ -70,10 +87,12 @@ impl MontyObject {
         pairs.iter().find(|(name, _)| name.as_str() == Some(key)).map(|(_, value)| value)
     }
 
+    /// The value in the encoding that sessions take.
     pub fn pack(&self) -> Packed {
         Packed::build(|writer| self.write(writer))
     }
 
+    /// Appends the value to a larger one that is being written.
     pub fn write(&self, writer: &mut Writer) {
         let mut sequence = |header: fn(&mut Writer, usize), items: &[Self]| {
             header(writer, items.len());
@@ -135,6 +154,7 @@ impl Item<'_> {
 }
 
 impl Packed {
+    /// Decodes the value into a tree, in which an object that is shared appears as copies.
     pub fn to_object(&self) -> Result<MontyObject, PackedError> {
         let budget = self.as_bytes().len().saturating_mul(64).saturating_add(64 << 20);
         let mut reader = self.reader();

@@ -28,6 +28,7 @@ macro_rules! os_functions {
         }
 
         impl OsFunction {
+            /// Every OS call.
             pub const ALL: &[Self] = &[$(Self::$variant,)*];
 
             /// The name that handlers and snapshots see.
@@ -37,6 +38,7 @@ macro_rules! os_functions {
                 }
             }
 
+            /// The call with this name in a request.
             pub fn from_name(name: &str) -> Option<Self> {
                 match name {
                     $($name => Some(Self::$variant),)*
@@ -44,6 +46,7 @@ macro_rules! os_functions {
                 }
             }
 
+            /// The kind of service that answers it.
             pub const fn service(self) -> OsService {
                 match self {
                     $(Self::$variant => OsService::$service,)*
@@ -175,7 +178,7 @@ pub fn collapse_path(path: &[u8]) -> Vec<u8> {
 macro_rules! errnos {
     ($($name:ident = $code:literal, $message:literal $(, $class:ident)?;)*) => {
         impl Errno {
-            $(pub const $name: Self = Self($code);)*
+            $(#[doc = $message] pub const $name: Self = Self($code);)*
 
             /// Every error with its name in the `errno` module.
             pub const ALL: &[(&str, Self)] = &[$((stringify!($name), Self::$name),)*];

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 pub struct TypeCheck {
     /// Declares inputs and host functions, as a `.pyi` file would.
     pub stubs: Option<String>,
+    /// How the report is laid out.
     pub format: TypeCheckFormat,
     /// ANSI colours, in the full and concise formats.
     pub color: bool,
@@ -15,15 +16,24 @@ pub struct TypeCheck {
 /// The form of the checker's report. Dumps hold the position in this list, so it only grows at the end.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum TypeCheckFormat {
+    /// Each problem with an excerpt of the source.
     #[default]
     Full,
+    /// One line for each problem.
     Concise,
+    /// Logging commands for Azure Pipelines.
     Azure,
+    /// One JSON array.
     Json,
+    /// One JSON object on each line.
     JsonLines,
+    /// Reviewdog's JSON.
     Rdjson,
+    /// Lines as Pylint prints them.
     Pylint,
+    /// GitLab's Code Quality report.
     Gitlab,
+    /// Annotations for GitHub Actions.
     Github,
 }
 
@@ -41,6 +51,7 @@ impl TypeCheckFormat {
         ("github", Self::Github),
     ];
 
+    /// The format with this name in the bindings' options.
     pub fn from_name(name: &str) -> Option<Self> {
         Self::NAMED.iter().find(|(known, _)| *known == name).map(|&(_, format)| format)
     }

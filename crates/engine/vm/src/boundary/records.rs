@@ -11,9 +11,11 @@ use crate::prelude::*;
 /// How a type of another crate crosses, when its attributes and its constructor do not do. Register one with
 /// `inventory::submit!`.
 pub struct Crossing {
+    /// What it crosses as.
     pub kind: Kind,
     /// The values of [`Kind::fields`], if the value is of this type.
     pub export: fn(&mut Vm, &Value) -> PyResult<Option<Vec<Value>>>,
+    /// Makes the value from the same fields.
     pub import: fn(&mut Vm, &[Value]) -> PyResult<Value>,
 }
 

@@ -4,12 +4,18 @@ use super::function::Method;
 use super::generic::GenericAlias;
 use crate::prelude::*;
 
+/// The payload of `property`.
 #[derive(Default, State)]
 pub struct Property {
+    /// `fget`
     pub getter: Slot<Option<Value>>,
+    /// `fset`
     pub setter: Slot<Option<Value>>,
+    /// `fdel`
     pub deleter: Slot<Option<Value>>,
+    /// `__doc__`
     pub doc: Slot<Option<Value>>,
+    /// What `__set_name__` was told, for error messages.
     pub name: Slot<Option<Value>>,
     /// The docstring is the getter's.
     pub inherits_doc: std::cell::Cell<bool>,
@@ -22,22 +28,31 @@ class!(pub PROPERTY: Property = ClassDef::new("property").subclassable());
 /// The payload of `classmethod` and `staticmethod`.
 #[derive(Default, State)]
 pub struct Wrapper {
+    /// `__func__`
     pub function: Slot,
 }
 
-class!(pub CLASS_METHOD: Wrapper = ClassDef::new("classmethod").subclassable().dict());
+class!(
+    /// The class `classmethod`.
+    pub CLASS_METHOD: Wrapper = ClassDef::new("classmethod").subclassable().dict()
+);
 class!(pub STATIC_METHOD(super::object::OBJECT): Wrapper = ClassDef::new("staticmethod").subclassable().dict());
 
 /// The descriptor of a `__slots__` entry.
 #[derive(State)]
 pub struct MemberDescriptor {
+    /// The class that declared the slot. Only its instances have it.
     pub owner: Ref<Type>,
+    /// The name in `__slots__`.
     pub name: Ref<Str>,
     /// For [`Value::member`].
     pub index: u8,
 }
 
-class!(pub MEMBER_DESCRIPTOR: MemberDescriptor = ClassDef::new("member_descriptor").hidden());
+class!(
+    /// The class `member_descriptor`.
+    pub MEMBER_DESCRIPTOR: MemberDescriptor = ClassDef::new("member_descriptor").hidden()
+);
 
 /// The `__get__` of a descriptor that attribute access knows without asking.
 pub(crate) fn start_get(vm: &mut Vm, descriptor: &Value, instance: Option<&Value>, owner: Option<&Value>) -> Step {
@@ -202,6 +217,7 @@ impl PropertyMethods {
 }
 
 impl Wrapper {
+    /// Wraps `function` in `class`, which is `classmethod`, `staticmethod` or a subclass.
     pub fn new(class: &Ref<Type>, function: Value) -> PyResult<Ref<Self>> {
         Ref::with_class(class, Self { function: Slot::new(function) })
     }

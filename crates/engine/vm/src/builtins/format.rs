@@ -160,6 +160,7 @@ impl ComplexFormat {
     }
 }
 
+/// The int as a code point, if it is in Unicode's range. Surrogates are.
 pub fn code_point(int: i64) -> Option<u32> {
     u32::try_from(int).ok().filter(|&point| point <= utf8::MAX_CODE_POINT)
 }
@@ -199,6 +200,7 @@ impl Vm {
         expect_str(self.finish(step)?)
     }
 
+    /// The pausable form of [`Self::format`].
     pub fn start_format(&mut self, value: &Value, spec: &Ref<Str>) -> Step {
         if spec.is_empty() && value.kind() == Kind::Str {
             return Ok(Flow::ready(value));

@@ -28,7 +28,10 @@ pub struct Frame {
     place: Place,
 }
 
-class!(pub FRAME: Frame = ClassDef::new("frame").hidden());
+class!(
+    /// The class `frame`.
+    pub FRAME: Frame = ClassDef::new("frame").hidden()
+);
 
 /// `sys._getframe(depth)`
 pub fn at_depth(vm: &mut Vm, depth: usize) -> PyResult<Value> {

@@ -38,7 +38,10 @@ pub(crate) mod tuple;
 
 use crate::prelude::*;
 
-module!(pub BUILTINS = ModuleDef::new("builtins"));
+module!(
+    /// The module `builtins`.
+    pub BUILTINS = ModuleDef::new("builtins")
+);
 module!(
     /// What the `Intrinsic` instruction calls.
     pub INTRINSICS = ModuleDef::new("_intrinsics")

@@ -9,8 +9,11 @@ use crate::prelude::*;
 
 /// A native module, as [`module!`](crate::module) declares it.
 pub struct ModuleDef {
+    /// The dotted name by which it is imported, and by which dumps know it.
     pub name: &'static str,
+    /// `__doc__`
     pub doc: &'static str,
+    /// Whether it has a `__path__`, and so can have submodules.
     pub is_package: bool,
     lazy: &'static [(&'static str, &'static [&'static str])],
     index: OnceLock<ModuleIndex>,
@@ -38,10 +41,12 @@ macro_rules! module {
 }
 
 impl ModuleDef {
+    /// A module with this dotted name, which `#[members]` blocks and classes then fill.
     pub const fn new(name: &'static str) -> Self {
         Self { name, doc: "", is_package: false, lazy: &[], index: OnceLock::new() }
     }
 
+    /// Sets `__doc__`.
     pub const fn doc(mut self, doc: &'static str) -> Self {
         self.doc = doc;
         self
@@ -64,10 +69,12 @@ impl ModuleDef {
         Owner::Module(self)
     }
 
+    /// Every native module that is linked into the program.
     pub fn all() -> impl Iterator<Item = &'static Self> {
         inventory::iter::<ModuleEntry>().map(|entry| entry.0)
     }
 
+    /// The native module with this dotted name.
     pub fn find(name: &str) -> Option<&'static Self> {
         Self::all().find(|def| def.name == name)
     }
@@ -118,6 +125,7 @@ impl ModuleDef {
     }
 }
 
+/// The payload of a module object, native or Python.
 #[derive(State)]
 pub struct Module {
     /// The attributes so far: see [`Module::full_dict`].
@@ -128,7 +136,10 @@ pub struct Module {
     def: Cell<Option<&'static ModuleDef>>,
 }
 
-class!(pub MODULE: Module = ClassDef::new("module").kind(Kind::Module).hidden().subclassable().weak());
+class!(
+    /// The class `module`.
+    pub MODULE: Module = ClassDef::new("module").kind(Kind::Module).hidden().subclassable().weak()
+);
 
 impl Module {
     /// The payload of a module whose attributes are `dict`.
@@ -143,6 +154,7 @@ impl Module {
         Ok(Ref::new(Self::with_dict(dict)))
     }
 
+    /// A new module object, which takes each attribute from `def` on first use.
     pub fn native(def: &'static ModuleDef) -> PyResult<Ref<Self>> {
         let name = Str::new(def.name);
         let module = Self::named(&name)?;

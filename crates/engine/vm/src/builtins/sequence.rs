@@ -11,7 +11,9 @@ use crate::text::{new_str, write_literal};
 
 /// Items by position. Python code can change a sequence between any two reads.
 pub trait Sequence {
+    /// The count of items now.
     fn size(&self) -> usize;
+    /// The item at `index`, or `None` if the sequence has become shorter than that.
     fn item(&self, index: usize) -> Option<Value>;
 
     /// How many of at most `limit` items from `start` on are known, without Python code, to differ from `target`.
@@ -112,6 +114,7 @@ pub fn find<S: Sequence + ?Sized>(
     }
 }
 
+/// `items.count(target)`
 pub fn count<S: Sequence + ?Sized>(vm: &mut Vm, items: &S, target: &Value) -> PyResult<usize> {
     let (mut count, mut start) = (0, 0);
     while let Some(position) = find(vm, items, target, start, usize::MAX)? {
@@ -266,20 +269,24 @@ pub struct Shown {
 }
 
 impl Shown {
+    /// Starts the text with `opening`, such as `deque([`.
     pub fn new(opening: &str) -> PyResult<Self> {
         let mut shown = Self { text: HeapVec::with_capacity(64), scratch: Vec::new() };
         shown.text(opening).map(|()| shown)
     }
 
+    /// Appends literal text.
     pub fn text(&mut self, text: &str) -> PyResult<()> {
         self.text.add_all(text.as_bytes())
     }
 
+    /// Appends a string as it is, and pays for its length.
     pub fn str(&mut self, vm: &mut Vm, text: &Str) -> PyResult<()> {
         vm.charge_bytes(text.byte_len())?;
         self.text.add_all(text.as_bytes())
     }
 
+    /// Appends `repr(value)`.
     pub fn repr(&mut self, vm: &mut Vm, value: &Value) -> PyResult<()> {
         self.scratch.clear();
         if let Some(int) = value.as_small_int() {
@@ -307,6 +314,7 @@ impl Shown {
         Ok(())
     }
 
+    /// Appends `closing`, and gives the whole text.
     pub fn close(mut self, closing: &str) -> PyResult<Ref<Str>> {
         self.text(closing)?;
         new_str(&self.text)

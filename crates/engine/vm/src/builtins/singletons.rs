@@ -4,9 +4,18 @@ use super::BUILTINS;
 use super::object::{OBJECT, Object};
 use crate::prelude::*;
 
-class!(pub NONE_TYPE(OBJECT): Object = ClassDef::new("NoneType").hidden());
-class!(pub ELLIPSIS_TYPE(OBJECT): Object = ClassDef::new("ellipsis").hidden());
-class!(pub NOT_IMPLEMENTED_TYPE(OBJECT): Object = ClassDef::new("NotImplementedType").hidden());
+class!(
+    /// The class `NoneType`.
+    pub NONE_TYPE(OBJECT): Object = ClassDef::new("NoneType").hidden()
+);
+class!(
+    /// The class `ellipsis`.
+    pub ELLIPSIS_TYPE(OBJECT): Object = ClassDef::new("ellipsis").hidden()
+);
+class!(
+    /// The class `NotImplementedType`.
+    pub NOT_IMPLEMENTED_TYPE(OBJECT): Object = ClassDef::new("NotImplementedType").hidden()
+);
 
 #[members(NONE_TYPE)]
 impl NoneMethods {

@@ -5,33 +5,48 @@ use std::ops::Range;
 use super::sequence::{self, Shown};
 use crate::prelude::*;
 
+/// The payload of `slice`. Its parts can be any objects: [`Bounds`] turns them into numbers.
 #[derive(State)]
 pub struct Slice {
+    /// What precedes the first colon, or `None`.
     pub start: Value,
+    /// What follows the first colon, or `None`.
     pub stop: Value,
+    /// What follows the second colon, or `None`.
     pub step: Value,
 }
 
-class!(pub SLICE: Slice = ClassDef::new("slice").doc("What `start:stop:step` stands for in a subscript."));
+class!(
+    /// The class `slice`.
+    pub SLICE: Slice = ClassDef::new("slice").doc("What `start:stop:step` stands for in a subscript.")
+);
 
 /// A slice's numbers, before the length of the sequence is known.
 #[derive(Clone, Copy)]
 pub struct Bounds {
+    /// The first index, which counts from the end if it is negative.
     pub start: i64,
+    /// The bound, which counts from the end if it is negative.
     pub stop: i64,
+    /// Never zero.
     pub step: i64,
 }
 
 /// The positions that a slice selects: `len` of them, `step` apart, from `start`.
 #[derive(Clone, Copy)]
 pub struct Span {
+    /// The first position.
     pub start: i64,
+    /// The bound, which is -1 for a backward span that takes the first item.
     pub stop: i64,
+    /// The distance between positions, never zero.
     pub step: i64,
+    /// How many positions there are.
     pub len: usize,
 }
 
 impl Slice {
+    /// `slice(start, stop, step)`
     #[inline]
     pub fn new(start: Value, stop: Value, step: Value) -> Ref<Self> {
         Ref::new(Self { start, stop, step })
@@ -66,6 +81,7 @@ fn not_a_bound() -> PyErr {
 }
 
 impl Bounds {
+    /// Converts the parts of a slice. That can run `__index__`, so take the sequence's length afterwards.
     #[inline]
     pub fn new(vm: &mut Vm, start: &Value, stop: &Value, step: &Value) -> PyResult<Self> {
         let step = bound(vm, step)?.unwrap_or(1).max(-i64::MAX);
@@ -76,6 +92,7 @@ impl Bounds {
         Ok(Self { start: bound(vm, start)?.unwrap_or(first), stop: bound(vm, stop)?.unwrap_or(last), step })
     }
 
+    /// The positions that it selects in a sequence of `len` items.
     #[inline]
     pub fn adjust(self, len: usize) -> Span {
         let (lowest, step) = (-i64::from(self.step < 0), self.step);
@@ -103,6 +120,7 @@ impl Span {
         self.start.wrapping_add(self.step.wrapping_mul(nth as i64)) as usize
     }
 
+    /// Each selected position, in order.
     #[inline]
     pub fn positions(self) -> impl ExactSizeIterator<Item = usize> + DoubleEndedIterator + Clone {
         (0..self.len).map(move |nth| self.position(nth))

@@ -23,7 +23,10 @@ const IN_PYTHON: &[&str] = &[
     "version_info",
 ];
 
-module!(pub SYS = ModuleDef::new("sys").lazy(&[("_sys", IN_PYTHON)]));
+module!(
+    /// The module `sys`.
+    pub SYS = ModuleDef::new("sys").lazy(&[("_sys", IN_PYTHON)])
+);
 
 impl Vm {
     /// An attribute of `sys`, as the program may have assigned it.

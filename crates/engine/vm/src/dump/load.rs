@@ -32,6 +32,7 @@ pub enum LoadError {
     Newer(u8),
     /// It was made by a later release, which saves the type of this name in this version.
     NewerType(Box<str>, u16),
+    /// It is shorter than its header says.
     Truncated,
     /// Its checksum does not match.
     Damaged,
@@ -59,6 +60,7 @@ impl std::fmt::Display for LoadError {
 
 impl std::error::Error for LoadError {}
 
+#[doc(hidden)]
 pub type LoadResult<T> = Result<T, Box<LoadError>>;
 
 /// The kinds of thing that a dump holds.
@@ -83,6 +85,7 @@ struct Pending {
     flags: u8,
 }
 
+#[doc(hidden)]
 pub struct Loader<'a> {
     input: &'a [u8],
     versions: Versions,

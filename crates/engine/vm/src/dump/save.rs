@@ -35,6 +35,7 @@ impl From<SaveError> for montane_types::MontyException {
 
 /// Writes a dump. Everything that it is shown must stay alive until [`Saver::finish`].
 #[derive(Default)]
+#[doc(hidden)]
 pub struct Saver {
     out: Vec<u8>,
     numbers: FxHashMap<u64, usize>,

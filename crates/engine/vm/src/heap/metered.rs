@@ -23,6 +23,7 @@ type MeteredVec<T> = allocator_api2::vec::Vec<T, Metered>;
 pub struct HeapVec<T>(pub MeteredVec<T>);
 
 impl<T> HeapVec<T> {
+    /// An empty vector, which allocates nothing yet.
     #[inline]
     pub const fn new() -> Self {
         Self(MeteredVec::new_in(Metered))
@@ -333,6 +334,7 @@ grow!(Vec<T>, false);
 pub struct Charge(usize);
 
 impl Charge {
+    /// Counts `bytes` without checking the limit: [`reserve`] does that.
     pub fn new(bytes: usize) -> Self {
         if bytes > 0 {
             heap().add_outside(bytes);

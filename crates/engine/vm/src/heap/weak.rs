@@ -101,7 +101,10 @@ pub struct Weak {
     pub hash: Cell<Option<i64>>,
 }
 
-class!(pub WEAK_REFERENCE: Weak = ClassDef::new("weakref.ReferenceType").subclassable());
+class!(
+    /// The class `weakref.ReferenceType`.
+    pub WEAK_REFERENCE: Weak = ClassDef::new("weakref.ReferenceType").subclassable()
+);
 
 impl Weak {
     /// A reference of class `class` to `target`, which must be of a class that allows them.

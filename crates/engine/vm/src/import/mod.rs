@@ -24,7 +24,7 @@ impl Vm {
     }
 
     /// Imports a module and the packages above it, and gives the module.
-    pub fn start_import(&mut self, name: &Ref<Str>, may_ask_host: bool) -> Step {
+    pub(crate) fn start_import(&mut self, name: &Ref<Str>, may_ask_host: bool) -> Step {
         match self.modules().get_name(name) {
             Some(module) if !module.is_none() => Ok(Flow::ready(module)),
             _ => self.run(Descent { name: name.clone(), done: 0, parent: None, may_ask_host }),

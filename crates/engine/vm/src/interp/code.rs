@@ -19,8 +19,11 @@ use crate::prelude::*;
 /// Longer string constants are not worth sharing.
 const MAX_INTERNED_BYTES: usize = 64;
 
+/// The payload of a code object: verified bytecode, bound to the globals that it runs in.
 pub struct Code {
+    /// The instructions and their tables.
     pub bytecode: Arc<bytecode::Code>,
+    /// The file that it was compiled from.
     pub source: Arc<Source>,
     /// Inline caches point into the globals, so code that runs in others is another object.
     globals: Option<Ref<Dict>>,
@@ -29,7 +32,10 @@ pub struct Code {
     _memory: Charge,
 }
 
-class!(pub CODE: Code = ClassDef::new("code").hidden().weak());
+class!(
+    /// The class `code`.
+    pub CODE: Code = ClassDef::new("code").hidden().weak()
+);
 
 /// What running needs, made when the code first runs.
 #[repr(C)]

@@ -123,7 +123,7 @@ impl Vm {
     }
 
     /// Makes the exception being handled the `__context__` of one that is raised, without closing a cycle.
-    pub fn chain_context(&mut self, exception: &Ref<Exception>) {
+    pub(crate) fn chain_context(&mut self, exception: &Ref<Exception>) {
         /// A chain is searched this far: a program can make it endless.
         const MAX_CHAIN: usize = 1000;
         let Some(handled) = self.handled_exception().filter(|handled| !handled.is(exception)) else { return };
@@ -143,7 +143,7 @@ impl Vm {
     }
 
     /// Runs the finalizers and weak reference callbacks that are waiting.
-    pub fn run_deferred(&mut self) {
+    pub(crate) fn run_deferred(&mut self) {
         if std::mem::replace(&mut self.budget.finalizing, true) {
             return;
         }

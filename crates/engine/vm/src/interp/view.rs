@@ -41,18 +41,22 @@ pub(crate) fn variables(
 }
 
 impl<'a> FrameView<'a> {
+    /// The function that was called. Module and class bodies have one too.
     pub fn function(self) -> &'a Ref<Function> {
         self.function
     }
 
+    /// What the frame is running.
     pub fn code(self) -> &'a Code {
         self.body.code()
     }
 
+    /// As [`Self::code`], as an object to keep.
     pub fn code_ref(self) -> Ref<Code> {
         self.body.code_ref()
     }
 
+    /// The generator or coroutine that owns the frame, if one does.
     pub fn generator(self) -> Option<&'a Ref<Generator>> {
         self.frame.generator()
     }
@@ -109,6 +113,7 @@ impl Vm {
         self.all_frames().next().map_or_else(|| self.roots.main.dict.clone(), |frame| frame.code().globals())
     }
 
+    /// `sys.getrecursionlimit()`
     pub fn recursion_limit(&self) -> u32 {
         self.roots.recursion_limit
     }

@@ -10,11 +10,13 @@ pub struct Args<'a> {
 }
 
 impl<'a> Args<'a> {
+    /// Arguments that are all positional.
     #[inline(always)]
     pub fn new(positional: &'a [Value]) -> Self {
         Self { values: positional, keywords: &[] }
     }
 
+    /// Arguments whose last values are passed by these names.
     #[inline(always)]
     pub fn with_keywords(values: &'a [Value], keywords: &'a [Ref<Str>]) -> Self {
         Self { values, keywords: &keywords[..keywords.len().min(values.len())] }
@@ -26,21 +28,25 @@ impl<'a> Args<'a> {
         self.values
     }
 
+    /// The names of the keyword arguments, in order.
     #[inline(always)]
     pub fn keyword_names(self) -> &'a [Ref<Str>] {
         self.keywords
     }
 
+    /// The arguments that have no name.
     #[inline(always)]
     pub fn positional(self) -> &'a [Value] {
         &self.values[..self.values.len() - self.keywords.len()]
     }
 
+    /// The arguments that have a name.
     #[inline]
     pub fn keywords(self) -> Keywords<'a> {
         Keywords { names: self.keywords, values: &self.values[self.positional().len()..], except: &[] }
     }
 
+    /// Whether any argument has a name.
     #[inline(always)]
     pub fn has_keywords(self) -> bool {
         !self.keywords.is_empty()
@@ -69,19 +75,23 @@ pub struct Keywords<'a> {
 }
 
 impl<'a> Keywords<'a> {
+    /// Each name with its value, in the order of the call.
     #[inline]
     pub fn iter(self) -> impl Iterator<Item = (&'a Ref<Str>, &'a Value)> {
         self.names.iter().zip(self.values).filter(move |(name, _)| self.except.iter().all(|it| ***name != *it.name))
     }
 
+    /// Whether there are none.
     pub fn is_empty(self) -> bool {
         self.iter().next().is_none()
     }
 
+    /// The value that was passed as `name`.
     pub fn get(self, name: &str) -> Option<&'a Value> {
         self.iter().find(|(key, _)| ***key == *name).map(|(_, value)| value)
     }
 
+    /// A new dict, as `**kwargs` would hold.
     pub fn to_dict(self) -> PyResult<Ref<Dict>> {
         let mut table = Table::with_capacity(self.names.len())?;
         self.iter().try_for_each(|(name, value)| table.set_name(name, value.clone()))?;
@@ -92,12 +102,14 @@ impl<'a> Keywords<'a> {
 /// Arguments that are kept, or put together piece by piece.
 #[derive(Clone, Default, State)]
 pub struct OwnedArgs {
+    /// The positional arguments, then the values of the keywords.
     pub values: HeapVec<Value>,
     /// The names of the last values.
     pub keywords: HeapVec<Ref<Str>>,
 }
 
 impl OwnedArgs {
+    /// A copy of `args`. Checks the memory limit.
     pub fn new(args: Args<'_>) -> PyResult<Self> {
         let mut owned = Self::default();
         owned.values.add_all(args.values)?;
@@ -122,12 +134,14 @@ impl OwnedArgs {
         Ok(owned)
     }
 
+    /// Appends `name=value`.
     #[inline]
     pub fn add_keyword(&mut self, name: &Ref<Str>, value: Value) -> PyResult<()> {
         self.values.add(value)?;
         self.keywords.add(name.clone())
     }
 
+    /// Borrows them, to make a call.
     #[inline]
     pub fn args(&self) -> Args<'_> {
         Args::with_keywords(&self.values, &self.keywords)

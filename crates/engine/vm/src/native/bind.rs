@@ -4,12 +4,14 @@ use super::{Args, Def, Keywords, Owner, Role};
 use crate::prelude::*;
 use crate::suggest::closest;
 
+#[doc(hidden)]
 pub struct Param {
     pub name: &'static str,
     pub required: bool,
 }
 
 /// Positional-only parameters come first, then other positional ones, then keyword-only ones.
+#[doc(hidden)]
 pub struct Signature {
     pub params: &'static [Param],
     pub positional_only: u8,

@@ -44,6 +44,7 @@ impl Site {
 
 /// A type that a native function can take as a parameter.
 pub trait FromValue<'a>: Sized {
+    /// Converts an argument. `site` words the error for one of the wrong type.
     fn from_value(vm: &mut Vm, value: &'a Value, site: Site) -> PyResult<Self>;
 
     /// What an omitted argument becomes.
@@ -162,6 +163,7 @@ impl Sequel for Retry {
 }
 
 /// A type that a native function can return.
+#[doc(hidden)]
 pub trait IntoStep {
     fn into_step(self) -> Step;
 }
@@ -188,6 +190,7 @@ impl IntoStep for Step {
 }
 
 /// A type that `__next__` can return: `None` is the end.
+#[doc(hidden)]
 pub trait IntoNext {
     fn into_next(self) -> Step;
 }

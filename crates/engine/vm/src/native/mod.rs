@@ -23,6 +23,7 @@ use crate::object::{Kind, Static};
 use crate::prelude::*;
 
 #[derive(Clone, Copy)]
+#[doc(hidden)]
 pub enum Owner {
     Class(&'static Class),
     Module(&'static ModuleDef),
@@ -46,6 +47,7 @@ impl Owner {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
+#[doc(hidden)]
 pub enum Role {
     /// A module's function, or a static method.
     Function,
@@ -61,6 +63,7 @@ pub enum Role {
 
 /// A native function whose common case the dispatch loop handles itself.
 #[derive(Clone, Copy, PartialEq, Eq)]
+#[doc(hidden)]
 pub enum Shortcut {
     None,
     Len,
@@ -83,6 +86,7 @@ pub enum Shortcut {
 }
 
 /// Everything that is known about a native function.
+#[doc(hidden)]
 pub struct Def {
     pub name: &'static str,
     pub doc: &'static str,
@@ -112,7 +116,9 @@ impl Def {
 
 /// The payload of native functions, of their descriptors, and of native methods bound to a receiver.
 pub struct Native {
+    /// Its declaration.
     pub def: &'static Def,
+    /// `__self__`, if it is a bound method.
     pub receiver: Option<Value>,
 }
 
@@ -133,6 +139,7 @@ impl Native {
 
 /// A native function in static memory. It dereferences to `Ref<Native>`.
 #[repr(C)]
+#[doc(hidden)]
 pub struct Member {
     object: Static<Native>,
     pub def: Def,

@@ -17,12 +17,19 @@ use crate::prelude::*;
 pub struct Traits(u16);
 
 impl Traits {
+    /// No trait.
     pub const NONE: Self = Self(0);
+    /// Python classes may derive from it.
     pub const SUBCLASSABLE: Self = Self(1);
+    /// Instances have a `__dict__`.
     pub const DICT: Self = Self(2);
+    /// Instances can be weakly referenced.
     pub const WEAK: Self = Self(4);
+    /// Instances match sequence patterns.
     pub const SEQUENCE: Self = Self(8);
+    /// Instances match mapping patterns.
     pub const MAPPING: Self = Self(16);
+    /// A class pattern's one positional subpattern gets the subject itself.
     pub const MATCHES_SELF: Self = Self(32);
     /// Has abstract methods, and so no instances.
     pub const ABSTRACT: Self = Self(64);
@@ -32,10 +39,12 @@ impl Traits {
         self.0 & other.0 != 0
     }
 
+    /// The traits of both.
     pub const fn or(self, other: Self) -> Self {
         Self(self.0 | other.0)
     }
 
+    /// These traits, less those of `other`.
     pub const fn without(self, other: Self) -> Self {
         Self(self.0 & !other.0)
     }
@@ -291,6 +300,7 @@ impl Type {
         self.with_ancestors(|ancestors| std::iter::once(self.this()).chain(ancestors.iter().cloned()).collect())
     }
 
+    /// The length of `__mro__`, which counts the class itself.
     pub fn mro_len(&self) -> usize {
         1 + self.with_ancestors(<[_]>::len)
     }
@@ -474,6 +484,7 @@ impl Type {
         }
     }
 
+    /// Its traits, the inherited ones included.
     #[inline]
     pub fn traits(&self) -> Traits {
         self.traits.get()
@@ -488,6 +499,7 @@ impl Type {
         }
     }
 
+    /// Whether instances have a `__dict__`.
     #[inline]
     pub fn has_dict(&self) -> bool {
         self.traits().has(Traits::DICT)
@@ -498,6 +510,7 @@ impl Type {
         self.hooks().can_disguise
     }
 
+    /// Whether instances can be weakly referenced.
     pub fn allows_weak_references(&self) -> bool {
         self.traits().has(Traits::WEAK)
     }
@@ -507,6 +520,7 @@ impl Type {
         self.members.into()
     }
 
+    /// Whether instances have the payload `T`, so that [`Ref::with_class`] accepts this class.
     #[inline]
     pub fn has_payload<T: Payload>(&self) -> bool {
         ptr::eq(self.layout, T::layout())
@@ -517,7 +531,7 @@ impl Type {
         self.layout.class
     }
 
-    pub fn lays_out_like(&self, other: &Self) -> bool {
+    pub(crate) fn lays_out_like(&self, other: &Self) -> bool {
         ptr::eq(self.layout, other.layout) && self.members == other.members && self.has_dict() == other.has_dict()
     }
 

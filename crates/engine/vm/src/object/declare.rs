@@ -120,6 +120,7 @@ impl ClassDef {
         }
     }
 
+    /// Sets `__doc__`.
     pub const fn doc(self, doc: &'static str) -> Self {
         Self { doc, ..self }
     }
@@ -165,6 +166,7 @@ impl ClassDef {
         Self { convert: Some(convert), ..self }
     }
 
+    /// Python classes may derive from it.
     pub const fn subclassable(self) -> Self {
         self.with(Traits::SUBCLASSABLE)
     }

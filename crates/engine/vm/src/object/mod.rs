@@ -30,6 +30,7 @@ use crate::{Sequel, Step, Value, Vm};
 /// The exact classes that fast paths test with one byte. Subclasses are `Other`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[repr(u8)]
+#[doc(hidden)]
 pub enum Kind {
     /// Not an object: a free cell.
     Free,
@@ -231,13 +232,18 @@ impl Header {
 /// # Safety
 /// `layout()` describes `Self` and no other type, and `class()` has that layout, `KIND` and `FIELDS`.
 pub unsafe trait Payload: State + 'static {
+    #[doc(hidden)]
     const KIND: Kind;
+    #[doc(hidden)]
     const FIELDS: u8;
+    #[doc(hidden)]
     fn layout() -> &'static Layout;
+    /// The class that introduces the payload, of which [`Ref::new`] makes instances.
     fn class() -> &'static Ref<Type>;
 }
 
 /// What the heap and dumps need to know about a payload type.
+#[doc(hidden)]
 pub struct Layout {
     /// The class that introduces the payload, whose name stands for it in dumps.
     pub(crate) class: &'static Class,

@@ -29,11 +29,13 @@ impl<T> Ref<T> {
         Self(Value::from_header(unsafe { Header::of(payload) }), PhantomData)
     }
 
+    /// The same reference, untyped.
     #[inline(always)]
     pub fn as_value(&self) -> &Value {
         &self.0
     }
 
+    /// A new reference to the object, untyped.
     #[inline(always)]
     pub fn to_value(&self) -> Value {
         self.0.clone()

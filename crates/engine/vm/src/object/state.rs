@@ -18,8 +18,11 @@ pub unsafe trait State: Sized {
     /// Whether it can hold values.
     const TRACED: bool;
 
+    /// Shows the collector each value that it owns.
     fn trace(&self, _tracer: &mut Tracer) {}
+    /// Writes it to a dump.
     fn save(&self, out: &mut Saver);
+    /// Reads what `save` wrote, from bytes that may be forged.
     fn load(input: &mut Loader) -> LoadResult<Self>;
 
     /// What the schema calls this type. It adds the lines of the types that it is made of.
@@ -45,6 +48,7 @@ impl<T> Shared for Ref<T> {}
 impl<T: Shared> Shared for Option<T> {}
 
 impl<T: Shared> Slot<T> {
+    /// A slot that holds `value`.
     #[inline]
     pub const fn new(value: T) -> Self {
         Self(UnsafeCell::new(value))
@@ -58,23 +62,27 @@ impl<T: Shared> Slot<T> {
         unsafe { &*self.0.get() }
     }
 
+    /// A new reference to the contents.
     #[inline]
     pub fn get(&self) -> T {
         // SAFETY: cloning runs no other code.
         unsafe { self.peek() }.clone()
     }
 
+    /// Stores `value`, and gives what was there.
     #[inline]
     pub fn replace(&self, value: T) -> T {
         // SAFETY: no borrow of the contents outlives a method.
         unsafe { self.0.get().replace(value) }
     }
 
+    /// Stores `value`, and releases what was there.
     #[inline]
     pub fn set(&self, value: T) {
         drop(self.replace(value));
     }
 
+    /// Moves the contents out, leaving the default.
     #[inline]
     pub fn take(&self) -> T
     where

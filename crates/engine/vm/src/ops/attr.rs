@@ -61,6 +61,7 @@ impl Vm {
         self.finish(step)
     }
 
+    /// The pausable form of [`Self::get_attr`].
     pub fn start_get_attr(&mut self, object: &Value, name: &Ref<Str>) -> Step {
         or_missing(self.start_lookup(object, name), object, name)
     }
@@ -100,7 +101,7 @@ impl Vm {
     }
 
     /// `object.__getattribute__(object, name)`, exhausted if there is no such attribute.
-    pub fn start_object_attr(&mut self, object: &Value, class: &Ref<Type>, name: &Ref<Str>) -> Step {
+    pub(crate) fn start_object_attr(&mut self, object: &Value, class: &Ref<Type>, name: &Ref<Str>) -> Step {
         let attr = class.lookup(name);
         if !attr.as_ref().is_some_and(overrides_instance)
             && let Some(own) = object.instance_attr(name)
@@ -173,7 +174,7 @@ impl Vm {
     }
 
     /// Sets, or with `None` deletes, through a data descriptor.
-    pub fn start_descriptor_set(&mut self, attr: &Value, object: &Value, value: Option<Value>) -> Step {
+    pub(crate) fn start_descriptor_set(&mut self, attr: &Value, object: &Value, value: Option<Value>) -> Step {
         if let Some(member) = attr.exact::<MemberDescriptor>() {
             return member.set(object, value).map(Flow::ready);
         }
@@ -264,6 +265,7 @@ impl MemberDescriptor {
         Err(type_error!("descriptor '{name}' for '{owner}' objects doesn't apply to a '{given}' object"))
     }
 
+    /// The slot's value in `instance`, or the `AttributeError` of one that is unset.
     pub fn get(&self, instance: &Value) -> PyResult<Value> {
         instance.member(self.check(instance)?).ok_or_else(|| missing_attribute(instance, &self.name))
     }

@@ -17,6 +17,7 @@ impl Vm {
         self.call_with(callee, Args::new(args))
     }
 
+    /// As [`Self::call`], with keyword arguments too.
     pub fn call_with(&mut self, callee: &Value, args: Args<'_>) -> PyResult<Value> {
         let step = self.start_call_with(callee, args);
         self.finish(step)
@@ -28,6 +29,7 @@ impl Vm {
         self.finish(step)
     }
 
+    /// The pausable form of [`Self::call`].
     #[inline(always)]
     pub fn start_call(&mut self, callee: &Value, args: &[Value]) -> Step {
         match callee.exact::<Function>() {
@@ -60,6 +62,7 @@ impl Vm {
         }
     }
 
+    /// The pausable form of [`Self::call_with`].
     #[inline]
     pub fn start_call_with(&mut self, callee: &Value, args: Args<'_>) -> Step {
         match callee.exact::<Function>() {
@@ -148,6 +151,7 @@ impl Vm {
         self.start_special_with(object, name, Args::new(args))
     }
 
+    /// As [`Self::start_special`], with keyword arguments too.
     #[inline(always)]
     pub fn start_special_with(&mut self, object: &Value, name: &Ref<Str>, args: Args<'_>) -> Option<Step> {
         let method = self.lookup_special(object, name)?;
@@ -184,6 +188,7 @@ impl Vm {
         self.start_call_with(&bound, args)
     }
 
+    /// `callable(value)`
     pub fn is_callable(&self, value: &Value) -> bool {
         matches!(value.kind(), Kind::Function | Kind::Native | Kind::Method | Kind::Type)
             || value.class().lookup(s!("__call__")).is_some()

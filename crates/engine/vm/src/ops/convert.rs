@@ -102,6 +102,7 @@ impl Vm {
         Ok(self.finish(step)?.as_bool() == Some(true))
     }
 
+    /// The pausable form of [`Self::truth`]. It gives a bool.
     pub fn start_truth(&mut self, value: &Value) -> Step {
         if let Some(truth) = quick_truth(value) {
             return Ok(Flow::ready(truth));
@@ -123,7 +124,7 @@ impl Vm {
 
     /// The truth of what `step` gives, or its opposite.
     #[inline]
-    pub fn then_truth(&mut self, step: Step, negate: bool) -> Step {
+    pub(crate) fn then_truth(&mut self, step: Step, negate: bool) -> Step {
         self.then(step, Expect::Truth { negate })
     }
 
@@ -139,6 +140,7 @@ impl Vm {
         self.to_i64(&length)
     }
 
+    /// The pausable form of [`Self::len`].
     #[inline]
     pub fn start_len(&mut self, value: &Value) -> Step {
         if let Some(len) = known_len(value) {
@@ -231,6 +233,7 @@ impl Vm {
         self.finish_text(step)
     }
 
+    /// The pausable form of [`Self::repr`].
     pub fn start_repr(&mut self, value: &Value) -> Step {
         self.start_text(value, true)
     }
@@ -242,6 +245,7 @@ impl Vm {
         self.finish_text(step)
     }
 
+    /// The pausable form of [`Self::str`].
     #[inline]
     pub fn start_str(&mut self, value: &Value) -> Step {
         if value.kind() == Kind::Str { Ok(Flow::ready(value)) } else { self.start_text(value, false) }

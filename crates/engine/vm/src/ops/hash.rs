@@ -14,6 +14,7 @@ fn not_minus_one(hash: i64) -> i64 {
     if hash == -1 { -2 } else { hash }
 }
 
+/// `hash(number)`
 #[inline(always)]
 pub fn hash_int(number: i64) -> i64 {
     if (number as u64) < HASH_MODULUS {

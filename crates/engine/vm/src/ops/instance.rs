@@ -98,7 +98,7 @@ impl Vm {
     }
 
     /// `type.__subclasscheck__`
-    pub fn is_real_subclass(&mut self, derived: &Value, class: &Value) -> PyResult<bool> {
+    pub(crate) fn is_real_subclass(&mut self, derived: &Value, class: &Value) -> PyResult<bool> {
         if derived.downcast::<Type>().is_none() || class.downcast::<Type>().is_none() {
             self.bases_of(derived, "issubclass() arg 1 must be a class")?;
             self.bases_of(class, "issubclass() arg 2 must be a class, a tuple of classes, or a union")?;

@@ -148,6 +148,7 @@ impl Vm {
         self.finish(step)
     }
 
+    /// The pausable form of [`Self::get_item`].
     pub fn start_get_item(&mut self, object: &Value, key: &Value) -> Step {
         if let Some(item) = quick_item(object, key) {
             return Ok(Flow::ready(item));
@@ -202,6 +203,7 @@ impl Vm {
         self.finish(step).map(drop)
     }
 
+    /// The pausable form of [`Self::set_item`].
     pub fn start_set_item(&mut self, object: &Value, key: &Value, value: Value) -> Step {
         if let Some(dict) = plain_entries(object) {
             return dict.set(self, key, value).map(Flow::ready);
@@ -223,6 +225,7 @@ impl Vm {
         })
     }
 
+    /// `del object[key]`
     pub fn start_delete_item(&mut self, object: &Value, key: &Value) -> Step {
         self.start_special(object, s!("__delitem__"), std::slice::from_ref(key)).unwrap_or_else(|| {
             let verb = if self.is_position_in(object, key)? { "doesn't" } else { "does not" };
@@ -243,6 +246,7 @@ impl Vm {
         Ok(self.finish(step)?.as_bool() == Some(true))
     }
 
+    /// The pausable form of [`Self::contains`]. It gives a bool.
     pub fn start_contains(&mut self, container: &Value, item: &Value) -> Step {
         quick_contains(container, item).map_or_else(|| self.start_search(container, item), |it| Ok(Flow::ready(it)))
     }

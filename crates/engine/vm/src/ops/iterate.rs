@@ -114,11 +114,13 @@ impl Routine for Collect {
 }
 
 impl Vm {
+    /// Whether its class has a way to be iterated. No Python code runs.
     pub fn is_iterable(&self, value: &Value) -> bool {
         let class = value.class();
         class.lookup(s!("__iter__")).is_some() || class.lookup(s!("__getitem__")).is_some()
     }
 
+    /// Whether its class has `__next__`.
     #[inline]
     pub fn is_iterator(&self, value: &Value) -> bool {
         let class = value.class();
@@ -132,6 +134,7 @@ impl Vm {
         self.finish(step)
     }
 
+    /// The pausable form of [`Self::iter`].
     #[inline]
     pub fn start_iter(&mut self, value: &Value) -> Step {
         quick_iter(value).map_or_else(|| self.start_iter_method(value), |iterator| Ok(Flow::ready(iterator)))
@@ -211,7 +214,7 @@ impl Vm {
     }
 
     /// Sends a value to what `yield from` or `await` delegates to. At the end, see [`Self::take_returned`].
-    pub fn start_send(&mut self, iterator: &Value, value: Value) -> Step {
+    pub(crate) fn start_send(&mut self, iterator: &Value, value: Value) -> Step {
         self.returned = Value::none();
         match Generator::delegate(iterator) {
             Some(generator) => self.start_resume(generator, Resume::Send(value)),
@@ -224,24 +227,24 @@ impl Vm {
     }
 
     /// Turns a `StopIteration` into an exhausted flow.
-    pub fn end_on_stop(&mut self, step: Step) -> Step {
+    pub(crate) fn end_on_stop(&mut self, step: Step) -> Step {
         self.then(step, Ending::FromException)
     }
 
     /// Turns an exhausted flow into a `StopIteration`.
-    pub fn raise_at_end(&mut self, step: Step) -> Step {
+    pub(crate) fn raise_at_end(&mut self, step: Step) -> Step {
         self.then(step, Ending::ToException)
     }
 
     /// What the iterator that has just ended returned.
     #[inline]
-    pub fn take_returned(&mut self) -> Value {
+    pub(crate) fn take_returned(&mut self) -> Value {
         std::mem::take(&mut self.returned)
     }
 
     /// Ends an iterator with a value, as `return` ends a generator.
     #[inline]
-    pub fn end_with(&mut self, value: Value) -> Step {
+    pub(crate) fn end_with(&mut self, value: Value) -> Step {
         self.returned = value;
         Ok(Flow::exhausted())
     }

@@ -126,12 +126,14 @@ impl Sequel for Binary {
 }
 
 impl Vm {
+    /// `left + right` and its like, trying the reflected method as Python does.
     #[inline]
     pub fn binary(&mut self, op: BinaryOp, left: &Value, right: &Value) -> PyResult<Value> {
         let step = self.start_binary(op, left, right);
         self.finish(step)
     }
 
+    /// The pausable form of [`Self::binary`].
     #[inline]
     pub fn start_binary(&mut self, op: BinaryOp, left: &Value, right: &Value) -> Step {
         quick_binary(op, left, right)
@@ -215,6 +217,7 @@ impl Vm {
         Err(unsupported(op, in_place, left, right))
     }
 
+    /// `-operand`, `+operand`, `~operand` or `not operand`.
     pub fn start_unary(&mut self, op: UnaryOp, operand: &Value) -> Step {
         if let Some(result) = quick_unary(op, operand) {
             return Ok(Flow::ready(result));

@@ -32,6 +32,7 @@ impl Session {
         self.vm.roots.feed.count
     }
 
+    /// The names that are defined in `__main__`.
     pub fn global_names(&mut self) -> Vec<String> {
         self.enter(|vm| names_in(&vm.roots.main.dict))
     }
@@ -55,6 +56,7 @@ impl Session {
         })
     }
 
+    /// Whether `sys.modules` has this dotted name.
     pub fn has_imported(&mut self, module: &str) -> bool {
         self.enter(|vm| vm.modules().get_name(&Str::new(module)).is_some())
     }

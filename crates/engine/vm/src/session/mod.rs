@@ -56,6 +56,7 @@ impl Drop for OwnedHeap {
 }
 
 impl Session {
+    /// An idle session with no globals.
     pub fn new(config: SessionConfig) -> Self {
         let heap = OwnedHeap::new();
         let vm = heap.enter(|| {

@@ -124,6 +124,7 @@ impl Session {
 }
 
 impl Vm {
+    /// The count of feeds and the working directory.
     pub fn feed_state(&mut self) -> &mut FeedState {
         &mut self.roots.feed
     }

@@ -163,6 +163,7 @@ impl ContextMethods {
     fn __hash__() {}
 }
 
+/// The payload of `contextvars.ContextVar`.
 #[derive(State)]
 pub struct Variable {
     name: Ref<Str>,
@@ -173,6 +174,7 @@ class!(VARIABLE: Variable = ClassDef::new("_contextvars.ContextVar"));
 class_getitem!(VARIABLE, VariableSubscript);
 
 impl Variable {
+    /// A variable with no default.
     pub fn new(name: Ref<Str>) -> Ref<Self> {
         Ref::new(Self { name, default: None })
     }
@@ -182,6 +184,7 @@ impl Variable {
         vm.state::<Contexts>().current.get().map_or(Ok(None), |context| context.get(vm, this.as_value()))
     }
 
+    /// `this.set(value)`, in the current context.
     pub fn set(vm: &mut Vm, this: &Ref<Self>, value: Value) -> PyResult<Ref<Token>> {
         let context = Context::force(&vm.state::<Contexts>().current);
         let old = context.replace(vm, this.as_value(), Some(value))?;

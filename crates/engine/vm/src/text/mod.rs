@@ -31,7 +31,7 @@ pub fn invalid(message: String) -> PyErr {
 
 impl Str {
     #[inline]
-    pub fn alphabet(&self) -> Alphabet {
+    pub(crate) fn alphabet(&self) -> Alphabet {
         if self.is_ascii() { Alphabet::Ascii } else { Alphabet::Unicode }
     }
 }

@@ -22,6 +22,7 @@ macro_rules! kinds {
                 }
             }
 
+            /// The kind with this name, as the bindings spell it.
             pub fn from_name(name: &str) -> Option<Self> {
                 match name {
                     $(stringify!($name) => Some(Self::$name),)*

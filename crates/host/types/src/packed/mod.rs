@@ -50,6 +50,7 @@ mod tag {
 pub struct Packed(#[serde(with = "serde_bytes")] Vec<u8>);
 
 impl Packed {
+    /// `None`, which takes no allocation.
     pub const NONE: Self = Self(Vec::new());
 
     /// Encodes the one value that `write` writes.
@@ -59,14 +60,17 @@ impl Packed {
         writer.finish()
     }
 
+    /// Takes bytes as they are. They are checked when they are read.
     pub fn from_bytes(bytes: Vec<u8>) -> Self {
         Self(bytes)
     }
 
+    /// The encoding.
     pub fn as_bytes(&self) -> &[u8] {
         &self.0
     }
 
+    /// The encoding, so that its allocation can be used again.
     pub fn bytes_mut(&mut self) -> &mut Vec<u8> {
         &mut self.0
     }
@@ -88,10 +92,12 @@ impl Packed {
         Some(mapped)
     }
 
+    /// Whether the value is `None`.
     pub fn is_none(&self) -> bool {
         matches!(self.0[..], [] | [tag::NONE])
     }
 
+    /// Starts reading the value, item by item.
     pub fn reader(&self) -> Reader<'_> {
         Reader::new(if self.0.is_empty() { &[tag::NONE] } else { &self.0 })
     }
@@ -109,15 +115,23 @@ impl fmt::Debug for Packed {
 /// Why bytes are not a value, or not the value that was expected.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum PackedError {
+    /// The bytes end inside a value.
     Truncated,
+    /// Bytes follow the value.
     TrailingBytes,
+    /// This byte starts no value.
     UnknownTag(u8),
+    /// A number is malformed.
     BadInteger,
+    /// A string is not valid text.
     BadText,
+    /// An alias names a value that has not been defined.
     BadReference,
+    /// Values nest beyond the limit.
     TooDeep,
     /// Copying each alias into a tree would take far more memory than the encoding does.
     TooManyAliases,
+    /// The value is well formed, but not of the type that is named here.
     Expected(&'static str),
 }
 

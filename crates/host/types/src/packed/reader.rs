@@ -6,25 +6,42 @@ type Result<T> = std::result::Result<T, PackedError>;
 /// A scalar, or the header of a value whose children follow.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Item<'a> {
+    /// `None`
     None,
+    /// `...`
     Ellipsis,
+    /// `True` or `False`.
     Bool(bool),
+    /// An `int` that fits 64 bits.
     Int(i64),
     /// The magnitude is little-endian, and may be small.
     BigInt {
+        /// Whether it is below zero.
         negative: bool,
+        /// Its absolute value.
         magnitude: &'a [u8],
     },
+    /// A `float`.
     Float(f64),
+    /// A `complex`: its real and imaginary parts.
     Complex(f64, f64),
+    /// A `str`.
     Str(Text<'a>),
+    /// A `bytes` object.
     Bytes(&'a [u8]),
+    /// A `bytearray`.
     ByteArray(&'a [u8]),
+    /// A `list`, of which this many items follow.
     List(usize),
+    /// A `tuple`, of which this many items follow.
     Tuple(usize),
+    /// A `set`, of which this many elements follow.
     Set(usize),
+    /// A `frozenset`, of which this many elements follow.
     FrozenSet(usize),
+    /// A `dict`, of which this many keys follow, each with its value.
     Dict(usize),
+    /// A value of this kind, whose [fields](Kind::fields) follow.
     Record(Kind),
     /// The next value takes the next slot, counting from 0.
     Define,
@@ -53,10 +70,12 @@ impl<'a> Text<'a> {
         Ok(Self { bytes, ascii })
     }
 
+    /// The text as UTF-8, in which a surrogate is encoded like any other code point.
     pub fn as_bytes(self) -> &'a [u8] {
         self.bytes
     }
 
+    /// Whether every character is ASCII. Takes constant time.
     pub fn is_ascii(self) -> bool {
         self.ascii
     }
@@ -86,12 +105,14 @@ impl<'a> Reader<'a> {
         Self { rest: bytes, owed: 1, slots: 0, depth: 0 }
     }
 
+    /// Counts a level of nesting, and fails beyond the limit.
     #[inline]
     pub fn enter(&mut self) -> Result<()> {
         self.depth += 1;
         if self.depth > MAX_DEPTH { Err(PackedError::TooDeep) } else { Ok(()) }
     }
 
+    /// Ends the level that [`Self::enter`] began.
     #[inline]
     pub fn leave(&mut self) {
         self.depth = self.depth.saturating_sub(1);
@@ -164,6 +185,7 @@ impl<'a> Reader<'a> {
         Ok(len)
     }
 
+    /// Reads the next scalar or header.
     #[inline]
     pub fn item(&mut self) -> Result<Item<'a>> {
         self.owed = self.owed.checked_sub(1).ok_or(PackedError::Truncated)?;

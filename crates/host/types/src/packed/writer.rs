@@ -19,6 +19,7 @@ pub enum Seen {
 }
 
 impl Writer {
+    /// A writer that expects one value.
     pub fn new() -> Self {
         Self::default()
     }
@@ -30,6 +31,7 @@ impl Writer {
         Self { bytes, slots: FxHashMap::default() }
     }
 
+    /// The value that was written.
     #[inline]
     pub fn finish(self) -> Packed {
         Packed(self.bytes)
@@ -80,20 +82,24 @@ impl Writer {
         self.bytes.extend_from_slice(bytes);
     }
 
+    /// Writes `None`.
     #[inline]
     pub fn none(&mut self) {
         self.bytes.push(tag::NONE);
     }
 
+    /// Writes `...`.
     pub fn ellipsis(&mut self) {
         self.bytes.push(tag::ELLIPSIS);
     }
 
+    /// Writes `True` or `False`.
     #[inline]
     pub fn bool(&mut self, value: bool) {
         self.bytes.push(if value { tag::TRUE } else { tag::FALSE });
     }
 
+    /// Writes an `int`.
     #[inline]
     pub fn int(&mut self, value: i64) {
         self.header(tag::INT, ((value << 1) ^ (value >> 63)) as u64);
@@ -105,18 +111,21 @@ impl Writer {
         self.bytes.push(negative.into());
     }
 
+    /// Writes a `float`.
     #[inline]
     pub fn float(&mut self, value: f64) {
         self.bytes.push(tag::FLOAT);
         self.bytes.extend_from_slice(&value.to_le_bytes());
     }
 
+    /// Writes a `complex`.
     pub fn complex(&mut self, real: f64, imag: f64) {
         self.bytes.push(tag::COMPLEX);
         self.bytes.extend_from_slice(&real.to_le_bytes());
         self.bytes.extend_from_slice(&imag.to_le_bytes());
     }
 
+    /// Writes a `str`.
     #[inline]
     pub fn str(&mut self, text: &str) {
         self.text(text.as_bytes());
@@ -128,28 +137,34 @@ impl Writer {
         self.blob(tag::STR, text);
     }
 
+    /// Writes a `bytes` object.
     pub fn bytes(&mut self, bytes: &[u8]) {
         self.blob(tag::BYTES, bytes);
     }
 
+    /// Writes a `bytearray`.
     pub fn byte_array(&mut self, bytes: &[u8]) {
         self.blob(tag::BYTE_ARRAY, bytes);
     }
 
+    /// Starts a `list`. Write its `len` items next.
     #[inline]
     pub fn list(&mut self, len: usize) {
         self.header(tag::LIST, len as u64);
     }
 
+    /// Starts a `tuple`. Write its `len` items next.
     #[inline]
     pub fn tuple(&mut self, len: usize) {
         self.header(tag::TUPLE, len as u64);
     }
 
+    /// Starts a `set`. Write its `len` elements next.
     pub fn set(&mut self, len: usize) {
         self.header(tag::SET, len as u64);
     }
 
+    /// Starts a `frozenset`. Write its `len` elements next.
     pub fn frozen_set(&mut self, len: usize) {
         self.header(tag::FROZEN_SET, len as u64);
     }
@@ -165,6 +180,7 @@ impl Writer {
         self.bytes.extend_from_slice(&[tag::RECORD, kind as u8]);
     }
 
+    /// Writes a `pathlib` path.
     pub fn path(&mut self, path: &str) {
         self.record(Kind::Path);
         self.str(path);

@@ -11,6 +11,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use super::bytes::{Buffer, copy_of};
 use crate::prelude::*;
 
+/// The payload of `bytearray`. A reader shares its storage, and a later write copies it, so a [`Buffer`] never changes.
 #[derive(Default, State)]
 #[state(check = Self::is_valid)]
 pub struct ByteArray {
@@ -23,7 +24,10 @@ pub struct ByteArray {
     pins: OnceCell<Rc<()>>,
 }
 
-class!(pub BYTEARRAY: ByteArray = ClassDef::new("bytearray").subclassable().matches_self());
+class!(
+    /// The class `bytearray`.
+    pub BYTEARRAY: ByteArray = ClassDef::new("bytearray").subclassable().matches_self()
+);
 
 /// Shared with each [`Buffer`] that is reading it, and copied if it must change while one is.
 #[derive(Default)]
@@ -43,10 +47,12 @@ impl<'de> Deserialize<'de> for Storage {
 }
 
 impl ByteArray {
+    /// A copy of `data`. Checks the memory limit.
     pub fn new(data: &[u8]) -> PyResult<Ref<Self>> {
         copy_of(data).map(Self::from_vec)
     }
 
+    /// Takes over `data` without copying it.
     pub fn from_vec(data: HeapVec<u8>) -> Ref<Self> {
         Ref::new(Self { data: Storage(RefCell::new(Rc::new(data))), start: Cell::new(0), pins: OnceCell::new() })
     }
@@ -55,20 +61,24 @@ impl ByteArray {
         self.start.get() <= self.data.0.borrow().len()
     }
 
+    /// The count of bytes.
     #[inline]
     pub fn len(&self) -> usize {
         self.data.0.borrow().len().saturating_sub(self.start.get())
     }
 
+    /// Whether it holds no bytes.
     pub fn is_empty(&self) -> bool {
         self.len() == 0
     }
 
+    /// The byte at `index`, or `None` past the end.
     #[inline]
     pub fn get(&self, index: usize) -> Option<u8> {
         self.data.0.borrow().get(self.start.get().checked_add(index)?).copied()
     }
 
+    /// The bytes as they are now. The result may be held while Python code runs.
     #[inline]
     pub fn read(&self) -> Buffer<'static> {
         let data = self.data.0.borrow().clone();
@@ -81,11 +91,13 @@ impl ByteArray {
         self.pins.get_or_init(Rc::default).clone()
     }
 
+    /// Whether a `memoryview` of it exists, which forbids resizing.
     #[inline]
     pub fn is_pinned(&self) -> bool {
         self.pins.get().is_some_and(|pins| Rc::strong_count(pins) > 1)
     }
 
+    /// Raises `BufferError` while a `memoryview` of it exists.
     pub fn check_resizable(&self) -> PyResult<()> {
         if self.is_pinned() {
             return Err(error!(exc::BUFFER_ERROR, "Existing exports of data: object cannot be re-sized"));
@@ -113,6 +125,7 @@ impl ByteArray {
         self.with_storage(|data| change(&mut data[self.start.get()..]))
     }
 
+    /// Appends bytes. Fails if it is pinned or they pass the memory limit.
     #[inline]
     pub fn extend(&self, more: &[u8]) -> PyResult<()> {
         if !more.is_empty() {

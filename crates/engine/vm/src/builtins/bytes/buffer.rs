@@ -46,6 +46,7 @@ impl<'a> Buffer<'a> {
         Self::of(vm, value)?.ok_or_else(|| type_error!("a bytes-like object is required, not '{}'", value.type_name()))
     }
 
+    /// A buffer over bytes that belong to no object.
     #[inline]
     pub fn borrowed(bytes: &'a [u8]) -> Self {
         Self(Source::Borrowed(bytes))
@@ -110,10 +111,12 @@ impl Writable {
         Ok(place.map(|(array, range)| Self { _pin: array.pin(), array, range }))
     }
 
+    /// The count of bytes that can be written.
     pub fn len(&self) -> usize {
         self.range.len()
     }
 
+    /// Whether there is no room for a byte.
     pub fn is_empty(&self) -> bool {
         self.range.is_empty()
     }

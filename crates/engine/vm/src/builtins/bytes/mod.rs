@@ -15,6 +15,7 @@ pub(crate) use construct::{byte_value, bytes_by_protocol, start_gather};
 use crate::prelude::*;
 use crate::text::Filler;
 
+/// The payload of `bytes`. To accept any bytes-like argument, take a [`Buffer`].
 #[derive(State)]
 pub struct Bytes {
     data: HeapVec<u8>,
@@ -23,7 +24,10 @@ pub struct Bytes {
     hash: Cell<i64>,
 }
 
-class!(pub BYTES: Bytes = ClassDef::new("bytes").subclassable().matches_self());
+class!(
+    /// The class `bytes`.
+    pub BYTES: Bytes = ClassDef::new("bytes").subclassable().matches_self()
+);
 
 /// A copy of `data` that counts against the memory limit.
 #[inline(always)]
@@ -32,6 +36,7 @@ pub(crate) fn copy_of(data: &[u8]) -> PyResult<HeapVec<u8>> {
 }
 
 impl Bytes {
+    /// A copy of `data`. Checks the memory limit.
     pub fn new(data: &[u8]) -> PyResult<Ref<Self>> {
         copy_of(data).map(Self::from_vec)
     }
@@ -40,6 +45,7 @@ impl Bytes {
         Ref::with_class(class, Self { data, hash: Cell::new(0) })
     }
 
+    /// Takes over `data` without copying it.
     #[inline]
     pub fn from_vec(data: HeapVec<u8>) -> Ref<Self> {
         Ref::new(Self { data, hash: Cell::new(0) })

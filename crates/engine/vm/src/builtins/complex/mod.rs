@@ -9,19 +9,27 @@ use crate::builtins::float::hash_part;
 use crate::native::{FromValue, Site};
 use crate::prelude::*;
 
+/// The payload of `complex`.
 #[derive(State)]
 pub struct Complex {
+    /// The real part.
     pub re: f64,
+    /// The imaginary part.
     pub im: f64,
 }
 
-class!(pub COMPLEX: Complex = ClassDef::new("complex").subclassable());
+class!(
+    /// The class `complex`.
+    pub COMPLEX: Complex = ClassDef::new("complex").subclassable()
+);
 
 impl Complex {
+    /// An exact `complex` with these parts.
     pub fn value_of(re: f64, im: f64) -> Value {
         Ref::new(Self { re, im }).into()
     }
 
+    /// The number in the form that [`montane_num`] computes with.
     #[inline]
     pub fn number(&self) -> Number {
         Number::new(self.re, self.im)

@@ -10,12 +10,16 @@ use crate::prelude::*;
 /// What a view or an iterator shows of each entry.
 #[derive(Clone, Copy, PartialEq, Eq, State)]
 pub enum Part {
+    /// Each key.
     Keys,
+    /// Each value.
     Values,
+    /// Each `(key, value)` tuple.
     Items,
 }
 
 impl Part {
+    /// What an iterator over this part yields for `entry`.
     #[inline(always)]
     pub fn of(self, entry: &Entry) -> Value {
         match self {
@@ -26,6 +30,7 @@ impl Part {
     }
 }
 
+/// The payload of the iterators over a dict and its views.
 #[derive(Clone, State)]
 pub struct DictIter {
     /// `None` once the end has been seen.
@@ -57,6 +62,7 @@ class!(REVERSE_ITEM_ITER(OBJECT): DictIter = iterator_class("dict_reverseitemite
 class!(ORDERED_ITER(OBJECT): DictIter = iterator_class("odict_iterator"));
 
 impl DictIter {
+    /// An iterator of the builtin class that suits `part` and the direction.
     #[inline(always)]
     pub fn new(dict: &Ref<Dict>, part: Part, reversed: bool) -> PyResult<Ref<Self>> {
         let classes: [[&Class; 2]; 3] =

@@ -37,6 +37,7 @@ impl Dict {
         Ok(true)
     }
 
+    /// As [`Self::get`], for a key whose hash is known.
     #[inline]
     pub fn get_hashed(&self, vm: &mut Vm, key: &Value, hash: i64) -> PyResult<Option<Value>> {
         Ok(self.find(vm, key, hash)?.and_then(|position| self.table().value_at(position).cloned()))
@@ -144,6 +145,7 @@ pub fn start_from_keys(vm: &mut Vm, class: &Ref<Type>, iterable: &Value, value: 
     vm.run(FromKeys { mapping, iterator, value })
 }
 
+/// The `KeyError` for `key`, which stays one argument even if it is a tuple.
 pub fn missing_key(key: &Value) -> PyErr {
     PyErr::new(&exc::KEY_ERROR, key)
 }

@@ -16,20 +16,26 @@ use crate::object::Kind;
 use crate::ops::quick_eq;
 use crate::prelude::*;
 
+/// The payload of `dict`. Its methods work on the entries directly, whatever a subclass overrides.
 #[derive(Default, State)]
 #[repr(transparent)]
 pub struct Dict {
     pub(crate) table: RefCell<Table>,
 }
 
-class!(pub DICT: Dict = ClassDef::new("dict").doc("A mapping that keeps its keys in the order of insertion.").kind(Kind::Dict).blank(|| Dict::empty().into()).subclassable().mapping().matches_self());
+class!(
+    /// The class `dict`.
+    pub DICT: Dict = ClassDef::new("dict").doc("A mapping that keeps its keys in the order of insertion.").kind(Kind::Dict).blank(|| Dict::empty().into()).subclassable().mapping().matches_self()
+);
 
 impl Dict {
+    /// A new `{}`.
     #[inline(always)]
     pub fn empty() -> Ref<Self> {
         Ref::new(Self::default())
     }
 
+    /// A new dict that takes over these entries.
     #[inline]
     pub fn from_table(table: Table) -> Ref<Self> {
         Ref::new(Self { table: RefCell::new(table) })
@@ -47,11 +53,13 @@ impl Dict {
         self.table.borrow_mut()
     }
 
+    /// The count of entries.
     #[inline]
     pub fn len(&self) -> usize {
         self.table().len()
     }
 
+    /// Whether it has no entries.
     #[inline]
     pub fn is_empty(&self) -> bool {
         self.len() == 0
@@ -91,34 +99,40 @@ impl Dict {
         Ok(self.find(vm, key, hash)?.and_then(|position| self.table().value_at(position).cloned()))
     }
 
+    /// `key in self`. It can run the key's `__hash__` and `__eq__`.
     #[inline]
     pub fn contains(&self, vm: &mut Vm, key: &Value) -> PyResult<bool> {
         let hash = vm.hash_key(key, "dict key")?;
         Ok(self.find(vm, key, hash)?.is_some())
     }
 
+    /// `self[key] = value`. It can run the key's `__hash__` and `__eq__`.
     #[inline(always)]
     pub fn set(&self, vm: &mut Vm, key: &Value, value: Value) -> PyResult<()> {
         let hash = vm.hash_key(key, "dict key")?;
         self.set_hashed(vm, key, hash, value)
     }
 
+    /// As [`Self::set`], for a key whose hash is known.
     #[inline]
     pub fn set_hashed(&self, vm: &mut Vm, key: &Value, hash: i64, value: Value) -> PyResult<()> {
         let position = self.find(vm, key, hash)?;
         self.table_mut().put(position, key, hash, value)
     }
 
+    /// Removes the entry and gives its value, or `None` if there is none.
     pub fn remove(&self, vm: &mut Vm, key: &Value) -> PyResult<Option<Value>> {
         let hash = vm.hash_key(key, "dict key")?;
         Ok(self.find(vm, key, hash)?.and_then(|position| self.table_mut().remove_at(position)).map(|entry| entry.value))
     }
 
+    /// The value under a string key. It runs no Python code.
     #[inline]
     pub fn get_name(&self, name: &Ref<Str>) -> Option<Value> {
         self.table().get_name(name).cloned()
     }
 
+    /// Sets the value under a string key. It runs no Python code.
     #[inline]
     pub fn set_name(&self, name: &Ref<Str>, value: impl Into<Value>) -> PyResult<()> {
         let value = value.into();

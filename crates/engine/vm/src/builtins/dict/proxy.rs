@@ -3,13 +3,19 @@
 use crate::native::{Native, Role};
 use crate::prelude::*;
 
+/// The payload of `mappingproxy`: what it gives read-only access to.
 #[derive(State)]
 pub enum MappingProxy {
+    /// Any mapping.
     Mapping(Value),
+    /// The `__dict__` of a class.
     Namespace(Ref<Type>),
 }
 
-class!(pub MAPPING_PROXY: MappingProxy = ClassDef::new("mappingproxy").hidden().mapping());
+class!(
+    /// The class `mappingproxy`.
+    pub MAPPING_PROXY: MappingProxy = ClassDef::new("mappingproxy").hidden().mapping()
+);
 
 /// A builtin class's constant is stored as the function that computes it.
 fn resolve(vm: &mut Vm, entry: Value) -> PyResult<Value> {

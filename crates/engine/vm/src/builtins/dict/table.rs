@@ -12,11 +12,14 @@ const UNINDEXED: usize = 8;
 pub(crate) const QUICK_COLLISIONS: usize = 4;
 const VACANT: u32 = u32::MAX;
 
+/// One key of a [`Table`], with its value.
 #[derive(Clone)]
 pub struct Entry {
+    /// The key's hash, taken when it was inserted.
     pub hash: i64,
     /// Unbound once the entry is removed.
     pub key: Value,
+    /// What the key maps to.
     pub value: Value,
 }
 
@@ -26,6 +29,7 @@ impl Entry {
     }
 }
 
+/// A hash table in insertion order, which runs no Python code. A position names an entry until the table changes.
 #[derive(Default)]
 pub struct Table {
     /// The last one is never a removed one.
@@ -73,6 +77,7 @@ fn slot_of(index: &[u32], hash: i64, position: usize) -> usize {
 }
 
 impl Table {
+    /// An empty table with room for `capacity` entries. Checks the memory limit.
     #[inline]
     pub fn with_capacity(capacity: usize) -> PyResult<Self> {
         let mut table = Self::default();
@@ -90,11 +95,13 @@ impl Table {
         Ok(())
     }
 
+    /// The count of entries.
     #[inline]
     pub fn len(&self) -> usize {
         self.live as usize
     }
 
+    /// Whether it has no entries.
     #[inline]
     pub fn is_empty(&self) -> bool {
         self.live == 0
@@ -112,16 +119,19 @@ impl Table {
         self.entries.len()
     }
 
+    /// The entry at `position`, unless it was removed or is past the end.
     #[inline]
     pub fn entry_at(&self, position: usize) -> Option<&Entry> {
         self.entries.get(position).filter(|entry| !entry.key.is_empty())
     }
 
+    /// The value of [`Self::entry_at`].
     #[inline]
     pub fn value_at(&self, position: usize) -> Option<&Value> {
         self.entry_at(position).map(|entry| &entry.value)
     }
 
+    /// As [`Self::value_at`], to assign to.
     #[inline]
     pub fn value_at_mut(&mut self, position: usize) -> Option<&mut Value> {
         self.entries.get_mut(position).filter(|entry| !entry.key.is_empty()).map(|entry| &mut entry.value)
@@ -140,16 +150,19 @@ impl Table {
         }
     }
 
+    /// The entries in insertion order.
     #[inline]
     pub fn entries(&self) -> impl DoubleEndedIterator<Item = &Entry> + Clone {
         self.entries[self.first as usize..].iter().filter(|entry| !entry.key.is_empty())
     }
 
+    /// Each key with its value, in insertion order.
     #[inline]
     pub fn iter(&self) -> impl DoubleEndedIterator<Item = (&Value, &Value)> + Clone {
         self.entries().map(|entry| (&entry.key, &entry.value))
     }
 
+    /// Starts a search among the entries that have this hash.
     #[inline(always)]
     pub fn probe(&self, hash: i64) -> Probe {
         Probe { hash, at: if self.index.0.is_empty() { 0 } else { scatter(hash) as usize } }
@@ -240,16 +253,19 @@ impl Table {
         self.value_at(position)
     }
 
+    /// The value under a string key.
     #[inline]
     pub fn get_name(&self, name: &Ref<Str>) -> Option<&Value> {
         self.find_name(name).map(|position| &self.entries[position].value)
     }
 
+    /// Sets the value under a string key. Checks the memory limit.
     #[inline]
     pub fn set_name(&mut self, name: &Ref<Str>, value: Value) -> PyResult<()> {
         self.put(self.find_name(name), name.as_value(), name.hash(), value)
     }
 
+    /// Removes a string key, and gives its value.
     pub fn remove_name(&mut self, name: &Ref<Str>) -> Option<Value> {
         self.remove_at(self.find_name(name)?).map(|entry| entry.value)
     }
@@ -371,6 +387,7 @@ impl Table {
         Ok(())
     }
 
+    /// Removes the entry at `position`, if there is one.
     pub fn remove_at(&mut self, position: usize) -> Option<Entry> {
         let key = self.entry_at(position)?.key.bits();
         let follows_no_gap = position.checked_sub(1).is_none_or(|before| self.entry_at(before).is_some());
@@ -416,10 +433,12 @@ impl Table {
         Ok(())
     }
 
+    /// Removes the oldest entry.
     pub fn pop_first(&mut self) -> Option<Entry> {
         self.remove_at(self.first as usize)
     }
 
+    /// Removes the newest entry.
     pub fn pop_last(&mut self) -> Option<Entry> {
         self.remove_at(self.entries.len().checked_sub(1)?)
     }
@@ -441,6 +460,7 @@ impl Table {
         Ok(())
     }
 
+    /// Removes every entry.
     pub fn clear(&mut self) {
         self.changed();
         *self = Self { version: self.version, watched: self.watched, ..Self::default() };
@@ -481,6 +501,7 @@ impl Table {
         Ok(other.end())
     }
 
+    /// A shallow copy. Checks the memory limit.
     pub fn try_clone(&self) -> PyResult<Self> {
         let mut copy = Self::default();
         copy.copy_from(self).map(|()| copy)

@@ -133,7 +133,7 @@ impl Vm {
     }
 
     /// `dict.update(source)`, which also takes pairs. It gives the dict.
-    pub fn start_dict_fill(&mut self, dict: &Ref<Dict>, source: &Value) -> Step {
+    pub(crate) fn start_dict_fill(&mut self, dict: &Ref<Dict>, source: &Value) -> Step {
         if source.exact::<Zip>().is_some() {
             let count = store_zipped(self, dict, source)?;
             return self.run(CopyPairs { dict: dict.clone(), iterator: source.clone(), count });

@@ -7,17 +7,30 @@ use crate::builtins::sequence::declined;
 use crate::builtins::set::Set;
 use crate::prelude::*;
 
+/// The payload of what `keys()`, `values()` and `items()` return.
 #[derive(State)]
 pub struct View {
+    /// The dict that it shows.
     pub dict: Ref<Dict>,
+    /// What it shows of each entry.
     pub part: Part,
 }
 
-class!(pub DICT_KEYS: View = ClassDef::new("dict_keys").hidden());
-class!(pub DICT_VALUES(OBJECT): View = ClassDef::new("dict_values").hidden());
-class!(pub DICT_ITEMS(OBJECT): View = ClassDef::new("dict_items").hidden());
+class!(
+    /// The class `dict_keys`.
+    pub DICT_KEYS: View = ClassDef::new("dict_keys").hidden()
+);
+class!(
+    /// The class `dict_values`.
+    pub DICT_VALUES(OBJECT): View = ClassDef::new("dict_values").hidden()
+);
+class!(
+    /// The class `dict_items`.
+    pub DICT_ITEMS(OBJECT): View = ClassDef::new("dict_items").hidden()
+);
 
 impl View {
+    /// A view of class `class`, which has this payload.
     #[inline]
     pub fn new(class: &Ref<Type>, dict: &Ref<Dict>, part: Part) -> PyResult<Ref<Self>> {
         Ref::with_class(class, Self { dict: dict.clone(), part })

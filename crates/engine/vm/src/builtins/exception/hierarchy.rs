@@ -19,15 +19,19 @@ pub const NAME_FROM: usize = 2;
 /// The member of `StopIteration` that holds `value`. While it is unset, the value is the first argument.
 pub const VALUE: usize = 0;
 
-class!(pub BASE_EXCEPTION: Exception = exception("BaseException"));
+class!(
+    /// The class `BaseException`.
+    pub BASE_EXCEPTION: Exception = exception("BaseException")
+);
 
 class!(
+    /// The class `ExceptionGroup`.
     pub EXCEPTION_GROUP(BASE_EXCEPTION_GROUP): Exception = exception("ExceptionGroup").members(2).weak().second_base(&EXCEPTION)
 );
 
 macro_rules! exceptions {
     ($($class:ident($base:ident) = $name:literal $(with $members:literal)?;)*) => {
-        $(class!(pub $class($base): Exception = exception($name)$(.members($members))?);)*
+        $(class!(#[doc = concat!("`", $name, "`")] pub $class($base): Exception = exception($name)$(.members($members))?);)*
     };
 }
 

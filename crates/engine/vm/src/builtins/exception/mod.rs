@@ -19,14 +19,20 @@ use crate::prelude::*;
 /// The payload of every exception. What a subclass adds, such as `errno`, is in its members.
 #[derive(State)]
 pub struct Exception {
+    /// `args`
     pub args: Slot<Ref<Tuple>>,
+    /// `__traceback__`
     pub traceback: Slot<Option<Ref<Traceback>>>,
+    /// `__context__`: what was being handled when it was raised.
     pub context: Slot<Option<Ref<Exception>>>,
+    /// `__cause__`: what followed `from`.
     pub cause: Slot<Option<Ref<Exception>>>,
+    /// `__suppress_context__`
     pub suppress_context: Cell<bool>,
 }
 
 impl Exception {
+    /// The payload of an exception that has not been raised. [`PyErr::new`] makes a whole one.
     #[inline]
     pub fn new(args: Ref<Tuple>) -> Self {
         Self {
@@ -42,10 +48,15 @@ impl Exception {
 /// A frame that an exception passed through; `next` is the one that it had called. Locals are not kept.
 #[derive(State)]
 pub struct Traceback {
+    /// `tb_next`
     pub next: Slot<Option<Ref<Traceback>>>,
+    /// What the frame was running.
     pub code: Ref<Code>,
     /// The index of the instruction, for [`Code::span`].
     pub position: u32,
 }
 
-class!(pub TRACEBACK: Traceback = ClassDef::new("traceback").hidden());
+class!(
+    /// The class `traceback`.
+    pub TRACEBACK: Traceback = ClassDef::new("traceback").hidden()
+);

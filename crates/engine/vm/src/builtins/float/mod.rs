@@ -13,7 +13,10 @@ use crate::prelude::*;
 #[derive(State)]
 pub struct Float(pub f64);
 
-class!(pub FLOAT: Float = ClassDef::new("float").kind(Kind::Float).blank(|| Value::float(0.0)).convert(methods::convert).subclassable().matches_self());
+class!(
+    /// The class `float`.
+    pub FLOAT: Float = ClassDef::new("float").kind(Kind::Float).blank(|| Value::float(0.0)).convert(methods::convert).subclassable().matches_self()
+);
 
 impl Float {
     #[cold]

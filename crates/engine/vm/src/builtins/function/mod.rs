@@ -14,7 +14,9 @@ pub struct Function {
     pub(crate) code: Slot<Ref<Code>>,
     /// A tuple of cells.
     pub closure: Option<Ref<Tuple>>,
+    /// `__defaults__`
     pub defaults: Slot<Option<Ref<Tuple>>>,
+    /// `__kwdefaults__`
     pub keyword_defaults: Slot<Option<Ref<Dict>>>,
     /// `__annotate__`
     pub annotate: Slot<Option<Value>>,
@@ -22,7 +24,10 @@ pub struct Function {
     details: Slot<Option<Ref<Dict>>>,
 }
 
-class!(pub FUNCTION: Function = ClassDef::new("function").kind(Kind::Function).hidden().dict().weak());
+class!(
+    /// The class `function`.
+    pub FUNCTION: Function = ClassDef::new("function").kind(Kind::Function).hidden().dict().weak()
+);
 
 impl Function {
     /// `code` must be bound to its globals, with [`Code::bind`].
@@ -38,6 +43,7 @@ impl Function {
         })
     }
 
+    /// `__code__`
     #[inline]
     pub fn code(&self) -> Ref<Code> {
         self.code.get()
@@ -67,10 +73,12 @@ impl Function {
         self.details.get().is_some()
     }
 
+    /// What [`Self::set_detail`] stored under `name`.
     pub fn detail(&self, name: &Ref<Str>) -> Option<Value> {
         self.details.get()?.get_name(name)
     }
 
+    /// Stores one of the attributes that few functions have, outside `__dict__`.
     pub fn set_detail(&self, name: &Ref<Str>, value: Value) -> PyResult<()> {
         let details = self.details.get().unwrap_or_else(Dict::empty);
         self.details.set(Some(details.clone()));
@@ -91,13 +99,19 @@ impl Function {
 /// A callable bound to its first argument.
 #[derive(State)]
 pub struct Method {
+    /// `__func__`
     pub function: Value,
+    /// `__self__`
     pub receiver: Value,
 }
 
-class!(pub METHOD: Method = ClassDef::new("method").kind(Kind::Method).hidden().weak());
+class!(
+    /// The class `method`.
+    pub METHOD: Method = ClassDef::new("method").kind(Kind::Method).hidden().weak()
+);
 
 impl Method {
+    /// A bound method, which calls `function` with `receiver` first.
     #[inline]
     pub fn bind(function: Value, receiver: Value) -> Value {
         Ref::new(Self { function, receiver }).into()
@@ -108,19 +122,25 @@ impl Method {
 #[derive(State)]
 pub struct ClosureCell(pub(crate) Slot);
 
-class!(pub CELL: ClosureCell = ClassDef::new("cell").kind(Kind::Cell).hidden());
+class!(
+    /// The class `cell`.
+    pub CELL: ClosureCell = ClassDef::new("cell").kind(Kind::Cell).hidden()
+);
 
 impl ClosureCell {
+    /// A cell, which is unbound for `None`.
     #[inline]
     pub fn new(contents: Option<Value>) -> Ref<Self> {
         Ref::new(Self(Slot::new(contents.unwrap_or_else(Value::empty))))
     }
 
+    /// The contents, or `None` while the variable is unbound.
     #[inline]
     pub fn get(&self) -> Option<Value> {
         Some(self.0.get()).filter(|value| !value.is_empty())
     }
 
+    /// Assigns the variable, or unbinds it for `None`.
     #[inline]
     pub fn set(&self, contents: Option<Value>) {
         self.0.set(contents.unwrap_or_else(Value::empty));

@@ -11,12 +11,30 @@ const fn native(name: &'static str) -> ClassDef {
     ClassDef::new(name).kind(Kind::Native).hidden()
 }
 
-class!(pub BUILTIN_FUNCTION: Native = native("builtin_function_or_method").weak());
-class!(pub METHOD_WRAPPER(OBJECT): Native = native("method-wrapper"));
-class!(pub METHOD_DESCRIPTOR(OBJECT): Native = native("method_descriptor"));
-class!(pub WRAPPER_DESCRIPTOR(OBJECT): Native = native("wrapper_descriptor"));
-class!(pub CLASSMETHOD_DESCRIPTOR(OBJECT): Native = native("classmethod_descriptor"));
-class!(pub GETSET_DESCRIPTOR(OBJECT): Native = native("getset_descriptor"));
+class!(
+    /// The class `builtin_function_or_method`.
+    pub BUILTIN_FUNCTION: Native = native("builtin_function_or_method").weak()
+);
+class!(
+    /// The class `method-wrapper`.
+    pub METHOD_WRAPPER(OBJECT): Native = native("method-wrapper")
+);
+class!(
+    /// The class `method_descriptor`.
+    pub METHOD_DESCRIPTOR(OBJECT): Native = native("method_descriptor")
+);
+class!(
+    /// The class `wrapper_descriptor`.
+    pub WRAPPER_DESCRIPTOR(OBJECT): Native = native("wrapper_descriptor")
+);
+class!(
+    /// The class `classmethod_descriptor`.
+    pub CLASSMETHOD_DESCRIPTOR(OBJECT): Native = native("classmethod_descriptor")
+);
+class!(
+    /// The class `getset_descriptor`.
+    pub GETSET_DESCRIPTOR(OBJECT): Native = native("getset_descriptor")
+);
 
 impl Signature {
     /// As `__text_signature__` has it. Defaults are shown as `None`, which is all that is known of most.

@@ -6,7 +6,11 @@ use crate::prelude::*;
 
 impl Vm {
     /// The exception that `raise value` raises; with `arguments`, that of `throw(value, arguments)`.
-    pub fn instantiate_exception(&mut self, value: &Value, arguments: &[Value]) -> PyResult<Option<Ref<Exception>>> {
+    pub(crate) fn instantiate_exception(
+        &mut self,
+        value: &Value,
+        arguments: &[Value],
+    ) -> PyResult<Option<Ref<Exception>>> {
         let Some(class) = value.downcast::<Type>().filter(|class| class.is_subclass(&exc::BASE_EXCEPTION)) else {
             return Ok(value.downcast().cloned());
         };
@@ -20,7 +24,7 @@ impl Vm {
     }
 
     /// The exception that the arguments of a `throw` method stand for.
-    pub fn thrown(&mut self, kind: &Value, value: Option<&Value>, traceback: Option<&Value>) -> PyResult<PyErr> {
+    pub(crate) fn thrown(&mut self, kind: &Value, value: Option<&Value>, traceback: Option<&Value>) -> PyResult<PyErr> {
         let not_traceback = || type_error!("throw() third argument must be a traceback object");
         let traceback = traceback.map(|it| it.downcast::<Traceback>().ok_or_else(not_traceback)).transpose()?;
         let exception = match (value, kind.downcast::<Type>()) {

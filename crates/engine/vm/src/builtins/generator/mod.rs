@@ -19,10 +19,13 @@ pub enum Status {
     Finished,
 }
 
+/// The payload of generators and coroutines: a frame that can be left and entered again.
 #[derive(State)]
 #[state(check = Generator::is_consistent)]
 pub struct Generator {
+    /// The function whose call made it.
     pub function: Ref<Function>,
+    /// What it runs, even if the function's `__code__` has since been assigned.
     pub code: Ref<Code>,
     /// Never resized, since a running frame points at them.
     registers: HeapVec<Slot>,
@@ -38,8 +41,14 @@ const fn frame_owner(name: &'static str) -> ClassDef {
     ClassDef::new(name).hidden().weak().members(2)
 }
 
-class!(pub GENERATOR: Generator = frame_owner("generator").kind(Kind::Generator));
-class!(pub COROUTINE(OBJECT): Generator = frame_owner("coroutine").kind(Kind::Coroutine));
+class!(
+    /// The class `generator`.
+    pub GENERATOR: Generator = frame_owner("generator").kind(Kind::Generator)
+);
+class!(
+    /// The class `coroutine`.
+    pub COROUTINE(OBJECT): Generator = frame_owner("coroutine").kind(Kind::Coroutine)
+);
 class!(
     /// Its members from 2 on belong to the protocol of async generators.
     pub ASYNC_GENERATOR(OBJECT): Generator = frame_owner("async_generator").members(5)
@@ -95,7 +104,7 @@ impl Generator {
     }
 
     #[inline]
-    pub fn status(&self) -> Status {
+    pub(crate) fn status(&self) -> Status {
         self.status.get()
     }
 
@@ -153,7 +162,7 @@ impl Generator {
 impl Vm {
     /// Runs a generator to its next `yield`. If it returns, the flow is exhausted: see [`Self::take_returned`].
     #[inline(always)]
-    pub fn start_resume(&mut self, generator: &Ref<Generator>, resume: Resume) -> Step {
+    pub(crate) fn start_resume(&mut self, generator: &Ref<Generator>, resume: Resume) -> Step {
         match resume {
             Resume::Send(sent) => self.quick_send(generator, sent),
             throw => self.resume_with_checks(generator, throw),
@@ -257,7 +266,7 @@ impl Vm {
     }
 
     /// `generator.close()`
-    pub fn start_close(&mut self, generator: &Ref<Generator>) -> Step {
+    pub(crate) fn start_close(&mut self, generator: &Ref<Generator>) -> Step {
         if matches!(generator.status(), Status::Created | Status::Finished) {
             Generator::finish(generator);
             return Ok(Flow::ready(()));

@@ -4,9 +4,12 @@ use super::{Union, arguments_of, join, parameters_in, substitute, type_repr};
 use crate::ops::{attribute_name, missing_attribute};
 use crate::prelude::*;
 
+/// The payload of a subscripted class, such as `list[int]`.
 #[derive(State)]
 pub struct GenericAlias {
+    /// `__origin__`: the class.
     pub origin: Value,
+    /// `__args__`: what is between the brackets.
     pub args: Ref<Tuple>,
     /// Written with a star, as in `*tuple[int]`.
     unpacked: bool,

@@ -5,12 +5,17 @@ use crate::builtins::class::TYPE;
 use crate::builtins::singletons::NONE_TYPE;
 use crate::prelude::*;
 
+/// The payload of `int | str` and its like.
 #[derive(State)]
 pub struct Union {
+    /// `__args__`: the alternatives, without repeats.
     pub args: Ref<Tuple>,
 }
 
-class!(pub UNION: Union = ClassDef::new("typing.Union").weak().doc("Represent a union type\n\nE.g. for int | str"));
+class!(
+    /// The class `typing.Union`.
+    pub UNION: Union = ClassDef::new("typing.Union").weak().doc("Represent a union type\n\nE.g. for int | str")
+);
 
 fn is_plain_operand(value: &Value) -> bool {
     value.is_none()

@@ -22,8 +22,14 @@ pub struct Int {
     _digits: Charge,
 }
 
-class!(pub INT: Int = ClassDef::new("int").kind(Kind::Int).blank(|| Value::int(0)).convert(|vm, number| vm.to_int(number).map(Flow::ready)).subclassable().matches_self());
-class!(pub BOOL(INT): Int = ClassDef::new("bool").convert(Vm::start_truth).matches_self());
+class!(
+    /// The class `int`.
+    pub INT: Int = ClassDef::new("int").kind(Kind::Int).blank(|| Value::int(0)).convert(|vm, number| vm.to_int(number).map(Flow::ready)).subclassable().matches_self()
+);
+class!(
+    /// The class `bool`.
+    pub BOOL(INT): Int = ClassDef::new("bool").convert(Vm::start_truth).matches_self()
+);
 
 impl Int {
     /// The payload for an instance of a subclass.
@@ -55,6 +61,7 @@ impl Int {
         Ok(if float.abs() < 9e18 { Value::int(float as i64) } else { montane_num::int::from_f64(float)?.into() })
     }
 
+    /// The number, whatever its size.
     #[inline]
     pub fn big(&self) -> &IBig {
         &self.value

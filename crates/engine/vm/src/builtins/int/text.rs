@@ -22,7 +22,7 @@ struct DigitLimit(Cell<usize>);
 class!(DIGIT_LIMIT: DigitLimit = ClassDef::new("@int_digit_limit").hidden());
 
 impl Vm {
-    pub fn int_max_str_digits(&self) -> usize {
+    pub(crate) fn int_max_str_digits(&self) -> usize {
         self.existing_state::<DigitLimit>().map_or(DEFAULT_MAX_STR_DIGITS, |limit| limit.0.get())
     }
 

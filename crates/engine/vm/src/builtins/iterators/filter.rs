@@ -11,6 +11,7 @@ pub struct Filter {
 }
 
 impl Filter {
+    /// A filter over `iterator`. If `function` is `None`, the truth of each item decides.
     pub fn new(function: Value, iterator: Value) -> Self {
         Self { predicate: Some(function).filter(|it| !it.is_none()), iterator }
     }

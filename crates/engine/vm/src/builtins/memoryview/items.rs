@@ -9,15 +9,19 @@ use crate::prelude::*;
 /// How one number, truth value or byte is stored.
 #[derive(Clone, Copy)]
 pub struct Scalar {
+    /// Its type and size.
     pub kind: Kind,
+    /// Whether its most significant byte comes first.
     pub big_endian: bool,
 }
 
 impl Scalar {
+    /// In the sandbox's own byte order, which is little-endian on every host.
     pub fn native(kind: Kind) -> Self {
         Self { kind, big_endian: false }
     }
 
+    /// The Python value of one item's bytes.
     #[inline(always)]
     pub fn read(self, bytes: &[u8]) -> PyResult<Value> {
         Ok(match self.kind {

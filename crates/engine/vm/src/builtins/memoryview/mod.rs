@@ -60,6 +60,7 @@ impl Geometry {
     }
 }
 
+/// The payload of `memoryview`: a window on the bytes of another object.
 #[derive(State)]
 #[state(check = Self::restore)]
 pub struct MemoryView {
@@ -74,7 +75,10 @@ pub struct MemoryView {
     pin: RefCell<Option<Rc<()>>>,
 }
 
-class!(pub MEMORYVIEW: MemoryView = ClassDef::new("memoryview").weak().sequence());
+class!(
+    /// The class `memoryview`.
+    pub MEMORYVIEW: MemoryView = ClassDef::new("memoryview").weak().sequence()
+);
 
 /// A format's code, kind and size, unless it is one that views cannot interpret.
 fn code_of(format: &Str) -> Option<(u8, layout::Kind, usize)> {

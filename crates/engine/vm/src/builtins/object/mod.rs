@@ -11,6 +11,7 @@ use crate::native::Native;
 use crate::object::Traits;
 use crate::prelude::*;
 
+/// The empty payload of `object`, and of classes that keep everything in members or a `__dict__`.
 #[derive(State)]
 pub struct Object;
 

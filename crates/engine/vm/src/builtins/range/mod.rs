@@ -12,12 +12,18 @@ use crate::prelude::*;
 /// Three exact ints of any size.
 #[derive(State)]
 pub struct Range {
+    /// The first number: an int of any size.
     pub start: Value,
+    /// The bound, which is never reached.
     pub stop: Value,
+    /// The distance between numbers, never zero.
     pub step: Value,
 }
 
-class!(pub RANGE: Range = ClassDef::new("range").doc("The ints from start up to stop, step apart.").kind(Kind::Range).sequence());
+class!(
+    /// The class `range`.
+    pub RANGE: Range = ClassDef::new("range").doc("The ints from start up to stop, step apart.").kind(Kind::Range).sequence()
+);
 
 impl Range {
     /// The first item, the length and the step, if the three numbers are inline ints. So is every item, then.

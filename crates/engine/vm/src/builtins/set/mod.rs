@@ -26,8 +26,14 @@ pub struct Set {
     hash: Cell<Option<i64>>,
 }
 
-class!(pub SET: Set = ClassDef::new("set").doc("An unordered collection of distinct items.").kind(Kind::Set).blank(|| Set::empty().into()).convert(|vm, items| Set::start_update(vm, &Set::empty(), items)).subclassable().weak().matches_self());
-class!(pub FROZEN_SET(OBJECT): Set = ClassDef::new("frozenset").doc("An immutable, hashable set.").subclassable().weak().matches_self());
+class!(
+    /// The class `set`.
+    pub SET: Set = ClassDef::new("set").doc("An unordered collection of distinct items.").kind(Kind::Set).blank(|| Set::empty().into()).convert(|vm, items| Set::start_update(vm, &Set::empty(), items)).subclassable().weak().matches_self()
+);
+class!(
+    /// The class `frozenset`.
+    pub FROZEN_SET(OBJECT): Set = ClassDef::new("frozenset").doc("An immutable, hashable set.").subclassable().weak().matches_self()
+);
 
 impl Drop for Set {
     fn drop(&mut self) {
@@ -40,6 +46,7 @@ impl Set {
         self.table().is_valid()
     }
 
+    /// A new `set()`.
     #[inline]
     pub fn empty() -> Ref<Self> {
         Ref::new(Self::default())
@@ -62,11 +69,13 @@ impl Set {
         self.table.borrow_mut()
     }
 
+    /// The count of elements.
     #[inline]
     pub fn len(&self) -> usize {
         self.table().len()
     }
 
+    /// Whether it has no elements.
     #[inline]
     pub fn is_empty(&self) -> bool {
         self.len() == 0
@@ -118,6 +127,7 @@ impl Set {
         self.table().quick_find(key, quick_hash(key)?).map(|place| place.is_ok())
     }
 
+    /// `key in self`. It can run the key's `__hash__` and `__eq__`.
     #[inline]
     pub fn contains(&self, vm: &mut Vm, key: &Value) -> PyResult<bool> {
         let hash = vm.hash_key(key, "set element")?;
@@ -129,6 +139,7 @@ impl Set {
         Ok(self.find(vm, key, hash)?.is_ok())
     }
 
+    /// `self.add(key)`. It can run the key's `__hash__` and `__eq__`.
     #[inline(always)]
     pub fn add(&self, vm: &mut Vm, key: &Value) -> PyResult<()> {
         let hash = vm.hash_key(key, "set element")?;
@@ -157,6 +168,7 @@ impl Set {
         }
     }
 
+    /// Adds each key, for a step each.
     pub fn add_all(&self, vm: &mut Vm, keys: &[Value]) -> PyResult<()> {
         keys.iter().try_for_each(|key| vm.charge(1).and_then(|()| self.add(vm, key)))
     }

@@ -25,7 +25,10 @@ pub struct Str {
     chars: u32,
 }
 
-class!(pub STR: Str = ClassDef::new("str").kind(Kind::Str).convert(Vm::start_str).subclassable().matches_self());
+class!(
+    /// The class `str`.
+    pub STR: Str = ClassDef::new("str").kind(Kind::Str).convert(Vm::start_str).subclassable().matches_self()
+);
 
 const TEXT_OFFSET: usize = size_of::<Header>() + size_of::<Str>();
 const CHARS_PER_BLOCK: usize = 64;
@@ -189,6 +192,7 @@ fn trailer_bytes(bytes: usize, chars: usize) -> usize {
 }
 
 impl Str {
+    /// `''`, which is static.
     #[inline]
     pub fn empty() -> Ref<Self> {
         s!("").clone()
@@ -371,6 +375,7 @@ impl Str {
         }
     }
 
+    /// The text as UTF-8, in which a surrogate is encoded like any other code point.
     #[inline(always)]
     pub fn as_bytes(&self) -> &[u8] {
         // SAFETY: the trailer holds that many bytes.
@@ -393,6 +398,7 @@ impl Str {
         })
     }
 
+    /// The text, with U+FFFD for each surrogate.
     pub fn to_str_lossy(&self) -> Cow<'_, str> {
         utf8::to_str_lossy(scanned(self.as_bytes()))
     }
@@ -403,21 +409,25 @@ impl Str {
         self.chars as usize
     }
 
+    /// The length of [`Self::as_bytes`].
     #[inline(always)]
     pub fn byte_len(&self) -> usize {
         self.bytes as usize
     }
 
+    /// Whether it is `''`.
     #[inline(always)]
     pub fn is_empty(&self) -> bool {
         self.bytes == 0
     }
 
+    /// Whether every character is ASCII. Takes constant time.
     #[inline(always)]
     pub fn is_ascii(&self) -> bool {
         self.bytes == self.chars
     }
 
+    /// Python's hash of it, which is computed once.
     #[inline(always)]
     pub fn hash(&self) -> i64 {
         if self.hash.get() == 0 { self.compute_hash() } else { self.hash.get() }
@@ -437,6 +447,7 @@ impl Str {
         self.hash.get()
     }
 
+    /// Whether the texts are the same, whatever a subclass overrides.
     #[inline(always)]
     pub fn equals(&self, other: &Self) -> bool {
         if ptr::eq(self, other) || self.bytes != other.bytes {

@@ -2,6 +2,7 @@
 
 use crate::prelude::*;
 
+/// The descriptor of one field of a named tuple.
 #[derive(State)]
 pub struct Field {
     pub(crate) index: usize,
@@ -12,6 +13,7 @@ pub struct Field {
 class!(FIELD: Field = ClassDef::new("collections._tuplegetter"));
 
 impl Field {
+    /// A descriptor that reads the item at `index`.
     pub fn new(index: usize, doc: Option<Value>) -> Ref<Self> {
         Ref::new(Self { index, doc: Slot::new(doc) })
     }

@@ -13,7 +13,10 @@ pub struct Tuple {
     len: usize,
 }
 
-class!(pub TUPLE: Tuple = ClassDef::new("tuple").doc("An immutable sequence, empty or with the items of an iterable.").kind(Kind::Tuple).convert(|vm, items| Tuple::start_new(vm, &TUPLE, items)).subclassable().sequence().matches_self());
+class!(
+    /// The class `tuple`.
+    pub TUPLE: Tuple = ClassDef::new("tuple").doc("An immutable sequence, empty or with the items of an iterable.").kind(Kind::Tuple).convert(|vm, items| Tuple::start_new(vm, &TUPLE, items)).subclassable().sequence().matches_self()
+);
 
 // SAFETY: the tuple is told its own address.
 static EMPTY: Static<Tuple> = unsafe { Static::new(&raw const EMPTY, &TUPLE, Kind::Tuple, Tuple { len: 0 }) };
@@ -25,11 +28,13 @@ macro_rules! tuple {
 }
 
 impl Tuple {
+    /// `()`, which is static.
     #[inline]
     pub fn empty() -> Ref<Self> {
         EMPTY.clone()
     }
 
+    /// A tuple of these items. [`tuple!`](crate::tuple) also converts them.
     #[inline(always)]
     pub fn from_array<const N: usize>(items: [Value; N]) -> Ref<Self> {
         if N == 0 {
@@ -71,6 +76,7 @@ impl Tuple {
         this
     }
 
+    /// A tuple of the same objects. Checks the memory limit.
     #[inline]
     pub fn from_slice(items: &[Value]) -> PyResult<Ref<Self>> {
         Self::from_fn(items.len(), |index| items[index].clone())

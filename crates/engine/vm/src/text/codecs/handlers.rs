@@ -14,14 +14,22 @@ type Identity = (&'static str, Option<Codec>);
 /// Converts the input from an offset on, appending to the output, until the end or a failure.
 type Convert<'a, T> = &'a mut dyn FnMut(&mut Vm, &mut Vec<u8>, &[u8], usize) -> PyResult<Result<T, Failure>>;
 
+/// The values of `errors=` that need no call to Python.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Handler {
+    /// `strict`: raises.
     Strict,
+    /// `ignore`: drops what cannot be converted.
     Ignore,
+    /// `replace`: writes `?`, or U+FFFD when decoding.
     Replace,
+    /// `backslashreplace`: writes an escape such as `\xe9`.
     Backslash,
+    /// `xmlcharrefreplace`: writes a reference such as `&#233;`.
     CharacterReference,
+    /// `surrogateescape`: bytes that cannot be decoded pass as lone surrogates.
     SurrogateEscape,
+    /// `surrogatepass`: surrogates are converted like other code points.
     SurrogatePass,
 }
 

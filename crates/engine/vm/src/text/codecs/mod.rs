@@ -38,6 +38,7 @@ pub fn encode(vm: &mut Vm, text: &Ref<Str>, encoding: Option<&str>, errors: Opti
     encoded.into_ref().map_err(|other| type_error!("the encoder returned '{}' instead of 'bytes'", other.type_name()))
 }
 
+/// As [`encode`], for a native codec that has been looked up.
 pub fn encode_as(vm: &mut Vm, text: &Ref<Str>, encoding: Encoding, errors: Option<&str>) -> PyResult<Ref<Bytes>> {
     let (codec, bytes) = (encoding.codec, text.as_bytes());
     vm.charge_bytes(bytes.len())?;
