@@ -7,7 +7,7 @@ use std::time::Duration;
 use montane::types::{Answer, Feed, Packed, Progress, Request, RequestKind};
 use montane::{MountMode, MountSpec, Session};
 use montane_driver::protocol::Reply;
-use montane_driver::{Action, Driver, Mounts};
+use montane_driver::{Driver, Mounts, Move};
 use tempfile::TempDir;
 
 use super::{Target, config, quiet};
@@ -31,14 +31,14 @@ fn driver() -> Driver {
 
 /// No sleep is slept, and each question is declined.
 fn answer(driver: &mut Driver, request: &Request) -> Answer {
-    let mut action = driver.admit(request).map_or_else(|| driver.route(request, Duration::ZERO), Action::Answer);
+    driver.take(Progress::Paused(request.clone()));
     loop {
-        let outcome = match action {
-            Action::Answer(answer) => return answer,
-            Action::Ask(_) => Answer::NotFound,
-            Action::Sleep(_) => Answer::Continue,
+        let outcome = match driver.next_move().unwrap() {
+            Move::Resume(answer) => return answer,
+            Move::Ask(_) | Move::Show(_) => Answer::NotFound,
+            Move::Sleep(_) => Answer::Continue,
         };
-        action = driver.reply(request, outcome, Duration::ZERO);
+        driver.reply(outcome).unwrap();
     }
 }
 
@@ -71,7 +71,7 @@ fn run(mut data: &[u8]) -> bool {
             _ => {}
         }
     }
-    driver.save(Duration::ZERO);
+    driver.save();
     decoded
 }
 

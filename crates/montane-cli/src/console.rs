@@ -1,12 +1,13 @@
 //! The host of a program that runs from the command line.
 
 use std::io::IsTerminal;
+use std::ops::ControlFlow;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-use montane_driver::Driver;
-use montane_types::{Answer, Host, MontyException, Request, Stream};
+use montane_driver::{Attendant, Driver, Outcome};
+use montane_types::{Answer, Host, MontyException, Progress, Request, Stream};
 use montane_worker::SystemHost;
 
 /// Output that goes to a pipe or a file waits until there is this much, or until the next budget check.
@@ -42,7 +43,25 @@ impl Console {
         if let Err(error) = self.check_interrupt() {
             return Answer::Abort(error);
         }
-        self.driver.answer_alone(request)
+        self.driver.answer(request, &mut CtrlC(&self.interrupted))
+    }
+
+    /// As [`answer`](Self::answer), for the end of a turn.
+    pub fn attend(&mut self, progress: Progress) -> ControlFlow<Outcome, Answer> {
+        if let Progress::Paused(_) = progress
+            && let Err(error) = self.check_interrupt()
+        {
+            return ControlFlow::Continue(Answer::Abort(error));
+        }
+        self.driver.attend(progress, &mut CtrlC(&self.interrupted))
+    }
+}
+
+struct CtrlC<'a>(&'a AtomicBool);
+
+impl Attendant for CtrlC<'_> {
+    fn check_interrupt(&mut self) -> Result<(), MontyException> {
+        if self.0.swap(false, Ordering::Relaxed) { Err(MontyException::new("KeyboardInterrupt", "")) } else { Ok(()) }
     }
 }
 
@@ -73,10 +92,6 @@ impl Host for Console {
 
     fn check_interrupt(&mut self) -> Result<(), MontyException> {
         self.flush()?;
-        if self.interrupted.swap(false, Ordering::Relaxed) {
-            Err(MontyException::new("KeyboardInterrupt", ""))
-        } else {
-            Ok(())
-        }
+        CtrlC(&self.interrupted).check_interrupt()
     }
 }

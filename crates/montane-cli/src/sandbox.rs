@@ -1,8 +1,10 @@
 //! A session in this process, driven to the end of each piece of source.
 
+use std::ops::ControlFlow;
+
 use montane_compiler::{CompileError, Mode, Options, compile, decode_source};
 use montane_driver::{Driver, Mounts};
-use montane_types::{Answer, Feed, MontyException, MontyObject, Packed, Progress};
+use montane_types::{Feed, MontyException, MontyObject, Packed};
 use montane_vm::Session;
 use montane_worker::{TypeChecker, Verdict};
 
@@ -21,6 +23,7 @@ impl Sandbox {
         let mut driver = Driver::new(arguments.config.limits);
         let mut feed = Feed { cwd: arguments.cwd.clone(), ..Feed::default() };
         driver.begin_feed(&mut feed, Mounts::new(arguments.mounts.clone())?)?;
+        driver.keep_mounts();
         let session = Session::new(arguments.config.clone());
         let mut this = Self { console: Console::new(driver), session, checker: TypeChecker::default() };
         feed.cwd.or(feed.initial_cwd).map(|cwd| this.session.set_cwd(&cwd)).transpose()?;
@@ -63,13 +66,10 @@ impl Sandbox {
         let mut progress = self.session.run(&unit, inputs, &mut self.console);
         loop {
             self.checker.observe(&progress);
-            let answer = match progress {
-                Progress::Complete(_) => return self.console.flush(),
-                Progress::Failed(error) => return self.console.flush().and(Err(error)),
-                Progress::Paused(request) => self.console.answer(&request),
-                Progress::Preempted => Answer::Continue,
-            };
-            progress = self.session.resume(answer, &mut self.console);
+            match self.console.attend(progress) {
+                ControlFlow::Break(outcome) => return self.console.flush().and(outcome).map(drop),
+                ControlFlow::Continue(answer) => progress = self.session.resume(answer, &mut self.console),
+            }
         }
     }
 

@@ -1,5 +1,7 @@
 //! Where a run stands, and what the host can answer.
 
+use std::ops::ControlFlow;
+
 use montane_driver::Driver;
 use montane_types::{
     Answer, Call, CallId, MontyException, MontyObject, ObjectId, OsFunction, PackedError, Progress, Request,
@@ -184,16 +186,11 @@ pub(crate) fn run_unattended(
     mut progress: Progress,
     hooks: &mut Hooks,
 ) -> Result<MontyObject, MontyException> {
-    let mut driver = None;
+    let mut driver = Driver::new(session.config().limits);
     loop {
-        let answer = match progress {
-            Progress::Complete(value) => return Ok(value.to_object()?),
-            Progress::Failed(exception) => return Err(exception),
-            Progress::Preempted => Answer::Continue,
-            Progress::Paused(request) => {
-                driver.get_or_insert_with(|| Driver::new(session.config().limits)).answer_alone(&request)
-            }
-        };
-        progress = session.resume(answer, hooks);
+        match driver.attend(progress, &mut ()) {
+            ControlFlow::Break(outcome) => return Ok(outcome?.to_object()?),
+            ControlFlow::Continue(answer) => progress = session.resume(answer, hooks),
+        }
     }
 }

@@ -2,24 +2,42 @@
 //!
 //! A Web Worker gets no message while it runs, so a turn is cut into slices, and an interrupt arrives between two.
 
-use super::feeder::{Feeder, Move, check_interrupt};
 use super::imports;
 use crate::order::Order;
 use crate::step;
-use montane_driver::OutputBuffer;
-use montane_types::{Answer, Host, MontyException, Progress, Request, Stream};
+use montane_driver::{Driver, Move, OutputBuffer, Refusal};
+use montane_types::{Answer, Host, MontyException, Packed, Progress, Request, SessionConfig, Stream};
 use std::time::Duration;
 
 const SLICE: Duration = Duration::from_millis(25);
 
+pub enum Next {
+    /// Give this step to TypeScript, and wait for its next order.
+    Tell(Packed),
+    /// Run the program on.
+    Resume(Answer),
+}
+
 pub struct Link {
-    pub feeder: Feeder,
+    pub driver: Driver,
+    pub script_name: String,
     output: OutputBuffer,
     slice_started_at: Duration,
     /// The earlier slices of this turn. The interpreter takes each slice for a turn of its own.
     turn_time: Duration,
     /// When the interpreter last looked for an interrupt.
     checked_at: Duration,
+}
+
+fn check_interrupt() -> Result<(), MontyException> {
+    if imports::is_interrupted() { Err(MontyException::new("KeyboardInterrupt", "")) } else { Ok(()) }
+}
+
+pub fn refused(refusal: Refusal) -> Packed {
+    match refusal {
+        Refusal::Misuse(reason) => step::misuse(reason),
+        Refusal::Exception(exception) => step::raised(&exception),
+    }
 }
 
 fn send(batch: Option<(Stream, String)>) {
@@ -29,9 +47,10 @@ fn send(batch: Option<(Stream, String)>) {
 }
 
 impl Link {
-    pub fn new(feeder: Feeder, flush_interval: Duration) -> Self {
+    pub fn new(config: &SessionConfig, flush_interval: Duration) -> Self {
         let (slice_started_at, turn_time, checked_at) = Default::default();
-        Self { feeder, output: OutputBuffer::new(flush_interval), slice_started_at, turn_time, checked_at }
+        let (driver, script_name) = (Driver::with_clock(config.limits, imports::monotonic), config.script_name.clone());
+        Self { driver, script_name, output: OutputBuffer::new(flush_interval), slice_started_at, turn_time, checked_at }
     }
 
     pub fn begin_slice(&mut self, begins_a_turn: bool) {
@@ -41,13 +60,42 @@ impl Link {
         }
     }
 
-    pub fn conclude(&mut self, progress: Progress) -> Move {
+    /// Takes the end of a turn or of a slice.
+    pub fn conclude(&mut self, progress: Progress) -> Next {
         let took = imports::monotonic().saturating_sub(self.slice_started_at);
         self.turn_time += took;
-        if !matches!(progress, Progress::Preempted) {
+        let is_a_slice = matches!(progress, Progress::Preempted);
+        if !is_a_slice {
             send(self.output.take());
         }
-        self.feeder.conclude(progress, took)
+        match self.driver.take(progress) {
+            Some(Ok(value)) => Next::Tell(step::tagged("complete", value)),
+            Some(Err(exception)) => Next::Tell(step::raised(&exception)),
+            None if is_a_slice => Next::Tell(step::tagged("preempted", took)),
+            None => self.obey(Order::Next),
+        }
+    }
+
+    /// Takes an order that moves the feed along.
+    pub fn obey(&mut self, order: Order) -> Next {
+        let taken = match order {
+            Order::PauseAgain => {
+                return Next::Tell(self.driver.pause_again().map_or_else(refused, |()| step::done(true)));
+            }
+            Order::Reply(answer) => self.driver.reply(answer),
+            Order::Resume(answer) => self.driver.resume(answer),
+            Order::ResumeAuto => self.driver.resume_auto(),
+            Order::Next => Ok(()),
+            _ => Err(Refusal::Misuse("the session is not waiting for this answer")),
+        };
+        check_interrupt().unwrap_or_else(|interrupt| self.driver.abort(interrupt));
+        Next::Tell(match taken.and_then(|()| self.driver.next_move()) {
+            Ok(Move::Resume(answer)) => return Next::Resume(answer),
+            Ok(Move::Ask(question)) => step::question(&question),
+            Ok(Move::Show(request)) => step::paused(request, &self.script_name),
+            Ok(Move::Sleep(length)) => step::tagged("sleep", length),
+            Err(refusal) => refused(refusal),
+        })
     }
 
     fn slice_time(&self) -> Duration {
@@ -68,15 +116,15 @@ impl Host for Link {
         let mut next = imports::can_wait().then(|| self.conclude(Progress::Paused(request.clone())))?;
         loop {
             next = match next {
-                Move::Resume(answer) => {
+                Next::Resume(answer) => {
                     self.begin_slice(true);
                     return Some(answer);
                 }
-                Move::Tell(step) => match Order::parse(imports::emit_and_wait(&step))? {
+                Next::Tell(step) => match Order::parse(imports::emit_and_wait(&step))? {
                     Order::Dump | Order::Variables | Order::PendingCalls => {
-                        Move::Tell(step::raised(&montane_driver::protocol::refusal_inside(hook)))
+                        Next::Tell(step::raised(&montane_driver::protocol::refusal_inside(hook)))
                     }
-                    order => self.feeder.obey(order),
+                    order => self.obey(order),
                 },
             }
         }
@@ -98,7 +146,7 @@ impl Host for Link {
         self.checked_at = imports::monotonic();
         send(self.output.take_due(self.checked_at));
         let used = self.turn_time + self.slice_time();
-        match self.feeder.max_turn_duration() {
+        match self.driver.limits().max_turn_duration {
             Some(most) if used > most => {
                 Err(MontyException::new("TimeoutError", format!("time limit exceeded: {used:?} > {most:?}")))
             }

@@ -1,14 +1,12 @@
 //! One session at a time, in a Web Worker. `lib/wasm/worker.ts` is the other side of these exports and of the imports.
 
-mod feeder;
 mod imports;
 mod link;
 
 use crate::order::{MALFORMED, Order};
 use crate::step;
-use feeder::{Feeder, Move};
-use link::Link;
-use montane_driver::{DumpKey, HostState, type_state};
+use link::{Link, Next, refused};
+use montane_driver::{DumpKey, DumpKind, HostState, Mounts, Pauses, Refusal, type_state};
 use montane_stdlib as _;
 use montane_types::{Answer, MontyException, MontyObject, Packed, Progress, SessionConfig};
 use montane_vm::Session;
@@ -23,8 +21,6 @@ struct Sandbox {
     config: SessionConfig,
     link: Link,
     dump_key: DumpKey,
-    /// Nothing has been fed or loaded.
-    fresh: bool,
 }
 
 /// Call it once, first.
@@ -52,50 +48,46 @@ extern "C" fn serve(size: usize) {
                         Some(MontyObject::Bytes(secret)) => DumpKey::new(secret),
                         _ => DumpKey::default(),
                     };
-                    let link = Link::new(Feeder::new(&config), options.print_flush_interval());
-                    *sandbox =
-                        Some(Sandbox { session: Session::new(config.clone()), config, link, dump_key, fresh: true });
+                    let link = Link::new(&config, options.print_flush_interval());
+                    *sandbox = Some(Sandbox { session: Session::new(config.clone()), config, link, dump_key });
                     step::done(limits)
                 },
             )
         }
-        (Some(order), Some(sandbox)) => sandbox.carry_out(order).unwrap_or_else(|refusal| step::raised(&refusal)),
+        (Some(order), Some(sandbox)) => sandbox.carry_out(order).unwrap_or_else(refused),
         _ => step::misuse(MALFORMED),
     });
     imports::emit(&step);
 }
 
 impl Sandbox {
-    fn carry_out(&mut self, order: Order) -> Result<Packed, MontyException> {
-        let feeder = &mut self.link.feeder;
+    fn carry_out(&mut self, order: Order) -> Result<Packed, Refusal> {
+        let driver = &mut self.link.driver;
         Ok(match order {
             Order::Start { mut feed, shown } => {
-                feeder.start(&mut feed, shown)?;
-                self.fresh = false;
+                driver.begin_feed(&mut feed, Mounts::default())?;
+                driver.set_pauses(if shown { Pauses::Shown } else { Pauses::Automatic });
                 self.link.begin_slice(true);
                 let progress = self.session.feed(feed, &mut self.link);
                 let next = self.link.conclude(progress);
                 self.run(next)
             }
-            Order::Dump => step::done(&self.dump_key.sign(feeder.save().wrap(self.session.try_dump()?))[..]),
-            Order::Load { .. } if !self.fresh => {
-                step::misuse("a dump loads only into a fresh session, before any feed")
-            }
+            Order::Dump => step::done(&self.dump_key.sign(driver.save().wrap(self.session.try_dump()?))[..]),
             Order::Load { dump, paused } => self.load(&dump, paused)?,
             Order::Variables => step::done(self.session.variables()),
             Order::PendingCalls => step::done(self.session.pending_calls()),
             order => {
-                let next = feeder.obey(order);
+                let next = self.link.obey(order);
                 self.run(next)
             }
         })
     }
 
-    fn run(&mut self, mut next: Move) -> Packed {
+    fn run(&mut self, mut next: Next) -> Packed {
         loop {
             match next {
-                Move::Tell(step) => return step,
-                Move::Resume(answer) => {
+                Next::Tell(step) => return step,
+                Next::Resume(answer) => {
                     self.link.begin_slice(!matches!(answer, Answer::Continue));
                     let progress = self.session.resume(answer, &mut self.link);
                     next = self.link.conclude(progress);
@@ -104,7 +96,8 @@ impl Sandbox {
         }
     }
 
-    fn load(&mut self, dump: &[u8], paused: bool) -> Result<Packed, MontyException> {
+    fn load(&mut self, dump: &[u8], paused: bool) -> Result<Packed, Refusal> {
+        self.link.driver.require_fresh()?;
         let (host_state, dump) = HostState::split(self.dump_key.verify(dump)?)?;
         if type_state::is_in(dump) {
             return Ok(step::misconfigured(
@@ -113,14 +106,12 @@ impl Sandbox {
         }
         let session = Session::load(dump, self.config.clone());
         let session = session.map_err(|error| MontyException::new("ValueError", error.to_string()))?;
-        let progress = match (paused, session.is_idle()) {
-            (false, false) => return Ok(step::misuse("the dump is of a paused feed: use load_snapshot")),
-            (true, true) => return Ok(step::misuse("the dump is of an idle session: use load_session")),
-            (false, true) => None,
-            (true, false) => Some(session.pending_request().cloned().map_or(Progress::Preempted, Progress::Paused)),
-        };
-        self.link.feeder.restore(&host_state, session.config(), progress)?;
-        (self.session, self.fresh) = (session, false);
+        let pause = (!session.is_idle())
+            .then(|| session.pending_request().cloned().map_or(Progress::Preempted, Progress::Paused));
+        let kind = if paused { DumpKind::Paused } else { DumpKind::Idle };
+        self.link.driver.restore(kind, pause, &host_state, session.config().limits, Mounts::default())?;
+        self.link.script_name = session.config().script_name.clone();
+        self.session = session;
         // It checks no types.
         Ok(step::done(false))
     }

@@ -1,7 +1,7 @@
 //! The search for a module that is not bundled: the host's modules, then each candidate file.
 
 use crate::mounts::Mounts;
-use crate::{Action, Question};
+use crate::routing::{Action, Question};
 use montane_types::{Answer, Call, MontyException, MontyObject, OsFunction, Packed, collapse_path};
 
 /// The errors with which a handler says that a candidate is not there.

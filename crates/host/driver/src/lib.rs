@@ -1,18 +1,23 @@
-//! The host's policy for answering a paused program, written once for every binding.
+//! The host's side of a feed, written once for every binding.
 //!
-//! The [`Driver`] decides who answers each request: mounts before the handler, the search for a module, sleeps, and
-//! the limits that count pauses. It waits for nothing and calls nobody. It returns an [`Action`], which a blocking
-//! host, an event loop or a browser each carry out in their own way.
+//! The [`Driver`] keeps track of where a feed stands and decides who answers each request: mounts before the handler,
+//! the search for a module, sleeps, and the limits that count pauses. It waits for nothing and calls nobody. It returns
+//! a [`Move`], which a blocking host, an event loop or a browser each carry out in their own way.
 
-mod driver;
+mod blocking;
+mod budget;
 mod envelope;
+mod feed;
 mod import;
 mod mounts;
 mod output;
 pub mod protocol;
+mod routing;
 mod timers;
 
-pub use driver::{Action, Driver, Question, handler_view, shown_request};
+pub use blocking::Attendant;
 pub use envelope::{DumpKey, HostState, type_state};
+pub use feed::{Clock, Driver, DumpKind, Move, Outcome, Pauses, Refusal};
 pub use mounts::Mounts;
 pub use output::OutputBuffer;
+pub use routing::{Question, handler_view};

@@ -1,7 +1,6 @@
-//! The mounts of one feed, with the time spent in them.
+//! The mounts of one feed.
 
 use montane_types::{Answer, Call, MontyException};
-use std::time::Duration;
 
 /// The directories that one feed may reach; by default, none.
 #[derive(Default)]
@@ -13,21 +12,14 @@ pub(crate) trait Table: Send {
     fn handle(&mut self, call: &Call) -> Option<Answer>;
     /// `None` if no mount has such a file.
     fn read_source(&mut self, path: &str) -> Option<Result<Vec<u8>, Answer>>;
-    fn time_spent(&self) -> Duration;
     fn save(&self) -> Vec<u8>;
     fn restore(&mut self, state: &[u8]) -> Result<(), MontyException>;
 }
 
 #[cfg(feature = "mounts")]
 mod directories {
-    use super::{Answer, Call, Duration, MontyException, Mounts, Table};
+    use super::{Answer, Call, MontyException, Mounts, Table};
     use montane_fs::{MountSpec, MountTable};
-    use std::time::Instant;
-
-    struct Timed {
-        table: MountTable,
-        spent: Duration,
-    }
 
     impl Mounts {
         /// Fails with a `ValueError` if two of the mounts overlap.
@@ -42,49 +34,36 @@ mod directories {
 
     impl From<MountTable> for Mounts {
         fn from(table: MountTable) -> Self {
-            Self((!table.is_empty()).then(|| Box::new(Timed { table, spent: Duration::ZERO }) as _))
+            Self((!table.is_empty()).then(|| Box::new(table) as _))
         }
     }
 
-    impl Timed {
-        fn timed<T>(&mut self, operation: impl FnOnce(&mut MountTable) -> T) -> T {
-            let start = Instant::now();
-            let result = operation(&mut self.table);
-            self.spent += start.elapsed();
-            result
-        }
-    }
-
-    impl Table for Timed {
+    impl Table for MountTable {
         fn first_path(&self) -> Option<&str> {
-            self.table.first_virtual_path()
+            self.first_virtual_path()
         }
 
         fn covers(&self, call: &Call) -> bool {
-            self.table.covers(call)
+            Self::covers(self, call)
         }
 
         fn handle(&mut self, call: &Call) -> Option<Answer> {
-            self.timed(|table| table.handle_os_call(call))
+            self.handle_os_call(call)
         }
 
         fn read_source(&mut self, path: &str) -> Option<Result<Vec<u8>, Answer>> {
-            match self.timed(|table| table.read_file(path.as_bytes()))? {
+            match self.read_file(path.as_bytes())? {
                 Err(error) if error.is_absent() => None,
                 result => Some(result.map_err(Answer::from)),
             }
         }
 
-        fn time_spent(&self) -> Duration {
-            self.spent
-        }
-
         fn save(&self) -> Vec<u8> {
-            self.table.dump_state()
+            self.dump_state()
         }
 
         fn restore(&mut self, state: &[u8]) -> Result<(), MontyException> {
-            self.table.load_state(state).map_err(Into::into)
+            self.load_state(state).map_err(Into::into)
         }
     }
 }

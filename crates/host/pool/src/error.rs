@@ -1,4 +1,5 @@
 use crate::remote::RemoteError;
+use montane_driver::Refusal;
 use montane_types::MontyException;
 use std::fmt;
 
@@ -30,6 +31,15 @@ pub struct Crash {
 impl From<MontyException> for PoolError {
     fn from(exception: MontyException) -> Self {
         Self::Exception(exception)
+    }
+}
+
+impl From<Refusal> for PoolError {
+    fn from(refusal: Refusal) -> Self {
+        match refusal {
+            Refusal::Misuse(reason) => Self::Misuse(reason),
+            Refusal::Exception(exception) => Self::Exception(exception),
+        }
     }
 }
 

@@ -5,7 +5,7 @@ use montane_driver::protocol::Command;
 use montane_types::{Answer, MontyException};
 use std::io;
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 /// What carries commands to a worker.
 pub trait CommandSink: Send {
@@ -89,9 +89,8 @@ impl Line {
         self.lock().interruption.clone()
     }
 
-    /// Returns at `end`, or at an interrupt.
-    pub fn sleep_until(&self, end: Instant) {
-        let length = end.saturating_duration_since(Instant::now());
+    /// Returns after `length`, or at an interrupt.
+    pub fn sleep(&self, length: Duration) {
         drop(self.interrupted.wait_timeout_while(self.lock(), length, |state| state.interruption.is_none()));
     }
 }
@@ -115,9 +114,7 @@ impl Interrupter {
         if state.session == self.session && state.feeding && state.interruption.is_none() {
             state.interruption = Some(exception.clone());
             // A worker that cannot be reached is found out by whoever waits for it.
-            _ = state
-                .sender
-                .send(Command::Interrupt(exception), Some(Instant::now() + std::time::Duration::from_secs(1)));
+            _ = state.sender.send(Command::Interrupt(exception), Some(Instant::now() + Duration::from_secs(1)));
             line.interrupted.notify_all();
         }
     }

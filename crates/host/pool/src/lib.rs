@@ -23,12 +23,12 @@ pub mod remote;
 pub mod wire;
 
 pub use blocking::Callbacks;
-pub use checkout::{Checkout, DumpKind, Event, Patience, Pauses};
+pub use checkout::{Checkout, Event, Patience};
 pub use error::{Crash, PoolError};
 pub use interrupt::Interrupter;
 #[cfg(unix)]
 pub use loan::Loan;
 pub use montane_driver::protocol::ExecutionClock;
-pub use montane_driver::{DumpKey, Question};
+pub use montane_driver::{DumpKey, DumpKind, Pauses, Question};
 pub use montane_fs::{MountMode, MountSpec};
 pub use pool::{CheckoutOptions, Pool, PoolConfig};

@@ -1,33 +1,35 @@
-//! Moving a feed along, one event at a time.
+//! Carrying out the driver's moves for a program in a worker, one event at a time.
 
-use super::{Checkout, Event, Patience, Pauses, State};
+use super::{Checkout, Event, Patience};
 use crate::wire::SMALL_FRAME;
-use crate::{ExecutionClock, MountSpec, PoolError};
+use crate::{ExecutionClock, MountSpec, Pauses, PoolError};
 use montane_driver::protocol::{Command, Message, Reply};
-use montane_driver::{Action, Mounts, shown_request};
-use montane_types::{Answer, Feed, MontyException, Packed, Progress, Request};
+use montane_driver::{Driver, Mounts, Move, Refusal};
+use montane_types::{Answer, Feed, MontyException, Packed};
 use std::time::{Duration, Instant};
 
 /// How long an abandoned feed has to stop before its worker is killed.
 const ABANDON_GRACE: Duration = Duration::from_secs(2);
 
+fn is_large(command: &mut Command) -> bool {
+    matches!(command, Command::Feed(feed) if feed.code.len() > SMALL_FRAME)
+        || command.bulk().is_some_and(|bulk| bulk.len() > SMALL_FRAME)
+}
+
 impl Checkout {
     /// Begins a feed. Call [`next`](Self::next) to run it.
     pub fn start(&mut self, mut feed: Feed, mounts: Vec<MountSpec>, pauses: Pauses) -> Result<(), PoolError> {
         self.connection.line()?;
-        if !matches!(self.state, State::Idle) {
-            return Err(PoolError::Misuse("the session has a feed that is running or paused: finish that one first"));
-        }
         self.check_size(feed.inputs.as_bytes().len().max(feed.code.len()))?;
         self.connection.check_size(feed.inputs.as_bytes().len() + feed.code.len())?;
         self.driver.begin_feed(&mut feed, Mounts::new(mounts)?)?;
-        self.begin(State::Sending(Command::Feed(feed)), pauses)
+        self.driver.set_pauses(pauses);
+        self.unsent = Some(Command::Feed(feed));
+        self.open_to_interrupts()
     }
 
-    pub(super) fn begin(&mut self, state: State, pauses: Pauses) -> Result<(), PoolError> {
-        self.connection.line()?.set_feeding(true);
-        (self.state, self.pauses, self.fresh, self.feed_time) = (state, pauses, false, Duration::ZERO);
-        Ok(())
+    pub(super) fn open_to_interrupts(&mut self) -> Result<(), PoolError> {
+        self.connection.line().map(|line| line.set_feeding(true))
     }
 
     /// A message that could never fit the memory limit is refused here, before the worker's hard cap meets it.
@@ -40,37 +42,29 @@ impl Checkout {
         }
     }
 
+    fn tell_driver(&mut self, tell: impl FnOnce(&mut Driver) -> Result<(), Refusal>) -> Result<(), PoolError> {
+        self.connection.line()?;
+        Ok(tell(&mut self.driver)?)
+    }
+
     /// Answers an [`Event::Ask`].
     pub fn reply(&mut self, answer: Answer) -> Result<(), PoolError> {
-        self.take_request(|state| matches!(state, State::Asking(_)))
-            .map(|request| self.state = State::Replying(request, answer))
+        self.tell_driver(|driver| driver.reply(answer))
     }
 
     /// Answers an [`Event::Paused`].
     pub fn resume(&mut self, answer: Answer) -> Result<(), PoolError> {
-        self.take_request(|state| matches!(state, State::Shown(_))).map(|_| self.answer_worker(answer))
+        self.tell_driver(|driver| driver.resume(answer))
     }
 
     /// Leaves an [`Event::Paused`] to the driver.
     pub fn resume_auto(&mut self) -> Result<(), PoolError> {
-        self.take_request(|state| matches!(state, State::Shown(_))).map(|request| self.state = State::Routing(request))
+        self.tell_driver(Driver::resume_auto)
     }
 
     /// Takes back a [`resume_auto`](Self::resume_auto) whose question the host cannot answer.
     pub fn pause_again(&mut self) -> Result<(), PoolError> {
-        self.take_request(|state| matches!(state, State::Asking(_))).map(|request| self.state = State::Shown(request))
-    }
-
-    fn take_request(&mut self, expected: fn(&State) -> bool) -> Result<Request, PoolError> {
-        self.connection.line()?;
-        let fits = expected(&self.state);
-        match std::mem::replace(&mut self.state, State::Idle) {
-            State::Shown(request) | State::Asking(request) if fits => Ok(request),
-            other => {
-                self.state = other;
-                Err(PoolError::Misuse("the session is not waiting for this answer"))
-            }
-        }
+        self.tell_driver(Driver::pause_again)
     }
 
     /// Ends the feed with `exception`, because the host could not take an [`Event::Print`].
@@ -82,12 +76,9 @@ impl Checkout {
     /// Ends the feed, if there is one, and waits until the session is idle or its worker has been killed.
     pub fn abandon(&mut self) {
         self.connection.interrupter.interrupt();
-        if let State::Shown(request) | State::Asking(request) = &self.state {
-            self.state = State::Routing(request.clone());
-        }
-        self.pauses = Pauses::Automatic;
         let end = Instant::now() + ABANDON_GRACE;
-        while !matches!(self.state, State::Idle) {
+        while !self.driver.is_idle() {
+            self.driver.abort(MontyException::new("KeyboardInterrupt", ""));
             self.connection.shorten_allowance(end.saturating_duration_since(Instant::now()));
             _ = self.next(Patience::Until(Instant::now() + Duration::from_millis(50)));
         }
@@ -95,9 +86,9 @@ impl Checkout {
 
     /// Runs the feed until the host is needed. An error ends the feed.
     pub fn next(&mut self, patience: Patience) -> Result<Event, PoolError> {
-        if matches!(self.state, State::Idle | State::Shown(_) | State::Asking(_)) {
+        if let Err(refusal) = self.driver.require_motion() {
             self.connection.line()?;
-            return Err(PoolError::Misuse("the session has no feed that can run"));
+            return Err(refusal.into());
         }
         let mut outcome = loop {
             match self.step(patience) {
@@ -110,8 +101,8 @@ impl Checkout {
             }
         };
         if let Ok(Event::Complete(_)) | Err(_) = outcome {
-            self.state = State::Idle;
             self.driver.end_feed();
+            (self.unsent, self.feed_time) = (None, Duration::ZERO);
             let print_failure = self.print_failure.take();
             if let Ok(line) = self.connection.line() {
                 line.set_feeding(false);
@@ -121,50 +112,39 @@ impl Checkout {
         outcome
     }
 
-    fn would_block(&mut self) -> bool {
-        match &mut self.state {
-            State::Sending(Command::Feed(feed)) if feed.code.len() > SMALL_FRAME => true,
-            State::Sending(command) => command.bulk().is_some_and(|bulk| bulk.len() > SMALL_FRAME),
-            State::Routing(request) | State::Replying(request, _) => self.driver.may_block(request),
-            State::Sleeping(_, end) => end.is_none_or(|end| end > Instant::now()),
-            _ => false,
-        }
-    }
-
     fn step(&mut self, patience: Patience) -> Result<Option<Event>, PoolError> {
-        if matches!(patience, Patience::Brief) && self.would_block() {
+        let is_brief = matches!(patience, Patience::Brief);
+        if is_brief && (self.unsent.as_mut().is_some_and(is_large) || self.driver.may_block()) {
             return Ok(Some(Event::Pending));
         }
-        let paused = !matches!(self.state, State::Sending(_) | State::Running);
-        if paused && let Some(exception) = self.connection.line()?.interruption() {
-            self.answer_worker(Answer::Abort(exception));
+        if let Some(command) = self.unsent.take() {
+            return self.connection.send(command, self.turn_allowance()).map(|()| None);
         }
-        Ok(match std::mem::replace(&mut self.state, State::Running) {
-            State::Sending(command) => self.connection.send(command, self.turn_allowance()).map(|()| None)?,
-            State::Running => self.listen(patience)?,
-            State::Announcing(request) => Some(self.show(request)),
-            State::Routing(request) => {
-                let action = self.driver.route(&request, self.epoch.elapsed());
-                self.act(request, action)
+        if self.driver.is_running() {
+            return self.listen(patience);
+        }
+        if let Some(exception) = self.connection.line()?.interruption() {
+            self.driver.abort(exception);
+        }
+        Ok(match self.driver.next_move()? {
+            Move::Resume(answer) => {
+                self.unsent = Some(Command::Resume(self.fitted(answer)));
+                None
             }
-            State::Replying(request, answer) => {
-                let action = self.driver.reply(&request, answer, self.epoch.elapsed());
-                self.act(request, action)
-            }
-            State::Sleeping(request, end) => self.sleep(request, end, patience).map(|()| None)?,
-            State::Idle | State::Shown(_) | State::Asking(_) => return Err(PoolError::Misuse("no feed is running")),
+            Move::Ask(question) => Some(Event::Ask(question)),
+            Move::Show(request) => Some(Event::Paused(request)),
+            Move::Sleep(length) => self.sleep(length, patience)?,
         })
     }
 
-    fn sleep(&mut self, request: Request, end: Option<Instant>, patience: Patience) -> Result<(), PoolError> {
-        let wake = match patience {
-            Patience::Until(limit) => limit,
-            Patience::Brief | Patience::Endless => Instant::now() + Duration::from_secs(3600),
+    fn sleep(&mut self, length: Duration, patience: Patience) -> Result<Option<Event>, PoolError> {
+        let most = match patience {
+            Patience::Brief => return Ok((!length.is_zero()).then_some(Event::Pending)),
+            Patience::Until(end) => end.saturating_duration_since(Instant::now()),
+            Patience::Endless => Duration::MAX,
         };
-        self.connection.line()?.sleep_until(end.map_or(wake, |end| end.min(wake)));
-        let over = end.is_some_and(|end| Instant::now() >= end);
-        self.state = if over { State::Replying(request, Answer::Continue) } else { State::Sleeping(request, end) };
-        Ok(())
+        self.connection.line()?.sleep(length.min(most));
+        Ok(None)
     }
 
     /// How long the worker may take over its next turn before it counts as stuck.
@@ -180,66 +160,27 @@ impl Checkout {
     }
 
     fn listen(&mut self, patience: Patience) -> Result<Option<Event>, PoolError> {
-        let progress = match self.connection.receive(patience).map_err(|error| self.complete_dump(error))? {
-            None => return Ok(Some(Event::Pending)),
-            Some(Reply::Print(stream, text)) => {
-                return Ok(self.print_failure.is_none().then_some(Event::Print(stream, text)));
-            }
+        match self.connection.receive(patience).map_err(|error| self.complete_dump(error))? {
+            None => Ok(Some(Event::Pending)),
+            Some(Reply::Print(stream, text)) => Ok(self.print_failure.is_none().then_some(Event::Print(stream, text))),
             Some(Reply::Progress(progress, took)) => {
                 self.feed_time = self.feed_time.saturating_add(took);
-                progress
+                Ok(self.driver.take_from_afar(progress, took).transpose()?.map(Event::Complete))
             }
-            Some(_) => return Err(self.connection.fail_for_nonsense()),
+            Some(_) => Err(self.connection.fail_for_nonsense()),
+        }
+    }
+
+    /// The answer, with an error in place of each value that is too large to send.
+    fn fitted(&self, answer: Answer) -> Answer {
+        let fit = |result: Result<Packed, MontyException>| {
+            result.and_then(|value| self.check_size(value.as_bytes().len()).map(|()| value))
         };
-        match progress {
-            Progress::Complete(value) => return Ok(Some(Event::Complete(value))),
-            Progress::Failed(exception) => return Err(exception.into()),
-            Progress::Preempted => self.answer_worker(Answer::Continue),
-            Progress::Paused(request) => match (self.driver.admit(&request), self.pauses) {
-                (Some(answer), _) => self.answer_worker(answer),
-                (None, Pauses::Shown) => self.state = State::Announcing(request),
-                (None, Pauses::Automatic) => self.state = State::Routing(request),
-            },
+        match answer {
+            Answer::Return(value) => fit(Ok(value)).into(),
+            Answer::Awaited(result) => Answer::Awaited(fit(result)),
+            Answer::Settled(results) => Answer::Settled(results.into_iter().map(|(id, it)| (id, fit(it))).collect()),
+            other => other,
         }
-        Ok(None)
-    }
-
-    fn show(&mut self, request: Request) -> Event {
-        let shown = shown_request(&request);
-        self.state = State::Shown(request);
-        Event::Paused(shown)
-    }
-
-    fn act(&mut self, request: Request, action: Action) -> Option<Event> {
-        match action {
-            Action::Answer(answer) => self.answer_worker(answer),
-            Action::Sleep(length) => self.state = State::Sleeping(request, Instant::now().checked_add(length)),
-            Action::Ask(question) => {
-                self.state = State::Asking(request);
-                return Some(Event::Ask(question));
-            }
-        }
-        None
-    }
-
-    fn answer_worker(&mut self, mut answer: Answer) {
-        let fit = |result: &mut Result<Packed, MontyException>| {
-            if let Some(too_large) =
-                result.as_ref().ok().and_then(|value| self.check_size(value.as_bytes().len()).err())
-            {
-                *result = Err(too_large);
-            }
-        };
-        match &mut answer {
-            Answer::Return(value) => {
-                let mut result = Ok(std::mem::take(value));
-                fit(&mut result);
-                answer = result.into();
-            }
-            Answer::Awaited(result) => fit(result),
-            Answer::Settled(results) => results.iter_mut().for_each(|(_, result)| fit(result)),
-            _ => {}
-        }
-        self.state = State::Sending(Command::Resume(answer));
     }
 }

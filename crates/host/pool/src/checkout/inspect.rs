@@ -1,25 +1,15 @@
 //! Dumping, loading and looking into a session that is idle or paused.
 
-use super::{Checkout, Patience, Pauses, State};
+use super::{Checkout, Patience};
 use crate::remote::RemoteErrorKind;
-use crate::{MountSpec, PoolError};
+use crate::{DumpKind, MountSpec, PoolError};
 use montane_driver::protocol::{Command, Reply, hard_memory_cap};
 use montane_driver::{HostState, Mounts, type_state};
-use montane_types::{Answer, Call, CallId, MontyException};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum DumpKind {
-    /// Made between feeds.
-    Idle,
-    /// Made at a pause.
-    Paused,
-}
+use montane_types::{Call, CallId, MontyException, Progress};
 
 impl Checkout {
     fn require_rest(&mut self) -> Result<(), PoolError> {
-        if matches!(self.state, State::Running | State::Sending(_)) {
-            return Err(PoolError::Misuse("the session is running a feed"));
-        }
+        self.driver.require_rest()?;
         self.connection.line().map(drop)
     }
 
@@ -30,7 +20,7 @@ impl Checkout {
 
     /// Adds the host's state and signature to the interpreter's dump.
     fn wrap(&self, dump: Vec<u8>) -> Vec<u8> {
-        self.connection.config().dump_key.sign(self.driver.save(self.epoch.elapsed()).wrap(dump))
+        self.connection.config().dump_key.sign(self.driver.save().wrap(dump))
     }
 
     /// Makes the dump that a server has just handed back one that [`load`](Self::load) takes.
@@ -65,37 +55,28 @@ impl Checkout {
     /// Replaces a fresh session with a dumped one. After a paused dump, [`next`](Self::next) shows its request, or runs
     /// on to the next one if the feed was preempted.
     pub fn load(&mut self, dump: &[u8], kind: DumpKind, mounts: Vec<MountSpec>) -> Result<(), PoolError> {
-        if !self.fresh {
-            return Err(PoolError::Misuse("a dump loads only into a fresh session, before any feed"));
-        }
+        self.driver.require_fresh()?;
         let (host_state, dump) = HostState::split(self.connection.config().dump_key.verify(dump)?)?;
         if dump.len() > hard_memory_cap(self.driver.limits()) / 3 {
             return Err(MontyException::new("MemoryError", "memory limit exceeded: the dump is too large").into());
         }
         self.connection.check_size(dump.len())?;
         let mounts = Mounts::new(mounts)?;
-        let (script_name, limits, feed) = match self.ask(Command::Load(dump.to_vec()))? {
+        let (script_name, limits, pause) = match self.ask(Command::Load(dump.to_vec()))? {
             Reply::Loaded { script_name, limits, request } => {
-                (script_name, limits, request.map(|request| State::Announcing(*request)))
+                (script_name, limits, request.map(|request| Progress::Paused(*request)))
             }
-            Reply::LoadedPreempted { script_name, limits } => {
-                (script_name, limits, Some(State::Sending(Command::Resume(Answer::Continue))))
-            }
+            Reply::LoadedPreempted { script_name, limits } => (script_name, limits, Some(Progress::Preempted)),
             _ => return Err(self.connection.fail_for_nonsense()),
         };
-        let accepted = match (kind, &feed) {
-            (DumpKind::Idle, Some(_)) => Err(PoolError::Misuse("the dump is of a paused feed: use load_snapshot")),
-            (DumpKind::Paused, None) => Err(PoolError::Misuse("the dump is of an idle session: use load_session")),
-            _ => self.driver.restore(&host_state, limits, mounts, self.epoch.elapsed()).map_err(PoolError::from),
-        };
-        if let Err(refusal) = accepted {
+        if let Err(refusal) = self.driver.restore(kind, pause, &host_state, limits, mounts) {
             let config = self.connection.config();
             self.connection.send(Command::Open(config.open(&self.options)), config.request_timeout)?;
-            return Err(refusal);
+            return Err(refusal.into());
         }
-        (self.options.session.script_name, self.fresh) = (script_name, false);
+        self.options.session.script_name = script_name;
         self.checks_types |= type_state::is_in(dump);
-        feed.map_or(Ok(()), |state| self.begin(state, Pauses::Shown))
+        if kind == DumpKind::Paused { self.open_to_interrupts() } else { Ok(()) }
     }
 
     /// The name and a short `repr` of each global and, at a pause, of each local of the innermost frame.

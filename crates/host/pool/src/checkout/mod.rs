@@ -5,22 +5,12 @@ mod feed;
 mod inspect;
 
 pub(crate) use connection::Connection;
-pub use inspect::DumpKind;
 
 use crate::{CheckoutOptions, Interrupter, Question};
 use montane_driver::Driver;
 use montane_driver::protocol::Command;
-use montane_types::{Answer, MontyException, Packed, Request, Stream};
+use montane_types::{MontyException, Packed, Request, Stream};
 use std::time::{Duration, Instant};
-
-/// Who answers the program's requests.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Pauses {
-    /// The driver, which asks the host only what it cannot answer itself.
-    Automatic,
-    /// The host, which gets each request as [`Event::Paused`].
-    Shown,
-}
 
 /// How long [`Checkout::next`] may keep its caller.
 #[derive(Clone, Copy, Debug)]
@@ -44,21 +34,6 @@ pub enum Event {
     Pending,
 }
 
-/// Where a feed stands. Every state from `Announcing` on belongs to a paused worker.
-enum State {
-    Idle,
-    Sending(Command),
-    Running,
-    /// A request that the host has yet to see.
-    Announcing(Request),
-    Shown(Request),
-    Routing(Request),
-    Asking(Request),
-    Replying(Request, Answer),
-    /// With no end, only an interrupt wakes it.
-    Sleeping(Request, Option<Instant>),
-}
-
 /// One session, which owns a worker until it is dropped.
 ///
 /// [`feed`](Self::feed) runs code to its end. A binding calls [`start`](Self::start) and then
@@ -67,16 +42,13 @@ pub struct Checkout {
     connection: Connection,
     options: CheckoutOptions,
     driver: Driver,
-    state: State,
-    pauses: Pauses,
-    /// Nothing has been fed or loaded.
-    fresh: bool,
+    /// The command that starts the next turn. A large one waits here for a caller that has time to write it.
+    unsent: Option<Command>,
     checks_types: bool,
     /// Running time that the worker has reported for this feed.
     feed_time: Duration,
     /// Why the host could not take the feed's output. It is the feed's outcome, whatever the program does next.
     print_failure: Option<MontyException>,
-    epoch: Instant,
 }
 
 impl Checkout {
@@ -86,12 +58,9 @@ impl Checkout {
             driver: Driver::new(options.session.limits),
             checks_types: options.type_check.is_some(),
             options,
-            state: State::Idle,
-            pauses: Pauses::Automatic,
-            fresh: true,
+            unsent: None,
             feed_time: Duration::ZERO,
             print_failure: None,
-            epoch: Instant::now(),
         }
     }
 
@@ -117,7 +86,7 @@ impl Checkout {
 impl Drop for Checkout {
     fn drop(&mut self) {
         // A worker in the middle of a turn is killed, since waiting for it could take any time.
-        if !matches!(self.state, State::Running) {
+        if !self.driver.is_running() || self.unsent.is_some() {
             self.connection.give_back();
         }
     }

@@ -1,20 +1,23 @@
+//! Who answers each request.
+
+use crate::budget::{Budget, abort};
 use crate::import::ImportSearch;
 use crate::timers::Timers;
-use crate::{HostState, Mounts};
+use crate::{Clock, HostState, Mounts};
 use montane_types::{
     Answer, Call, CallId, Feed, MontyException, MontyObject, ObjectId, OsFunction, OsService, Packed, Request,
     RequestKind, ResourceLimits, Settled, Writer, collapse_path,
 };
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 /// What to do next about a request.
 #[derive(Debug)]
-pub enum Action {
+pub(crate) enum Action {
     /// Resume the program with this.
     Answer(Answer),
-    /// Put the question to the host's code, and give its answer to [`Driver::reply`].
+    /// Put the question to the host's code, and give its answer to [`Router::reply`].
     Ask(Question),
-    /// Wait this long, then give [`Answer::Continue`] to [`Driver::reply`].
+    /// Wait this long, then give [`Answer::Continue`] to [`Router::reply`].
     Sleep(Duration),
 }
 
@@ -41,18 +44,14 @@ pub enum Question {
     Futures { pending: Vec<CallId>, timeout: Option<Duration> },
 }
 
-/// Answers the requests of one session.
-///
 /// Each request goes to [`admit`](Self::admit), then to [`route`](Self::route), then to [`reply`](Self::reply) until
-/// the action is an answer. `now` is read from any one monotonic clock.
-pub struct Driver {
-    limits: ResourceLimits,
-    suspensions: u64,
-    slept: Duration,
+/// the action is an answer.
+pub(crate) struct Router {
+    pub budget: Budget,
+    pub mounts: Mounts,
+    clock: Clock,
     timers: Timers,
-    mounts: Mounts,
     import: Option<ImportSearch>,
-    epoch: Option<Instant>,
 }
 
 fn os_function(request: &Request) -> Option<(OsFunction, &Call)> {
@@ -60,8 +59,9 @@ fn os_function(request: &Request) -> Option<(OsFunction, &Call)> {
     Some((OsFunction::from_name(&call.name)?, call))
 }
 
-fn abort(type_name: &str, message: String) -> Answer {
-    Answer::Abort(MontyException::new(type_name, message))
+fn length_of_sleep(call: &Call) -> Duration {
+    let seconds = call.args.to_object().ok().and_then(|args| args.as_items()?.first()?.as_float());
+    Duration::try_from_secs_f64(seconds.unwrap_or(0.0).max(0.0)).unwrap_or(Duration::MAX)
 }
 
 fn question_of_types(call: &Call) -> Option<Question> {
@@ -84,7 +84,7 @@ pub fn handler_view(call: &Call) -> Call {
 }
 
 /// A request as a snapshot shows it.
-pub fn shown_request(request: &Request) -> Request {
+pub(crate) fn shown_request(request: &Request) -> Request {
     let kind = match &request.kind {
         RequestKind::Os(call) => RequestKind::Os(handler_view(call)),
         other => other.clone(),
@@ -92,14 +92,10 @@ pub fn shown_request(request: &Request) -> Request {
     Request { call_id: request.call_id, position: request.position.clone(), kind }
 }
 
-impl Driver {
-    pub fn new(limits: ResourceLimits) -> Self {
+impl Router {
+    pub fn new(limits: ResourceLimits, clock: Clock) -> Self {
         let (timers, mounts) = Default::default();
-        Self { limits, suspensions: 0, slept: Duration::ZERO, timers, mounts, import: None, epoch: None }
-    }
-
-    pub fn limits(&self) -> &ResourceLimits {
-        &self.limits
+        Self { budget: Budget::new(limits, clock), mounts, clock, timers, import: None }
     }
 
     /// Checks a feed, and gives it its mounts and its first working directory.
@@ -118,15 +114,15 @@ impl Driver {
         Ok(())
     }
 
-    /// Lets go of the feed's mounts, their overlays and its sleeps.
     pub fn end_feed(&mut self) {
-        (self.mounts, self.timers, self.import) = Default::default();
+        (self.timers, self.import) = Default::default();
+        self.budget.end_feed();
     }
 
     /// What a dump needs besides the interpreter's own state.
-    pub fn save(&self, now: Duration) -> HostState {
+    pub fn save(&self) -> HostState {
         let overlays = self.mounts.0.as_ref().map(|table| table.save()).unwrap_or_default();
-        HostState { sleeps: self.timers.remaining(now), overlays }
+        HostState { sleeps: self.timers.remaining((self.clock)()), overlays }
     }
 
     /// Carries on from a loaded dump, under the limits that now hold.
@@ -135,21 +131,15 @@ impl Driver {
         state: &HostState,
         limits: ResourceLimits,
         mut mounts: Mounts,
-        now: Duration,
     ) -> Result<(), MontyException> {
         if let Some(table) = mounts.0.as_mut().filter(|_| !state.overlays.is_empty()) {
             table.restore(&state.overlays)?;
         }
+        let now = (self.clock)();
         state.sleeps.iter().for_each(|&(call, left)| self.timers.start(call, now.saturating_add(left)));
-        self.limits = self.limits.stricter(limits);
+        self.budget.limits = self.budget.limits.stricter(limits);
         self.mounts = mounts;
         Ok(())
-    }
-
-    fn count_suspension(&mut self) -> Option<Answer> {
-        self.suspensions += 1;
-        let limit = self.limits.max_suspensions.filter(|&limit| self.suspensions > limit)?;
-        Some(abort("RuntimeError", format!("suspension limit {limit} exceeded")))
     }
 
     fn mount_covers(&self, call: &Call) -> bool {
@@ -158,6 +148,7 @@ impl Driver {
 
     /// Counts a new request against the limits. An answer means that the host must not be shown the request.
     pub fn admit(&mut self, request: &Request) -> Option<Answer> {
+        self.import = None;
         if let RequestKind::Futures { .. } = request.kind {
             // A wait that settles a call was paid for by that call; `settle` counts the others.
             return None;
@@ -165,9 +156,10 @@ impl Driver {
         match os_function(request) {
             Some((_, call)) if self.mount_covers(call) => None,
             Some((function, _)) if function.service() == OsService::MountExtra => {
-                Some(Answer::Return(Packed::build(Writer::ellipsis)))
+                Some(self.budget.begin_file_call().unwrap_or_else(|| Answer::Return(Packed::build(Writer::ellipsis))))
             }
-            _ => self.count_suspension(),
+            Some((function, call)) if self.budget.is_for_an_open_file(function, call) => None,
+            _ => self.budget.count_suspension(),
         }
     }
 
@@ -180,12 +172,7 @@ impl Driver {
         }
     }
 
-    fn check_mount_time(&self) -> Option<Answer> {
-        let (limit, spent) = self.limits.max_feed_mount_duration.zip(self.mounts.0.as_ref().map(|t| t.time_spent()))?;
-        (spent > limit).then(|| abort("TimeoutError", format!("mount time limit exceeded: {spent:.3?} > {limit:?}")))
-    }
-
-    pub fn route(&mut self, request: &Request, now: Duration) -> Action {
+    pub fn route(&mut self, request: &Request) -> Action {
         match &request.kind {
             RequestKind::Function(call) => {
                 Action::Ask(Question::Function { call_id: request.call_id, call: call.clone() })
@@ -193,25 +180,21 @@ impl Driver {
             RequestKind::Lookup { name, object } => {
                 Action::Ask(Question::Lookup { name: name.clone(), object: *object })
             }
-            RequestKind::Futures { pending, timeout } => self.wait_for_futures(pending, *timeout, now),
-            RequestKind::Os(call) => match self.check_mount_time() {
-                Some(exceeded) => Action::Answer(exceeded),
-                None => self.route_os_call(request.call_id, call, now),
-            },
+            RequestKind::Futures { pending, timeout } => self.wait_for_futures(pending, *timeout),
+            RequestKind::Os(call) => self.route_os_call(request.call_id, call),
         }
     }
 
-    fn route_os_call(&mut self, call_id: CallId, call: &Call, now: Duration) -> Action {
+    fn route_os_call(&mut self, call_id: CallId, call: &Call) -> Action {
         let Some(function) = OsFunction::from_name(&call.name) else { return Action::Answer(Answer::NotFound) };
+        if function.path_count() > 0
+            && let Some(exceeded) = self.budget.begin_file_call()
+        {
+            return Action::Answer(exceeded);
+        }
         match function {
-            OsFunction::SystemSleep => self.charge_sleep(call).map_or_else(Action::Answer, Action::Sleep),
-            OsFunction::SystemAsyncSleep => Action::Answer(self.charge_sleep(call).map_or_else(
-                |refusal| refusal,
-                |length| {
-                    self.timers.start(call_id, now.saturating_add(length));
-                    Answer::Future
-                },
-            )),
+            OsFunction::SystemSleep => self.wait(length_of_sleep(call), false),
+            OsFunction::SystemAsyncSleep => Action::Answer(self.start_sleep(call_id, length_of_sleep(call))),
             OsFunction::Import => {
                 ImportSearch::start(call).map_or(Action::Answer(Answer::NotFound), |(search, first)| {
                     self.import = Some(search);
@@ -230,42 +213,48 @@ impl Driver {
         }
     }
 
-    fn charge_sleep(&mut self, call: &Call) -> Result<Duration, Answer> {
-        let seconds = call.args.to_object().ok().and_then(|args| args.as_items()?.first()?.as_float());
-        let length = Duration::try_from_secs_f64(seconds.unwrap_or(0.0).max(0.0)).unwrap_or(Duration::MAX);
-        let total = self.slept.saturating_add(length);
-        if let Some(limit) = self.limits.max_total_sleep.filter(|&limit| total > limit) {
-            return Err(abort("TimeoutError", format!("sleep limit exceeded: {total:?} > {limit:?}")));
-        }
-        self.slept = total;
-        Ok(length)
+    fn start_sleep(&mut self, call_id: CallId, length: Duration) -> Answer {
+        self.budget.charge_sleep(length).unwrap_or_else(|| {
+            self.timers.start(call_id, (self.clock)().saturating_add(length));
+            Answer::Future
+        })
     }
 
-    fn wait_for_futures(&mut self, pending: &[CallId], timeout: Option<Duration>, now: Duration) -> Action {
+    /// A wait in which nothing else happens. One `within_a_sleep` was charged to the session when that sleep began.
+    fn wait(&mut self, length: Duration, within_a_sleep: bool) -> Action {
+        let refusal = if within_a_sleep { None } else { self.budget.charge_sleep(length) };
+        refusal.map_or(Action::Sleep(length), Action::Answer)
+    }
+
+    fn wait_for_futures(&mut self, pending: &[CallId], timeout: Option<Duration>) -> Action {
         self.timers.keep(pending);
-        let timeout = timeout.into_iter().chain(self.timers.next_end().map(|end| end.saturating_sub(now))).min();
+        let sleep_left = self.timers.next_end().map(|end| end.saturating_sub((self.clock)()));
+        let timeout = timeout.into_iter().chain(sleep_left).min();
         let pending: Vec<_> = pending.iter().copied().filter(|&call| !self.timers.contains(call)).collect();
         match timeout {
             _ if !pending.is_empty() => Action::Ask(Question::Futures { pending, timeout }),
-            Some(timeout) => Action::Sleep(timeout),
+            Some(timeout) => self.wait(timeout, sleep_left.is_some()),
             None => Action::Answer(abort("RuntimeError", "every task is waiting, and nothing can wake one".to_owned())),
         }
     }
 
     /// Takes the outcome of an [`Action::Ask`] or an [`Action::Sleep`].
-    pub fn reply(&mut self, request: &Request, answer: Answer, now: Duration) -> Action {
+    pub fn reply(&mut self, request: &Request, answer: Answer) -> Action {
         if let Some(mut search) = self.import.take() {
+            if let Some(exceeded) = self.budget.begin_file_call() {
+                return Action::Answer(exceeded);
+            }
             let action = search.advance(answer, &mut self.mounts);
             if let Action::Ask(_) = action {
                 self.import = Some(search);
             } else if search.found_in_mount {
-                self.suspensions = self.suspensions.saturating_sub(1);
+                self.budget.refund_suspension();
             }
             return action;
         }
         Action::Answer(match (&request.kind, answer) {
-            (RequestKind::Futures { .. }, Answer::Settled(results)) => self.settle(results, now),
-            (RequestKind::Futures { .. }, Answer::Continue) => self.settle(Vec::new(), now),
+            (RequestKind::Futures { .. }, Answer::Settled(results)) => self.settle(results),
+            (RequestKind::Futures { .. }, Answer::Continue) => self.settle(Vec::new()),
             (RequestKind::Futures { .. }, Answer::NotFound) => {
                 abort("RuntimeError", "the program awaits a host call that the host does not know".to_owned())
             }
@@ -274,39 +263,8 @@ impl Driver {
         })
     }
 
-    fn settle(&mut self, mut results: Vec<Settled>, now: Duration) -> Answer {
-        results.append(&mut self.timers.take_due(now));
-        results.is_empty().then(|| self.count_suspension()).flatten().unwrap_or(Answer::Settled(results))
-    }
-
-    /// [`answer`](Self::answer) for a host that has no code of its own to ask: only mounts, sleeps and timeouts.
-    pub fn answer_alone(&mut self, request: &Request) -> Answer {
-        self.answer(request, &mut |question| match question {
-            Question::Futures { timeout: Some(timeout), .. } => {
-                std::thread::sleep(timeout);
-                Answer::Settled(Vec::new())
-            }
-            _ => Answer::NotFound,
-        })
-    }
-
-    /// Answers a new request on the calling thread, for a host that runs the interpreter in its own process.
-    pub fn answer(&mut self, request: &Request, ask: &mut dyn FnMut(Question) -> Answer) -> Answer {
-        if let Some(answer) = self.admit(request) {
-            return answer;
-        }
-        let epoch = *self.epoch.get_or_insert_with(Instant::now);
-        let mut action = self.route(request, epoch.elapsed());
-        loop {
-            let outcome = match action {
-                Action::Answer(answer) => return answer,
-                Action::Ask(question) => ask(question),
-                Action::Sleep(length) => {
-                    std::thread::sleep(length);
-                    Answer::Continue
-                }
-            };
-            action = self.reply(request, outcome, epoch.elapsed());
-        }
+    fn settle(&mut self, mut results: Vec<Settled>) -> Answer {
+        results.append(&mut self.timers.take_due((self.clock)()));
+        results.is_empty().then(|| self.budget.count_suspension()).flatten().unwrap_or(Answer::Settled(results))
     }
 }
