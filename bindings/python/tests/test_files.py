@@ -31,7 +31,7 @@ def storage(request, tmp_path):
         yield {"os": request.param()}
 
 
-@pytest.mark.parametrize("name", ["random_tree", "random_streams"])
+@pytest.mark.parametrize("name", ["random_tree", "random_streams", "two_handles"])
 def test_seeded_operations_agree_with_cpython(session, storage, name):
     printed = montane.CollectString()
     session.feed_run((SCRIPTS / f"{name}.py").read_text("utf-8"), print_callback=printed, **storage)
@@ -94,3 +94,47 @@ def test_file_larger_than_the_mounts_memory_streams(session, tmp_path):
     (tmp_path / "big").write_bytes(b"line\n" * 20_000)
     with montane.MountDir(host_path=tmp_path, virtual_path="/data", memory_usage_limit=20_000) as mount:
         assert session.feed_run("sum(map(len, open('big')))", mount=mount) == 100_000
+
+
+@pytest.mark.parametrize("mode", ["overlay", "read-write"])
+@pytest.mark.parametrize("create", ["open(name, 'w').close()", "open(name, 'x')", "Path(name).write_text('x')"])
+def test_write_limit_bounds_new_files(session, tmp_path, mode, create):
+    code = f"from pathlib import Path\nfor made in range(100):\n    name = str(made)\n    {create}"
+    with montane.MountDir(host_path=tmp_path, virtual_path="/data", mode=mode, write_bytes_limit=3 * 4096) as mount:
+        with pytest.raises(montane.MontyRuntimeError, match="allows 19 new files"):
+            session.feed_run(code, mount=mount)
+        assert session.feed_run("made") == 19
+
+
+def test_removed_and_replaced_files_do_not_count_as_new(session, tmp_path):
+    code = """
+import os
+for _ in range(40):
+    open('scratch', 'w').close(), open('draft', 'w').close()
+    os.remove('scratch'), os.replace('draft', 'final')
+os.listdir()
+"""
+    with montane.MountDir(host_path=tmp_path, virtual_path="/data", mode="read-write", write_bytes_limit=0) as mount:
+        assert session.feed_run(code, mount=mount) == ["final"]
+
+
+def test_files_in_memory_leave_mounted_modules_importable(session, tmp_path):
+    (tmp_path / "rates.py").write_text("VAT = 20")
+    files = montane.OSAccess([montane.MemoryFile("/data/units.py", "KILO = 1000")])
+    with montane.MountDir(host_path=tmp_path, virtual_path="/data") as mount:
+        assert session.feed_run("import rates, units\nrates.VAT, units.KILO", mount=mount, os=files) == (20, 1000)
+
+
+def test_dots_after_a_link_lead_to_the_parent_of_its_target(session, tmp_path):
+    (tmp_path / "real/inner").mkdir(parents=True)
+    (tmp_path / "real/name").write_text("beside the target")
+    (tmp_path / "name").write_text("beside the link")
+    (tmp_path / "link").symlink_to("real/inner")
+    code = """
+import os
+found = open('link/../name').read(), os.path.realpath('link/..'), os.path.exists('missing/../name')
+os.chdir('link/..')
+*found, os.getcwd()
+"""
+    with montane.MountDir(host_path=tmp_path, virtual_path="/data", mode="read-only") as mount:
+        assert session.feed_run(code, mount=mount) == ("beside the target", "/data/real", False, "/data/real")

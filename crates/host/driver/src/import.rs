@@ -2,13 +2,23 @@
 
 use crate::mounts::Mounts;
 use crate::routing::{Action, Question};
-use montane_types::{Answer, Call, MontyException, MontyObject, OsFunction, Packed, collapse_path};
+use montane_types::{Answer, Call, Errno, MontyException, MontyObject, OsFunction, Packed, collapse_path};
 
-/// The errors with which a handler says that a candidate is not there.
+/// The errors with which a handler has a candidate skipped.
 const SKIPPING: [&str; 4] = ["FileNotFoundError", "NotADirectoryError", "IsADirectoryError", "PermissionError"];
 
 /// More directories than this in one search are ignored, so that one pause cannot hold the host for long.
 const MAX_DIRECTORIES: usize = 256;
+
+/// Whether a handler only says that it has no such file, which leaves the candidate to the mounts.
+fn leaves_to_mounts(answer: &Answer) -> bool {
+    match answer {
+        Answer::Raise(error) => {
+            error.os.as_ref().is_some_and(|os| matches!(Errno(os.errno), Errno::ENOENT | Errno::ENOTDIR))
+        }
+        other => matches!(other, Answer::NotFound),
+    }
+}
 
 struct Candidate {
     path: String,
@@ -49,7 +59,7 @@ impl ImportSearch {
     pub fn advance(&mut self, answer: Answer, mounts: &mut Mounts) -> Action {
         match (self.current.take(), answer) {
             (None, Answer::NotFound) => {}
-            (Some(candidate), Answer::NotFound) => {
+            (Some(candidate), answer) if leaves_to_mounts(&answer) => {
                 if let Some(read) = mounts.0.as_mut().and_then(|table| table.read_source(&candidate.path)) {
                     self.found_in_mount = true;
                     return Action::Answer(read.map_or_else(|error| error, |s| candidate.found(MontyObject::Bytes(s))));

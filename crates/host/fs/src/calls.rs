@@ -167,6 +167,7 @@ impl MountTable {
                 .then(|| Answer::Return(Packed::build(Writer::ellipsis)));
         };
         let shown = |path| String::from_utf8_lossy(&collapse_path(path)).into_owned();
+        let place = self.follow_parents(call.path).unwrap_or(place);
         let result = self.perform(&mut call, &place);
         Some(result.map_err(|error| error.exception(Some(shown(call.path)), call.target.map(shown))).into())
     }
@@ -179,6 +180,9 @@ impl MountTable {
     fn validate_spelling(&self, function: OsFunction, raw: &[u8], place: &Place) -> FsResult<()> {
         use OsFunction::*;
         validate(raw)?;
+        if function != Mkdir {
+            self.require_parents(raw)?;
+        }
         if function == Mkdir || !raw.ends_with(b"/") && !raw.ends_with(b"/.") {
             return Ok(());
         }
@@ -188,6 +192,19 @@ impl MountTable {
             Err(error) => Err(error),
             Ok(_) => Ok(()),
         }
+    }
+
+    /// What stands before a `..` must be a directory that can be entered.
+    fn require_parents(&self, raw: &[u8]) -> FsResult<()> {
+        let is_parent = |&at: &usize| raw[at..].starts_with(b"/..") && matches!(raw.get(at + 3), None | Some(b'/'));
+        let mut before = (0..raw.len()).filter(is_parent).map(|at| &raw[..at]);
+        before.next_back().and_then(|path| self.follow_parents(path).or_else(|| self.locate(path))).map_or(
+            Ok(()),
+            |place| {
+                let kind = self.mounts[place.mount].store().stat(place.relative(), Links::Follow)?.kind();
+                if kind.is_dir { Ok(()) } else { Err(Errno::ENOTDIR.into()) }
+            },
+        )
     }
 
     fn perform(&mut self, call: &mut FileCall<'_>, place: &Place) -> FsResult<Packed> {
@@ -240,7 +257,7 @@ impl MountTable {
             }
             // The mounted directory itself is the host's.
             Rmdir | Chmod if path.is_empty() => Err(Errno::EACCES.into()),
-            Unlink => done(mount.change(0, |store, room| store.remove_file(path, room))),
+            Unlink => done(mount.remove_file(path)),
             Rmdir => done(mount.change(0, |store, room| store.remove_directory(path, room))),
             Chmod => {
                 let permissions = args.size()? as u32;
@@ -266,11 +283,11 @@ impl MountTable {
 
     fn rename(&mut self, from: &[u8], to: &[u8]) -> FsResult<()> {
         validate(to)?;
-        match (self.locate(from), self.locate(to)) {
-            (Some(from), Some(to)) if from.mount == to.mount => self.mounts[from.mount].change(0, |store, room| {
-                let (from, to) = (from.relative(), to.relative());
-                if from.is_empty() || to.is_empty() { Err(Errno::EACCES.into()) } else { store.rename(from, to, room) }
-            }),
+        let locate = |path| self.follow_parents(path).or_else(|| self.locate(path));
+        match (locate(from), locate(to)) {
+            (Some(from), Some(to)) if from.mount == to.mount => {
+                self.mounts[from.mount].rename(from.relative(), to.relative())
+            }
             _ => Err(Errno::EXDEV.into()),
         }
     }

@@ -14,6 +14,8 @@ pub enum FsError {
     ReadOnly,
     /// The mount's `write_bytes_limit`.
     WriteLimit(u64),
+    /// The number of new files that the mount's `write_bytes_limit` allows.
+    FileLimit(u64),
     /// The mount's `memory_usage_limit`.
     MemoryLimit(u64),
     /// The call is not one that the interpreter makes.
@@ -36,6 +38,11 @@ impl FsError {
             Self::ReadOnly => ("PermissionError", Errno::EROFS, described(Errno::EROFS)),
             Self::WriteLimit(limit) => {
                 ("OSError", Errno::EDQUOT, format!("disk write limit of {limit} bytes exceeded"))
+            }
+            Self::FileLimit(count) => {
+                let reason =
+                    format!("disk write limit exceeded: it allows {count} new files, so write fewer and larger ones");
+                ("OSError", Errno::EDQUOT, reason)
             }
             Self::MemoryLimit(limit) => {
                 return MontyException::new(

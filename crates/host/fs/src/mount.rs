@@ -6,6 +6,7 @@ use crate::error::{FsError, FsResult};
 use crate::host_dir::{HostDir, require_regular};
 use crate::names::split_name;
 use crate::overlay::{Changes, Overlay};
+use crate::spec::FREE_FILES;
 use crate::store::{Links, Room, Store, Write};
 use crate::{DIRECTORY_WRITE_BYTES, MountMode, MountSpec};
 
@@ -18,6 +19,8 @@ pub(crate) struct Mount {
     pub spec: MountSpec,
     /// Counted against `write_bytes_limit`.
     pub written: u64,
+    /// The files made, less those removed since. Counted only under a `write_bytes_limit`.
+    pub added_files: u64,
     backing: Backing,
 }
 
@@ -28,7 +31,7 @@ impl Mount {
             MountMode::Overlay => Backing::Overlay(Overlay::new(host, changes)),
             MountMode::ReadOnly | MountMode::ReadWrite => Backing::Host(host),
         };
-        Self { spec, written, backing }
+        Self { spec, written, added_files: 0, backing }
     }
 
     pub fn changes(&self) -> Option<&Changes> {
@@ -84,7 +87,35 @@ impl Mount {
             Write::Resize(size) => gap_before(size)?,
             Write::CreateNew { .. } => 0,
         };
-        self.change(cost, |store, room| store.write(path, write, room))
+        let adds_file = write.creates() && self.require_room_for_file(path)?;
+        let size = self.change(cost, |store, room| store.write(path, write, room))?;
+        self.added_files += u64::from(adds_file);
+        Ok(size)
+    }
+
+    /// Whether a file made at `path` would count against the limit. Each takes a block of the disk, whatever its size.
+    fn require_room_for_file(&self, path: &[u8]) -> FsResult<bool> {
+        let Some(limit) = self.spec.write_bytes_limit else { return Ok(false) };
+        let is_new = self.store().stat(path, Links::Follow).is_err_and(|error| error == Errno::ENOENT.into());
+        let most = FREE_FILES + limit / DIRECTORY_WRITE_BYTES;
+        if is_new && self.added_files >= most { Err(FsError::FileLimit(most)) } else { Ok(is_new) }
+    }
+
+    pub fn remove_file(&mut self, path: &[u8]) -> FsResult<()> {
+        self.change(0, |store, room| store.remove_file(path, room))?;
+        self.added_files = self.added_files.saturating_sub(1);
+        Ok(())
+    }
+
+    pub fn rename(&mut self, from: &[u8], to: &[u8]) -> FsResult<()> {
+        let is_file = |path| self.store().stat(path, Links::Keep).is_ok_and(|stat| stat.kind().is_file);
+        let replaces_file = self.added_files > 0 && from != to && is_file(to);
+        self.change(0, |store, room| match from.is_empty() || to.is_empty() {
+            true => Err(Errno::EACCES.into()),
+            false => store.rename(from, to, room),
+        })?;
+        self.added_files -= u64::from(replaces_file);
+        Ok(())
     }
 
     /// Does what opening in `mode` does to a file, and returns its size.

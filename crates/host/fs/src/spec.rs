@@ -11,6 +11,8 @@ use crate::MountError;
 
 /// What each new directory costs against `write_bytes_limit`.
 pub const DIRECTORY_WRITE_BYTES: u64 = 4096;
+/// A feed may add this many files, and one more for each [`DIRECTORY_WRITE_BYTES`] of `write_bytes_limit`.
+pub(crate) const FREE_FILES: u64 = 16;
 pub const DEFAULT_MEMORY_USAGE_LIMIT: u64 = 50_000_000;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -49,7 +51,7 @@ pub struct MountSpec {
     host_path: Arc<Path>,
     virtual_path: Arc<str>,
     mode: MountMode,
-    /// The bytes that one feed may write.
+    /// The bytes that one feed may write. It also bounds how many files the feed may add.
     pub write_bytes_limit: Option<u64>,
     /// The bytes that the overlay and one reply may take together.
     pub memory_usage_limit: u64,

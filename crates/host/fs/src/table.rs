@@ -1,11 +1,11 @@
 //! The mounts of one feed, and which of them a path belongs to.
 
-use montane_text::glob::{Entry, Kind};
+use montane_text::glob::{Entry, Kind, join};
 use montane_types::collapse_path;
 
 use crate::error::FsResult;
 use crate::mount::Mount;
-use crate::names::{below, split_name, validate};
+use crate::names::{below, components, split_name, validate};
 use crate::overlay::Changes;
 use crate::store::{Links, Room};
 use crate::{FsError, MountError, MountSpec};
@@ -66,9 +66,14 @@ impl MountTable {
 
     /// What a paused dump must keep: the overlays and the bytes written. Empty if nothing was written.
     pub fn dump_state(&self) -> Vec<u8> {
-        let changed = self.mounts.iter().filter(|mount| mount.written > 0 || mount.changes().is_some());
-        let states: Vec<_> = changed.map(|mount| (mount.spec.virtual_path(), mount.written, mount.changes())).collect();
-        if states.is_empty() { Vec::new() } else { postcard::to_allocvec(&states).expect("plain data encodes") }
+        let is_changed = |mount: &&Mount| mount.written > 0 || mount.added_files > 0 || mount.changes().is_some();
+        let states: (Vec<_>, Vec<_>) = self
+            .mounts
+            .iter()
+            .filter(is_changed)
+            .map(|mount| ((mount.spec.virtual_path(), mount.written, mount.changes()), mount.added_files))
+            .unzip();
+        if states.0.is_empty() { Vec::new() } else { postcard::to_allocvec(&states).expect("plain data encodes") }
     }
 
     /// Restores [`dump_state`](Self::dump_state) into the mounts of the same virtual paths. An overlay is dropped if
@@ -77,11 +82,15 @@ impl MountTable {
         if state.is_empty() {
             return Ok(());
         }
-        let states: Vec<(&str, u64, Option<Changes>)> =
-            postcard::from_bytes(state).map_err(|_| MountError::DamagedState)?;
+        let (states, rest): (Vec<(&str, u64, Option<Changes>)>, _) =
+            postcard::take_from_bytes(state).map_err(|_| MountError::DamagedState)?;
+        // The state of release 0.1.0 ends here.
+        let mut added_files = postcard::from_bytes::<Vec<u64>>(rest).unwrap_or_default().into_iter();
         for (virtual_path, written, changes) in states {
+            let added_files = added_files.next().unwrap_or(0);
             if let Some(mount) = self.mounts.iter_mut().find(|mount| mount.spec.virtual_path() == virtual_path) {
                 *mount = Mount::new(mount.spec.clone(), written, changes.unwrap_or_default());
+                mount.added_files = added_files;
             }
         }
         Ok(())
@@ -94,6 +103,24 @@ impl MountTable {
         });
         let (relative_length, mount) = covering.min()?;
         Some(Place { mount, relative_from: absolute.len() - relative_length, absolute })
+    }
+
+    /// Where a path with `..` in it leads: after a link, that is the parent of the link's target.
+    pub(crate) fn follow_parents(&self, path: &[u8]) -> Option<Place> {
+        if !components(path).any(|name| name == b"..") || validate(path).is_err() {
+            return None;
+        }
+        let mut reached = b"/".to_vec();
+        for name in components(path) {
+            if name == b".."
+                && let Some(place) = self.locate(&reached)
+            {
+                let mount = &self.mounts[place.mount];
+                reached = join(mount.spec.virtual_path().as_bytes(), &mount.resolve(place.relative()));
+            }
+            reached = join(&reached, name);
+        }
+        self.locate(&reached)
     }
 
     pub(crate) fn kind(&self, place: &Place) -> FsResult<Kind> {

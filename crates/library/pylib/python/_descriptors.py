@@ -7,7 +7,8 @@ from _weakref import ref
 from errno import EBADF, EEXIST, EINVAL, EISDIR, EMFILE, ENOENT, ENOTDIR, ESPIPE
 from os import O_APPEND, O_CLOEXEC, O_CREAT, O_DIRECTORY, O_EXCL, O_RDONLY, O_RDWR, O_TRUNC, O_WRONLY
 
-from _host_os import absolute, ask, masked, offer, open_files, os_error
+from _host_os import ask, masked, offer, open_files, os_error
+from _os_paths import located
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -87,54 +88,85 @@ class _Directory(Descriptor):
         raise os_error(EISDIR)
 
 
+class _Node:
+    """What all the handles of one file know of it."""
+
+    # A handler's file is loaded whole on first use, and then kept up to date.
+    content: bytes | bytearray | None = None
+    # As of the program's last operation on the file, if that told.
+    size: int | None = None
+    is_read = False
+
+    def __init__(self, path: str) -> None:
+        # None once the file has been unlinked: then `content` is all there is of it.
+        self.path: str | None = None
+        self.move(path)
+
+    def move(self, path: str | None) -> None:
+        open_files().pop(self.path, None)
+        self.path = path
+        if path is not None:
+            open_files()[path] = ref(self, lambda dead: open_files().get(path) is dead and open_files().pop(path))
+
+    def forget(self) -> None:
+        """The file may have changed in a way that no handle saw."""
+        self.content = self.size = None
+
+
+def _node_at(path: str) -> _Node | None:
+    reference = open_files().get(path)
+    return reference() if reference else None
+
+
 class _File(Descriptor):
-    """A file of a mount is read in ranges. A handler's is loaded whole on first use, and then kept up to date."""
+    """One handle of a regular file. A file of a mount is read in ranges."""
 
     seekable = True
-    # None once the file has been unlinked: then `content` is all there is of it.
-    path: str | None
-    content: bytes | bytearray | None = None
     # None for the end of a file whose size is not known yet.
     position: int | None = 0
-    # Known for a mounted file as of its opening, and for a handler's once it has been emptied or loaded.
-    size: int | None = None
     characters_to_skip = 0
 
     def __init__(self, path: str, flags: int, handle: Any, as_text: bool) -> None:
-        self.path = path
         self.reads, self.writes = not flags & O_WRONLY, bool(flags & (O_WRONLY | O_RDWR))
         self.appends = bool(flags & O_APPEND)
         self.as_text = as_text
         self.is_mounted = type(handle) is int
-        if self.is_mounted:
-            self.size = handle
-        elif not isinstance(handle, MontyFileHandle):
+        if not self.is_mounted and not isinstance(handle, MontyFileHandle):
             raise TypeError(f"the reply to open must be a MontyFileHandle, not {type(handle).__name__}")
+        self.node = _node_at(path) or _Node(path)
+        self.node.forget()
+        self.node.is_read |= self.reads
+        if self.is_mounted:
+            self.node.size = handle
         elif flags & (O_TRUNC | O_EXCL):
-            self.size = 0
+            self.node.size = 0
         elif as_text:
             self.characters_to_skip = handle.position
         else:
             self.position = handle.position
-        key = id(self)
-        open_files()[key] = ref(self, lambda _: open_files().pop(key, None))
+
+    @property
+    def path(self) -> str | None:  # type: ignore[override]
+        return self.node.path
+
+    def is_ranged(self) -> bool:
+        return self.is_mounted and self.node.content is None
 
     def load(self) -> bytes | bytearray:
-        if self.content is None:
-            whole = ask("Path.read_text" if self.as_text else "Path.read_bytes", self.path)
-            if self.characters_to_skip:
-                self.position = len(_encoded(whole[: self.characters_to_skip]))
-                self.characters_to_skip = 0
-            self.content = _encoded(whole)
-            self.size = len(self.content)
-        return self.content
+        node = self.node
+        if node.content is None:
+            node.content = _encoded(ask("Path.read_text" if self.as_text else "Path.read_bytes", node.path))
+            node.size = len(node.content)
+        if self.characters_to_skip:
+            self.position = len(node.content.decode()[: self.characters_to_skip].encode())
+            self.characters_to_skip = 0
+        return node.content
 
     def end(self) -> int:
-        if self.is_mounted and self.content is None:
-            return int(ask("Path.stat", self.path)[6])
-        if self.size is None and not self.reads:
-            self.size = int(ask("Path.stat", self.path)[6])
-        return len(self.load()) if self.size is None else self.size
+        node = self.node
+        if self.is_ranged() or (node.size is None and not self.reads):
+            node.size = int(ask("Path.stat", node.path)[6])
+        return len(self.load()) if node.size is None else node.size
 
     def tell(self) -> int:
         if self.characters_to_skip:
@@ -144,7 +176,7 @@ class _File(Descriptor):
         return self.position
 
     def seek_end_lazily(self) -> None:
-        self.position, self.characters_to_skip = self.size, 0
+        self.position, self.characters_to_skip = self.node.size, 0
 
     def seek(self, offset: int, whence: int) -> int:
         if self.reads and not self.is_mounted:
@@ -159,9 +191,7 @@ class _File(Descriptor):
         if not self.reads:
             raise os_error(EBADF)
         start = self.tell()
-        data: Any = ...
-        if self.is_mounted and self.content is None:
-            data = self.read_mounted(start, size)
+        data: Any = self.read_mounted(start, size) if self.is_ranged() else ...
         if data is ...:
             self.is_mounted = False
             data = bytes(self.load()[start : None if size < 0 else start + size])
@@ -170,10 +200,10 @@ class _File(Descriptor):
 
     def read_mounted(self, start: int, size: int) -> Any:
         if size < 0:
-            return ask("Path.read_range", self.path, start, _LARGEST_OFFSET)
+            return ask("Path.read_range", self.node.path, start, _LARGEST_OFFSET)
         while True:
             try:
-                return ask("Path.read_range", self.path, start, size)
+                return ask("Path.read_range", self.node.path, start, size)
             except MemoryError:
                 # A raw read may come back short, so the file streams through whatever room the mount has.
                 if size <= _SMALLEST_READ:
@@ -185,22 +215,31 @@ class _File(Descriptor):
             raise os_error(EBADF)
         if not data:
             return 0
-        start = self.size if self.appends else self.tell()
-        if self.path is None:
-            pass
-        elif self.appends or start is None or start == self.size:
-            self.append(data)
-        elif offer("Path.write_bytes_at", self.path, start, data) is ...:
-            ask("Path.write_bytes", self.path, bytes(_overwritten(bytearray(self.load()), start, data)))
+        node = self.node
+        start = node.size if self.appends else self.tell()
+        if node.path is not None:
+            self.store(None if self.appends else start, data)
         if start is None:
             self.position = None
             return len(data)
-        if self.content is not None:
-            self.content = _overwritten(self.content, start, data)
+        if node.content is not None:
+            node.content = _overwritten(node.content, start, data)
         self.position = start + len(data)
-        if self.size is not None and self.position > self.size:
-            self.size = self.position
+        if node.size is not None and self.position > node.size:
+            node.size = self.position
         return len(data)
+
+    def store(self, start: int | None, data: bytes) -> None:
+        """Write at `start`, or append. A handler need only be able to append."""
+        path = self.node.path
+        if start is None or (start == self.node.size and not self.is_mounted):
+            self.append(data)
+        elif offer("Path.write_bytes_at", path, start, data) is not ...:
+            pass
+        elif self.node.size is None and start == self.end():
+            self.append(data)
+        else:
+            ask("Path.write_bytes", path, bytes(_overwritten(bytearray(self.load()), start, data)))
 
     def append(self, data: bytes) -> None:
         if self.as_text and not self.is_mounted:
@@ -209,25 +248,26 @@ class _File(Descriptor):
             except UnicodeDecodeError:
                 self.as_text = False
             else:
-                ask("Path.append_text", self.path, text)
+                ask("Path.append_text", self.node.path, text)
                 return
-        ask("Path.append_bytes", self.path, data)
+        ask("Path.append_bytes", self.node.path, data)
 
     def truncate(self, size: int) -> None:
         if not self.writes or not 0 <= size <= _LARGEST_OFFSET:
             raise os_error(EINVAL)
         self.tell()
-        if size == self.size and not self.is_mounted:
+        node = self.node
+        if size == node.size and not self.is_ranged():
             return
-        if not self.is_mounted or ask("Path.truncate", self.path, size) is ...:
+        if not self.is_ranged() or ask("Path.truncate", node.path, size) is ...:
             resized = bytes(self.load()[:size]).ljust(size, b"\0")
-            if self.path is not None:
-                ask("Path.write_bytes", self.path, resized)
-            self.content = resized
-        self.size = size
+            if node.path is not None:
+                ask("Path.write_bytes", node.path, resized)
+            node.content = resized
+        node.size = size
 
     def stat(self) -> Any:
-        return (0o100600, 0, 0, 0, 0, 0, self.size, 0.0, 0.0, 0.0) if self.path is None else super().stat()
+        return (0o100600, 0, 0, 0, 0, 0, self.node.size, 0.0, 0.0, 0.0) if self.path is None else super().stat()
 
 
 def _encoded(content: Any) -> bytes:
@@ -273,13 +313,13 @@ def open_path(name: str | bytes, flags: int, permissions: int, is_text: bool, is
             handle = ask("open", name, "w" + suffix)
     if needs_chmod:
         ask("Path.chmod", name, permissions)
-    return _File(absolute(name), flags if writes or flags & O_CREAT else O_RDONLY, handle, is_text and is_utf8)
+    return _File(located(name), flags if writes or flags & O_CREAT else O_RDONLY, handle, is_text and is_utf8)
 
 
 def open_number(name: str | bytes, flags: int, permissions: int) -> int:
     if not flags & (O_WRONLY | O_RDWR | O_CREAT) and name != "/dev/null":
         if ask("Path.is_dir", name):
-            return install(_Directory(absolute(name)))
+            return install(_Directory(located(name)))
         if flags & O_DIRECTORY:
             raise os_error(ENOTDIR if ask("Path.exists", name) else ENOENT, name)
     return install(open_path(name, flags, permissions, False, False))
@@ -312,23 +352,20 @@ def close(number: int) -> None:
     del _numbers[number]
 
 
-def _open_at_or_below(path: str) -> list[_File]:
-    files = [reference() for reference in list(open_files().values())]
-    return [file for file in files if file and file.path and (file.path + "/").startswith(path + "/")]
-
-
 def displace(call: str, name: Any, *target: Any) -> None:
     """Unlink or rename as POSIX does: an open file follows its new name, and outlives its last one."""
-    source = absolute(name)
-    doomed = absolute(target[0]) if target else source
-    orphans = [] if target and doomed == source else [file for file in _open_at_or_below(doomed) if file.path == doomed]
+    source = located(name)
+    doomed = located(target[0]) if target else source
+    orphan = None if target and doomed == source else _node_at(doomed)
     try:
-        content = ask("Path.read_bytes", doomed) if any(file.reads for file in orphans) else b""
-    except (OSError, MemoryError):
+        content = ask("Path.read_bytes", doomed) if orphan and orphan.is_read else b""
+    except OSError, MemoryError:
         # Removal must not depend on whether the file can be kept; its readers will find it missing.
-        orphans, content = [], b""
+        orphan, content = None, b""
     ask(call, name, *target)
-    for file in orphans:
-        file.path, file.content, file.size, file.is_mounted = None, content, len(content), False
-    for file in _open_at_or_below(source) if target else ():
-        file.path = doomed + str(file.path)[len(source) :]
+    if orphan:
+        orphan.move(None)
+        orphan.content, orphan.size = content, len(content)
+    for path in [path for path in open_files() if (path + "/").startswith(source + "/")] if target else ():
+        if node := _node_at(path):
+            node.move(doomed + path[len(source) :])

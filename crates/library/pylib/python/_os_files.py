@@ -5,6 +5,7 @@ from __future__ import annotations
 from errno import EINVAL, ENOENT, ENOTDIR, EPERM
 
 from _host_os import absolute, ask, called_by_library, fspath, masked, offer, open_files, os_error, set_cwd
+from _os_paths import located
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -111,7 +112,7 @@ def chdir(path: Any) -> None:
     path = checked("chdir", path, numbers=True)
     if ask("Path.stat", path)[0] & TYPE_MASK != DIRECTORY:
         raise os_error(ENOTDIR, path)
-    set_cwd(path)
+    set_cwd(located(path))
 
 
 def listdir(path: Any = None) -> list[Any]:

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import _io
+import io
 import os
 from pathlib import _PathText, _set_flavours  # type: ignore[attr-defined]
 
-from _host_os import ask, masked
+from _host_os import absolute, ask, masked, open_files
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -172,12 +173,22 @@ class Path(PurePath):
         errors: str | None = None,
         newline: str | None = None,
     ) -> Any:
-        return _io.open(self, mode, buffering, encoding, errors, newline)
+        return io.open(self, mode, buffering, encoding, errors, newline)  # noqa: UP020 - a mock of it must be seen
+
+    def _opens_its_own_way(self) -> bool:
+        """Whether a subclass or a mock has replaced the `open` that CPython reads and writes through."""
+        return type(self).open is not _PATH_OPEN or io.open is not _IO_OPEN
 
     def read_bytes(self) -> Any:
+        if self._opens_its_own_way():
+            with self.open(mode="rb", buffering=0) as file:
+                return file.read()
         return ask("Path.read_bytes", self)
 
     def read_text(self, encoding: str | None = None, errors: str | None = None, newline: str | None = None) -> Any:
+        if self._opens_its_own_way():
+            with self.open(mode="r", encoding=encoding or "utf-8", errors=errors, newline=newline) as file:
+                return file.read()
         text = ask("Path.read_text" if _is_plain(encoding, errors, newline) else "Path.read_bytes", self)
         if isinstance(text, bytes):
             text = text.decode("utf-8" if encoding in (None, "locale") else str(encoding), errors or "strict")
@@ -186,9 +197,16 @@ class Path(PurePath):
     def _write(self, call: str, content: str | bytes) -> Any:
         if masked(0o666) != 0o644:
             self.touch()
-        return ask(call, self, content)
+        written = ask(call, self, content)
+        if open_files() and (reference := open_files().get(absolute(self))) and (node := reference()):
+            node.forget()
+        return written
 
     def write_bytes(self, data: Any) -> Any:
+        if self._opens_its_own_way():
+            view = memoryview(data)
+            with self.open(mode="wb") as file:
+                return file.write(view)
         return self._write("Path.write_bytes", data if type(data) is bytes else memoryview(data).tobytes())
 
     def write_text(
@@ -196,6 +214,9 @@ class Path(PurePath):
     ) -> Any:
         if not isinstance(data, str):
             raise TypeError(f"data must be str, not {type(data).__name__}")
+        if self._opens_its_own_way():
+            with self.open(mode="w", encoding=encoding or "utf-8", errors=errors, newline=newline) as file:
+                return file.write(data)
         is_plain = _is_plain(encoding, errors, newline)
         text = str.replace(data, "\n", newline) if newline else data
         if not is_plain:
@@ -313,4 +334,5 @@ class PosixPath(Path, PurePosixPath):
     __slots__ = ()
 
 
+_PATH_OPEN, _IO_OPEN = Path.open, _io.open
 _set_flavours(PurePath, PurePosixPath, Path, PosixPath)
