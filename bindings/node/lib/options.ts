@@ -67,8 +67,8 @@ export type ResourceLimits = Optional<{
   maxFeedSteps: number | null
   /** Time that one feed spends in mounts; by default 300. */
   maxFeedMountSecs: number | null
-  /** By default 1000. */
-  maxRecursionDepth: number
+  /** A cap on `sys.setrecursionlimit`, at which that also starts. Without one it starts at 1000. */
+  maxRecursionDepth: number | null
   /** Host calls in one session, apart from those that a mount answers; by default 1000. */
   maxSuspensions: number
   maxTotalSleepSecs: number | null
@@ -180,7 +180,7 @@ const LIMITS: Checks<ResourceLimits> = {
   maxMemory: liftable(count),
   maxFeedSteps: liftable(count),
   maxFeedMountSecs: liftable(seconds),
-  maxRecursionDepth: count,
+  maxRecursionDepth: liftable(count),
   maxSuspensions: count,
   maxTotalSleepSecs: liftable(seconds),
   gcInterval: liftable(count),

@@ -43,7 +43,7 @@ impl Options {
                 ("maxFeedSteps", _) => limits.max_feed_steps = count(value),
                 ("gcInterval", _) => limits.gc_interval = count(value),
                 ("maxSuspensions", _) => limits.max_suspensions = count(value),
-                ("maxRecursionDepth", _) => limits.max_recursion_depth = small(value).unwrap_or_default(),
+                ("maxRecursionDepth", _) => limits.max_recursion_depth = small(value).unwrap_or(u32::MAX),
                 ("datetime", Some("call_host")) => policy.clock = ClockPolicy::CallHost,
                 ("datetime", None) => policy.clock = ClockPolicy::Frozen { unix_micros: value.as_int().unwrap_or(0) },
                 ("timezone", _) => policy.timezone = time_zone(value)?,

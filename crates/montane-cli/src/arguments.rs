@@ -29,7 +29,7 @@ Options:
       --max-feed-duration S     Seconds of running time (default: no limit)
       --max-turn-duration S     Seconds of running time between two host calls
       --max-memory SIZE         In bytes, KB, MB or GB (default: 1GB)
-      --max-recursion-depth N   Default: 1000
+      --max-recursion-depth N   A cap on sys.setrecursionlimit. Default: none
       --max-steps N             Steps of the interpreter, the same on every run
       --max-suspensions N       Host calls that no mount answers
       --max-total-sleep S       Seconds of sleep in all

@@ -12,7 +12,7 @@ use crate::builtins::BUILTINS;
 use crate::heap::{Heap, heap};
 use crate::interp::{AttrCache, Pause, Sink, Stack};
 use crate::native::Native;
-use crate::object::{Payload, flag};
+use crate::object::Payload;
 use crate::prelude::*;
 
 /// What a dump starts from.
@@ -78,14 +78,12 @@ pub struct Vm {
     pub(crate) scratch: Vec<u8>,
     /// What undefined names that were called stand for, in a place where inline caches can point. No dump holds it.
     pub(crate) host_functions: RefCell<Table>,
-    names: Table,
-    names_after_purge: usize,
 }
 
 impl Vm {
     pub(crate) fn new(config: SessionConfig, roots: Roots) -> Self {
         Self {
-            stack: Stack::new(roots.recursion_limit),
+            stack: Stack::new(roots.recursion_limit, config.limits.max_recursion_depth),
             heap: heap().into(),
             outcome: MaybeUninit::uninit(),
             sink: None,
@@ -103,8 +101,6 @@ impl Vm {
             being_shown: FxHashSet::default(),
             scratch: Vec::new(),
             host_functions: RefCell::default(),
-            names: Table::default(),
-            names_after_purge: 0,
         }
     }
 
@@ -165,24 +161,6 @@ impl Vm {
 
     /// The session's one string with this text, so that comparing names is comparing pointers.
     pub fn intern(&mut self, text: Ref<Str>) -> Ref<Str> {
-        if text.header().has(flag::INTERNED | flag::STATIC) || text.as_value().exact::<Str>().is_none() {
-            return text;
-        }
-        let known = self.names.find_name(&text).and_then(|position| self.names.entry_at(position)?.key.exact::<Str>());
-        if let Some(known) = known {
-            return known.clone();
-        }
-        if self.names.len() > 2 * self.names_after_purge.max(4096) {
-            for position in 0..self.names.end() {
-                if self.names.entry_at(position).is_some_and(|entry| entry.key.is_unique()) {
-                    self.names.remove_at(position);
-                }
-            }
-            self.names_after_purge = self.names.len();
-        }
-        if self.names.put(None, text.as_value(), text.hash(), Value::none()).is_ok() {
-            text.header().set(flag::INTERNED);
-        }
-        text
+        self.heap().intern(text)
     }
 }

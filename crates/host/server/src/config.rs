@@ -44,13 +44,7 @@ impl ServerConfig {
             max_message_size: 256 << 20,
             idle_timeout: Duration::from_secs(300),
             drain_timeout: Duration::from_secs(20),
-            // Frames count as memory, so depth needs no cap of its own.
-            limits: ResourceLimits {
-                max_feed_duration,
-                max_memory,
-                max_recursion_depth: u32::MAX,
-                ..ResourceLimits::UNLIMITED
-            },
+            limits: ResourceLimits { max_feed_duration, max_memory, ..ResourceLimits::UNLIMITED },
         }
     }
 

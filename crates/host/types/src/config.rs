@@ -66,7 +66,8 @@ pub struct ResourceLimits {
     pub max_memory: Option<u64>,
     /// Steps of one feed. Unlike time, they are the same on every run.
     pub max_feed_steps: Option<u64>,
-    /// Python calls that may be in progress at once.
+    /// A cap on `sys.setrecursionlimit`, at which the program's own limit also starts. With
+    /// [`NO_RECURSION_CAP`](Self::NO_RECURSION_CAP) that starts at 1000, and only memory bounds it.
     pub max_recursion_depth: u32,
     /// Allocations between two collections of cycles; by default the collector paces itself.
     pub gc_interval: Option<u64>,
@@ -91,18 +92,26 @@ impl Default for ResourceLimits {
 }
 
 impl ResourceLimits {
-    /// Only the default recursion limit.
+    /// The default of `max_recursion_depth`.
+    pub const NO_RECURSION_CAP: u32 = u32::MAX;
+
+    /// Only the program's own recursion limit.
     pub const UNLIMITED: Self = Self {
         max_feed_duration: None,
         max_turn_duration: None,
         max_memory: None,
         max_feed_steps: None,
-        max_recursion_depth: 1000,
+        max_recursion_depth: Self::NO_RECURSION_CAP,
         gc_interval: None,
         max_feed_mount_duration: None,
         max_suspensions: None,
         max_total_sleep: None,
     };
+
+    /// What `sys.getrecursionlimit()` gives in a new session.
+    pub fn first_recursion_limit(&self) -> u32 {
+        if self.max_recursion_depth == Self::NO_RECURSION_CAP { 1000 } else { self.max_recursion_depth }
+    }
 
     /// The lower of each limit: what holds after a dump is loaded.
     #[must_use]

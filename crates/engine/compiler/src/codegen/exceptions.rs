@@ -43,6 +43,9 @@ impl<'a> Generator<'a> {
                 self.top = exception.0 + 1;
             } else if index + 1 < stmt.handlers.len() {
                 return syntax_error("default 'except:' must be last", clause);
+            } else if index == 0 {
+                // This tells the clause from a `finally`, which runs even when a limit ends the program.
+                self.emit_at(clause.range, Instr::Move { dst: exception, src: Src::Keep(exception) });
             }
             self.within(Block::Holding(exception), clause.range, |this| this.clause_body(clause, exception))?;
             self.clear(exception);

@@ -35,7 +35,7 @@ class!(
 
 /// `sys._getframe(depth)`
 pub fn at_depth(vm: &mut Vm, depth: usize) -> PyResult<Value> {
-    vm.charge_items(depth.min(vm.recursion_limit() as usize))?;
+    vm.charge_items(depth.min(vm.stack.depth()))?;
     let view = vm.frames().nth(depth).ok_or_else(|| value_error!("call stack is not deep enough"))?;
     Frame::record(view).map(Value::from)
 }

@@ -162,7 +162,7 @@ impl Sys {
         vm.recursion_limit()
     }
 
-    /// Set the deepest that calls may nest. The host's own limit still holds.
+    /// Set the deepest that calls may nest. A cap that the host has set still holds.
     fn setrecursionlimit(vm: &mut Vm, limit: i32) -> PyResult<()> {
         let limit = u32::try_from(limit).ok().filter(|&limit| limit > 0);
         let limit = limit.ok_or_else(|| value_error!("recursion limit must be greater or equal than 1"))?;

@@ -107,6 +107,7 @@ impl Heap {
             self.defer(Deferred::Finalize(Value::from_header(object)));
         }
         self.free_cycles(&garbage);
+        self.free_unused_names();
         self.pages.sweep();
 
         let after = self.occupied();
@@ -146,6 +147,7 @@ impl Heap {
         while let Some(work) = { self.deferred.borrow_mut().pop_front() } {
             drop(work);
         }
+        drop(self.names.take());
         let mut everything = Vec::new();
         self.pages.each_tracked(|object| everything.push(object));
         self.free_cycles(&everything);

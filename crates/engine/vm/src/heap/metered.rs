@@ -341,6 +341,13 @@ impl Charge {
         }
         Self(bytes)
     }
+
+    /// Hands some of the count to another owner.
+    pub(crate) fn split_off(&mut self, bytes: usize) -> Self {
+        let bytes = bytes.min(self.0);
+        self.0 -= bytes;
+        Self(bytes)
+    }
 }
 
 impl Drop for Charge {

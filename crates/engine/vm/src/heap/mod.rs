@@ -6,6 +6,7 @@
 
 mod collect;
 mod metered;
+mod names;
 mod pages;
 mod release;
 mod weak;
@@ -19,8 +20,8 @@ pub use metered::{Charge, Grow, HeapVec, Metered, reserve};
 pub(crate) use release::release;
 pub use weak::{WEAK_REFERENCE, Weak};
 
-use crate::Value;
 use crate::object::Header;
+use crate::{Table, Value};
 
 /// No heap outgrows this, so that a 32-bit reference count cannot overflow.
 pub(crate) const MAX_HEAP_BYTES: usize = if usize::BITS > 32 { (16u64 << 30) as usize } else { 3 << 29 };
@@ -75,6 +76,7 @@ pub(crate) struct Heap {
     too_deep_to_release: RefCell<Vec<NonNull<Header>>>,
     pub deferred: RefCell<VecDeque<Deferred>>,
     pub side: weak::SideTable,
+    names: RefCell<Table>,
     next_tag: Cell<u64>,
     /// Bytes that were worked on since the clock was last read, whether or not steps paid for them.
     unclocked: Cell<usize>,
@@ -109,6 +111,7 @@ impl Heap {
             too_deep_to_release: RefCell::default(),
             deferred: RefCell::default(),
             side: weak::SideTable::default(),
+            names: RefCell::default(),
             next_tag: Cell::new(1),
             unclocked: Cell::new(0),
         }

@@ -166,7 +166,8 @@ impl AttrCache {
         while self.entries[at].key != 0 {
             at = (at + 1) & mask;
         }
-        self.used += 1;
+        // A long name counts for many, which bounds the memory that the cache keeps alive.
+        self.used += 1 + name.byte_len() / 256;
         self.entries[at] = Entry {
             key,
             name: name.into(),

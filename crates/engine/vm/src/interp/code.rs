@@ -1,7 +1,7 @@
 //! Code objects: portable bytecode, bound to the globals that it runs in.
 #![allow(unsafe_code)]
 
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
 use std::ptr::NonNull;
 use std::sync::Arc;
 
@@ -28,8 +28,8 @@ pub struct Code {
     /// Inline caches point into the globals, so code that runs in others is another object.
     globals: Option<Ref<Dict>>,
     pub(super) body: OnceCell<Box<Body>>,
-    /// Counts the bytecode, once for its whole tree.
-    _memory: Charge,
+    /// Counts the bytecode of its whole tree, until the children, which can outlive it, take their parts.
+    memory: RefCell<Charge>,
 }
 
 class!(
@@ -70,7 +70,7 @@ impl Code {
     /// The code of a compiled unit, bound to no globals yet. The unit must have passed the compiler or the verifier.
     pub fn new(unit: &Unit) -> Ref<Self> {
         let memory = Charge::new(footprint(&unit.code) + unit.source.text.len());
-        Ref::new(Self { _memory: memory, ..Self::of(&unit.code, &unit.source, None) })
+        Ref::new(Self { memory: memory.into(), ..Self::of(&unit.code, &unit.source, None) })
     }
 
     fn of(bytecode: &Arc<bytecode::Code>, source: &Arc<Source>, globals: Option<Ref<Dict>>) -> Self {
@@ -79,7 +79,7 @@ impl Code {
             source: source.clone(),
             globals,
             body: OnceCell::new(),
-            _memory: Charge::default(),
+            memory: RefCell::default(),
         }
     }
 
@@ -89,7 +89,7 @@ impl Code {
             return this.clone();
         }
         let memory = Charge::new(footprint(&this.bytecode));
-        Ref::new(Self { _memory: memory, ..Self::of(&this.bytecode, &this.source, Some(globals.clone())) })
+        Ref::new(Self { memory: memory.into(), ..Self::of(&this.bytecode, &this.source, Some(globals.clone())) })
     }
 
     /// The globals; empty ones for code that is not bound.
@@ -143,7 +143,10 @@ impl Code {
         }
         let params = code.params;
         let named = params.positional as usize + params.keyword_only as usize;
-        let child = |child| Ref::new(Self::of(child, &self.source, self.globals.clone()));
+        let child = |child: &Arc<bytecode::Code>| {
+            let memory = self.memory.borrow_mut().split_off(footprint(child));
+            Ref::new(Self { memory: memory.into(), ..Self::of(child, &self.source, self.globals.clone()) })
+        };
         let mut body = Box::new(Body {
             registers: code.registers as usize,
             plain_params: self.plain_params().unwrap_or(usize::MAX),
@@ -227,6 +230,6 @@ unsafe impl State for Code {
     fn load(input: &mut Loader) -> LoadResult<Self> {
         let (unit, is_new) = input.code()?;
         let memory = Charge::new(if is_new { footprint(&unit.code) } else { 0 });
-        Ok(Self { _memory: memory, ..Self::of(&unit.code, &unit.source, State::load(input)?) })
+        Ok(Self { memory: memory.into(), ..Self::of(&unit.code, &unit.source, State::load(input)?) })
     }
 }

@@ -1,8 +1,8 @@
 //! Passing outcomes from frame to frame: returning, unwinding and pausing.
 
-use montane_bytecode::Label;
 use montane_types::Request;
 
+use super::frame::covering;
 use crate::builtins::exception::{Exception, Traceback};
 use crate::flow::is_paused;
 use crate::heap::{Deferred, heap};
@@ -15,12 +15,6 @@ pub(crate) enum Pause {
     Host(Box<Request>),
     /// The top frame waits for nothing.
     Preempted,
-}
-
-/// The entry of a sorted table of ranges that covers `position`.
-fn covering<T>(table: &[T], position: usize, range: impl Fn(&T) -> (Label, Label)) -> Option<&T> {
-    let entry = table.get(table.partition_point(|entry| range(entry).1.0 as usize <= position))?;
-    (range(entry).0.0 as usize <= position).then_some(entry)
 }
 
 impl Vm {
@@ -82,7 +76,7 @@ impl Vm {
         if is_new_here && exception.traceback.get().is_none() && exception.context.get().is_none() {
             self.chain_context(exception);
         }
-        let (catchable, frame) = (!self.is_aborting(), self.stack.frame_mut());
+        let frame = self.stack.frame();
         let (position, Some(body)) = (frame.position(), frame.body()) else { return Err(error) };
         if is_new_here && !body.code().source.hidden {
             let entry = Traceback {
@@ -92,17 +86,16 @@ impl Vm {
             };
             exception.traceback.set(Some(Ref::new(entry)));
         }
-        match covering(&body.bytecode.handlers, position, |it| (it.start, it.end)).filter(|_| catchable).copied() {
+        match frame.handler() {
+            Some(_) if self.is_aborting() => self.clean_up_frame(&error),
             Some(handler) => {
-                let released = &frame.registers()[handler.exception.0 as usize..];
-                released.iter().for_each(|register| register.set(Value::empty()));
-                released[0].set(error.into_exception().into());
-                frame.jump(handler.target.0 as usize);
+                self.stack.frame_mut().enter_handler(handler, error);
                 // A handler can be a loop by itself.
-                if self.burn() { self.safe_point() } else { Self::go_on() }
+                return if self.burn() { self.safe_point() } else { Self::go_on() };
             }
-            None => self.leave_frame(Err(error)),
+            None => {}
         }
+        self.leave_frame(Err(error))
     }
 
     /// `sys.exception()`
@@ -151,22 +144,33 @@ impl Vm {
         while !self.is_aborting()
             && let Some(work) = { heap().deferred.borrow_mut().pop_front() }
         {
-            let (culprit, result) = match work {
-                Deferred::Finalize(object) => {
-                    (object.class().lookup(s!("__del__")), self.call_special(&object, s!("__del__"), &[]).map(drop))
-                }
-                Deferred::WeakCallback { callback, reference } => {
-                    (Some(callback.clone()), self.call(&callback, &[reference]).map(drop))
-                }
-            };
-            if let (Err(error), false) = (result, self.is_aborting()) {
-                let step = self.start_intrinsic(s!("unraisable"), &[error.into(), culprit.into()]);
-                // There is nobody left to tell if reporting fails too.
-                drop(self.finish(step));
-            }
+            self.finalize(work);
         }
         self.returned = returned;
         self.budget.finalizing = false;
+    }
+
+    /// As [`Self::run_deferred`], for a feed that a limit has ended. What does not fit its grace never runs.
+    pub(crate) fn run_or_drop_deferred(&mut self) {
+        while let Some(work) = { heap().deferred.borrow_mut().pop_front() } {
+            self.with_grace(|vm| vm.finalize(work));
+        }
+    }
+
+    fn finalize(&mut self, work: Deferred) {
+        let (culprit, result) = match work {
+            Deferred::Finalize(object) => {
+                (object.class().lookup(s!("__del__")), self.call_special(&object, s!("__del__"), &[]).map(drop))
+            }
+            Deferred::WeakCallback { callback, reference } => {
+                (Some(callback.clone()), self.call(&callback, &[reference]).map(drop))
+            }
+        };
+        if let (Err(error), false) = (result, self.is_aborting()) {
+            let step = self.start_intrinsic(s!("unraisable"), &[error.into(), culprit.into()]);
+            // There is nobody left to tell if reporting fails too.
+            drop(self.finish(step));
+        }
     }
 
     /// `gc.collect()`: frees unreachable cycles, running their finalizers, and returns how many objects they held.
@@ -207,6 +211,7 @@ impl Vm {
     pub(crate) fn block(&mut self) -> Step {
         let base = self.stack.paused_at;
         loop {
+            self.stack.place_natives();
             let outcome = match self.pause.take() {
                 Some(Pause::Host(request)) => self.answer_in_place(request, base),
                 Some(Pause::Preempted) | None => {
@@ -222,6 +227,9 @@ impl Vm {
     }
 
     fn answer_in_place(&mut self, request: Box<Request>, base: usize) -> Step {
+        if self.is_cleaning_up() {
+            return Err(runtime_error!("cannot call the host while cleaning up after a limit or an interrupt"));
+        }
         let outermost = self.stack.frames[base..].iter().find_map(|frame| frame.body());
         let hook = outermost.map_or("a builtin", |body| &body.bytecode.name).to_owned();
         self.end_turn();

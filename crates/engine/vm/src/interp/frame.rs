@@ -5,7 +5,7 @@ use std::cell::Cell;
 use std::mem::MaybeUninit;
 use std::ptr;
 
-use montane_bytecode::{CellRef, Instr};
+use montane_bytecode::{CellRef, Handler, Instr, Label};
 
 use super::code::Body;
 use super::op::Op;
@@ -51,6 +51,12 @@ pub(crate) struct Frame {
     pub nothing_handled_beneath: bool,
 }
 
+/// The entry of a sorted table of ranges that covers `position`.
+pub(super) fn covering<T>(table: &[T], position: usize, range: impl Fn(&T) -> (Label, Label)) -> Option<&T> {
+    let entry = table.get(table.partition_point(|entry| range(entry).1.0 as usize <= position))?;
+    (range(entry).0.0 as usize <= position).then_some(entry)
+}
+
 impl Frame {
     #[inline(always)]
     pub(super) fn blank(owner: Value) -> Self {
@@ -93,6 +99,20 @@ impl Frame {
     pub fn registers(&self) -> &[Cell<Value>] {
         // SAFETY: the frame has that many, which nothing else refers to.
         self.body().map_or(&[], |body| unsafe { std::slice::from_raw_parts(self.registers.cast(), body.registers) })
+    }
+
+    /// Where an exception of the current instruction goes.
+    #[inline]
+    pub fn handler(&self) -> Option<Handler> {
+        covering(&self.body()?.bytecode.handlers, self.position(), |it| (it.start, it.end)).copied()
+    }
+
+    #[inline]
+    pub fn enter_handler(&mut self, handler: Handler, error: PyErr) {
+        let released = &self.registers()[handler.exception.0 as usize..];
+        released.iter().for_each(|register| register.set(Value::empty()));
+        released[0].set(error.into_exception().into());
+        self.jump(handler.target.0 as usize);
     }
 
     /// A new reference to what a register holds, unless it is unbound.
@@ -170,6 +190,18 @@ impl Frames {
 
     pub(super) fn grow(&mut self) -> PyResult<()> {
         reserve(if self.len() == self.storage.len() { size_of_val(&**self) } else { 0 }).map(|()| self.grow_unchecked())
+    }
+
+    /// Gives back most of what a deep recursion took. There is then no room until it is set again.
+    pub(super) fn shrink(&mut self) {
+        const KEPT: usize = 2048;
+        let len = self.len();
+        if self.storage.len() > KEPT.max(4 * len) {
+            self.storage.truncate(2 * len);
+            self.storage.shrink_to_fit();
+            self.next = self.storage.as_mut_ptr().wrapping_add(len).cast();
+            self.set_room(0);
+        }
     }
 
     /// # Safety

@@ -6,6 +6,7 @@
 mod bind;
 mod cache;
 mod calls;
+mod cleanup;
 mod code;
 mod drive;
 mod enter;

@@ -53,7 +53,7 @@ impl Vm {
             })
         };
         running().for_each(|generator| generator.status.set(Status::Suspended));
-        self.stack.set_recursion_limit(u32::MAX);
+        self.stack.set_recursion_limit(u32::MAX, u32::MAX);
         for frame in frames {
             if !self.load_frame(frame).map_err(|_| LoadError::TooLarge)? {
                 return Err(LoadError::Invalid("a frame does not fit its code".into()).into());

@@ -12,6 +12,7 @@ use crate::prelude::*;
 const FIRST_CHUNK_REGISTERS: usize = 2048;
 const CHUNK_REGISTERS: usize = 16384;
 const REGISTERS_INITIALISED_AT_ONCE: usize = 32;
+const MAX_FRAMES_MOVED: usize = 32;
 
 struct Chunk {
     registers: HeapVec<Value>,
@@ -28,27 +29,33 @@ pub(crate) struct Stack {
     chunks: Vec<Chunk>,
     chunks_in_use: usize,
     recursion_limit: usize,
+    /// The limit is the host's cap, which the program cannot raise.
+    is_capped: bool,
     native_frames: usize,
+    /// Native frames and their positions, topmost first, that wait for [`Self::place_natives`].
+    unplaced: Vec<(usize, Value)>,
     /// Where the frames of the operation that has just paused begin.
     pub paused_at: usize,
 }
 
 impl Stack {
-    pub fn new(recursion_limit: u32) -> Self {
+    pub fn new(recursion_limit: u32, cap: u32) -> Self {
         Self {
             top: ptr::dangling_mut(),
             end: ptr::dangling_mut(),
             frames: Frames::default(),
             chunks: Vec::new(),
             chunks_in_use: 0,
-            recursion_limit: recursion_limit as usize,
+            recursion_limit: recursion_limit.min(cap) as usize,
+            is_capped: cap <= recursion_limit,
             native_frames: 0,
+            unplaced: Vec::new(),
             paused_at: 0,
         }
     }
 
-    pub fn set_recursion_limit(&mut self, limit: u32) {
-        self.recursion_limit = limit as usize;
+    pub fn set_recursion_limit(&mut self, limit: u32, cap: u32) {
+        (self.recursion_limit, self.is_capped) = (limit.min(cap) as usize, cap <= limit);
         self.frames.set_room(0);
     }
 
@@ -66,7 +73,8 @@ impl Stack {
     #[cold]
     fn grow(&mut self) -> PyResult<()> {
         if self.depth() >= self.recursion_limit {
-            return Err(error!(exc::RECURSION_ERROR, "maximum recursion depth exceeded"));
+            let cap = self.is_capped.then(|| format!(": the host's max_recursion_depth is {}", self.recursion_limit));
+            return Err(error!(exc::RECURSION_ERROR, "maximum recursion depth exceeded{}", cap.unwrap_or_default()));
         }
         self.frames.grow()?;
         self.fit_room();
@@ -118,6 +126,7 @@ impl Stack {
         self.top = self.chunks[self.chunks_in_use].previous_top;
         let previous = self.chunks_in_use.checked_sub(1);
         self.end = previous.map_or(self.top, |index| self.chunks[index].registers.as_mut_ptr_range().end);
+        self.frames.shrink();
     }
 
     /// Pushes a frame whose registers are unbound. `function` must keep `body` alive.
@@ -147,9 +156,38 @@ impl Stack {
     }
 
     /// Puts the state of a paused native operation beneath the frames that it waits for.
+    /// One that lies deep waits, so that a pause beneath many builtins moves each frame once.
     pub fn insert_native(&mut self, position: usize, state: Value) {
-        self.frames.insert(position, Frame { body: ptr::null(), ip: ptr::null(), ..Frame::blank(state) });
+        if self.frames.len() - position > MAX_FRAMES_MOVED {
+            return self.unplaced.push((position, state));
+        }
+        self.frames.insert(position, Frame::blank(state));
         self.native_frames += 1;
+    }
+
+    /// Follows the last [`Self::insert_native`] of a pause.
+    #[inline]
+    pub fn place_natives(&mut self) {
+        if !self.unplaced.is_empty() {
+            self.merge_unplaced();
+        }
+    }
+
+    #[cold]
+    fn merge_unplaced(&mut self) {
+        let (unplaced, mut unmoved) = (std::mem::take(&mut self.unplaced), self.frames.len());
+        unplaced.iter().for_each(|_| self.insert_native(self.frames.len(), Value::none()));
+        // The blank frames sink as one gap, which leaves one behind at each position.
+        for (gap, (position, state)) in (1..=unplaced.len()).rev().zip(unplaced) {
+            (position..unmoved).rev().for_each(|index| self.frames.swap(index, index + gap));
+            self.frames[position + gap - 1].owner = state;
+            unmoved = position;
+        }
+    }
+
+    /// Gives back what a deep recursion took.
+    pub fn shrink(&mut self) {
+        self.frames.shrink();
     }
 
     /// Pops the top frame, releases its registers unless a generator owns them, and returns its owner.

@@ -118,10 +118,10 @@ impl Vm {
         self.roots.recursion_limit
     }
 
-    /// `sys.setrecursionlimit`. The limit of the host still holds.
+    /// `sys.setrecursionlimit`. A cap of the host still holds.
     pub fn set_recursion_limit(&mut self, limit: u32) {
         self.roots.recursion_limit = limit;
-        self.stack.set_recursion_limit(limit.min(self.config.limits.max_recursion_depth));
+        self.stack.set_recursion_limit(limit, self.config.limits.max_recursion_depth);
     }
 
     /// Runs a module's code, or that of `exec`, in `globals`. `namespace` is for [`Scope::Namespace`] code.

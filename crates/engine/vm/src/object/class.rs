@@ -117,6 +117,8 @@ pub struct HeapClass {
 }
 
 const MAX_RESOLVED: usize = 512;
+/// The cache keeps its names alive.
+const MAX_RESOLVED_BYTES: usize = 128;
 const MAX_INLINE_ATTRIBUTES: usize = 29;
 
 impl Type {
@@ -388,7 +390,7 @@ impl Type {
         if resolved.len() >= MAX_RESOLVED {
             resolved.clear();
         }
-        if name.as_value().kind() == Kind::Str && !self.is_volatile(name) {
+        if name.as_value().kind() == Kind::Str && name.byte_len() <= MAX_RESOLVED_BYTES && !self.is_volatile(name) {
             // A cache that cannot grow is only slower.
             drop(resolved.set_name(name, found.clone().unwrap_or_else(Value::empty)));
         }

@@ -60,7 +60,8 @@ impl Session {
     pub fn new(config: SessionConfig) -> Self {
         let heap = OwnedHeap::new();
         let vm = heap.enter(|| {
-            let roots = Roots::new(config.limits.max_recursion_depth).expect("an empty heap has room for two modules");
+            let roots =
+                Roots::new(config.limits.first_recursion_limit()).expect("an empty heap has room for two modules");
             Box::new(Vm::new(config, roots))
         });
         Self { vm: ManuallyDrop::new(vm), heap, tracker_state: None }
@@ -94,6 +95,11 @@ impl Session {
     /// Each later turn ends with `Progress::Preempted` after this many steps.
     pub fn set_slice_steps(&mut self, steps: Option<u64>) {
         self.vm.config.slice_steps = steps;
+    }
+
+    /// The steps that the paused feed has taken so far, or that the last feed took.
+    pub fn feed_steps(&self) -> u64 {
+        self.vm.budget.spent.steps
     }
 
     /// Whether no feed is paused.

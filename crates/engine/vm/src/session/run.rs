@@ -155,6 +155,7 @@ impl Vm {
     /// `None` at a request.
     #[inline]
     fn conclude_turn(&mut self, outcome: Step) -> Option<Progress> {
+        self.stack.place_natives();
         let progress = match &self.pause {
             Some(Pause::Host(_)) => {
                 self.end_turn();
@@ -174,16 +175,25 @@ impl Vm {
             Progress::Complete,
         );
         tasks::end_feed(self);
-        self.run_deferred();
+        let fatal = self.finalize_last();
         self.returned = Value::none();
-        self.budget.fatal.take().map_or(progress, Progress::Failed)
+        self.stack.shrink();
+        fatal.map_or(progress, Progress::Failed)
+    }
+
+    /// Leaves no finalizer for a later feed, and returns the exception if a limit has ended this one.
+    fn finalize_last(&mut self) -> Option<MontyException> {
+        self.run_deferred();
+        if self.is_aborting() {
+            self.run_or_drop_deferred();
+        }
+        self.budget.fatal.take()
     }
 
     fn finalize_all(&mut self) {
         self.begin_turn();
         crate::heap::heap().defer_all_finalizers();
-        self.run_deferred();
-        self.budget.fatal = None;
+        self.finalize_last();
         self.end_turn();
     }
 }

@@ -127,7 +127,7 @@ impl NextOrDefault {
 impl Vm {
     /// Resumes whatever `await` can delegate to.
     #[inline]
-    pub(super) fn start_delegate(&mut self, iterator: &Value, resume: Resume) -> Step {
+    pub(crate) fn start_delegate(&mut self, iterator: &Value, resume: Resume) -> Step {
         match Generator::delegate(iterator) {
             Some(generator) => self.start_resume(generator, resume),
             None => self.forward(iterator, resume, false),

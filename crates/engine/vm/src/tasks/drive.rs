@@ -67,7 +67,7 @@ impl Routine for Drive {
         self.scheduler.runs.set(self.scheduler.runs.get().saturating_sub(1));
         self.scheduler.current.set(self.outer_task.take());
         if vm.is_aborting() {
-            self.scheduler.abandon();
+            self.scheduler.abort();
         }
         result.map_err(Stop::Error)
     }

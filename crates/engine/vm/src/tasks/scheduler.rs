@@ -10,6 +10,8 @@ use super::context::Context;
 use super::future::Future;
 use super::host::Pending;
 use super::timers::Timers;
+use crate::builtins::generator::{Generator, Status};
+use crate::heap::{Deferred, heap};
 use crate::prelude::*;
 
 /// One thing for the loop to do.
@@ -90,6 +92,14 @@ impl Scheduler {
     pub fn begin_turn(&self) {
         self.turn.swap(&self.ready);
         self.turn.borrow_mut().reverse();
+    }
+
+    /// As [`Self::abandon`], and closes the tasks that have started along with the feed's finalizers.
+    pub fn abort(&self) {
+        let has_started = |work: &Value| Generator::delegate(work).is_some_and(|it| it.status() == Status::Suspended);
+        let started: Vec<_> = self.tasks.borrow().iter().map(|task| task.work.get()).filter(has_started).collect();
+        self.abandon();
+        started.into_iter().for_each(|coroutine| heap().defer(Deferred::Finalize(coroutine)));
     }
 
     /// Forgets all work, so that what a limit has stopped does not go on in the next feed.

@@ -3,10 +3,15 @@
 //! Work is charged in steps against the heap's fuel. When that runs out, a checkpoint reads the clock,
 //! collects, and asks the host whether to go on. Steps depend on the program alone, never on caches.
 
+mod grace;
+mod native_stack;
+
 use std::time::Duration;
 
 use montane_types::{MontyException, ResourceLimits, ResourceTracker, SessionConfig, Usage};
 
+use self::grace::Grace;
+use self::native_stack::NativeStack;
 use crate::heap::{MAX_HEAP_BYTES, heap};
 use crate::prelude::*;
 
@@ -16,24 +21,10 @@ pub(crate) const BYTES_PER_STEP: usize = 64;
 /// What a session may use before its memory limit starts to count.
 const BASELINE_BYTES: usize = 256 << 10;
 
-/// Unoptimised frames are many times larger.
-const STACK_SCALE: usize = if cfg!(debug_assertions) { 8 } else { 1 };
-/// The most stack that native code uses between two checks.
-const RED_ZONE_BYTES: usize = STACK_SCALE * (64 << 10);
-/// What the host's thread is trusted to have left beyond the red zone, so that most runs never ask.
-const ASSUMED_STACK_BYTES: usize = 24 << 10;
-const SEGMENT_BYTES: usize = STACK_SCALE << 20;
-const MAX_SEGMENTS: u32 = 8;
-
-/// In WebAssembly, how far the stack in memory may grow before the host is asked about the engine's own.
-const WASM_STRIDE_BYTES: usize = 8 << 10;
-/// These fit the megabyte that the linker gives that stack.
-const MAX_WASM_STRIDES: u32 = 96;
-
 /// What the running feed has used. It travels in dumps.
 #[derive(Clone, Copy, Default, State)]
 pub(crate) struct Spent {
-    steps: u64,
+    pub steps: u64,
     time: Duration,
     /// Of all feeds before this one.
     earlier_time: Duration,
@@ -41,25 +32,17 @@ pub(crate) struct Spent {
 
 #[derive(Default)]
 pub(crate) struct Budget {
-    /// The native stack may grow down to here without a closer look.
-    stack_floor: usize,
+    stack: NativeStack,
     pub preemption_due: bool,
-    measured_stack: bool,
-    segments: u32,
     /// Its steps include the fuel that is not burnt yet; its time stops at the start of this turn.
     pub spent: Spent,
     slice_end: u64,
     turn_start: Duration,
-    /// What is ending the feed. No handler runs while this is set.
+    /// What is ending the feed. No `except` clause runs while this is set.
     pub fatal: Option<MontyException>,
+    grace: Grace,
     pub finalizing: bool,
     pub tracker: Option<Box<dyn ResourceTracker>>,
-}
-
-#[inline(always)]
-fn stack_position() -> usize {
-    let marker = std::mem::MaybeUninit::<u8>::uninit();
-    marker.as_ptr().addr()
 }
 
 fn timeout(message: String) -> MontyException {
@@ -157,11 +140,15 @@ impl Vm {
         self.budget.spent.steps = self.budget.spent.steps.saturating_add_signed(-unburnt);
     }
 
+    fn step_limit(&self) -> Option<u64> {
+        self.budget.grace.last_step.or(self.config.limits.max_feed_steps)
+    }
+
     fn issue_fuel(&mut self) {
         let steps = self.budget.spent.steps;
         let until = |end: u64| end.checked_sub(steps).unwrap_or(u64::MAX);
         let fuel = until(self.budget.slice_end).min(STEPS_BETWEEN_CHECKPOINTS);
-        let fuel = fuel.min(self.config.limits.max_feed_steps.map_or(u64::MAX, |most| most.saturating_sub(steps)));
+        let fuel = fuel.min(self.step_limit().map_or(u64::MAX, |most| most.saturating_sub(steps)));
         self.budget.spent.steps = steps.saturating_add(fuel);
         heap().fuel.set(fuel as i64);
     }
@@ -169,12 +156,15 @@ impl Vm {
     fn refuel(&mut self) -> Result<(), MontyException> {
         self.return_fuel();
         let steps = self.budget.spent.steps;
-        if let Some(most) = self.config.limits.max_feed_steps.filter(|&most| steps > most) {
+        if let Some(most) = self.step_limit().filter(|&most| steps > most) {
             return Err(timeout(format!("step limit exceeded: more than {most} steps")));
         }
-        self.budget.preemption_due |= steps > self.budget.slice_end;
         self.issue_fuel();
         self.check_time(Duration::ZERO)?;
+        if self.is_cleaning_up() {
+            return Ok(());
+        }
+        self.budget.preemption_due |= steps > self.budget.slice_end;
         self.host().check_interrupt()?;
         self.budget.preemption_due |= self.host().wants_preemption();
         if self.budget.tracker.is_some() {
@@ -206,6 +196,9 @@ impl Vm {
     }
 
     fn check_time(&mut self, ahead: Duration) -> Result<(), MontyException> {
+        if self.is_cleaning_up() {
+            return self.check_grace_time(ahead);
+        }
         let limits = self.config.limits;
         let turn = self.turn_time().saturating_add(ahead);
         let feed = self.budget.spent.time.saturating_add(turn);
@@ -221,13 +214,16 @@ impl Vm {
     pub(crate) fn begin_feed(&mut self) {
         let Spent { time, earlier_time, .. } = self.budget.spent;
         self.budget.spent = Spent { earlier_time: earlier_time.saturating_add(time), ..Spent::default() };
+        self.budget.grace = Grace::default();
         self.apply_memory_limits();
     }
 
     /// A session that is over its limit gets a little room, so that a feed can release what it holds.
     pub(crate) fn apply_memory_limits(&mut self) {
         let (heap, allowed) = (heap(), memory_limit(&self.config.limits));
-        heap.limit.set((heap.used() + BASELINE_BYTES).clamp(allowed.start, allowed.end));
+        // A heap that has just been loaded has no gaps, and its first new object can take a whole chunk of pages.
+        let room = BASELINE_BYTES + (heap.used() / 4).min(BASELINE_BYTES);
+        heap.limit.set((heap.used() + room).clamp(allowed.start, allowed.end));
         heap.set_gc_interval(self.config.limits.gc_interval);
     }
 
@@ -270,66 +266,5 @@ impl Vm {
         self.budget.preemption_due = false;
         self.budget.slice_end =
             self.budget.spent.steps.saturating_add(self.config.slice_steps.unwrap_or(u64::MAX).min(64));
-    }
-
-    #[inline(always)]
-    pub(crate) fn reset_stack_floor(&mut self) {
-        self.budget.stack_floor = stack_position().saturating_sub(ASSUMED_STACK_BYTES);
-        self.budget.measured_stack = false;
-    }
-
-    /// Runs native code that may recurse, on more stack if need be, or raises `RecursionError`.
-    #[inline(always)]
-    pub fn guard_stack<T>(&mut self, action: impl FnOnce(&mut Self) -> PyResult<T>) -> PyResult<T> {
-        if self.has_stack() { action(self) } else { self.on_more_stack(action) }
-    }
-
-    #[inline(always)]
-    pub(crate) fn has_stack(&self) -> bool {
-        stack_position() > self.budget.stack_floor
-    }
-
-    #[cold]
-    #[inline(never)]
-    fn on_more_stack<T>(&mut self, action: impl FnOnce(&mut Self) -> PyResult<T>) -> PyResult<T> {
-        let (mut action, mut result) = (Some(action), None);
-        self.with_more_stack(&mut |vm| result = action.take().map(|action| action(vm)));
-        result.unwrap_or_else(|| Err(error!(exc::RECURSION_ERROR, "maximum recursion depth exceeded")))
-    }
-
-    #[cold]
-    fn with_more_stack(&mut self, action: &mut dyn FnMut(&mut Self)) {
-        if cfg!(target_family = "wasm") {
-            return self.with_another_stride(action);
-        }
-        let floor_for = |remaining: usize| stack_position().saturating_sub(remaining).saturating_add(RED_ZONE_BYTES);
-        if !std::mem::replace(&mut self.budget.measured_stack, true)
-            && let Some(remaining) = stacker::remaining_stack().filter(|&remaining| remaining > 2 * RED_ZONE_BYTES)
-        {
-            self.budget.stack_floor = floor_for(remaining.min(SEGMENT_BYTES));
-            return action(self);
-        }
-        if self.budget.segments < MAX_SEGMENTS {
-            let floor = self.budget.stack_floor;
-            self.budget.segments += 1;
-            stacker::grow(SEGMENT_BYTES, || {
-                self.budget.stack_floor = floor_for(SEGMENT_BYTES);
-                action(self);
-            });
-            self.budget.segments -= 1;
-            self.budget.stack_floor = floor;
-        }
-    }
-
-    /// A WebAssembly engine keeps calls on a stack that no program can measure or replace.
-    fn with_another_stride(&mut self, action: &mut dyn FnMut(&mut Self)) {
-        if self.budget.segments < MAX_WASM_STRIDES && (self.host.is_none() || self.host().has_call_stack()) {
-            let lower = stack_position().saturating_sub(WASM_STRIDE_BYTES);
-            let floor = std::mem::replace(&mut self.budget.stack_floor, lower);
-            self.budget.segments += 1;
-            action(self);
-            self.budget.segments -= 1;
-            self.budget.stack_floor = floor;
-        }
     }
 }
