@@ -1,12 +1,9 @@
-//! Links the tables of builtins so that all workers share them, where each would otherwise spend a millisecond and a
-//! megabyte on a copy: they hold tens of thousands of pointers, which only a fixed address spares from relocation.
+//! Has the linker keep together the code that registers the builtins at start-up, which would otherwise map in pages
+//! from all over the executable. lld, mold and gold do so when asked, and GNU ld always.
 
 fn main() {
-    let target = |part: &str| std::env::var(format!("CARGO_CFG_TARGET_{part}")).unwrap_or_default();
-    if target("OS") == "linux" && target("ENV") == "gnu" && !target("FEATURE").contains("crt-static") {
-        let folder = std::env::var("CARGO_MANIFEST_DIR").expect("cargo names the package's folder");
-        println!("cargo::rustc-link-arg-bins=-no-pie");
-        println!("cargo::rustc-link-arg-bins=-T{folder}/registrations.ld");
+    if std::env::var("CARGO_CFG_TARGET_OS").is_ok_and(|os| os == "linux") {
+        println!("cargo::rustc-link-arg-bins=-Wl,-z,keep-text-section-prefix");
     }
-    println!("cargo::rerun-if-changed=registrations.ld");
+    println!("cargo::rerun-if-changed=build.rs");
 }

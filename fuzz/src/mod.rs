@@ -59,6 +59,7 @@ fn config() -> SessionConfig {
     };
     let mut config = SessionConfig { limits, ..SessionConfig::default() };
     (config.os_policy.clock, config.os_policy.sleep) = (ClockPolicy::Frozen { unix_micros: 0 }, SleepPolicy::Zero);
+    config.os_policy.process_time_elapsed = false;
     config
 }
 

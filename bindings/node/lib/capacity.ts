@@ -1,5 +1,9 @@
 import { after } from './timers.js'
 
+const EXHAUSTED =
+  'no worker became free within the checkout timeout: every one holds an open session. ' +
+  'Close sessions that are done, or raise maxProcesses or checkoutTimeout'
+
 /** The places in a pool, given out in the order in which they were asked for. */
 export class Capacity {
   /** Each is called once: with nothing if it gets a place. */
@@ -32,7 +36,7 @@ export class Capacity {
       }
       const abort = () => finish({ error: signal?.reason })
       const cancelTimer = after(this.timeout, () => {
-        finish({ error: new DOMException('no worker became free within the checkout timeout', 'TimeoutError') })
+        finish({ error: new DOMException(EXHAUSTED, 'TimeoutError') })
       })
       signal?.addEventListener('abort', abort)
       this.#waiting.add(finish)
@@ -51,6 +55,6 @@ export class Capacity {
   }
 }
 
-function closed(): Error {
+export function closed(): Error {
   return new Error('the pool is closed')
 }

@@ -33,13 +33,15 @@ export type PoolOptions = Optional<{
   binaryPath: string
   /** In a browser: where `montane.wasm` is served; by default beside this package's scripts. */
   wasmUrl: string | URL
-  /** Workers to start with the pool; by default 1. Others start when they are needed. */
+  /** Workers to start with the pool, and to keep; by default 1. Others start when they are needed. */
   minProcesses: number
   /** Workers to start with the pool, if that is more than `minProcesses`. */
   preWarm: number
-  /** The most sessions at once; by default the number of processors. */
+  /** The most sessions at once; by default 64, or the number of processors if that is more. */
   maxProcesses: number
-  /** How long a checkout waits for a free worker, before a `DOMException` named `TimeoutError`. */
+  /** How long a worker beyond `minProcesses` is kept without a session; by default 10. */
+  idleTimeout: number | null
+  /** How long a checkout waits for a free worker, before a `DOMException` named `TimeoutError`; by default 30. */
   checkoutTimeout: number | null
   /** A worker that takes longer than this over one turn is ended. */
   requestTimeout: number | null
@@ -65,12 +67,17 @@ export type ResourceLimits = Optional<{
   maxMemory: number | null
   /** Ends a feed at the same place on every run. */
   maxFeedSteps: number | null
-  /** Time that one feed spends in mounts; by default 300. */
+  /** Time that one feed waits for file calls; by default 300. */
   maxFeedMountSecs: number | null
   /** A cap on `sys.setrecursionlimit`, at which that also starts. Without one it starts at 1000. */
   maxRecursionDepth: number | null
-  /** Host calls in one session, apart from those that a mount answers; by default 1000. */
-  maxSuspensions: number
+  /** Host calls in one feed, apart from those to a mount or an open file; by default 1000. */
+  maxFeedSuspensions: number | null
+  /** The same calls in one session. Giving it, even as `null`, lifts the default for each feed. */
+  maxSuspensions: number | null
+  /** Time for which one feed does nothing but sleep or wait for a timeout; by default 300. */
+  maxFeedSleepSecs: number | null
+  /** Sleeps and such waits in one session. */
   maxTotalSleepSecs: number | null
   /** Allocations between two collections of cycles. */
   gcInterval: number | null
@@ -83,9 +90,10 @@ export type OsPolicy = Optional<{
   /** `utc`, an IANA name or a fixed offset. */
   timezone: string | { offsetSeconds: number; name?: string }
   sleep: 'system' | 'call_host' | 'zero'
-  /** What each `system` sleep is cut to; by default 10. */
+  /** What each `system` sleep is cut to. By default none is. */
   sleepSystemMax: number | null
-  processTime: 'zero' | 'elapsed'
+  /** The default is `zero` where a `Date` stops the other clocks. */
+  processTime: 'elapsed' | 'zero'
   randomStart: 'system' | 'call_host' | { seed: number | bigint | string | Uint8Array }
 }>
 
@@ -150,6 +158,7 @@ const POOL: Checks<PoolOptions> = {
   minProcesses: count,
   preWarm: count,
   maxProcesses: countFrom(1),
+  idleTimeout: liftable(seconds),
   checkoutTimeout: liftable(seconds),
   requestTimeout: liftable(seconds),
   executionClock: choice('wall', 'cpu'),
@@ -168,10 +177,10 @@ export type PoolSettings = PoolOptions & { minProcesses: number; maxProcesses: n
 export function checkPoolOptions(options: PoolOptions, processors: number): PoolSettings {
   const given: PoolOptions = checked('options', options, POOL)
   const minProcesses = Math.max(given.minProcesses ?? 1, given.preWarm ?? 0)
-  const maxProcesses = given.maxProcesses ?? Math.max(processors, minProcesses)
+  const maxProcesses = given.maxProcesses ?? Math.max(64, processors, minProcesses)
   if (minProcesses > maxProcesses)
     throw new MontyConfigurationError('minProcesses and preWarm cannot exceed maxProcesses')
-  return { ...given, minProcesses, maxProcesses }
+  return { idleTimeout: 10, checkoutTimeout: 30, ...given, minProcesses, maxProcesses }
 }
 
 const LIMITS: Checks<ResourceLimits> = {
@@ -181,7 +190,9 @@ const LIMITS: Checks<ResourceLimits> = {
   maxFeedSteps: liftable(count),
   maxFeedMountSecs: liftable(seconds),
   maxRecursionDepth: liftable(count),
-  maxSuspensions: count,
+  maxFeedSuspensions: liftable(count),
+  maxSuspensions: liftable(count),
+  maxFeedSleepSecs: liftable(seconds),
   maxTotalSleepSecs: liftable(seconds),
   gcInterval: liftable(count),
 }

@@ -1,7 +1,7 @@
 import './disposal.js'
 
 import { Boundary } from './boundary.js'
-import { Capacity } from './capacity.js'
+import { Capacity, closed } from './capacity.js'
 import { Modules } from './modules.js'
 import { checkCheckoutOptions, type CheckoutOptions, type PoolSettings } from './options.js'
 import { type Backend, resultOf } from './protocol.js'
@@ -11,6 +11,7 @@ import { MontySession } from './session.js'
 export abstract class Pool implements AsyncDisposable {
   readonly #backend: Backend
   readonly #capacity: Capacity
+  readonly #sessions = new Set<MontySession>()
   #closed: Promise<unknown> | undefined
 
   /** @internal */
@@ -25,10 +26,16 @@ export abstract class Pool implements AsyncDisposable {
     await this.#capacity.acquire(options.signal)
     const core = this.#backend.session()
     const boundary = new Boundary(new Modules(options.externalModules ?? {}), options.dictsAsMaps ?? false)
-    const session = new MontySession(this.#backend, core, boundary, this.#capacity.release, options.typeCheck ?? false)
+    const release = () => {
+      this.#sessions.delete(session)
+      this.#capacity.release()
+    }
+    const session = new MontySession(this.#backend, core, boundary, release, options.typeCheck ?? false)
+    this.#sessions.add(session)
     try {
       resultOf(await core.send(['open', flat]))
       options.signal?.throwIfAborted()
+      if (this.#closed) throw closed()
       return session
     } catch (error) {
       await session.close()
@@ -43,10 +50,13 @@ export abstract class Pool implements AsyncDisposable {
     return (await session.feedRun(code).finally(() => session.close())) as string[]
   }
 
-  /** Ends the idle workers and refuses new checkouts. A worker in use ends when its session does. */
+  /** Closes every session and ends every worker. Feeds that are running and waits for a worker reject. */
   async close(): Promise<void> {
     this.#capacity.close()
-    await (this.#closed ??= this.#backend.close())
+    await (this.#closed ??= Promise.all([
+      ...[...this.#sessions].map((session) => session.close()),
+      this.#backend.close(),
+    ]))
   }
 
   [Symbol.asyncDispose](): Promise<void> {

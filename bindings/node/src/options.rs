@@ -27,6 +27,8 @@ impl Options {
     /// Fails for the one thing that TypeScript cannot check: the name of a time zone.
     pub fn session(&self) -> Result<SessionConfig, String> {
         let mut config = SessionConfig::default();
+        // A host that counts over the session has no limit for each feed but one that it gives.
+        config.limits.max_feed_suspensions.take_if(|_| self.0.get("maxSuspensions").is_some());
         let small = |value| count(value).map(|number| u32::try_from(number).unwrap_or(u32::MAX));
         for (name, value) in self.entries() {
             let (limits, policy) = (&mut config.limits, &mut config.os_policy);
@@ -38,10 +40,12 @@ impl Options {
                 ("maxFeedDurationSecs", _) => limits.max_feed_duration = seconds(value),
                 ("maxTurnDurationSecs", _) => limits.max_turn_duration = seconds(value),
                 ("maxFeedMountSecs", _) => limits.max_feed_mount_duration = seconds(value),
+                ("maxFeedSleepSecs", _) => limits.max_feed_sleep = seconds(value),
                 ("maxTotalSleepSecs", _) => limits.max_total_sleep = seconds(value),
                 ("maxMemory", _) => limits.max_memory = count(value),
                 ("maxFeedSteps", _) => limits.max_feed_steps = count(value),
                 ("gcInterval", _) => limits.gc_interval = count(value),
+                ("maxFeedSuspensions", _) => limits.max_feed_suspensions = count(value),
                 ("maxSuspensions", _) => limits.max_suspensions = count(value),
                 ("maxRecursionDepth", _) => limits.max_recursion_depth = small(value).unwrap_or(u32::MAX),
                 ("datetime", Some("call_host")) => policy.clock = ClockPolicy::CallHost,
@@ -50,7 +54,6 @@ impl Options {
                 ("sleep", Some("call_host")) => policy.sleep = SleepPolicy::CallHost,
                 ("sleep", Some("zero")) => policy.sleep = SleepPolicy::Zero,
                 ("sleepSystemMax", _) => policy.sleep = SleepPolicy::System { max: seconds(value) },
-                ("processTime", word) => policy.process_time_elapsed = word == Some("elapsed"),
                 ("randomStart", Some("call_host")) => policy.random_start = RandomStart::CallHost,
                 ("randomStart", None) if let Some(seed) = value.get("seed") => {
                     policy.random_start = RandomStart::Seed(seed.pack());
@@ -58,6 +61,9 @@ impl Options {
                 _ => {}
             }
         }
+        let is_frozen = matches!(config.os_policy.clock, ClockPolicy::Frozen { .. });
+        config.os_policy.process_time_elapsed =
+            self.0.get("processTime").map_or(!is_frozen, |word| word.as_str() == Some("elapsed"));
         Ok(config)
     }
 }

@@ -6,6 +6,7 @@ import asyncio
 from concurrent.futures import ThreadPoolExecutor
 from typing import TYPE_CHECKING, Self
 
+from . import _core
 from ._async_session import AsyncMontySession
 from ._pool import BasePool
 
@@ -22,16 +23,30 @@ class Capacity:
         # Threads start on demand and end with this object. A session can hold three: a turn, and the jobs that abandon
         # the feed and close the session after it. So no session waits for the threads of another.
         self.threads = ThreadPoolExecutor(3 * max(places, 1), thread_name_prefix="montane")
+        self._holders: set[AsyncMontySession] = set()
+        self._is_closed = False
 
-    async def acquire(self) -> None:
+    async def acquire(self, session: AsyncMontySession) -> None:
         try:
             async with asyncio.timeout(self._timeout):
                 await self._free.acquire()
         except TimeoutError:
-            raise TimeoutError("no worker became free within the checkout timeout") from None
+            raise TimeoutError(_core.POOL_EXHAUSTED) from None
+        if self._is_closed:
+            self._free.release()
+            raise RuntimeError("the pool is closed")
+        self._holders.add(session)
 
-    def release(self) -> None:
+    def release(self, session: AsyncMontySession) -> None:
+        self._holders.discard(session)
         self._free.release()
+
+    def close(self) -> None:
+        """Wake the feeds that wait for host coroutines, and the first waiter for a place, which wakes the next."""
+        self._is_closed = True
+        self._free.release()
+        for session in list(self._holders):
+            session.interrupt()
 
 
 class AsyncMonty(BasePool[AsyncMontySession]):
@@ -45,8 +60,10 @@ class AsyncMonty(BasePool[AsyncMontySession]):
         return self
 
     async def __aexit__(self, *exc_info: object) -> None:
-        self._capacity = None
+        capacity, self._capacity = self._capacity, None
         self._close()
+        if capacity is not None:
+            capacity.close()
 
     def _session(self, options: Options, external_modules: ExternalModules | None) -> AsyncMontySession:
         return AsyncMontySession(self._core, options, external_modules, self._places(), self._stream_async_calls)

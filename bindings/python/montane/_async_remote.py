@@ -58,7 +58,7 @@ class AsyncMontyRemote(AsyncMonty):
         url: str,
         *,
         max_processes: int | None = None,
-        checkout_timeout: float | None = None,
+        checkout_timeout: float | None = 30.0,
         request_timeout: float | None = 10.0,
         metadata: Callable[[], Mapping[str, str]] | Mapping[str, str] | None = None,
         feed_duration_limit_grace: float | None = 1.0,

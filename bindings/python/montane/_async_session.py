@@ -57,12 +57,12 @@ class AsyncMontySession(BaseSession):
 
     async def __aenter__(self) -> Self:
         with self._checking_out():
-            await self._capacity.acquire()
+            await self._capacity.acquire(self)
             try:
                 self._tasks = Tasks()
                 await self._take_worker()
             except BaseException:
-                self._capacity.release()
+                self._capacity.release(self)
                 raise
         return self
 
@@ -73,11 +73,11 @@ class AsyncMontySession(BaseSession):
         self._tasks.cancel()
         if self._job is None or self._job.done():
             self._core.close()
-            self._capacity.release()
+            self._capacity.release(self)
             return
         self._core.interrupt()
         closing = asyncio.wrap_future(self._after_the_job(self._core.close))
-        closing.add_done_callback(lambda _: self._capacity.release())
+        closing.add_done_callback(lambda _: self._capacity.release(self))
         await asyncio.shield(closing)
 
     def interrupt(self) -> None:

@@ -9,6 +9,7 @@ from ._values import Values
 VERSION: Final[str]
 DEFAULT_MEMORY_USAGE_LIMIT: Final[int]
 DEFAULT_REMOTE_SESSIONS: Final[int]
+POOL_EXHAUSTED: Final[str]
 
 Step: TypeAlias = tuple[Any, ...]
 """What a feed needs next. The first item says which of these it is:

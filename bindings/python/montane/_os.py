@@ -60,7 +60,6 @@ _METHODS: Final[dict[str, str]] = {
 }
 
 DEFAULT_MAX_URANDOM_BYTES: Final = 1 << 20
-DEFAULT_MAX_SLEEP: Final = 10
 
 
 class _NotHandled:
@@ -165,7 +164,7 @@ class AbstractOS(abc.ABC):
     """An `os=` handler with one method for each call. A method declines by raising `NotImplementedError`."""
 
     max_urandom_bytes: int = DEFAULT_MAX_URANDOM_BYTES
-    max_sleep: float | None = DEFAULT_MAX_SLEEP
+    max_sleep: float | None = None
 
     def __call__(
         self,

@@ -9,7 +9,7 @@ from pathlib import PurePosixPath
 from typing import Final, TypeAlias, TypeGuard
 
 from ._memory_files import AbstractFile, ByteTotal, MemoryFile, as_bytes, byte_length, overwrite
-from ._os import DEFAULT_MAX_SLEEP, DEFAULT_MAX_URANDOM_BYTES, AbstractOS, MontyFileHandle, StatResult
+from ._os import DEFAULT_MAX_URANDOM_BYTES, AbstractOS, MontyFileHandle, StatResult
 
 _Directory: TypeAlias = "dict[str, _Directory | AbstractFile]"
 _Node: TypeAlias = "_Directory | AbstractFile"
@@ -49,7 +49,7 @@ class OSAccess(AbstractOS):
         *,
         root_dir: str | PurePosixPath = "/",
         max_urandom_bytes: int = DEFAULT_MAX_URANDOM_BYTES,
-        max_sleep: float | None = DEFAULT_MAX_SLEEP,
+        max_sleep: float | None = None,
         max_total_file_bytes: int | None = _DEFAULT_MAX_TOTAL_FILE_BYTES,
     ) -> None:
         _check_cap("max_urandom_bytes", max_urandom_bytes, int)

@@ -28,7 +28,8 @@ class BasePool(Generic[SessionT]):
         min_processes: int = 1,
         max_processes: int | None = None,
         pre_warm: int = 0,
-        checkout_timeout: float | None = None,
+        idle_timeout: float | None = 10.0,
+        checkout_timeout: float | None = 30.0,
         request_timeout: float | None = None,
         execution_clock: Literal["wall", "cpu"] = "wall",
         max_checkouts_per_worker: int | None = 1000,
@@ -41,9 +42,10 @@ class BasePool(Generic[SessionT]):
 
         Args:
             binary_path: The `montane` executable; by default the one in this package.
-            min_processes: Workers to start with the pool. Others start when they are needed.
-            max_processes: The most sessions at once; by default the number of CPUs.
+            min_processes: Workers to start with the pool, and to keep. Others start when they are needed.
+            max_processes: The most sessions at once; by default 64, or the number of CPUs if that is more.
             pre_warm: Workers to start with the pool, if that is more than `min_processes`.
+            idle_timeout: Seconds for which a worker beyond those is kept without a session.
             checkout_timeout: Seconds to wait for a free worker before `TimeoutError`.
             request_timeout: Seconds after which a worker that has not finished its turn is killed.
             execution_clock: What duration limits count. 'cpu' needs Linux and a `request_timeout`.
@@ -59,6 +61,7 @@ class BasePool(Generic[SessionT]):
             "min_processes": min_processes,
             "pre_warm": pre_warm,
             "max_processes": max_processes,
+            "idle_timeout": idle_timeout,
             "checkout_timeout": checkout_timeout,
             "request_timeout": request_timeout,
             "execution_clock": execution_clock,

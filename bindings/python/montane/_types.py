@@ -15,24 +15,28 @@ if TYPE_CHECKING:
 
 
 class ResourceLimits(TypedDict, total=False):
-    """What a session may use. `None` lifts a limit on time, steps or memory."""
+    """What a session may use. `None` lifts a limit on time, steps, memory or host calls."""
 
     max_feed_duration_secs: float | None
     """Running time of one feed, without time on the host. The default is 60."""
     max_turn_duration_secs: float | None
     """Running time between two host calls."""
     max_feed_mount_secs: float | None
-    """Time that one feed spends in mounts. The default is 300."""
+    """Time that one feed waits for file calls. The default is 300."""
+    max_feed_sleep_secs: float | None
+    """Time for which one feed does nothing but sleep or wait for a timeout. The default is 300."""
     max_total_sleep_secs: float | None
-    """Sleep over the whole session."""
+    """Sleeps and such waits over the whole session."""
     max_memory: int | None
     """Bytes of heap. The default is 1 GiB."""
     max_feed_steps: int | None
     """Steps of one feed, which stops at the same place on every run."""
     max_recursion_depth: int | None
     """The default is 1000."""
+    max_feed_suspensions: int | None
+    """Host calls in one feed, apart from those to a mount or an open file. The default is 1000."""
     max_suspensions: int | None
-    """Host calls over the whole session, apart from those that a mount answers. The default is 1000."""
+    """The same calls over the whole session. Giving it, even as `None`, lifts the default for each feed."""
     gc_interval: int | None
     """Allocations between two collections of cycles."""
 
@@ -58,8 +62,9 @@ class OSPolicy(TypedDict, total=False):
     """'utc', an IANA name or a fixed offset."""
     sleep: Literal["system", "call_host", "zero"]
     sleep_system_max: float | None
-    """The longest single sleep, by default 10 seconds."""
-    process_time: Literal["zero", "elapsed"]
+    """Seconds to which each sleep is cut. By default none is."""
+    process_time: Literal["elapsed", "zero"]
+    """The default is 'zero' where a `datetime` stops the other clocks."""
     random_start: Literal["system", "call_host"] | RandomSeed
 
 

@@ -25,5 +25,7 @@ mod core {
     #[pymodule_export]
     const DEFAULT_REMOTE_SESSIONS: usize = montane_remote::RemoteConfig::DEFAULT_MAX_SESSIONS;
     #[pymodule_export]
+    const POOL_EXHAUSTED: &str = montane_pool::PoolError::EXHAUSTED;
+    #[pymodule_export]
     const DEFAULT_MEMORY_USAGE_LIMIT: u64 = montane_fs::DEFAULT_MEMORY_USAGE_LIMIT;
 }

@@ -76,27 +76,35 @@ fn limits(given: &Object<'_>) -> PyResult<ResourceLimits> {
         "max_feed_duration_secs",
         "max_turn_duration_secs",
         "max_feed_mount_secs",
+        "max_feed_sleep_secs",
         "max_total_sleep_secs",
         "max_memory",
         "max_feed_steps",
         "max_recursion_depth",
+        "max_feed_suspensions",
         "max_suspensions",
         "gc_interval",
     ];
-    let mut limits = ResourceLimits::default();
-    for (key, value) in entries("limits", given, KEYS)? {
+    let (mut limits, entries) = (ResourceLimits::default(), entries("limits", given, KEYS)?);
+    // A host that counts over the session has no limit for each feed but one that it gives.
+    if entries.iter().any(|(key, _)| *key == "max_suspensions") {
+        limits.max_feed_suspensions = None;
+    }
+    for (key, value) in entries {
         match key {
             "max_feed_duration_secs" => limits.max_feed_duration = seconds(key, &value)?,
             "max_turn_duration_secs" => limits.max_turn_duration = seconds(key, &value)?,
             "max_feed_mount_secs" => limits.max_feed_mount_duration = seconds(key, &value)?,
+            "max_feed_sleep_secs" => limits.max_feed_sleep = seconds(key, &value)?,
+            "max_feed_suspensions" => limits.max_feed_suspensions = optional_count(key, &value)?,
+            "max_suspensions" => limits.max_suspensions = optional_count(key, &value)?,
             "max_total_sleep_secs" => limits.max_total_sleep = seconds(key, &value)?,
             "max_memory" => limits.max_memory = optional_count(key, &value)?,
             "max_feed_steps" => limits.max_feed_steps = optional_count(key, &value)?,
             "gc_interval" => limits.gc_interval = optional_count(key, &value)?,
-            // These two cannot be lifted, so `None` leaves the default.
+            // It cannot be lifted, so `None` leaves the default.
             _ if value.is_none() => {}
-            "max_recursion_depth" => limits.max_recursion_depth = count(key, &value)?,
-            _ => limits.max_suspensions = Some(count(key, &value)?),
+            _ => limits.max_recursion_depth = count(key, &value)?,
         }
     }
     Ok(limits)
@@ -162,7 +170,7 @@ fn random_start(value: &Object<'_>) -> PyResult<RandomStart> {
 
 fn os_policy(given: &Object<'_>) -> PyResult<OsPolicy> {
     const KEYS: &[&str] = &["datetime", "timezone", "sleep", "sleep_system_max", "process_time", "random_start"];
-    let (mut policy, mut zone, mut sleep_max) = (OsPolicy::default(), None, None);
+    let (mut policy, mut zone, mut sleep_max, mut elapsed) = (OsPolicy::default(), None, None, None);
     for (key, value) in entries("os_policy", given, KEYS)? {
         let name = format!("os_policy['{key}']");
         match key {
@@ -174,12 +182,11 @@ fn os_policy(given: &Object<'_>) -> PyResult<OsPolicy> {
                 policy.sleep = choice(&name, &value, &choices)?;
             }
             "sleep_system_max" => sleep_max = Some(seconds(&name, &value)?),
-            "process_time" => {
-                policy.process_time_elapsed = choice(&name, &value, &[("zero", false), ("elapsed", true)])?
-            }
+            "process_time" => elapsed = Some(choice(&name, &value, &[("elapsed", true), ("zero", false)])?),
             _ => policy.random_start = random_start(&value)?,
         }
     }
+    policy.process_time_elapsed = elapsed.unwrap_or(!matches!(policy.clock, ClockPolicy::Frozen { .. }));
     policy.timezone = zone.unwrap_or(policy.timezone);
     match (&mut policy.sleep, sleep_max) {
         (SleepPolicy::System { max }, Some(given)) => *max = given,
@@ -201,9 +208,11 @@ pub struct Options(pub CheckoutOptions);
 
 #[pymethods]
 impl Options {
+    /// For a session of one feed.
     #[getter]
     fn max_suspensions(&self) -> Option<u64> {
-        self.0.session.limits.max_suspensions
+        let limits = &self.0.session.limits;
+        limits.max_suspensions.into_iter().chain(limits.max_feed_suspensions).min()
     }
 
     #[getter]

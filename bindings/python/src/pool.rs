@@ -39,6 +39,7 @@ impl Pool {
                     let default = config.max_processes.max(config.min_processes);
                     config.max_processes = optional_count(name, value)?.unwrap_or(default);
                 }
+                "idle_timeout" => config.idle_timeout = seconds(name, value)?,
                 "checkout_timeout" => config.checkout_timeout = seconds(name, value)?,
                 "request_timeout" => config.request_timeout = seconds(name, value)?,
                 "max_checkouts_per_worker" => config.max_checkouts_per_worker = optional_count(name, value)?,

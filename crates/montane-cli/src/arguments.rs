@@ -33,7 +33,7 @@ Options:
       --max-steps N             Steps of the interpreter, the same on every run
       --max-suspensions N       Host calls that no mount answers
       --max-total-sleep S       Seconds of sleep in all
-      --max-sleep S             Cut each sleep to this; inf for no cut (default: 10)
+      --max-sleep S             Cut each sleep to this (default: no cut)
       --gc-interval N           Allocations between two collections of cycles
   -h, --help
   -V, --version";

@@ -54,7 +54,7 @@ fn run(script: &Path, way: Way) -> Result<(String, u64), Failed> {
     // A collection takes time in proportion to the heap.
     let gc_interval =
         if way == Way::Collecting { Some(1 + (run(script, Way::Plain)?.1 / 20_000).pow(2)) } else { None };
-    let limits = ResourceLimits { gc_interval, max_suspensions: None, ..ResourceLimits::default() };
+    let limits = ResourceLimits { gc_interval, max_feed_suspensions: None, ..ResourceLimits::default() };
     let mut config =
         SessionConfig { limits, slice_steps: (way == Way::Moving).then_some(3), ..SessionConfig::default() };
     let (directory, mut host) =

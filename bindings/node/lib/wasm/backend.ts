@@ -1,6 +1,7 @@
 import { MontyConfigurationError, messageOf } from '../errors.js'
 import type { PoolSettings } from '../options.js'
 import { type Backend, CLOSED, resultOf, type Step } from '../protocol.js'
+import { after } from '../timers.js'
 import { type Lender, ThreadCore } from './core.js'
 import { Thread } from './thread.js'
 
@@ -36,13 +37,28 @@ export async function startWebWorkers(settings: PoolSettings): Promise<Backend> 
 
   const { maxCheckoutsPerWorker = 1000 } = settings
   let idle: Thread[] | undefined = Array.from({ length: settings.minProcesses }, () => new Thread(module))
+  /** What cancels the retirement of each idle worker. */
+  const reprieves = new WeakMap<Thread, () => void>()
+  const retire = (thread: Thread) => {
+    if (!idle || idle.length <= settings.minProcesses) return
+    idle = idle.filter((other) => other !== thread)
+    thread.end(CLOSED)
+  }
   const lender: Lender = {
     settings,
-    take: () => idle?.pop() ?? new Thread(module),
+    take() {
+      const thread = idle?.pop() ?? new Thread(module)
+      reprieves.get(thread)?.()
+      return thread
+    },
     giveBack(thread) {
       const isWorn = ++thread.checkouts >= (maxCheckoutsPerWorker ?? Infinity) || thread.memory > MAX_IDLE_MEMORY
-      if (idle && !isWorn) idle.push(thread)
-      else thread.end(CLOSED)
+      if (!idle || isWorn) return thread.end(CLOSED)
+      idle.push(thread)
+      reprieves.set(
+        thread,
+        after(settings.idleTimeout ?? Infinity, () => retire(thread)),
+      )
     },
   }
   const close = () => {

@@ -23,6 +23,7 @@ fn config(binary_path: String, options: &Options) -> PoolConfig {
         match (name, value) {
             ("minProcesses", _) => config.min_processes = count(value).unwrap_or(0) as usize,
             ("maxProcesses", _) => config.max_processes = count(value).unwrap_or(0) as usize,
+            ("idleTimeout", _) => config.idle_timeout = seconds(value),
             ("requestTimeout", _) => config.request_timeout = seconds(value),
             ("maxCheckoutsPerWorker", _) => config.max_checkouts_per_worker = count(value),
             ("feedDurationLimitGrace", _) => config.feed_duration_limit_grace = seconds(value),

@@ -17,6 +17,8 @@ test.for<[string, ResourceLimits, RegExp]>([
   ['1 << 2**35', {}, /^(MemoryError|OverflowError)/],
   ['def f(): f()\nf()', { maxRecursionDepth: 50 }, /^RecursionError/],
   ['while True: f()', { maxSuspensions: 5 }, /^RuntimeError: suspension limit 5 exceeded$/],
+  ['import time\ntime.sleep(301)', {}, /^TimeoutError: sleep limit exceeded/],
+  ['import time\ntime.sleep(5)', { maxFeedSleepSecs: 1 }, /^TimeoutError: sleep limit exceeded/],
   ['import time\ntime.sleep(5)', { maxTotalSleepSecs: 1 }, /^TimeoutError: sleep limit exceeded/],
 ])('`%s` meets %o, and the session lives on', async ([code, limits, message]) => {
   const session = await checkout({ limits })

@@ -54,11 +54,29 @@ test('a full pool serves its queue in order, and a wait can time out or be cance
   const refused = rejection(pool.checkout())
   await pool.close()
   expect(await refused).toEqual(new Error('the pool is closed'))
-  expect(await last.feedRun('1')).toBe(1)
+  await expect(last.feedRun('1')).rejects.toThrow('closed')
 
   await using impatient = await Monty.create({ maxProcesses: 1, checkoutTimeout: 0.01 })
   await using _only = await impatient.checkout()
-  await expect(impatient.checkout()).rejects.toMatchObject({ name: 'TimeoutError' })
+  await expect(impatient.checkout()).rejects.toThrow('maxProcesses')
+})
+
+test('closing a pool ends a feed that waits for the host', async () => {
+  const pool = await Monty.create()
+  const session = await pool.checkout()
+  const never = () => new Promise(() => void pool.close())
+  await expect(session.feedRun('await never()', { externalLookup: { never } })).rejects.toThrow('closed')
+})
+
+test('each feed has its own budget of host calls, unless the host counts over the session', async () => {
+  await using pool = await Monty.create()
+  const calls = (count: number) =>
+    [`sum(one() for _ in range(${count}))`, { externalLookup: { one: () => 1 } }] as const
+  await using session = await pool.checkout()
+  await expect(session.feedRun(...calls(1001))).rejects.toThrow('suspension limit 1000 exceeded in one feed')
+  expect(await session.feedRun(...calls(1000))).toBe(1000)
+  await using lifted = await pool.checkout({ limits: { maxSuspensions: null } })
+  expect(await lifted.feedRun(...calls(1001))).toBe(1001)
 })
 
 test('sessions run side by side', async () => {
@@ -71,7 +89,7 @@ test.for<[object, string]>([
   [{ limits: { maxMemry: 1 } }, "limits has no key 'maxMemry'"],
   [{ limits: { maxMemory: -1 } }, 'limits.maxMemory must be a whole number from 0, not -1'],
   [{ limits: { maxFeedDurationSecs: NaN } }, 'limits.maxFeedDurationSecs must be zero or more seconds, not NaN'],
-  [{ limits: { maxSuspensions: null } }, 'limits.maxSuspensions must be'],
+  [{ limits: { maxSuspensions: -1 } }, 'limits.maxSuspensions must be'],
   [{ osPolicy: { sleep: 'never' } }, "osPolicy.sleep must be 'system' or 'call_host' or 'zero', not 'never'"],
   [{ osPolicy: { sleep: 'zero', sleepSystemMax: 1 } }, "needs the 'system' sleep"],
   [{ osPolicy: { timezone: 'Mars/Olympus' } }, 'IANA zone'],

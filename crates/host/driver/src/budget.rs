@@ -22,6 +22,8 @@ pub(crate) struct Budget {
 
 #[derive(Default)]
 struct FeedUse {
+    suspensions: u64,
+    waited: Duration,
     file_time: Duration,
     file_call: FileCall,
     /// The last write was to the middle of a file. Where the handler declines that, the whole file is written next.
@@ -52,13 +54,21 @@ impl Budget {
     }
 
     pub fn count_suspension(&mut self) -> Option<Answer> {
-        self.suspensions += 1;
-        let limit = self.limits.max_suspensions.filter(|&limit| self.suspensions > limit)?;
-        Some(abort("RuntimeError", format!("suspension limit {limit} exceeded")))
+        (self.suspensions, self.feed.suspensions) = (self.suspensions + 1, self.feed.suspensions + 1);
+        if let Some(limit) = self.limits.max_suspensions.filter(|&limit| self.suspensions > limit) {
+            return Some(abort("RuntimeError", format!("suspension limit {limit} exceeded")));
+        }
+        let limit = self.limits.max_feed_suspensions.filter(|&limit| self.feed.suspensions > limit)?;
+        let advice = "make fewer host calls, or go on in the next feed";
+        Some(abort(
+            "RuntimeError",
+            format!("suspension limit {limit} exceeded in one feed (max_feed_suspensions): {advice}"),
+        ))
     }
 
     pub fn refund_suspension(&mut self) {
         self.suspensions = self.suspensions.saturating_sub(1);
+        self.feed.suspensions = self.feed.suspensions.saturating_sub(1);
     }
 
     /// Whether a call for the handler reads or writes a file that is open, which only time limits.
@@ -90,6 +100,17 @@ impl Budget {
         }
         self.slept = total;
         None
+    }
+
+    /// Charges the feed for a wait in which nothing else happens, and the session too unless it `is_paid_for`.
+    pub fn charge_wait(&mut self, length: Duration, is_paid_for: bool) -> Option<Answer> {
+        let total = self.feed.waited.saturating_add(length);
+        if let Some(limit) = self.limits.max_feed_sleep.filter(|&limit| total > limit) {
+            let message = format!("sleep limit exceeded: {total:?} > {limit:?} in one feed (max_feed_sleep_secs)");
+            return Some(abort("TimeoutError", message));
+        }
+        self.feed.waited = total;
+        if is_paid_for { None } else { self.charge_sleep(length) }
     }
 
     /// Counts the time from now until the program runs again.

@@ -222,8 +222,7 @@ impl Router {
 
     /// A wait in which nothing else happens. One `within_a_sleep` was charged to the session when that sleep began.
     fn wait(&mut self, length: Duration, within_a_sleep: bool) -> Action {
-        let refusal = if within_a_sleep { None } else { self.budget.charge_sleep(length) };
-        refusal.map_or(Action::Sleep(length), Action::Answer)
+        self.budget.charge_wait(length, within_a_sleep).map_or(Action::Sleep(length), Action::Answer)
     }
 
     fn wait_for_futures(&mut self, pending: &[CallId], timeout: Option<Duration>) -> Action {

@@ -28,6 +28,13 @@ pub struct Crash {
     pub exit_status: Option<i32>,
 }
 
+impl PoolError {
+    /// The message of [`Exhausted`](Self::Exhausted).
+    pub const EXHAUSTED: &str = "no worker became free within the checkout timeout: every one holds an open session. \
+                                 Close sessions that are done, or raise max_processes or checkout_timeout";
+    pub(crate) const CLOSED: Self = Self::Misuse("the pool is closed");
+}
+
 impl From<MontyException> for PoolError {
     fn from(exception: MontyException) -> Self {
         Self::Exception(exception)
@@ -48,7 +55,7 @@ impl fmt::Display for PoolError {
         match self {
             Self::Exception(exception) => exception.fmt(f),
             Self::Crashed(Crash { reason, .. }) | Self::Configuration(reason) => f.write_str(reason),
-            Self::Exhausted => f.write_str("no worker became free within the checkout timeout"),
+            Self::Exhausted => f.write_str(Self::EXHAUSTED),
             Self::Misuse(reason) => f.write_str(reason),
             Self::Remote(error) => f.write_str(&error.message),
         }

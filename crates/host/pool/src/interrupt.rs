@@ -1,10 +1,12 @@
 //! The way into a worker, shared with the threads that may interrupt it.
 
+use crate::os::Origin;
+use crate::process::Process;
 use crate::wire::Sender;
 use montane_driver::protocol::Command;
 use montane_types::{Answer, MontyException};
 use std::io;
-use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError, Weak};
 use std::time::{Duration, Instant};
 
 /// What carries commands to a worker.
@@ -33,6 +35,9 @@ impl CommandSink for Sender {
 pub(crate) struct Line {
     state: Mutex<LineState>,
     interrupted: Condvar,
+    /// It leads nowhere if the worker is on another machine.
+    process: Weak<Process>,
+    origin: Origin,
 }
 
 struct LineState {
@@ -44,9 +49,16 @@ struct LineState {
 }
 
 impl Line {
-    pub fn new(sender: Box<dyn CommandSink>) -> Arc<Self> {
+    pub fn new(sender: Box<dyn CommandSink>, process: Weak<Process>) -> Arc<Self> {
         let state = Mutex::new(LineState { sender, session: 0, feeding: false, interruption: None });
-        Arc::new(Self { state, interrupted: Condvar::new() })
+        Arc::new(Self { state, interrupted: Condvar::new(), process, origin: Origin::here() })
+    }
+
+    /// Stops the worker, and wakes whoever waits for it.
+    pub fn cut(self: &Arc<Self>) {
+        // First, since a write to a worker that does not read holds the lock.
+        self.process.upgrade().inspect(|process| _ = process.end());
+        self.interrupter().interrupt();
     }
 
     fn lock(&self) -> MutexGuard<'_, LineState> {
@@ -98,7 +110,7 @@ impl Line {
 /// Ends the feed that a session is running, from any thread.
 #[derive(Clone)]
 pub struct Interrupter {
-    line: std::sync::Weak<Line>,
+    line: Weak<Line>,
     session: u64,
 }
 
@@ -109,7 +121,7 @@ impl Interrupter {
     }
 
     pub fn interrupt_with(&self, exception: MontyException) {
-        let Some(line) = self.line.upgrade() else { return };
+        let Some(line) = self.line.upgrade().filter(|line| line.origin.is_here()) else { return };
         let mut state = line.lock();
         if state.session == self.session && state.feeding && state.interruption.is_none() {
             state.interruption = Some(exception.clone());

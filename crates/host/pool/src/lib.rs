@@ -14,9 +14,11 @@
 mod blocking;
 mod checkout;
 mod error;
+mod idle;
 mod interrupt;
 #[cfg(unix)]
 mod loan;
+mod os;
 mod pool;
 mod process;
 pub mod remote;

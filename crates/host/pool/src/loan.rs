@@ -44,6 +44,7 @@ impl Loan {
     /// Ends a worker that has failed with this error.
     pub fn autopsy(self, error: &io::Error) -> Crash {
         let (reason, timed_out) = diagnose(error);
+        self.lease.note_crash();
         self.worker.autopsy(reason, timed_out)
     }
 

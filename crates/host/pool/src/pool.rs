@@ -1,22 +1,30 @@
 //! The set of workers, and the wait for a free one.
 
 use crate::checkout::Connection;
-use crate::process::Worker;
+use crate::idle::IdleWorkers;
+use crate::interrupt::Line;
+use crate::os::Origin;
+use crate::process::{Launcher, Worker};
 use crate::remote::RemoteWorker;
 use crate::{Checkout, DumpKey, ExecutionClock, PoolError};
 use montane_driver::protocol::{Open, VERSION};
 use montane_types::{SessionConfig, TypeCheck};
 use std::path::PathBuf;
-use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
+use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
+use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError, Weak};
+use std::thread::Thread;
 use std::time::Duration;
 
 #[derive(Clone, Debug)]
 pub struct PoolConfig {
     /// The `montane` executable.
     pub binary_path: PathBuf,
-    /// Workers to start with the pool. The others start when they are needed.
+    /// Workers to start with the pool, and to keep. The others start when they are needed.
     pub min_processes: usize,
+    /// The most sessions at once. A session spends most of its life waiting, so this is not the number of processors.
     pub max_processes: usize,
+    /// How long a worker beyond `min_processes` is kept without a session.
+    pub idle_timeout: Option<Duration>,
     /// How long a checkout waits for a free worker.
     pub checkout_timeout: Option<Duration>,
     /// A worker that takes longer than this over one turn or request is killed.
@@ -34,8 +42,9 @@ impl PoolConfig {
         Self {
             binary_path: binary_path.into(),
             min_processes: 1,
-            max_processes: std::thread::available_parallelism().map_or(1, usize::from),
-            checkout_timeout: None,
+            max_processes: std::thread::available_parallelism().map_or(1, usize::from).max(64),
+            idle_timeout: Some(Duration::from_secs(10)),
+            checkout_timeout: Some(Duration::from_secs(30)),
             request_timeout: None,
             execution_clock: ExecutionClock::Wall,
             max_checkouts_per_worker: Some(1000),
@@ -89,17 +98,30 @@ pub struct Pool(Arc<Shared>);
 
 struct Shared {
     config: PoolConfig,
-    /// A forked child inherits the pipes, and must leave them to its parent.
-    owner: u32,
+    origin: Origin,
+    launcher: Launcher,
+    /// Set only while `state` is locked.
+    closed: AtomicBool,
     state: Mutex<State>,
     freed: Condvar,
 }
 
+#[derive(Default)]
 struct State {
-    /// The most recently used is last, and is used first.
-    idle: Vec<Worker>,
+    idle: IdleWorkers,
     lent: usize,
-    closed: bool,
+    /// The way to every worker, for closing the pool.
+    lines: Vec<Weak<Line>>,
+    /// The thread that ends idle workers, while there are some to spare.
+    retirer: Option<Thread>,
+}
+
+impl State {
+    /// How long until the next worker is to be retired.
+    fn time_to_retire(&self, config: &PoolConfig) -> Option<Duration> {
+        let has_spare = self.idle.len() + self.lent > config.min_processes;
+        self.idle.time_to_retire(config.idle_timeout.filter(|_| has_spare)?)
+    }
 }
 
 /// The right to one worker, given back on drop.
@@ -114,10 +136,28 @@ impl Lease {
         &self.pool.0.config
     }
 
+    /// This process is a forked child of the pool's.
+    pub fn is_inherited(&self) -> bool {
+        !self.pool.0.origin.is_here()
+    }
+
+    /// The pool has been closed.
+    pub fn is_revoked(&self) -> bool {
+        self.pool.is_closed()
+    }
+
+    pub fn enrol(&self, line: &Arc<Line>) {
+        self.pool.enrol(line);
+    }
+
+    pub fn note_crash(&self) {
+        self.pool.0.launcher.reset();
+    }
+
     /// The idle worker that came with the lease, or a new one.
     pub fn take_worker(&mut self) -> Result<Worker, PoolError> {
         let mut idle = self.worker.take();
-        let mut worker = idle.take_if(|worker| worker.is_healthy()).map_or_else(|| spawn(self.config()), Ok)?;
+        let mut worker = idle.take_if(|worker| worker.is_healthy()).map_or_else(|| self.pool.spawn(0), Ok)?;
         worker.checkouts += 1;
         Ok(worker)
     }
@@ -125,14 +165,28 @@ impl Lease {
 
 impl Drop for Lease {
     fn drop(&mut self) {
-        let worn = |worker: &Worker| self.pool.0.config.max_checkouts_per_worker.is_some_and(|n| worker.checkouts >= n);
-        self.worker.take_if(|worker| worn(worker));
+        if self.is_inherited() {
+            return;
+        }
+        let Shared { config, freed, .. } = &*self.pool.0;
+        self.worker.take_if(|worker| config.max_checkouts_per_worker.is_some_and(|most| worker.checkouts >= most));
         let mut state = self.pool.state();
-        if !state.closed {
-            state.idle.extend(self.worker.take());
+        if let Some(worker) = self.worker.take_if(|_| !self.pool.is_closed()) {
+            state.idle.push(worker);
         }
         state.lent -= 1;
-        self.pool.0.freed.notify_one();
+        if state.retirer.is_none() && state.time_to_retire(config).is_some() {
+            let pool = Arc::downgrade(&self.pool.0);
+            let retirer = std::thread::Builder::new().name("montane-retirer".to_owned()).spawn(move || retire(&pool));
+            state.retirer = retirer.ok().map(|it| it.thread().clone());
+        }
+        freed.notify_one();
+    }
+}
+
+fn retire(pool: &Weak<Shared>) {
+    while let Some(wait) = pool.upgrade().and_then(|shared| Pool(shared).retire_one()) {
+        std::thread::park_timeout(wait);
     }
 }
 
@@ -141,9 +195,49 @@ impl Pool {
         if let Some(reason) = config.contradiction() {
             return Err(PoolError::Configuration(reason.to_owned()));
         }
-        let idle = (0..config.min_processes).map(|_| spawn(&config)).collect::<Result<_, _>>()?;
-        let state = Mutex::new(State { idle, lent: 0, closed: false });
-        Ok(Self(Arc::new(Shared { config, owner: std::process::id(), state, freed: Condvar::new() })))
+        let (launcher, closed, state, freed) = Default::default();
+        let pool = Self(Arc::new(Shared { config, origin: Origin::here(), launcher, closed, state, freed }));
+        for _ in 0..pool.0.config.min_processes {
+            let worker = pool.spawn(1)?;
+            pool.state().idle.push(worker);
+        }
+        Ok(pool)
+    }
+
+    /// `unleased` is 1 if no lease counts the new worker yet.
+    fn spawn(&self, unleased: usize) -> Result<Worker, PoolError> {
+        let (binary, state) = (&self.0.config.binary_path, self.state());
+        let total = state.idle.len() + state.lent + unleased;
+        drop(state);
+        let worker = self.0.launcher.launch(binary, total).map_err(|error| {
+            PoolError::Configuration(format!("cannot start the worker {}: {error}", binary.display()))
+        })?;
+        self.enrol(&worker.line);
+        Ok(worker)
+    }
+
+    fn enrol(&self, line: &Arc<Line>) {
+        let lines = &mut self.state().lines;
+        if lines.len() == lines.capacity() {
+            lines.retain(|line| line.strong_count() > 0);
+            lines.reserve(lines.len());
+        }
+        lines.push(Arc::downgrade(line));
+    }
+
+    /// Ends a worker if one is due, and tells how long to wait before the next call, if there is to be one.
+    fn retire_one(&self) -> Option<Duration> {
+        let mut state = self.state();
+        let wait = state.time_to_retire(&self.0.config);
+        let due = (wait == Some(Duration::ZERO)).then(|| state.idle.take_oldest());
+        state.retirer.take_if(|_| wait.is_none());
+        drop(state);
+        due.inspect(|_| self.0.launcher.reset());
+        wait
+    }
+
+    fn is_closed(&self) -> bool {
+        self.0.closed.load(SeqCst)
     }
 
     pub fn config(&self) -> &PoolConfig {
@@ -156,7 +250,7 @@ impl Pool {
 
     /// Whether a checkout can do without starting a process.
     pub fn has_idle_worker(&self) -> bool {
-        !self.state().idle.is_empty()
+        self.0.origin.is_here() && self.state().idle.len() > 0
     }
 
     /// Starts a session, waiting up to the checkout timeout for a free worker.
@@ -182,15 +276,15 @@ impl Pool {
     }
 
     pub(crate) fn lease(&self, timeout: Duration) -> Result<Lease, PoolError> {
-        let Shared { config, owner, freed, .. } = &*self.0;
-        if *owner != std::process::id() {
+        let Shared { config, origin, freed, .. } = &*self.0;
+        if !origin.is_here() {
             return Err(PoolError::Misuse("a pool cannot be used after a fork: make a new one in this process"));
         }
-        let must_wait = |state: &mut State| !state.closed && state.lent >= config.max_processes;
+        let must_wait = |state: &mut State| !self.is_closed() && state.lent >= config.max_processes;
         let (mut state, wait) =
             freed.wait_timeout_while(self.state(), timeout, must_wait).unwrap_or_else(PoisonError::into_inner);
-        if state.closed {
-            return Err(PoolError::Misuse("the pool is closed"));
+        if self.is_closed() {
+            return Err(PoolError::CLOSED);
         }
         if wait.timed_out() {
             return Err(PoolError::Exhausted);
@@ -199,19 +293,19 @@ impl Pool {
         Ok(Lease { pool: self.clone(), worker: state.idle.pop() })
     }
 
-    /// Ends the idle workers and refuses new checkouts. A worker in use ends when its session does.
+    /// Ends every worker. Feeds that are running, waits for a worker and all later calls fail.
     pub fn close(&self) {
+        if !self.0.origin.is_here() {
+            return;
+        }
         let mut state = self.state();
-        state.closed = true;
-        let idle = std::mem::take(&mut state.idle);
+        self.0.closed.store(true, SeqCst);
+        let (idle, lines) = (std::mem::take(&mut state.idle), std::mem::take(&mut state.lines));
+        state.retirer.iter().for_each(Thread::unpark);
         drop(state);
         self.0.freed.notify_all();
         drop(idle);
+        lines.iter().filter_map(Weak::upgrade).for_each(|line| line.cut());
+        self.0.launcher.reset();
     }
-}
-
-fn spawn(config: &PoolConfig) -> Result<Worker, PoolError> {
-    Worker::spawn(&config.binary_path).map_err(|error| {
-        PoolError::Configuration(format!("cannot start the worker {}: {error}", config.binary_path.display()))
-    })
 }

@@ -1,6 +1,7 @@
 //! What a session needs of a worker on another machine. `montane-remote` provides it over gRPC.
 
 pub use crate::interrupt::CommandSink;
+pub use crate::os::block_sigpipe;
 use crate::wire::Wait;
 use crate::{DumpKind, PoolError};
 use montane_driver::protocol::Reply;

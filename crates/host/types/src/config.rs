@@ -55,7 +55,7 @@ impl Feed {
     }
 }
 
-/// `None` lifts a limit. The feed driver enforces the last three, and the interpreter the rest.
+/// `None` lifts a limit. The feed driver enforces those from `max_feed_mount_duration` on, and the interpreter the rest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct ResourceLimits {
     /// Running time of one feed, without the time spent on the host.
@@ -71,11 +71,15 @@ pub struct ResourceLimits {
     pub max_recursion_depth: u32,
     /// Allocations between two collections of cycles; by default the collector paces itself.
     pub gc_interval: Option<u64>,
-    /// Time that one feed spends in mounts.
+    /// Time that one feed waits for file calls.
     pub max_feed_mount_duration: Option<Duration>,
-    /// Pauses in one session, apart from those that a mount answers.
+    /// Pauses in one feed, apart from those that a mount answers, and reads and writes of an open file.
+    pub max_feed_suspensions: Option<u64>,
+    /// The same pauses in one session.
     pub max_suspensions: Option<u64>,
-    /// Sleep in one session.
+    /// Time for which one feed does nothing but sleep or wait for a timeout.
+    pub max_feed_sleep: Option<Duration>,
+    /// Sleeps and such waits in one session. Sleeps that overlap each count in full.
     pub max_total_sleep: Option<Duration>,
 }
 
@@ -85,7 +89,8 @@ impl Default for ResourceLimits {
             max_feed_duration: Some(Duration::from_secs(60)),
             max_memory: Some(1 << 30),
             max_feed_mount_duration: Some(Duration::from_secs(300)),
-            max_suspensions: Some(1000),
+            max_feed_suspensions: Some(1000),
+            max_feed_sleep: Some(Duration::from_secs(300)),
             ..Self::UNLIMITED
         }
     }
@@ -104,7 +109,9 @@ impl ResourceLimits {
         max_recursion_depth: Self::NO_RECURSION_CAP,
         gc_interval: None,
         max_feed_mount_duration: None,
+        max_feed_suspensions: None,
         max_suspensions: None,
+        max_feed_sleep: None,
         max_total_sleep: None,
     };
 
@@ -127,14 +134,16 @@ impl ResourceLimits {
             max_recursion_depth: self.max_recursion_depth.min(other.max_recursion_depth),
             gc_interval: lower(self.gc_interval, other.gc_interval),
             max_feed_mount_duration: lower(self.max_feed_mount_duration, other.max_feed_mount_duration),
+            max_feed_suspensions: lower(self.max_feed_suspensions, other.max_feed_suspensions),
             max_suspensions: lower(self.max_suspensions, other.max_suspensions),
+            max_feed_sleep: lower(self.max_feed_sleep, other.max_feed_sleep),
             max_total_sleep: lower(self.max_total_sleep, other.max_total_sleep),
         }
     }
 }
 
 /// The clock, time zone, sleep and randomness that a program sees.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct OsPolicy {
     /// Where the date and time come from.
     pub clock: ClockPolicy,
@@ -146,6 +155,13 @@ pub struct OsPolicy {
     pub process_time_elapsed: bool,
     /// How `random` is seeded.
     pub random_start: RandomStart,
+}
+
+impl Default for OsPolicy {
+    fn default() -> Self {
+        let (clock, timezone, sleep, random_start) = Default::default();
+        Self { clock, timezone, sleep, process_time_elapsed: true, random_start }
+    }
 }
 
 /// Where a program's date and time come from.
@@ -196,7 +212,7 @@ pub enum SleepPolicy {
 
 impl Default for SleepPolicy {
     fn default() -> Self {
-        Self::System { max: Some(Duration::from_secs(10)) }
+        Self::System { max: None }
     }
 }
 

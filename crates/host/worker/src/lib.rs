@@ -8,6 +8,10 @@ mod lockdown;
 mod serve;
 pub mod sidecar;
 mod system;
+#[cfg(target_os = "linux")]
+mod template;
+#[cfg(unix)]
+mod tether;
 mod verdict;
 
 pub use allocator::CappedAllocator;

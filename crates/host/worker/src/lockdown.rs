@@ -38,6 +38,7 @@ mod linux {
         libc::SYS_exit,
         libc::SYS_exit_group,
         libc::SYS_restart_syscall,
+        libc::SYS_getppid,
         // What the C library and the Rust runtime need to start a thread and to find its stack.
         libc::SYS_gettid,
         libc::SYS_getpid,

@@ -39,12 +39,19 @@ pub fn main() -> ExitCode {
 }
 
 fn start() -> Result<(), Box<dyn Error>> {
+    #[cfg(unix)]
+    crate::tether::to_host();
     #[cfg(target_os = "linux")]
     #[expect(unsafe_code)]
     // SAFETY: nothing in this process owns a descriptor above 2 yet, so these are all inherited.
     unsafe {
         libc::syscall(libc::SYS_close_range, 3, u32::MAX, 0)
     };
+    #[cfg(target_os = "linux")]
+    if std::env::args_os().nth(2).is_some_and(|role| role == "template") {
+        crate::template::fork_workers()?;
+        crate::tether::to_host();
+    }
     let link = Link::new(Receiver::new(own!(io::stdin()))?, Sender::new(own!(io::stdout()))?);
     let last_words = Mutex::new(Sender::new(own!(io::stdout()))?);
     std::panic::set_hook(Box::new(move |panic| {

@@ -8,6 +8,7 @@ use crate::State;
 
 /// A limit that is added later takes `#[state(since = …)]`. Older dumps then have none, and the loader's holds.
 #[derive(State)]
+#[state(version = 2)]
 pub(super) struct SavedLimits {
     max_feed_duration: Option<Duration>,
     max_turn_duration: Option<Duration>,
@@ -18,6 +19,10 @@ pub(super) struct SavedLimits {
     max_feed_mount_duration: Option<Duration>,
     max_suspensions: Option<u64>,
     max_total_sleep: Option<Duration>,
+    #[state(since = 2)]
+    max_feed_suspensions: Option<u64>,
+    #[state(since = 2)]
+    max_feed_sleep: Option<Duration>,
 }
 
 macro_rules! convert {
@@ -38,5 +43,5 @@ macro_rules! convert {
 
 convert! {
     max_feed_duration max_turn_duration max_memory max_feed_steps max_recursion_depth gc_interval
-    max_feed_mount_duration max_suspensions max_total_sleep
+    max_feed_mount_duration max_suspensions max_total_sleep max_feed_suspensions max_feed_sleep
 }

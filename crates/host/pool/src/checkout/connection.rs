@@ -1,15 +1,17 @@
 //! Talking to a worker that may die or stall at any moment.
 
+use super::vigil::Vigil;
 use crate::interrupt::Line;
+use crate::os::processor_time;
 use crate::pool::Lease;
 use crate::process::{Worker, diagnose};
 use crate::remote::{Arrival, RemoteWorker, ReplySource};
 use crate::wire::Wait;
 use crate::{CheckoutOptions, Crash, Interrupter, Patience, PoolConfig, PoolError};
-use montane_driver::protocol::{Command, Reply, hard_memory_cap};
+use montane_driver::protocol::{Command, Message, Reply, hard_memory_cap};
 use montane_types::MontyException;
 use std::io::{self, ErrorKind};
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 use std::time::{Duration, Instant};
 
 enum Peer {
@@ -28,6 +30,8 @@ pub(crate) struct Connection {
     waiting_since: Option<Instant>,
     /// The worker owes the reply of an exchange whose caller ran out of patience.
     exchanging: bool,
+    /// Renews the allowance of an exchange that has no timeout.
+    vigil: Option<Vigil>,
 }
 
 impl Connection {
@@ -36,21 +40,26 @@ impl Connection {
         worker.replies.max_frame_size = hard_memory_cap(&options.session.limits);
         let opened = worker.line.open(Command::Open(lease.config().open(options)));
         let interrupter = opened.map_err(|error| PoolError::Configuration(error.to_string()))?;
-        Ok(Self {
-            peer: Ok(Peer::Local(worker)),
+        Ok(Self::new(Peer::Local(worker), lease, interrupter))
+    }
+
+    pub fn remote(lease: Lease, RemoteWorker { commands, replies, max_payload, .. }: RemoteWorker) -> Self {
+        let line = Line::new(commands, Weak::new());
+        lease.enrol(&line);
+        let interrupter = line.interrupter();
+        Self::new(Peer::Remote { line, replies, max_payload }, lease, interrupter)
+    }
+
+    fn new(peer: Peer, lease: Lease, interrupter: Interrupter) -> Self {
+        Self {
+            peer: Ok(peer),
             lease,
             interrupter,
             allowance: None,
             waiting_since: None,
             exchanging: false,
-        })
-    }
-
-    pub fn remote(lease: Lease, RemoteWorker { commands, replies, max_payload, .. }: RemoteWorker) -> Self {
-        let line = Line::new(commands);
-        let interrupter = line.interrupter();
-        let peer = Ok(Peer::Remote { line, replies, max_payload });
-        Self { peer, lease, interrupter, allowance: None, waiting_since: None, exchanging: false }
+            vigil: None,
+        }
     }
 
     pub fn config(&self) -> &PoolConfig {
@@ -62,6 +71,12 @@ impl Connection {
     }
 
     fn peer(&mut self) -> Result<&mut Peer, PoolError> {
+        if self.lease.is_inherited() {
+            return Err(PoolError::Misuse("a session cannot be used after a fork: open a new pool in this process"));
+        }
+        if self.lease.is_revoked() && self.peer.is_ok() {
+            self.lose(PoolError::CLOSED);
+        }
         self.peer.as_mut().map_err(|loss| loss.clone())
     }
 
@@ -94,7 +109,11 @@ impl Connection {
     /// Ends the worker, and the session with it. A server ends the worker of a session that its client has left.
     pub fn fail(&mut self, reason: Option<String>, timed_out: bool) -> PoolError {
         let loss = match self.take_peer() {
-            Ok(Peer::Local(worker)) => PoolError::Crashed(worker.autopsy(reason, timed_out)),
+            Ok(_) if self.lease.is_revoked() => PoolError::CLOSED,
+            Ok(Peer::Local(worker)) => {
+                self.lease.note_crash();
+                PoolError::Crashed(worker.autopsy(reason, timed_out))
+            }
             Ok(Peer::Remote { .. }) => {
                 PoolError::Crashed(Crash { reason: reason.unwrap_or_default(), timed_out, exit_status: None })
             }
@@ -118,7 +137,7 @@ impl Connection {
             return Err(self.fail(Some("the session was used while it was being dumped".to_owned()), false));
         }
         let deadline = allowance.and_then(|allowance| Instant::now().checked_add(allowance));
-        (self.allowance, self.waiting_since) = (allowance, None);
+        (self.allowance, self.waiting_since, self.vigil) = (allowance, None, None);
         self.line()?.send(command, deadline).map_err(|error| self.fail_with(&error))
     }
 
@@ -145,11 +164,12 @@ impl Connection {
                 }
             },
         };
+        self.peer()?;
         match received {
             Ok(Some(Reply::Fatal(words))) => Err(self.fail(Some(format!("the worker failed: {words}")), false)),
             // Output does not excuse a worker from its deadline.
             Ok(None | Some(Reply::Print(..))) if deadline.is_some_and(|deadline| Instant::now() >= deadline) => {
-                Err(self.fail_with(&ErrorKind::TimedOut.into()))
+                self.renew_allowance().map(|()| None)
             }
             Ok(Some(print @ Reply::Print(..))) => {
                 self.allowance = self.allowance.map(|left| left.saturating_sub(since.elapsed()));
@@ -161,9 +181,26 @@ impl Connection {
         }
     }
 
+    fn renew_allowance(&mut self) -> Result<(), PoolError> {
+        let used = self.pid().and_then(processor_time);
+        let renewed = self.vigil.as_mut().and_then(|vigil| vigil.look(used));
+        (self.allowance, self.waiting_since) = (renewed, None);
+        renewed.map(drop).ok_or_else(|| self.fail_with(&ErrorKind::TimedOut.into()))
+    }
+
+    fn begin_exchange(&mut self, mut command: Command) -> Result<(), PoolError> {
+        if let timeout @ Some(_) = self.config().request_timeout {
+            return self.send(command, timeout);
+        }
+        let size = command.bulk().map_or(0, |bulk| bulk.len());
+        self.send(command, Some(Vigil::time_to_write(size)))?;
+        (self.allowance, self.vigil) = (Some(Vigil::FIRST_LOOK), Some(Vigil::default()));
+        Ok(())
+    }
+
     /// Sends a command that runs no sandbox code, and waits for its reply.
     pub fn exchange(&mut self, command: Command) -> Result<Reply, PoolError> {
-        self.send(command, self.config().request_timeout)?;
+        self.begin_exchange(command)?;
         loop {
             if let Some(reply) = self.finish_exchange(Patience::Endless)? {
                 return Ok(reply);
@@ -174,7 +211,7 @@ impl Connection {
     /// As [`exchange`](Self::exchange). After `None` it must be called again, and does not send the command again.
     pub fn exchange_within(&mut self, command: Command, patience: Patience) -> Result<Option<Reply>, PoolError> {
         if !self.exchanging {
-            self.send(command, self.config().request_timeout)?;
+            self.begin_exchange(command)?;
         }
         self.finish_exchange(patience)
     }
@@ -190,7 +227,10 @@ impl Connection {
 
     /// Has the worker forget the session, and hands it to the pool.
     pub fn give_back(&mut self) {
-        if !self.exchanging
+        if self.lease.is_inherited() {
+            // Even hanging up could reach the parent's server.
+            std::mem::forget(self.take_peer());
+        } else if !self.exchanging
             && let Ok(Peer::Local(worker)) = self.take_peer()
         {
             self.lease.worker = worker.cleared();

@@ -3,6 +3,7 @@
 mod connection;
 mod feed;
 mod inspect;
+mod vigil;
 
 pub(crate) use connection::Connection;
 

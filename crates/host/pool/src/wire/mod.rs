@@ -64,6 +64,12 @@ impl Sender {
         Ok(Self { sink: pipe::Sink::new(pipe)?, queued: Vec::new() })
     }
 
+    /// A sender to a process that may die, for a host that SIGPIPE would end. `input` is the other end of `pipe`, and
+    /// `replies` has the output of that process.
+    pub(crate) fn without_sigpipe(pipe: PipeWriter, input: &PipeReader, replies: &Receiver) -> io::Result<Self> {
+        Ok(Self { sink: pipe::Sink::new(pipe)?.without_sigpipe(input, &replies.source)?, queued: Vec::new() })
+    }
+
     fn frame(&mut self, message: &mut impl Message) -> io::Result<(usize, Vec<u8>)> {
         let bulk = message.bulk().map(std::mem::take).unwrap_or_default();
         let start = self.queued.len();

@@ -6,12 +6,14 @@ use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::io::{Errno, ioctl_fionbio};
 use std::io::{self, ErrorKind, PipeReader, PipeWriter};
 use std::os::fd::{AsFd, BorrowedFd};
+use std::sync::Arc;
 use std::time::Instant;
 
-/// Repeats `attempt` until it would no longer block, or `wait` is over.
+/// Repeats `attempt` until it would no longer block, or `wait` is over. It fails if `lifeline` is hung up.
 fn retry(
     pipe: &impl AsFd,
     ready: PollFlags,
+    lifeline: Option<&PipeReader>,
     wait: Wait,
     mut attempt: impl FnMut() -> rustix::io::Result<usize>,
 ) -> io::Result<Option<usize>> {
@@ -31,7 +33,12 @@ fn retry(
             Wait::Until(deadline) if now < deadline => Timespec::try_from(deadline - now).ok(),
             _ => return Ok(None),
         };
-        match poll(&mut [PollFd::new(pipe, ready)], timeout.as_ref()) {
+        let mut watched = [
+            PollFd::new(pipe, ready),
+            PollFd::from_borrowed_fd(lifeline.map_or(pipe.as_fd(), AsFd::as_fd), PollFlags::HUP),
+        ];
+        match poll(&mut watched[..1 + usize::from(lifeline.is_some())], timeout.as_ref()) {
+            Ok(_) if !watched[1].revents().is_empty() => return Err(ErrorKind::BrokenPipe.into()),
             Ok(_) | Err(Errno::INTR) => {}
             Err(error) => return Err(error.into()),
         }
@@ -63,18 +70,18 @@ fn set_size(_pipe: &impl AsFd, _bytes: usize) -> bool {
     false
 }
 
-pub struct Source(PipeReader, Width);
+pub struct Source(Arc<PipeReader>, Width);
 
 impl Source {
     pub fn new(pipe: PipeReader) -> io::Result<Self> {
         ioctl_fionbio(&pipe, true)?;
-        Ok(Self(pipe, Width::default()))
+        Ok(Self(Arc::new(pipe), Width::default()))
     }
 
     /// Reads into the spare capacity, and says whether anything came.
     pub fn read(&mut self, into: &mut Vec<u8>, wait: Wait) -> io::Result<bool> {
         self.1.fit(&self.0, into.capacity());
-        match retry(&self.0, PollFlags::IN, wait, || rustix::io::read(&self.0, spare_capacity(into)))? {
+        match retry(&self.0, PollFlags::IN, None, wait, || rustix::io::read(&self.0, spare_capacity(into)))? {
             Some(0) => Err(ErrorKind::UnexpectedEof.into()),
             size => Ok(size.is_some()),
         }
@@ -87,19 +94,28 @@ impl AsFd for super::Receiver {
     }
 }
 
-pub struct Sink(PipeWriter, Width);
+pub struct Sink {
+    pipe: PipeWriter,
+    width: Width,
+    /// The reader's input, held open so that no write meets a closed pipe, and its output, which tells of its end.
+    reader: Option<(PipeReader, Arc<PipeReader>)>,
+}
 
 impl Sink {
     pub fn new(pipe: PipeWriter) -> io::Result<Self> {
         ioctl_fionbio(&pipe, true)?;
-        Ok(Self(pipe, Width::default()))
+        Ok(Self { pipe, width: Width::default(), reader: None })
+    }
+
+    pub fn without_sigpipe(self, input: &PipeReader, output: &Source) -> io::Result<Self> {
+        Ok(Self { reader: Some((input.try_clone()?, output.0.clone())), ..self })
     }
 
     pub fn write_all(&mut self, mut bytes: &[u8], deadline: Option<Instant>) -> io::Result<()> {
-        self.1.fit(&self.0, bytes.len());
-        let wait = deadline.map_or(Wait::Forever, Wait::Until);
+        self.width.fit(&self.pipe, bytes.len());
+        let (wait, lifeline) = (deadline.map_or(Wait::Forever, Wait::Until), self.reader.as_ref().map(|it| &*it.1));
         while !bytes.is_empty() {
-            let written = retry(&self.0, PollFlags::OUT, wait, || rustix::io::write(&self.0, bytes))?;
+            let written = retry(&self.pipe, PollFlags::OUT, lifeline, wait, || rustix::io::write(&self.pipe, bytes))?;
             bytes = &bytes[written.ok_or(ErrorKind::TimedOut)?..];
         }
         Ok(())

@@ -49,6 +49,12 @@ impl Sink {
         Ok(Self(pipe))
     }
 
+    /// These systems have no such signal.
+    #[cfg(not(unix))]
+    pub fn without_sigpipe(self, _input: &PipeReader, _output: &Source) -> io::Result<Self> {
+        Ok(self)
+    }
+
     /// The worker's reading thread takes the bytes whatever its interpreter is doing, so no deadline is needed.
     pub fn write_all(&mut self, bytes: &[u8], _deadline: Option<Instant>) -> io::Result<()> {
         self.0.write_all(bytes)

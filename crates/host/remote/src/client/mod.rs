@@ -73,7 +73,7 @@ impl RemotePool {
         })
     }
 
-    /// Refuses new checkouts. The connections close with the last session.
+    /// Ends the sessions and refuses new checkouts. The connections close when the last session is dropped.
     pub fn close(&self) {
         self.pool.close();
         self.network.lock().unwrap_or_else(PoisonError::into_inner).take();

@@ -61,9 +61,10 @@ impl Network {
         let start = || {
             let runtime = Builder::new_current_thread().enable_all().build()?;
             let handle = runtime.handle().clone();
-            std::thread::Builder::new()
-                .name("montane-remote".to_owned())
-                .spawn(move || _ = runtime.block_on(dropped))?;
+            std::thread::Builder::new().name("montane-remote".to_owned()).spawn(move || {
+                montane_pool::remote::block_sigpipe();
+                _ = runtime.block_on(dropped);
+            })?;
             Ok::<_, std::io::Error>(handle)
         };
         let runtime = start().map_err(|error| format!("cannot start the connections' thread: {error}"))?;
