@@ -92,12 +92,9 @@ impl Vm {
                 Flow::ready(set)
             }
             Instr::BuildDict { ref items, .. } => {
-                let dict = Dict::from_table(Table::with_capacity(items.len() / 2)?);
-                items
-                    .as_chunks()
-                    .0
-                    .iter()
-                    .try_for_each(|&[key, value]| dict.set(self, &run.read(key), run.read(value)))?;
+                let items: HeapVec<_> = items.iter().map(|&item| run.read(item)).collect();
+                let dict = Dict::from_table(Table::for_display(items.iter().step_by(2))?);
+                items.as_chunks().0.iter().try_for_each(|[key, value]| dict.set(self, key, value.clone()))?;
                 Flow::ready(dict)
             }
             Instr::BuildSlice { start, stop, step, .. } => {

@@ -51,7 +51,8 @@ impl Value {
         if let Some(dict) = self.existing_dict() {
             return Some(dict);
         }
-        let mut table = Table::default();
+        let is_own = self.class().heap().is_some() && !self.class().payload_class().has_dict();
+        let mut table = if is_own { Table::for_instance() } else { Table::default() };
         for (key, value) in self.instance_attrs() {
             table.set_name(key.downcast()?, value).ok()?;
         }

@@ -32,6 +32,7 @@ impl Part {
 
 /// The payload of the iterators over a dict and its views.
 #[derive(Clone, State)]
+#[state(version = 2)]
 pub struct DictIter {
     /// `None` once the end has been seen.
     pub(crate) dict: Slot<Option<Ref<Dict>>>,
@@ -42,10 +43,10 @@ pub struct DictIter {
     /// The dict's size at the start; `None` once it was seen to differ.
     size: Cell<Option<usize>>,
     remaining: Cell<usize>,
-    /// Of the key that was given last.
-    last_hash: Cell<i64>,
-    /// Of an `OrderedDict`, which notices every change of order. Versions do not survive dumps.
-    #[state(skip)]
+    #[state(until = 1)]
+    _last_hash: i64,
+    /// Of an `OrderedDict`, which notices every change of order.
+    #[state(since = 2)]
     version: Cell<Option<u32>>,
 }
 
@@ -81,10 +82,10 @@ impl DictIter {
             dict: Slot::new(Some(dict.clone())),
             part,
             reversed,
-            position: Cell::new(if reversed { dict.table().end() } else { 0 }),
+            position: Cell::new(if reversed { dict.table().filled() } else { 0 }),
             size: Cell::new(Some(dict.len())),
             remaining: Cell::new(dict.len()),
-            last_hash: Cell::new(0),
+            _last_hash: 0,
             version: Cell::new(version),
         }
     }
@@ -105,20 +106,14 @@ impl DictIter {
         if consumes {
             self.remaining.set(remaining);
             self.position.set(next);
-            self.last_hash.set(entry.hash);
         }
         Some(entry)
     }
 
     /// Whether a walk from the first entry is complete.
-    /// Replacing keys can make the table close its gaps, which must not pass for that.
     #[inline(always)]
     pub(crate) fn has_passed(&self, table: &Table) -> bool {
-        let last = table.entry_at(table.end().wrapping_sub(1));
-        !self.reversed
-            && self.remaining.get() == 0
-            && self.position.get() >= table.end()
-            && last.is_none_or(|last| last.hash == self.last_hash.get())
+        !self.reversed && self.position.get() >= table.filled()
     }
 
     /// The next item, if it is at hand. Otherwise nothing happens.
@@ -160,21 +155,18 @@ impl DictIter {
         let before = this.position.get();
         let mut position = before;
         let entry = if this.reversed {
-            position = (0..before.min(table.end())).rfind(|&at| table.entry_at(at).is_some()).unwrap_or(usize::MAX);
-            table.entry_at(position).filter(|_| this.remaining.get() > 0)
+            position = table.end_before(before).wrapping_sub(1);
+            table.entry_at(position).filter(|_| before <= table.filled())
         } else {
             table.next_entry(&mut position)
         };
-        let changed = || runtime_error!("dictionary keys changed during iteration");
-        let Some(entry) = entry else {
-            return if this.reversed || this.has_passed(&table) { Ok(None) } else { Err(changed()) };
-        };
-        this.remaining.set(this.remaining.get().checked_sub(1).ok_or_else(changed)?);
-        this.last_hash.set(entry.hash);
+        let Some(entry) = entry else { return Ok(None) };
+        let remaining = this.remaining.get().checked_sub(1);
+        this.remaining.set(remaining.ok_or_else(|| runtime_error!("dictionary keys changed during iteration"))?);
         this.position.set(position);
         this.dict.set(Some(dict.clone()));
-        // The gap at the start is passed at once.
-        vm.charge_items(if before == 0 { 0 } else { position.abs_diff(before) })?;
+        // The gaps at either end are passed at once.
+        vm.charge_items(if before == 0 { 0 } else { position.abs_diff(before.min(table.end())) })?;
         Ok(Some(this.part.of(entry)))
     }
 }

@@ -1,6 +1,7 @@
 //! The methods and operators of `dict`.
 
 use super::iterator::{DictIter, Part};
+use super::update::as_plain_dict;
 use super::view::{DICT_ITEMS, DICT_KEYS, DICT_VALUES, View};
 use super::{DICT, Entry};
 use crate::builtins::sequence::{Shown, declined};
@@ -133,11 +134,15 @@ impl Routine for FromKeys {
 pub fn start_from_keys(vm: &mut Vm, class: &Ref<Type>, iterable: &Value, value: Value) -> Step {
     let mapping = vm.call(class.as_value(), &[])?;
     if let (Some(dict), Some(keys)) = (mapping.exact::<Dict>(), iterable.exact::<Dict>()) {
+        if dict.is_empty() && !keys.is_empty() {
+            dict.table_mut().expect_keys(keys.len(), Some(&keys.table()))?;
+        }
         keys.each(vm, |vm, entry| dict.set_hashed(vm, &entry.key, entry.hash, value.clone()))?;
         return Ok(Flow::ready(dict));
     }
     let builtin_set = iterable.downcast::<Set>().filter(|_| iterable.class().heap().is_none());
     if let (Some(dict), Some(keys)) = (mapping.exact::<Dict>(), builtin_set) {
+        dict.table_mut().expect_keys(keys.len(), None)?;
         keys.each(vm, |vm, key, hash| dict.set_hashed(vm, key, hash, value.clone()))?;
         return Ok(Flow::ready(dict));
     }
@@ -155,16 +160,21 @@ fn equals(vm: &mut Vm, op: CompareOp, this: &Ref<Dict>, other: &Value) -> Step {
     Ok(Flow::ready(this.equals(vm, other)? == (op == CompareOp::Eq)))
 }
 
+fn start_copy(vm: &mut Vm, this: &Ref<Dict>) -> Step {
+    if this.is_empty() || as_plain_dict(this.as_value()).is_some() {
+        return this.copy(vm).map(Flow::ready);
+    }
+    vm.start_dict_update(&Dict::empty(), this.as_value())
+}
+
 fn union(vm: &mut Vm, _: BinaryOp, left: &Value, right: &Value) -> PyResult<Value> {
-    if left.downcast::<Dict>().and(right.downcast::<Dict>()).is_none() {
+    let (Some(left), Some(_)) = (left.downcast::<Dict>(), right.downcast::<Dict>()) else {
         return Ok(Value::not_implemented());
-    }
-    let union = Dict::empty();
-    for source in [left, right] {
-        let step = vm.start_dict_update(&union, source);
-        vm.finish(step)?;
-    }
-    Ok(union.into())
+    };
+    let step = start_copy(vm, left);
+    let union = vm.finish(step)?;
+    let step = union.exact().map_or_else(declined, |union| vm.start_dict_update(union, right));
+    vm.finish(step)
 }
 
 crate::rich_comparisons!(DICT, DictComparisons, &Ref<Dict>, equals; Eq __eq__, Ne __ne__);
@@ -281,10 +291,6 @@ impl DictMethods {
 
     /// A new dict of the same entries.
     fn copy(vm: &mut Vm, this: &Ref<Dict>) -> Step {
-        if this.is_empty() {
-            Ok(Flow::ready(Dict::empty()))
-        } else {
-            vm.start_dict_update(&Dict::empty(), this.as_value())
-        }
+        start_copy(vm, this)
     }
 }

@@ -1,5 +1,6 @@
 //! `dict`
 
+mod growth;
 pub mod iterator;
 pub mod methods;
 pub mod proxy;
@@ -144,9 +145,6 @@ impl Dict {
         vm.charge_items(other.len())?;
         if std::ptr::eq(self, other) {
             return Ok(());
-        }
-        if self.is_empty() {
-            return self.table_mut().copy_from(&other.table());
         }
         let (mut position, version) = (self.table_mut().merge_quickly(&other.table())?, other.table().version());
         while let Some(entry) = { other.table().next_entry(&mut position).cloned() } {

@@ -1,9 +1,11 @@
 //! The hash table of dicts and namespaces: entries in insertion order, and an index once there are many.
 
-use crate::dump::{LoadResult, Loader, Saver};
-use crate::heap::{Tracer, heap};
-use crate::object::Kind;
-use crate::ops::{hash_int, quick_eq};
+mod copies;
+mod saved;
+
+use super::growth::{Growth, Keys};
+use crate::heap::heap;
+use crate::ops::quick_eq;
 use crate::prelude::*;
 
 /// Tables this small are scanned.
@@ -11,6 +13,8 @@ const UNINDEXED: usize = 8;
 /// More keys than this with one hash are left to a search that charges for each.
 pub(crate) const QUICK_COLLISIONS: usize = 4;
 const VACANT: u32 = u32::MAX;
+/// Inline caches point into the entries.
+const WATCHED: u32 = 1;
 
 /// One key of a [`Table`], with its value.
 #[derive(Clone)]
@@ -24,24 +28,25 @@ pub struct Entry {
 }
 
 impl Entry {
+    /// A gap. In place of a hash it counts gaps that end with it: at least itself.
     fn removed() -> Self {
-        Self { hash: 0, key: Value::empty(), value: Value::empty() }
+        Self { hash: 1, key: Value::empty(), value: Value::empty() }
     }
 }
 
 /// A hash table in insertion order, which runs no Python code. A position names an entry until the table changes.
 #[derive(Default)]
 pub struct Table {
-    /// The last one is never a removed one.
+    /// If the last one is a gap, it counts all the gaps at the end.
     entries: HeapVec<Entry>,
     /// Linear probing, without tombstones. A slot has a position in its low bits and some of the hash above.
     index: Index,
     live: u32,
     /// No live entry precedes this one.
     first: u32,
+    /// Counts changes. Its lowest bit is [`WATCHED`].
     version: u32,
-    /// Inline caches point into the entries.
-    watched: bool,
+    growth: Growth,
 }
 
 struct Index(allocator_api2::boxed::Box<[u32], Metered>);
@@ -84,13 +89,30 @@ impl Table {
         table.make_room(capacity).map(|()| table)
     }
 
+    /// An empty table for a display with these keys.
+    #[inline]
+    pub(crate) fn for_display<'a>(keys: impl ExactSizeIterator<Item = &'a Value>) -> PyResult<Self> {
+        let count = keys.len();
+        let mut table = Self::with_capacity(count)?;
+        // CPython builds shorter and longer ones a key at a time.
+        if (6..=15).contains(&count) {
+            table.growth = Growth::expecting(count, 0, Keys::of_all(keys));
+        }
+        Ok(table)
+    }
+
+    /// An empty table for the attributes of an instance of a class that Python code made.
+    pub(crate) fn for_instance() -> Self {
+        Self { growth: Growth::shared(), ..Self::default() }
+    }
+
     /// Makes room for this many entries in all.
     #[inline(always)]
     pub fn make_room(&mut self, capacity: usize) -> PyResult<()> {
         if self.entries.capacity() == 0 && capacity <= UNINDEXED {
             self.entries = HeapVec::with_capacity(capacity);
         } else if capacity > self.entries.capacity() {
-            self.rebuild(capacity, 0)?;
+            self.reallocate(capacity)?;
         }
         Ok(())
     }
@@ -110,12 +132,18 @@ impl Table {
     /// Changes whenever a key is added, removed or moved.
     #[inline]
     pub fn version(&self) -> u32 {
-        self.version
+        self.version >> 1
     }
 
-    /// One past the last position.
+    /// One past the position of the last key.
     #[inline]
     pub fn end(&self) -> usize {
+        self.entries.len() - self.entries.last().filter(|last| last.key.is_empty()).map_or(0, |gap| gap.hash as usize)
+    }
+
+    /// The position that the next key would get.
+    #[inline]
+    pub(super) fn filled(&self) -> usize {
         self.entries.len()
     }
 
@@ -147,13 +175,16 @@ impl Table {
             if !entry.key.is_empty() {
                 return Some(entry);
             }
+            if *position >= self.end() {
+                return None;
+            }
         }
     }
 
     /// The entries in insertion order.
     #[inline]
     pub fn entries(&self) -> impl DoubleEndedIterator<Item = &Entry> + Clone {
-        self.entries[self.first as usize..].iter().filter(|entry| !entry.key.is_empty())
+        self.entries.get(self.first as usize..self.end()).unwrap_or_default().iter().filter(|entry| !entry.key.is_empty())
     }
 
     /// Each key with its value, in insertion order.
@@ -281,9 +312,19 @@ impl Table {
     }
 
     #[inline(always)]
+    fn is_watched(&self) -> bool {
+        self.version & WATCHED != 0
+    }
+
+    #[inline(always)]
+    fn count_change(&mut self) {
+        self.version = self.version.wrapping_add(2);
+    }
+
+    #[inline(always)]
     fn changed(&mut self) {
-        self.version = self.version.wrapping_add(1);
-        if self.watched {
+        self.count_change();
+        if self.is_watched() {
             heap().invalidate_globals();
         }
     }
@@ -295,34 +336,73 @@ impl Table {
     /// Appends an entry whose key is not in the table.
     #[inline(always)]
     pub fn push(&mut self, entry: Entry) -> PyResult<()> {
-        if self.entries.capacity() == 0 {
-            self.entries = HeapVec::with_capacity(4);
-        } else if self.entries.len() == self.entries.capacity() {
-            let live = self.len();
-            self.rebuild(
-                if live < 4 {
-                    4
-                } else if live < UNINDEXED {
-                    UNINDEXED
-                } else {
-                    live + live / 2
-                },
-                0,
-            )?;
+        if entry.key.is_empty() {
+            return Ok(());
         }
-        if self.watched
+        if !self.growth.admits(&entry.key) {
+            if self.growth == Growth::default() && self.entries.is_empty() {
+                self.growth = Growth::enlarged(0, Keys::of(&entry.key));
+            } else {
+                self.enlarge(Keys::of(&entry.key))?;
+            }
+        }
+        if self.entries.len() == self.entries.capacity() {
+            if self.entries.is_empty() {
+                self.entries = HeapVec::with_capacity(4);
+            } else {
+                self.lengthen()?;
+            }
+        }
+        if self.is_watched()
             && heap().vacated_global.take() == Some((self.place_of(self.entries.len()), entry.key.bits(), entry.hash))
         {
-            self.version = self.version.wrapping_add(1);
+            self.count_change();
         } else {
             self.changed();
         }
-        if !entry.key.is_empty() {
-            self.link(entry.hash, self.entries.len());
-            self.entries.push(entry);
-            self.live += 1;
-        }
+        self.growth.spend();
+        self.append(entry);
         Ok(())
+    }
+
+    /// Stores an entry for which there is memory.
+    #[inline(always)]
+    fn append(&mut self, entry: Entry) {
+        self.link(entry.hash, self.entries.len());
+        self.entries.push(entry);
+        self.live += 1;
+    }
+
+    #[inline(never)]
+    fn enlarge(&mut self, keys: Keys) -> PyResult<()> {
+        self.start_anew(Growth::enlarged(self.len(), self.growth.keys().and(keys)))
+    }
+
+    /// Does what a program can see of CPython making a new table, and gives back memory that is far beyond its needs.
+    fn start_anew(&mut self, growth: Growth) -> PyResult<()> {
+        let (most, has_gaps) = (self.len() + growth.room(), self.entries.len() > self.len());
+        if has_gaps {
+            self.close_gaps();
+        }
+        self.growth = growth;
+        if has_gaps && self.entries.capacity() > 4 * most { self.reallocate(most) } else { Ok(()) }
+    }
+
+    fn close_gaps(&mut self) {
+        self.changed();
+        self.entries.retain(|entry| !entry.key.is_empty());
+        self.first = 0;
+        self.index.0.fill(VACANT);
+        self.link_all();
+    }
+
+    #[inline(never)]
+    fn lengthen(&mut self) -> PyResult<()> {
+        self.reallocate(match self.entries.len() {
+            ..4 => 4,
+            4..UNINDEXED => UNINDEXED,
+            filled => filled + (filled / 2).min(self.growth.room()).max(1),
+        })
     }
 
     #[inline]
@@ -359,52 +439,84 @@ impl Table {
         index[gap] = VACANT;
     }
 
-    /// Drops the removed entries, and makes room for `capacity`, the first `gap` of them left unused.
+    /// Takes memory for `capacity` entries, which is no fewer than there are. None changes its position.
     #[inline(never)]
-    fn rebuild(&mut self, capacity: usize, gap: usize) -> PyResult<()> {
+    fn reallocate(&mut self, capacity: usize) -> PyResult<()> {
         // At most five eighths of the index is used.
         let slots = if capacity > UNINDEXED { capacity.saturating_mul(8).div_ceil(5).next_power_of_two() } else { 0 };
-        let capacity = capacity.max(slots / 8 * 5);
+        // A table with gaps is about to close them, so it needs nothing to spare.
+        let capacity = if self.entries.len() > self.len() { capacity } else { capacity.max(slots / 8 * 5) };
         let more = capacity.saturating_sub(self.entries.capacity()).saturating_mul(size_of::<Entry>());
         reserve(more.saturating_add(slots.saturating_sub(self.index.0.len()).saturating_mul(4)))?;
         self.changed();
-        if self.entries.len() > self.len() {
-            self.entries.retain(|entry| !entry.key.is_empty());
-        }
         self.entries.shrink_to(capacity);
         self.entries.0.reserve_exact(capacity - self.entries.0.len());
-        if gap > 0 {
-            self.entries.splice(..0, std::iter::repeat_n(Entry::removed(), gap));
-        }
-        self.first = gap as u32;
-        self.index = Index::default();
-        if slots > 0 {
+        if slots != self.index.0.len() {
+            self.index = Index::default();
             let mut index = HeapVec::with_capacity(slots);
             index.resize(slots, VACANT);
             self.index = Index(index.0.into_boxed_slice());
-            (gap..self.entries.len()).for_each(|position| self.link(self.entries[position].hash, position));
+            self.link_all();
         }
         Ok(())
+    }
+
+    /// Fills an index that is vacant.
+    fn link_all(&mut self) {
+        if self.index.0.is_empty() {
+            return;
+        }
+        for position in self.first as usize..self.entries.len() {
+            if let Some(entry) = self.entry_at(position) {
+                self.link(entry.hash, position);
+            }
+        }
     }
 
     /// Removes the entry at `position`, if there is one.
     pub fn remove_at(&mut self, position: usize) -> Option<Entry> {
         let key = self.entry_at(position)?.key.bits();
-        let follows_no_gap = position.checked_sub(1).is_none_or(|before| self.entry_at(before).is_some());
-        if self.watched && position + 1 == self.entries.len() && follows_no_gap {
-            self.version = self.version.wrapping_add(1);
-            heap().vacated_global.set(Some((self.place_of(position), key, self.entries[position].hash)));
-        } else {
-            self.changed();
-        }
         self.unlink(position);
         self.live -= 1;
-        let entry = std::mem::replace(&mut self.entries[position], Entry::removed());
-        while self.entries.last().is_some_and(|last| last.key.is_empty()) {
+        // A global that comes and goes, as the name of a caught exception does, keeps its place and the caches on it.
+        if self.is_watched() && position + 1 == self.entries.len() && self.end_before(position) == position {
+            self.count_change();
+            heap().vacated_global.set(Some((self.place_of(position), key, self.entries[position].hash)));
+            self.growth.refund();
+            let entry = std::mem::replace(&mut self.entries[position], Entry::removed());
             self.entries.pop();
+            return Some(entry);
+        }
+        self.changed();
+        let was_last = position + 1 == self.end();
+        let entry = std::mem::replace(&mut self.entries[position], Entry::removed());
+        if self.growth.keys() == Keys::Shared {
+            self.growth.refund();
+            self.close_gaps();
+        } else if was_last {
+            self.count_trailing_gaps(position);
         }
         self.pass_leading_gap();
         Some(entry)
+    }
+
+    /// One past the last key that precedes `position`.
+    #[inline]
+    pub(super) fn end_before(&self, position: usize) -> usize {
+        let mut end = position.min(self.entries.len());
+        while let Some(gap) = self.entries[..end].last().filter(|entry| entry.key.is_empty()) {
+            end -= gap.hash as usize;
+        }
+        end
+    }
+
+    /// Has the last entry, if it is a gap, count all the gaps at the end. No key is at `position` or after it.
+    #[inline]
+    fn count_trailing_gaps(&mut self, position: usize) {
+        let count = self.entries.len() - self.end_before(position);
+        if let Some(last) = self.entries.last_mut().filter(|_| count > 0) {
+            last.hash = count as i64;
+        }
     }
 
     #[inline]
@@ -421,13 +533,14 @@ impl Table {
             return Ok(());
         }
         // A position has to fit the low bits of a slot.
-        if end == self.entries.capacity() || end >= self.index.0.len() {
+        if end == self.entries.capacity() || end >= self.index.0.len() || self.growth.room() == 0 {
             return self.remove_at(position).map_or(Ok(()), |entry| self.push(entry));
         }
         let slot = slot_of(&self.index.0, entry.hash, position);
         self.index.0[slot] ^= (position ^ end) as u32;
         let entry = std::mem::replace(&mut self.entries[position], Entry::removed());
         self.entries.push(entry);
+        self.growth.spend();
         self.changed();
         self.pass_leading_gap();
         Ok(())
@@ -438,19 +551,34 @@ impl Table {
         self.remove_at(self.first as usize)
     }
 
-    /// Removes the newest entry.
+    /// Removes the newest entry, and leaves no gap in its place or after it.
     pub fn pop_last(&mut self) -> Option<Entry> {
-        self.remove_at(self.entries.len().checked_sub(1)?)
+        let position = self.end().checked_sub(1)?;
+        if self.growth.keys() == Keys::Shared {
+            self.growth = Growth::unshared(self.len());
+        }
+        self.changed();
+        self.unlink(position);
+        self.live -= 1;
+        self.entries.truncate(position + 1);
+        let entry = self.entries.pop();
+        self.count_trailing_gaps(position);
+        entry
     }
 
-    /// Puts before all others an entry whose key is not in the table.
+    /// Puts before all others an entry that was just removed.
     pub fn push_front(&mut self, entry: Entry) -> PyResult<()> {
         if self.is_empty() || entry.key.is_empty() {
             return self.push(entry);
         }
         if self.first == 0 {
             let gap = self.len() / 2 + 1;
-            self.rebuild(self.len() + 2 * gap, gap)?;
+            self.enlarge(Keys::of(&entry.key))?;
+            self.make_room(self.len() + 2 * gap)?;
+            self.entries.splice(..0, std::iter::repeat_n(Entry::removed(), gap));
+            self.first = gap as u32;
+            self.index.0.fill(VACANT);
+            self.link_all();
         }
         self.changed();
         self.first -= 1;
@@ -463,119 +591,19 @@ impl Table {
     /// Removes every entry.
     pub fn clear(&mut self) {
         self.changed();
-        *self = Self { version: self.version, watched: self.watched, ..Self::default() };
-    }
-
-    /// Replaces the entries with copies of another table's.
-    pub fn copy_from(&mut self, other: &Self) -> PyResult<()> {
-        self.clear();
-        if other.index.0.is_empty() && other.len() == other.entries.len() {
-            self.entries = HeapVec::with_capacity(other.len().next_multiple_of(4));
-            self.entries.extend_from_slice(&other.entries);
-            self.live = other.live;
-            return Ok(());
-        }
-        if other.len() < other.entries.len() || other.len() < other.index.0.len() / 4 {
-            self.rebuild(other.len().max(other.entries.capacity().min(UNINDEXED)), 0)?;
-            return other.entries().try_for_each(|entry| self.push(entry.clone()));
-        }
-        reserve(other.entries.capacity() * size_of::<Entry>() + 4 * other.index.0.len())?;
-        self.entries.reserve_exact(other.entries.capacity());
-        self.entries.add_all(&other.entries)?;
-        (self.index, self.live) = (Index(other.index.0.clone()), other.live);
-        Ok(())
-    }
-
-    /// Copies in the entries of another table for as long as that needs no Python code, and returns where it stopped.
-    pub(super) fn merge_quickly(&mut self, other: &Self) -> PyResult<usize> {
-        // Some key is then new, so no iterator can go on over the entries that this moves.
-        if other.len() > self.len() {
-            self.make_room(other.len())?;
-        }
-        for (at, entry) in
-            other.entries.iter().enumerate().skip(other.first as usize).filter(|(_, it)| !it.key.is_empty())
-        {
-            let Some(position) = self.quick_find(&entry.key, entry.hash) else { return Ok(at) };
-            self.put(position, &entry.key, entry.hash, entry.value.clone())?;
-        }
-        Ok(other.end())
-    }
-
-    /// A shallow copy. Checks the memory limit.
-    pub fn try_clone(&self) -> PyResult<Self> {
-        let mut copy = Self::default();
-        copy.copy_from(self).map(|()| copy)
+        let growth = if self.growth.keys() == Keys::Shared { Growth::shared() } else { Growth::default() };
+        *self = Self { version: self.version, growth, ..Self::default() };
     }
 
     /// The place of a value, which is that of its key, or unbound, until the heap's `globals_epoch` changes.
     pub(crate) fn watch(&mut self, position: usize) -> *mut Value {
-        self.watched = true;
+        self.version |= WATCHED;
         self.entries.get_mut(position).map_or(std::ptr::null_mut(), |entry| &raw mut entry.value)
     }
 
     pub(crate) fn unwatched(mut self) -> Self {
         self.changed();
-        self.watched = false;
+        self.version &= !WATCHED;
         self
-    }
-}
-
-/// The hash of a key that a dump restores whole, and so need not store.
-fn implied_hash(key: &Value) -> Option<i64> {
-    match key.kind() {
-        Kind::Str => key.exact::<Str>().map(|text| text.hash()),
-        _ => key.as_small_int().map(hash_int),
-    }
-}
-
-// SAFETY: each entry owns its key and value. Exact strings are loaded whole, so they can be hashed in `load`.
-#[allow(unsafe_code)]
-unsafe impl State for Table {
-    const TRACED: bool = true;
-
-    #[inline]
-    fn trace(&self, tracer: &mut Tracer) {
-        for entry in &self.entries {
-            tracer.visit(&entry.key);
-            tracer.visit(&entry.value);
-        }
-    }
-
-    /// Iterators hold positions, so a table with removed entries is saved with its gaps and its capacity.
-    fn save(&self, out: &mut Saver) {
-        let has_gaps = self.entries.len() > self.len();
-        (self.entries.len() << 1 | usize::from(has_gaps)).save(out);
-        if has_gaps {
-            (self.entries.capacity() - self.entries.len()).min(self.entries.len()).save(out);
-        }
-        for entry in &self.entries {
-            out.value(&entry.key);
-            if !entry.key.is_empty() {
-                if implied_hash(&entry.key).is_none() {
-                    entry.hash.save(out);
-                }
-                out.value(&entry.value);
-            }
-        }
-    }
-
-    fn load(input: &mut Loader) -> LoadResult<Self> {
-        let size = usize::load(input)?;
-        let spare = if size & 1 == 1 { usize::load(input)?.min(size >> 1) } else { 0 };
-        let count = input.bounded(size >> 1, size_of::<Entry>())?;
-        let mut table = Self::with_capacity(count + spare).map_err(|_| input.too_large())?;
-        for position in 0..count {
-            let key = input.value()?;
-            if key.is_empty() {
-                input.require(position + 1 < count, "a dict ends in a gap")?;
-                table.first += u32::from(table.live == 0);
-                table.entries.push(Entry::removed());
-                continue;
-            }
-            let hash = implied_hash(&key).map_or_else(|| i64::load(input), Ok)?;
-            input.spend_probes(table.crowding(hash))?;
-            table.push(Entry { hash, key, value: input.value()? }).map_err(|_| input.too_large())?;
-        }
-        Ok(table)
     }
 }

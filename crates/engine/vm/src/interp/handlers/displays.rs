@@ -67,7 +67,7 @@ unsafe fn gather(at: At, vm: &mut Vm, make: impl FnOnce(&mut Vm, &[Operand]) -> 
 
 pub unsafe fn dict(at: At, vm: &mut Vm) -> At {
     gather(at, vm, |vm, operands| {
-        let dict = Dict::from_table(Table::with_capacity(operands.len() / 2)?);
+        let dict = Dict::from_table(Table::for_display(operands.iter().step_by(2).map(|key| at.peek(key)))?);
         for [key, value] in operands.as_chunks().0 {
             dict.set(vm, &at.peek(key).clone(), at.peek(value).clone())?;
         }
