@@ -1,4 +1,4 @@
-"""A parser with the interface of expat. It loads no external entity, and of a DTD it heeds only the entities."""
+"""A parser with the interface of expat. It loads no external entity."""
 
 import codecs
 import re
@@ -29,6 +29,7 @@ _ERRORS = {
     7: ("TAG_MISMATCH", "mismatched tag"),
     8: ("DUPLICATE_ATTRIBUTE", "duplicate attribute"),
     9: ("JUNK_AFTER_DOC_ELEMENT", "junk after document element"),
+    10: ("PARAM_ENTITY_REF", "illegal parameter entity reference"),
     11: ("UNDEFINED_ENTITY", "undefined entity"),
     12: ("RECURSIVE_ENTITY_REF", "recursive entity reference"),
     13: ("ASYNC_ENTITY", "asynchronous entity"),
@@ -38,11 +39,14 @@ _ERRORS = {
     20: ("UNCLOSED_CDATA_SECTION", "unclosed CDATA section"),
     27: ("UNBOUND_PREFIX", "unbound prefix"),
     28: ("UNDECLARING_PREFIX", "must not undeclare prefix"),
+    29: ("INCOMPLETE_PE", "incomplete markup in parameter entity"),
     30: ("XML_DECL", "XML declaration not well-formed"),
+    32: ("PUBLICID", "illegal character(s) in public id"),
     36: ("FINISHED", "parsing finished"),
     43: ("AMPLIFICATION_LIMIT_BREACH", "limit on input amplification factor (from DTD and entities) breached"),
 }
 _FINISHED = 36
+_LONGEST_DECLARATION = 4096
 
 errors = sys.modules["pyexpat.errors"] = type(sys)("pyexpat.errors")
 vars(errors).update(
@@ -81,9 +85,15 @@ def _encoding_of(head: bytes) -> str:
 
 
 class xmlparser:
-    CharacterDataHandler = CommentHandler = DefaultHandler = EndCdataSectionHandler = EndDoctypeDeclHandler = None
+    CommentHandler = DefaultHandler = EndCdataSectionHandler = EndDoctypeDeclHandler = None
     EndElementHandler = EndNamespaceDeclHandler = ProcessingInstructionHandler = StartCdataSectionHandler = None
     StartDoctypeDeclHandler = StartNamespaceDeclHandler = XmlDeclHandler = ExternalEntityRefHandler = None
+    AttlistDeclHandler = NotStandaloneHandler = None
+    CharacterDataHandler: Callable[..., object] | None = None
+    ElementDeclHandler: Callable[..., object] | None = None
+    EntityDeclHandler: Callable[..., object] | None = None
+    NotationDeclHandler: Callable[..., object] | None = None
+    UnparsedEntityDeclHandler: Callable[..., object] | None = None
     DefaultHandlerExpand: Callable[..., object] | None = None
     SkippedEntityHandler: Callable[..., object] | None = None
     StartElementHandler: Callable[..., object] | None = None
@@ -99,12 +109,14 @@ class xmlparser:
         self._head = b""
         self._base: str | None = None
         self._is_finished = False
+        self._defers = True
+        self._parameter_parsing = XML_PARAM_ENTITY_PARSING_NEVER
 
     def _decode(self, data: bytes, is_final: bool) -> str:
         if self._decoder is None:
             # The declaration that names the encoding ends at the first bracket.
             data = self._head = self._head + data
-            if b">" not in data and not is_final:
+            if b">" not in data and len(data) < _LONGEST_DECLARATION and not is_final:
                 return ""
             self._decoder = codecs.getincrementaldecoder(self._encoding or _encoding_of(data))()
             self._head = b""
@@ -118,12 +130,37 @@ class xmlparser:
         if self.ErrorCode or self._is_finished:
             self._fail(self.ErrorCode or _FINISHED)
         text = data if isinstance(data, str) else self._decode(bytes(memoryview(data)), isfinal)
+        self._events.heed_doctype(not self.specified_attributes, self._parameter_parsing)
         self._events.feed(text, isfinal, self.namespace_prefixes)
+        if not self._defers:
+            self._events.feed("", isfinal, self.namespace_prefixes)
         self._is_finished = isfinal
+        buffered: list[str] = []
         for name, arguments in self._events:
-            if (handler := getattr(self, name)) is not None:
+            if (handler := getattr(self, name)) is None:
+                continue
+            if name != "CharacterDataHandler":
+                if buffered and (name != "_start_element" or self.StartElementHandler):
+                    self._flush(buffered)
                 handler(*arguments)
+            elif self.buffer_text:
+                buffered += arguments
+            else:
+                self._give_lines(*arguments)
+        self._flush(buffered)
         return 1
+
+    def _flush(self, buffered: list[str]) -> None:
+        text = "".join(buffered)
+        buffered.clear()
+        if text and self.CharacterDataHandler is not None:
+            self.CharacterDataHandler(text)
+
+    def _give_lines(self, text: str) -> None:
+        """Expat gives each line break by itself."""
+        for piece in re.split("(\n)", text):
+            if piece and self.CharacterDataHandler is not None:
+                self.CharacterDataHandler(piece)
 
     def ParseFile(self, file: IO[bytes], /) -> int:
         while data := file.read(1 << 16):
@@ -133,6 +170,24 @@ class xmlparser:
     def _start_element(self, name: str, attributes: list[str]) -> None:
         if (handler := self.StartElementHandler) is not None:
             handler(name, attributes if self.ordered_attributes else dict(zip(attributes[::2], attributes[1::2])))
+
+    def _declare_element(self, name: str, particles: list[tuple[int, int, str | None, int]]) -> None:
+        if self.ElementDeclHandler is not None:
+            nodes: list[object] = []
+            for *fields, count in particles:
+                first = len(nodes) - count
+                nodes[first:] = [(*fields, tuple(nodes[first:]))]
+            self.ElementDeclHandler(name, nodes[0])
+
+    def _declare_entity(self, name: str, is_parameter: int, value: str | None, *source: str | None) -> None:
+        if source[-1] is not None and self.UnparsedEntityDeclHandler is not None:
+            self.UnparsedEntityDeclHandler(name, self._base, *source)
+        elif self.EntityDeclHandler is not None:
+            self.EntityDeclHandler(name, is_parameter, value, self._base, *source)
+
+    def _declare_notation(self, name: str, system: str | None, public: str | None) -> None:
+        if self.NotationDeclHandler is not None:
+            self.NotationDeclHandler(name, self._base, system, public)
 
     def _skip_entity(self, name: str) -> None:
         if self.SkippedEntityHandler is not None:
@@ -158,14 +213,14 @@ class xmlparser:
         self._base = base
 
     def SetParamEntityParsing(self, flag: int, /) -> int:
-        """Return 0, which is expat's answer when it cannot parse parameter entities."""
-        return int(flag == XML_PARAM_ENTITY_PARSING_NEVER)
+        self._parameter_parsing = flag
+        return 1
 
     def GetReparseDeferralEnabled(self) -> bool:
-        return False
+        return self._defers
 
     def SetReparseDeferralEnabled(self, flag: bool, /) -> None:
-        """Events are never deferred."""
+        self._defers = bool(flag)
 
 
 XMLParserType = xmlparser

@@ -2,15 +2,18 @@
 
 use std::cell::RefCell;
 
-use montane_formats::xml::{Error, Event, Parser};
+use montane_formats::xml::{Declaration, Doctype, Error, Event, ExternalId, Parser, Particle};
 use montane_vm::prelude::*;
 
 module!(XML_EVENTS = ModuleDef::new("_xml_events"));
 
 #[derive(State)]
+#[state(version = 2)]
 struct Events {
     #[state(serde)]
     parser: RefCell<Parser>,
+    #[state(serde, since = 2)]
+    doctype: RefCell<Doctype>,
     #[state(charge = |this: &Self| this.parser.borrow().held_bytes())]
     held: RefCell<Charge>,
 }
@@ -43,7 +46,24 @@ fn describe(event: Event) -> PyResult<(&'static Ref<Str>, Ref<Tuple>)> {
         Event::StartCdata => (s!("StartCdataSectionHandler"), tuple![]),
         Event::EndCdata => (s!("EndCdataSectionHandler"), tuple![]),
         Event::Skipped(name) => (s!("_skip_entity"), tuple![name]),
+        Event::Declared(declaration) => describe_declaration(*declaration),
     })
+}
+
+fn describe_declaration(declaration: Declaration) -> (&'static Ref<Str>, Ref<Tuple>) {
+    match declaration {
+        Declaration::Element { name, model } => {
+            let node = |Particle { kind, quantity, name, children }| tuple![kind, quantity, name, children];
+            (s!("_declare_element"), tuple![name, model.into_iter().map(node).collect::<Vec<_>>()])
+        }
+        Declaration::Attribute { element, name, kind, default, is_required } => {
+            (s!("AttlistDeclHandler"), tuple![element, name, kind, default, i64::from(is_required)])
+        }
+        Declaration::Entity { name, is_parameter, value, id: ExternalId { system, public }, notation } => {
+            (s!("_declare_entity"), tuple![name, i64::from(is_parameter), value, system, public, notation])
+        }
+        Declaration::Notation { name, id } => (s!("_declare_notation"), tuple![name, id.system, id.public]),
+    }
 }
 
 #[members(EVENTS)]
@@ -51,17 +71,23 @@ impl EventsMethods {
     fn __new__(_cls: &Ref<Type>, separator: Option<&str>) -> Ref<Events> {
         let mut parser = Parser::default();
         parser.separator = separator.map(str::to_owned);
-        Ref::new(Events { parser: RefCell::new(parser), held: RefCell::default() })
+        Ref::new(Events { parser: RefCell::new(parser), doctype: RefCell::default(), held: RefCell::default() })
+    }
+
+    /// Asks for the events of declarations, and says what else a doctype is to do.
+    fn heed_doctype(this: &Ref<Events>, reports_defaults: bool, parameter_parsing: i64) {
+        let mut doctype = this.doctype.borrow_mut();
+        (doctype.reports_declarations, doctype.reports_defaults) = (true, reports_defaults);
+        doctype.parameter_parsing = parameter_parsing.clamp(0, 2) as u8;
     }
 
     fn feed(vm: &mut Vm, this: &Ref<Events>, text: &str, is_final: bool, reports_prefixes: bool) -> PyResult<()> {
         let mut parser = this.parser.borrow_mut();
-        let size = parser.held_bytes().saturating_add(text.len());
-        vm.charge_bytes(size)?;
-        reserve(size)?;
+        vm.charge_bytes(text.len())?;
+        reserve(parser.growth_for(text.len()))?;
         parser.reports_prefixes = reports_prefixes;
         parser.feed(text, is_final);
-        this.held.replace(Charge::new(size));
+        this.held.replace(Charge::new(parser.held_bytes()));
         Ok(())
     }
 
@@ -72,7 +98,7 @@ impl EventsMethods {
     /// Gives `(handler name, arguments)`. An error is the event `_fail`, with its code.
     fn __next__(vm: &mut Vm, this: &Ref<Events>) -> PyResult<Option<(&'static Ref<Str>, Ref<Tuple>)>> {
         let (mut parser, mut verdict) = (this.parser.borrow_mut(), Ok(()));
-        let event = parser.next_event(&mut |read, held| {
+        let event = parser.next_event(&mut this.doctype.borrow_mut(), &mut |read, held| {
             verdict = vm.charge(4 + read / 4).and_then(|()| reserve(held));
             verdict.is_ok()
         });

@@ -3,8 +3,9 @@
 use serde::{Deserialize, Serialize};
 use xmlparser::{ElementEnd, StrSpan, Token, Tokenizer};
 
+use super::doctype::{Attributes, collapsed};
 use super::markup::next_token;
-use super::{Budget, Error, Event, Failure, Parser};
+use super::{Budget, Doctype, Error, Event, Failure, Parser};
 
 const XML_NAMESPACE: &str = "http://www.w3.org/XML/1998/namespace";
 /// What an attribute or an open element holds besides its text.
@@ -12,6 +13,9 @@ const OVERHEAD: usize = 192;
 
 /// A prefix, which may be empty, and a local name.
 type Name<'a> = (StrSpan<'a>, StrSpan<'a>);
+
+/// An attribute, its value, and its place in the tag unless it is a default.
+type Given<'a> = (Name<'a>, String, Option<usize>);
 
 #[derive(Serialize, Deserialize)]
 pub struct Open {
@@ -36,6 +40,25 @@ fn first_repeat<'a>(keys: impl Iterator<Item = (&'a str, &'a str)>) -> Option<us
     keys.into_iter().position(|key| !seen.insert(key))
 }
 
+/// Applies the declarations of an element's attributes, and tells how many bytes the defaults take.
+fn complete<'a>(given: &mut Vec<Given<'a>>, declared: &'a Attributes) -> usize {
+    let mut names = std::collections::BTreeSet::new();
+    for (name, value, _) in given.iter_mut() {
+        let name = written(*name);
+        if declared.is_tokens.get(&name) == Some(&true) {
+            *value = collapsed(value);
+        }
+        names.insert(name);
+    }
+    let mut bytes = 0;
+    for (name, value) in declared.defaults.iter().filter(|(name, _)| !names.contains(name)) {
+        let (prefix, local) = name.split_once(':').unwrap_or(("", name));
+        bytes += name.len() + value.len() + OVERHEAD;
+        given.push(((prefix.into(), local.into()), value.clone(), None));
+    }
+    bytes
+}
+
 impl Parser {
     /// `tokens` has just given the name.
     pub(super) fn start_tag<'a>(
@@ -43,6 +66,7 @@ impl Parser {
         name: Name<'a>,
         mut tokens: Tokenizer<'a>,
         text: &str,
+        doctype: &'a Doctype,
         budget: Budget<'_>,
     ) -> Result<usize, Failure> {
         let (mut given, mut held) = (Vec::new(), 0);
@@ -52,17 +76,26 @@ impl Parser {
                     held += span.len() + OVERHEAD;
                     let value = self.attribute_value(value, held, budget)?;
                     held += value.len();
-                    given.push(((prefix, local), value, span.start()));
+                    given.push(((prefix, local), value, Some(span.start())));
                 }
                 token => break (token.span().end(), matches!(token, Token::ElementEnd { end: ElementEnd::Empty, .. })),
             }
         };
         let names = given.iter().map(|((prefix, local), ..)| (prefix.as_str(), local.as_str()));
         if let Some(index) = (given.len() > 1).then(|| first_repeat(names)).flatten() {
-            return Err((Error::DuplicateAttribute, given[index].2));
+            return Err((Error::DuplicateAttribute, given[index].2.unwrap_or(0)));
+        }
+        if !doctype.attributes.is_empty()
+            && let Some(declared) = doctype.attributes.get(&written(name))
+        {
+            let added = complete(&mut given, declared);
+            held += added;
+            if !budget(added, held) {
+                return Err((Error::NoMemory, 0));
+            }
         }
         let (mut prefixes, mut size, has_namespaces) = (Vec::new(), OVERHEAD, self.separator.is_some());
-        let declares = |((prefix, local), ..): &mut (Name<'_>, String, usize)| {
+        let declares = |((prefix, local), ..): &mut Given<'_>| {
             has_namespaces && (*prefix == "xmlns" || (prefix.is_empty() && *local == "xmlns"))
         };
         for ((prefix, local), uri, _) in given.extract_if(.., declares) {
@@ -76,7 +109,7 @@ impl Parser {
             prefixes.push(prefix.to_owned());
         }
         let mut attributes = Vec::with_capacity(given.len());
-        for (name, value, _) in given {
+        for (name, value, _) in given.into_iter().filter(|(.., at)| at.is_some() || doctype.reports_defaults) {
             let name = self.reported(name, false)?;
             held += name.len();
             if !budget(name.len(), held) {

@@ -1,27 +1,31 @@
 //! Takes one piece of markup or text at a time, and finds the place and the kind of error that expat would.
 
-use xmlparser::{
-    EntityDefinition, Error as TokenError, ExternalId, StreamError, TextPos, Token, Tokenizer, XmlCharExt,
-};
+use xmlparser::{Error as TokenError, StreamError, TextPos, Token, Tokenizer, XmlCharExt};
 
-use super::references::entity_text;
-use super::{Budget, Error, Event, Failure, Parser, with_plain_newlines};
+use super::{Budget, Doctype, Error, Event, Failure, Parser, with_plain_newlines};
 
 /// Text is reported in pieces of about this many bytes.
 const TEXT_PIECE: usize = 1 << 16;
 
 impl Parser {
     /// Queues the events of what `text` starts with, and gives its length: 0 if it is incomplete and more may come.
-    pub(super) fn read(&mut self, text: &str, is_final: bool, budget: Budget<'_>) -> Result<usize, Failure> {
+    pub(super) fn read(
+        &mut self,
+        text: &str,
+        is_final: bool,
+        doctype: &mut Doctype,
+        budget: Budget<'_>,
+    ) -> Result<usize, Failure> {
+        let had_doctype = self.has_doctype;
         let outcome = match text.as_bytes() {
-            [b'<', b'!', b'D', ..] if !self.has_root && !self.has_doctype => self.doctype(text, budget),
-            [b'<', ..] => self.markup(text, budget),
+            [b'<', b'!', b'D', ..] if !self.has_root && !self.has_doctype => self.doctype(text, doctype, budget),
+            [b'<', ..] => self.markup(text, doctype, budget),
             _ if self.open.is_empty() => self.outside_root(text),
             [b'&', ..] => self.reference_in_content(text),
             _ => self.characters(text, is_final),
         };
         match outcome {
-            Err((error, at)) if !is_final && may_be_cut_short(text, error, at) => {
+            Err((error, at)) if !is_final && had_doctype == self.has_doctype && may_be_cut_short(text, error, at) => {
                 self.queue.clear();
                 Ok(0)
             }
@@ -62,7 +66,7 @@ impl Parser {
         }
     }
 
-    fn markup(&mut self, text: &str, budget: Budget<'_>) -> Result<usize, Failure> {
+    fn markup(&mut self, text: &str, doctype: &mut Doctype, budget: Budget<'_>) -> Result<usize, Failure> {
         let is_declaration = text.starts_with("<?xml ");
         let is_first = self.next_place.line == 1 && self.next_place.column == u64::from(self.next_place.byte == 3);
         let is_epilog = self.has_root && self.open.is_empty();
@@ -78,7 +82,9 @@ impl Parser {
             if is_declaration { Tokenizer::from(text) } else { Tokenizer::from_fragment(text, 0..text.len()) };
         let token = next_token(&mut tokens, text)?;
         match token {
-            Token::ElementStart { prefix, local, .. } => return self.start_tag((prefix, local), tokens, text, budget),
+            Token::ElementStart { prefix, local, .. } => {
+                return self.start_tag((prefix, local), tokens, text, doctype, budget);
+            }
             Token::ElementEnd { .. } => self.end_tag(token.span().as_str())?,
             Token::Cdata { text, .. } => {
                 let content = (!text.is_empty()).then(|| Event::Text(with_plain_newlines(&text)));
@@ -87,64 +93,13 @@ impl Parser {
             Token::ProcessingInstruction { target, content: Some(data), .. } if data.start() == target.end() => {
                 return Err((Error::InvalidToken, data.start()));
             }
+            Token::Declaration { standalone, .. } => {
+                doctype.is_standalone = standalone == Some(true);
+                self.queue.extend(miscellany(token));
+            }
             _ => self.queue.extend(miscellany(token)),
         }
         Ok(token.span().end())
-    }
-
-    fn doctype(&mut self, text: &str, budget: Budget<'_>) -> Result<usize, Failure> {
-        let (mut tokens, mut entities, mut subset_start) = (Tokenizer::from(text), Vec::new(), 0);
-        let end = loop {
-            // What looks wrong may only be cut short.
-            let token = next_token(&mut tokens, text).map_err(|(error, at)| match error {
-                _ if !self.is_final && !text[at..].contains("]>") => (Error::UnclosedToken, 0),
-                Error::InvalidToken => (Error::Syntax, at),
-                _ => (error, at),
-            })?;
-            match token {
-                Token::DtdStart { name, external_id, span } | Token::EmptyDtd { name, external_id, span } => {
-                    let (public, system) = match external_id {
-                        Some(ExternalId::Public(public, system)) => {
-                            (Some(public.to_string()), Some(system.to_string()))
-                        }
-                        Some(ExternalId::System(system)) => (None, Some(system.to_string())),
-                        None => (None, None),
-                    };
-                    let has_subset = matches!(token, Token::DtdStart { .. });
-                    (self.has_external_subset, subset_start) = (system.is_some(), span.end());
-                    self.queue.push_back(Event::StartDoctype { name: name.to_string(), system, public, has_subset });
-                    if !has_subset {
-                        break span.end();
-                    }
-                }
-                Token::EntityDeclaration { name, definition, .. }
-                    if !text[..name.start()].trim_end().ends_with('%') =>
-                {
-                    entities.push((name, definition));
-                    if !budget(0, entities.len() * 256) {
-                        return Err((Error::NoMemory, 0));
-                    }
-                }
-                Token::DtdEnd { span } => {
-                    self.queue.push_back(Event::Subset(text[subset_start..span.start()].to_owned()));
-                    break span.end();
-                }
-                _ => {}
-            }
-        };
-        for (name, definition) in entities {
-            let value = match definition {
-                EntityDefinition::EntityValue(value) => {
-                    Some(entity_text(&value).map_err(|(error, at)| (error, value.start() + at))?.into())
-                }
-                EntityDefinition::ExternalId(_) => None,
-            };
-            self.entities.entry(name.to_string()).or_insert(value);
-        }
-        self.kept_bytes = self.kept_bytes.saturating_add(end + self.entities.len() * 128);
-        self.has_doctype = true;
-        self.queue.push_back(Event::EndDoctype);
-        Ok(end)
     }
 }
 
@@ -156,7 +111,7 @@ fn may_be_cut_short(text: &str, error: Error, at: usize) -> bool {
             && text.get(at..).is_some_and(|rest| !rest.contains('>')))
 }
 
-fn miscellany(token: Token<'_>) -> Option<Event> {
+pub(super) fn miscellany(token: Token<'_>) -> Option<Event> {
     Some(match token {
         Token::Declaration { version, encoding, standalone, .. } => Event::Declaration {
             version: version.to_string(),

@@ -2,6 +2,8 @@
 //!
 //! Entities can make output far larger than input, so this module, unlike its neighbours, takes a [`Budget`].
 
+mod declarations;
+mod doctype;
 mod elements;
 mod markup;
 mod references;
@@ -9,7 +11,12 @@ mod references;
 use std::collections::{BTreeMap, VecDeque};
 use std::rc::Rc;
 
+pub use declarations::{ExternalId, Particle};
+pub use doctype::{Declaration, Doctype};
 use serde::{Deserialize, Serialize};
+
+/// An incomplete token of more bytes than this is read again only once the input has doubled, as in expat.
+const PROMPTLY_RETRIED: usize = 4096;
 
 /// Is told how many bytes were read and how many the parser is about to hold, and answers whether to go on.
 pub type Budget<'a> = &'a mut dyn FnMut(usize, usize) -> bool;
@@ -26,6 +33,7 @@ pub enum Error {
     TagMismatch = 7,
     DuplicateAttribute = 8,
     JunkAfterDocument = 9,
+    ParameterInValue = 10,
     UndefinedEntity = 11,
     RecursiveEntity = 12,
     AsynchronousEntity = 13,
@@ -35,7 +43,9 @@ pub enum Error {
     UnclosedCdata = 20,
     UnboundPrefix = 27,
     UndeclaringPrefix = 28,
+    IncompleteParameter = 29,
     BadDeclaration = 30,
+    PublicId = 32,
     Amplification = 43,
 }
 
@@ -82,6 +92,7 @@ pub enum Event {
     EndCdata,
     /// A reference to an entity that is, or may be, defined outside the document.
     Skipped(String),
+    Declared(Box<Declaration>),
 }
 
 /// A place as expat counts it: lines from 1, columns and bytes from 0.
@@ -146,24 +157,44 @@ pub struct Parser {
     expanded_bytes: u64,
     /// About how many bytes the open elements and the entities hold.
     kept_bytes: usize,
+    /// How much unread input makes it worth reading on.
+    #[serde(skip)]
+    awaited: usize,
 }
 
 impl Parser {
+    /// Adds to the input. Empty text makes the parser catch up with what it has.
     pub fn feed(&mut self, text: &str, is_final: bool) {
-        self.input = [self.input.get(self.consumed..).unwrap_or_default(), text].concat();
+        if self.consumed > 0 {
+            self.input = self.input.get(self.consumed..).unwrap_or_default().to_owned();
+        }
+        self.input.push_str(text);
+        if is_final || text.is_empty() {
+            self.awaited = 0;
+        }
         (self.consumed, self.is_final) = (0, is_final);
+    }
+
+    /// The most memory that feeding so many bytes takes anew.
+    pub fn growth_for(&self, bytes: usize) -> usize {
+        let fits = self.consumed == 0 && bytes <= self.input.capacity() - self.input.len();
+        if fits { 0 } else { 2 * self.input.len().saturating_sub(self.consumed) + bytes }
     }
 
     /// About how much memory it holds. Even for a parser that was deserialised, this is small enough to add to.
     pub fn held_bytes(&self) -> usize {
-        self.input.len() + self.kept_bytes.min(usize::MAX / 8)
+        self.input.capacity() + self.kept_bytes.min(usize::MAX / 8)
     }
 
     /// The next event, or `None` if the text so far has no more.
-    pub fn next_event(&mut self, budget: Budget<'_>) -> Result<Option<Event>, Error> {
+    pub fn next_event(&mut self, doctype: &mut Doctype, budget: Budget<'_>) -> Result<Option<Event>, Error> {
         while self.queue.is_empty() {
             self.place = self.next_place;
-            if !if self.expansions.is_empty() { self.read_input(budget) } else { self.read_entity(budget) }? {
+            if !if self.expansions.is_empty() {
+                self.read_input(doctype, budget)
+            } else {
+                self.read_entity(doctype, budget)
+            }? {
                 break;
             }
         }
@@ -171,17 +202,21 @@ impl Parser {
     }
 
     /// Reads one piece of markup or text, and tells whether there was a whole one.
-    fn read_input(&mut self, budget: Budget<'_>) -> Result<bool, Error> {
+    fn read_input(&mut self, doctype: &mut Doctype, budget: Budget<'_>) -> Result<bool, Error> {
+        if self.input.len().saturating_sub(self.consumed) < self.awaited {
+            return Ok(false);
+        }
         let input = std::mem::take(&mut self.input);
         let rest = input.get(self.consumed..).unwrap_or_default();
         let outcome = match rest {
             "" if self.is_final && !(self.has_root && self.open.is_empty()) => Err((Error::NoElements, 0)),
             "" => Ok(0),
-            _ => self.read(rest, self.is_final, budget),
+            _ => self.read(rest, self.is_final, doctype, budget),
         };
         let (Ok(length) | Err((_, length))) = outcome;
         self.next_place.pass(rest.as_bytes().get(..length).unwrap_or_default());
         let scanned = if length == 0 { rest.len() } else { length };
+        self.awaited = if length == 0 && scanned > PROMPTLY_RETRIED { 2 * scanned } else { 0 };
         (self.consumed, self.input) = (self.consumed.saturating_add(length), input);
         if let Err((error, _)) = outcome {
             self.place = self.next_place;
@@ -191,7 +226,7 @@ impl Parser {
         if budget(scanned, 0) { Ok(length > 0) } else { Err(Error::NoMemory) }
     }
 
-    fn read_entity(&mut self, budget: Budget<'_>) -> Result<bool, Error> {
+    fn read_entity(&mut self, doctype: &mut Doctype, budget: Budget<'_>) -> Result<bool, Error> {
         let level = self.expansions.len() - 1;
         let Expansion { name, consumed, depth } = &self.expansions[level];
         let (text, depth) = (self.entities.get(name).cloned().flatten().unwrap_or_default(), *depth);
@@ -199,7 +234,7 @@ impl Parser {
             "" if self.open.len() != depth => return Err(Error::AsynchronousEntity),
             "" => drop(self.expansions.pop()),
             rest => {
-                let length = self.read(rest, true, budget).map_err(|(error, _)| error)?;
+                let length = self.read(rest, true, doctype, budget).map_err(|(error, _)| error)?;
                 self.expansions[level].consumed += length;
                 self.count_expansion(length, 0, budget)?;
             }

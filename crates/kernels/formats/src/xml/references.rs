@@ -4,8 +4,8 @@ use xmlparser::{StrSpan, XmlCharExt};
 
 use super::{Budget, Error, Event, Expansion, Failure, Parser, with_plain_newlines};
 
-/// Attribute values are expanded by recursion.
-const MAX_ENTITY_NESTING: usize = 64;
+/// Attribute values and parameter entities are expanded by recursion.
+pub(super) const MAX_ENTITY_NESTING: usize = 64;
 
 enum Reference<'a> {
     Numeric(char),
@@ -54,6 +54,15 @@ fn reference_within(value: &str, at: usize) -> Result<(Reference<'_>, usize), Fa
 
 /// What an entity stands for: its value, with only the references to characters replaced.
 pub(super) fn entity_text(value: &str) -> Result<String, Failure> {
+    if let Some(at) = value.find('%') {
+        let rest = value[at + 1..].trim_start_matches(|symbol: char| symbol.is_xml_name());
+        let end = value.len() - rest.len();
+        return Err(if end > at + 1 && rest.starts_with(';') {
+            (Error::ParameterInValue, at)
+        } else {
+            (Error::InvalidToken, end)
+        });
+    }
     let (mut text, mut done) = (String::new(), 0);
     for at in memchr::memchr_iter(b'&', value.as_bytes()) {
         if let (Reference::Numeric(symbol), length) = reference_within(value, at)? {
