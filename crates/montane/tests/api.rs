@@ -211,3 +211,13 @@ fn a_mount_table_answers_os_calls() {
     }
     assert_eq!(progress.into_complete(), Some("text".into()));
 }
+
+#[test]
+fn a_host_is_told_which_keyword_was_mistyped() {
+    let source = format!("{}if n:\n    retrun n\n", "n = len('long enough')\n".repeat(60));
+    let error = MontyRun::new(source, "main.py", [""; 0], [""; 0]).err().unwrap();
+    assert_eq!(error.message, "invalid syntax. Did you mean 'return'? (main.py, line 62)");
+    assert!(
+        error.rendered.ends_with("    retrun n\n    ^^^^^^\nSyntaxError: invalid syntax. Did you mean 'return'?\n")
+    );
+}

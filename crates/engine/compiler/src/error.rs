@@ -27,7 +27,12 @@ pub struct CompileError {
     pub end_column: u32,
     /// The text of `line`, with its newline.
     pub source_line: Box<str>,
+    /// The source up to the end of `line`, if a mistyped keyword could be the cause. Of a long one, `line` alone.
+    pub source_so_far: Option<Box<str>>,
 }
+
+/// The longest [`CompileError::source_so_far`].
+pub const TYPO_CONTEXT_LEN: usize = 16 << 10;
 
 impl fmt::Display for CompileError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -62,6 +67,12 @@ pub(crate) fn too_deep(at: impl Ranged) -> Box<Failure> {
 }
 
 impl Failure {
+    /// Whether more lines could mend it.
+    pub fn is_unfinished(&self) -> bool {
+        let signs = ["was never closed", "unterminated triple", "expected an indented block", "expected 'except'"];
+        signs.iter().any(|sign| self.message.contains(sign))
+    }
+
     pub fn locate(self, text: &str, filename: &str) -> CompileError {
         let lines = Lines::new(text);
         let position = |offset: usize| {
@@ -72,8 +83,23 @@ impl Failure {
         };
         let (line, column) = position(self.range.start().into());
         let (end_line, end_column) = position(self.range.end().into());
-        let source_line = text[lines.start(line) as usize..].split_inclusive('\n').next().unwrap_or("").into();
+        let start = lines.start(line) as usize;
+        let source_line = text[start..].split_inclusive('\n').next().unwrap_or("");
+        let is_vague = self.message == "invalid syntax" || self.message.ends_with("forgot a comma?");
+        let contexts = [&text[..start + source_line.len()], source_line].into_iter();
+        let source_so_far = contexts.filter(|it| is_vague && it.len() <= TYPO_CONTEXT_LEN).map(Box::from).next();
+        let source_line = source_line.into();
         let (message, filename) = (self.message.into(), filename.into());
-        CompileError { kind: self.kind, message, filename, line, column, end_line, end_column, source_line }
+        CompileError {
+            kind: self.kind,
+            message,
+            filename,
+            line,
+            column,
+            end_line,
+            end_column,
+            source_line,
+            source_so_far,
+        }
     }
 }

@@ -27,8 +27,8 @@ use std::sync::Arc;
 
 use montane_bytecode::{Source, Unit};
 
-pub use error::{CompileError, ErrorKind};
-pub use parse::MAX_SOURCE_LEN;
+pub use error::{CompileError, ErrorKind, TYPO_CONTEXT_LEN};
+pub use parse::{MAX_SOURCE_LEN, could_continue};
 pub use source::{declared_encoding, decode_source};
 
 /// What kind of source is compiled.

@@ -43,6 +43,18 @@ pub(crate) fn parse<T>(text: &str, mode: Mode, then: impl FnOnce(&Parsed<Mod>) -
     })
 }
 
+/// Whether the text parses, or could with more lines. It may be indented as a whole.
+pub fn could_continue(text: &str) -> bool {
+    let text = text.trim_start_matches([' ', '\t']);
+    let verdict = parse_leniently(text, Mode::Module, |parsed| {
+        Ok(parsed.errors().first().is_none_or(|first| {
+            usize::from(first.location.start()) >= text.trim_end().len()
+                && diagnose::explain(parsed, text).is_unfinished()
+        }))
+    });
+    verdict.unwrap_or(false)
+}
+
 /// Lends the result of parsing to `then`, even if it has errors.
 pub(crate) fn parse_leniently<T>(text: &str, mode: Mode, then: impl FnOnce(&Parsed<Mod>) -> Res<T>) -> Res<T> {
     if text.len() > MAX_SOURCE_LEN {

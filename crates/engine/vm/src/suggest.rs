@@ -52,3 +52,20 @@ pub fn closest<T: AsRef<str>>(name: &str, candidates: impl IntoIterator<Item = T
     });
     scored.min_by_key(|(cost, _)| *cost).map(|(_, candidate)| candidate)
 }
+
+/// How many bytes the longest common run, and those on either side of it, have.
+fn matching(a: &[u8], b: &[u8]) -> usize {
+    let starts = (0..a.len()).flat_map(|i| (0..b.len()).map(move |j| (i, j)));
+    let runs = starts.map(|(i, j)| (a[i..].iter().zip(&b[j..]).take_while(|(x, y)| x == y).count(), i, j));
+    match runs.min_by_key(|&(length, ..)| std::cmp::Reverse(length)) {
+        Some((length @ 1.., i, j)) => {
+            length + matching(&a[..i], &b[..j]) + matching(&a[i + length..], &b[j + length..])
+        }
+        _ => 0,
+    }
+}
+
+/// From 0 to 1, as `difflib` rates two short words.
+pub(crate) fn similarity(a: &str, b: &str) -> f64 {
+    2.0 * matching(a.as_bytes(), b.as_bytes()) as f64 / (a.len() + b.len()) as f64
+}

@@ -6,7 +6,7 @@ use super::{Boundary, empty_subclass, pack, stand_in, unpack};
 use crate::builtins::BUILTINS;
 use crate::builtins::assertion::annotated_message;
 use crate::builtins::class::TYPE;
-use crate::builtins::exception::{Exception, report};
+use crate::builtins::exception::{Exception, report, typos};
 use crate::prelude::*;
 
 /// How many exceptions from the host are known again when they go back uncaught.
@@ -55,6 +55,7 @@ fn syntax_error_frame(vm: &mut Vm, error: &PyErr) -> Option<Frame> {
 /// An exception as the host sees it. This can run the `__str__` of a class of the program.
 pub fn export_exception(vm: &mut Vm, error: &PyErr) -> MontyException {
     let exception = error.exception();
+    typos::adopt_keyword_typo(vm, exception);
     let (class, base) = (exception.as_value().class(), builtin_base(&exception.as_value().class()));
     // The host rebuilds the exception as its base, where only the message can speak for a `__str__` of the program's.
     let prints_as_base = class.lookup(s!("__str__")).zip(base.lookup(s!("__str__"))).is_some_and(|(a, b)| a.is(&b));

@@ -8,6 +8,7 @@ use montane_compiler::{CompileError, ErrorKind, MAX_SOURCE_LEN, Mode, Options, c
 
 use super::BUILTINS;
 use super::bytes::Buffer;
+use super::exception::SOURCE_SO_FAR;
 use super::function::ClosureCell;
 use crate::prelude::*;
 
@@ -34,7 +35,8 @@ impl Vm {
 }
 
 pub fn compile_error(vm: &mut Vm, error: CompileError) -> PyErr {
-    let CompileError { kind, message, filename, line, column, end_line, end_column, source_line } = error;
+    let CompileError { kind, message, filename, line, column, end_line, end_column, source_line, source_so_far } =
+        error;
     let class = match kind {
         ErrorKind::SyntaxError => &exc::SYNTAX_ERROR,
         ErrorKind::IndentationError => &exc::INDENTATION_ERROR,
@@ -42,7 +44,11 @@ pub fn compile_error(vm: &mut Vm, error: CompileError) -> PyErr {
         ErrorKind::RecursionError => return PyErr::new(&exc::RECURSION_ERROR, &*message),
     };
     let details = tuple![&*filename, line, column, &*source_line, end_line, end_column];
-    vm.instantiate_error(class, &[(*message).into(), details.into()])
+    let error = vm.instantiate_error(class, &[(*message).into(), details.into()]);
+    if let Some(source) = source_so_far.filter(|_| error.is(class)) {
+        error.exception().as_value().set_member(SOURCE_SO_FAR, Some(tuple![&*source].into()));
+    }
+    error
 }
 
 /// The compiler frees what it holds at once, so under a small limit it may briefly pass it.

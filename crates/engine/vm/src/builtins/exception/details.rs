@@ -11,6 +11,11 @@ use crate::prelude::*;
 type FromArguments = fn(&[Value], usize) -> Option<Value>;
 
 const IMPORT_MESSAGE: usize = 3;
+/// Of a `SyntaxError`.
+pub(super) const MESSAGE: usize = 0;
+/// The member of `print_file_and_line`, which nothing reads. The compiler keeps there, in a tuple, the source in which
+/// to look for a mistyped keyword.
+pub(crate) const SOURCE_SO_FAR: usize = 7;
 
 const DERIVED: [(&Class, FromArguments); 8] = [
     (&exc::STOP_ITERATION, |args, _| args.first().cloned()),
@@ -99,7 +104,7 @@ attributes!(exc::NAME_ERROR: "name" = exc::NAME);
 attributes!(exc::ATTRIBUTE_ERROR: "name" = exc::NAME, "obj" = exc::OBJ);
 attributes!(exc::IMPORT_ERROR: "name" = exc::NAME, "path" = exc::PATH, "name_from" = exc::NAME_FROM, "msg" = IMPORT_MESSAGE);
 attributes!(exc::SYNTAX_ERROR:
-    "msg" = 0, "filename" = 1, "lineno" = 2, "offset" = 3, "text" = 4, "end_lineno" = 5, "end_offset" = 6, "print_file_and_line" = 7);
+    "msg" = 0, "filename" = 1, "lineno" = 2, "offset" = 3, "text" = 4, "end_lineno" = 5, "end_offset" = 6);
 attributes!(exc::UNICODE_ENCODE_ERROR: "encoding" = 0, "object" = 1, "start" = 2, "end" = 3, "reason" = 4);
 attributes!(exc::UNICODE_DECODE_ERROR: "encoding" = 0, "object" = 1, "start" = 2, "end" = 3, "reason" = 4);
 attributes!(exc::UNICODE_TRANSLATE_ERROR: "encoding" = 0, "object" = 1, "start" = 2, "end" = 3, "reason" = 4);
@@ -197,6 +202,21 @@ impl SyntaxErrorMethods {
             given => assign(this.as_value(), &[message.clone(), Tuple::from_slice(&location[..given.min(6)])?.into()]),
         }
         Ok(())
+    }
+
+    #[getter]
+    fn print_file_and_line(this: &Value) -> Option<Value> {
+        this.member(SOURCE_SO_FAR).filter(|held| held.exact::<Tuple>().is_none())
+    }
+
+    #[setter]
+    fn set_print_file_and_line(this: &Value, value: Given<Value>) {
+        this.set_member(SOURCE_SO_FAR, Some(value.0.unwrap_or_default()));
+    }
+
+    /// The message and the columns with which a traceback points at a mistyped keyword, or `None`.
+    fn _keyword_typo(vm: &mut Vm, this: &Value) -> Option<Ref<Tuple>> {
+        super::typos::keyword_typo(vm, this).map(|typo| tuple![typo.message, typo.column, typo.end_column])
     }
 
     fn __str__(vm: &mut Vm, this: &Value) -> PyResult<Value> {

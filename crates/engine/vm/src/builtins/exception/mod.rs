@@ -9,10 +9,12 @@ mod hints;
 mod hooks;
 pub(crate) mod os;
 pub(crate) mod report;
+pub(crate) mod typos;
 
 use std::cell::Cell;
 
 pub(crate) use base::add_note;
+pub(crate) use details::SOURCE_SO_FAR;
 
 use crate::prelude::*;
 

@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 
 use super::details::detail;
 use super::excerpt::Excerpt;
-use super::{Exception, Traceback, group, hints};
+use super::{Exception, Traceback, group, hints, typos};
 use crate::native::plural;
 use crate::prelude::*;
 
@@ -269,8 +269,12 @@ impl Report {
     }
 
     fn syntax_error(&mut self, vm: &mut Vm, error: &Value, name: &str) {
-        let [message, file, line, offset, text, end_line, end_offset] =
+        let [mut message, file, line, mut offset, text, mut end_line, mut end_offset] =
             std::array::from_fn(|member| detail(error, member));
+        if let Some(typo) = typos::keyword_typo(vm, error) {
+            (message, end_line) = (typo.message.into(), line.clone());
+            (offset, end_offset) = (typo.column.into(), typo.end_column.into());
+        }
         let mut show = |value: &Value| (!value.is_none()).then(|| text_or(vm.str(value), "?"));
         let mut suffix = String::new();
         match (show(&file), show(&line)) {
