@@ -40,6 +40,15 @@ impl Zone {
         (zone.iana_name() == Some(key)).then_some(Self(Rules::Changing(zone)))
     }
 
+    /// The zone that a value of `TZ` gives: a key or a POSIX rule. As in glibc, anything else is a name for UTC.
+    pub fn from_variable(value: &str) -> Self {
+        let value = value.strip_prefix(':').unwrap_or(value);
+        let name = value.split(|letter: char| !letter.is_ascii_alphabetic()).next().filter(|name| name.len() > 2);
+        Self::named(value)
+            .or_else(|| TimeZone::posix(value).ok().map(|zone| Self(Rules::Changing(zone))))
+            .unwrap_or_else(|| Self::fixed(0, name.unwrap_or("UTC").to_owned()))
+    }
+
     /// The zone in a TZif file.
     pub fn from_tzif(data: &[u8]) -> Result<Self> {
         if !data.starts_with(b"TZif") {

@@ -9,7 +9,20 @@ use super::clocks::start_time;
 use super::{StructTime, TIME, unix_nanos};
 use crate::datetime::{format_moment, parse_by_format, valid};
 
+/// The value of `TZ` at the last call of `tzset`.
+#[derive(Default, State)]
+struct ChosenZone(Slot<Option<Ref<Str>>>);
+
+class!(CHOSEN_ZONE: ChosenZone = ClassDef::new("@time.chosen_zone").hidden());
+
+/// No key or rule is longer.
+const MAX_ZONE_BYTES: usize = 256;
+
 pub(crate) fn local_zone(vm: &Vm) -> Zone {
+    let chosen = vm.existing_state::<ChosenZone>().and_then(|chosen| chosen.0.get());
+    if let Some(value) = chosen.filter(|value| value.byte_len() <= MAX_ZONE_BYTES) {
+        return Zone::from_variable(&value.to_str_lossy());
+    }
     let utc = || Zone::fixed(0, "UTC".to_owned());
     match &vm.config().os_policy.timezone {
         TimeZonePolicy::Utc => utc(),
@@ -186,8 +199,22 @@ impl Conversions {
         Ok(instant_of(vm, &tm) as f64)
     }
 
-    /// Do nothing: the host sets the local time zone, and the environment cannot.
-    fn tzset() {}
+    /// Make `os.environ["TZ"]` the local time zone or, if it is not set, go back to the host's choice.
+    fn tzset(vm: &mut Vm) -> PyResult<()> {
+        let environment = vm.import_attr("os", s!("environ"))?;
+        let value = match vm.call_method(&environment, s!("get"), &["TZ".into()]) {
+            Err(error) if vm.is_aborting() => return Err(error),
+            // A session need not have an environment.
+            value => value.ok().and_then(|value| value.into_ref().ok()),
+        };
+        vm.state::<ChosenZone>().0.set(value);
+        let module = vm.import_module("time")?;
+        let names = Self::tzname(vm);
+        vm.set_attr(&module, s!("tzname"), names)?;
+        let numbers = [Self::timezone(vm), Self::altzone(vm), Self::daylight(vm)];
+        let mut attributes = [s!("timezone"), s!("altzone"), s!("daylight")].into_iter().zip(numbers);
+        attributes.try_for_each(|(name, number)| vm.set_attr(&module, name, number))
+    }
 
     #[constant]
     fn timezone(vm: &mut Vm) -> i64 {
