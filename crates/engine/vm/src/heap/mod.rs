@@ -168,6 +168,8 @@ impl Heap {
 
     pub fn defer(&self, work: Deferred) {
         self.deferred.borrow_mut().push_back(work);
+        // The next use of a global then misses its cache and runs the work first, so that it sees what that does.
+        self.invalidate_globals();
         self.request_checkpoint();
     }
 

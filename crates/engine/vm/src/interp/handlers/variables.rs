@@ -73,7 +73,7 @@ unsafe fn locate<'a>(at: At, vm: &mut Vm) -> Option<&'a mut Value> {
         return Some(place).filter(|place| !place.is_empty());
     }
     at.save(vm);
-    let epoch = Some(vm.heap().globals_epoch.get()).filter(|&epoch| epoch < u32::MAX)?;
+    let epoch = Some(vm.heap().globals_epoch.get()).filter(|&epoch| epoch < u32::MAX && !vm.is_out_of_fuel())?;
     let place = vm.locate_global(&vm.stack.running())?;
     *at.op_mut() = Op { b: epoch as u16, c: (epoch >> 16) as u16, x: place.expose_provenance() as u64, ..at.op() };
     Some(&mut *place).filter(|place| !place.is_empty())
