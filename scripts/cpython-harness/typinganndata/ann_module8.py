@@ -2,6 +2,7 @@
 # ruff: noqa
 # mypy: ignore-errors
 
+
 class NoTypeCheck_Outer:
     class Inner:
         x: int

@@ -2,6 +2,7 @@
 
 from types import MappingProxyType
 
+
 def attempt(action):
     try:
         return repr(action())

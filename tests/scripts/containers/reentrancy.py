@@ -4,6 +4,7 @@ import bisect
 import heapq
 from collections import OrderedDict, deque
 
+
 def attempt(action):
     try:
         return repr(action())

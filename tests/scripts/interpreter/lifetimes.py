@@ -5,9 +5,14 @@ import weakref
 
 
 class Noisy:
-    def __init__(self, name): self.name = name
-    def __del__(self): print("freed", self.name)
-    def method(self, *args): return self.name
+    def __init__(self, name):
+        self.name = name
+
+    def __del__(self):
+        print("freed", self.name)
+
+    def method(self, *args):
+        return self.name
 
 
 Noisy("unused")
@@ -42,7 +47,8 @@ saved = []
 
 
 class Phoenix:
-    def __del__(self): saved.append(self)
+    def __del__(self):
+        saved.append(self)
 
 
 Phoenix()

@@ -16,10 +16,10 @@ def search(name: str) -> codecs.CodecInfo | None:
     if not _native._has_multibyte(name):
         return None
 
-    def encode(input: str, errors: str = 'strict') -> Any:
+    def encode(input: str, errors: str = "strict") -> Any:
         return _native._multibyte_encode(name, input, errors)
 
-    def decode(input: Any, errors: str = 'strict', final: bool = True) -> Any:
+    def decode(input: Any, errors: str = "strict", final: bool = True) -> Any:
         return _native._multibyte_decode(name, input, errors, final)
 
     class IncrementalEncoder(codecs.IncrementalEncoder):
@@ -31,11 +31,11 @@ def search(name: str) -> codecs.CodecInfo | None:
             return decode(input, errors, final)
 
     class StreamWriter(codecs.StreamWriter):
-        def encode(self, input: str, errors: str = 'strict') -> Any:
+        def encode(self, input: str, errors: str = "strict") -> Any:
             return encode(input, errors)
 
     class StreamReader(codecs.StreamReader):
-        def decode(self, input: Any, errors: str = 'strict') -> Any:
+        def decode(self, input: Any, errors: str = "strict") -> Any:
             return decode(input, errors, False)
 
     return codecs.CodecInfo(encode, decode, StreamReader, StreamWriter, IncrementalEncoder, IncrementalDecoder, name)

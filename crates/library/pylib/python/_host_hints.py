@@ -20,7 +20,7 @@ class _Names:
 def _evaluate(text):
     try:
         return eval(text, {}, _Names())
-    except (NameError, AttributeError, SyntaxError, TypeError):
+    except NameError, AttributeError, SyntaxError, TypeError:
         return text
 
 

@@ -92,7 +92,7 @@ class _IOBase:
     def __del__(self) -> None:
         try:
             closed = self.closed
-        except (AttributeError, ValueError):
+        except AttributeError, ValueError:
             return
         if not closed:
             self.close()

@@ -109,7 +109,7 @@ class _Buffered(Wrapper, _BufferedIOBase):
     def __repr__(self) -> str:
         try:
             return f"<{qualified_name(self)} name={self.name!r}>"
-        except (AttributeError, ValueError):
+        except AttributeError, ValueError:
             return f"<{qualified_name(self)}>"
 
 

@@ -184,7 +184,7 @@ def glob(root: str, parts: list[str], case_sensitive: bool | None, recurse_symli
     follows = recurse_symlinks or any(part != "**" for part in parts[:-1])
     try:
         reply = _scan(root, max_depth, follows, parts, case_sensitive, recurse_symlinks)
-    except (OSError, ValueError):
+    except OSError, ValueError:
         return []
     matches = (
         reply["matches"] if isinstance(reply, dict) else _select_matches(reply, parts, case_sensitive, recurse_symlinks)

@@ -168,13 +168,15 @@ impl Vm {
             let callee = self.describe_callee(callee)?;
             return Err(type_error!("{callee} argument after ** must be a mapping, not {}", mapping.type_name()));
         };
-        let keys = if mapping.kind() == Kind::Dict { mapping.clone() } else { self.call(&keys, &[])? };
+        let plain = crate::builtins::dict::as_plain_dict(mapping);
+        let keys = if plain.is_some() { mapping.clone() } else { self.call(&keys, &[])? };
         for key in self.collect(&keys)? {
             if keywords.contains(self, &key)? {
                 let callee = self.describe_callee(callee)?;
                 return Err(type_error!("{callee} got multiple values for keyword argument '{}'", self.str(&key)?));
             }
-            let value = self.get_item(mapping, &key)?;
+            let stored = plain.map(|dict| dict.get(self, &key)).transpose()?.flatten();
+            let value = stored.map_or_else(|| self.get_item(mapping, &key), Ok)?;
             keywords.set(self, &key, value)?;
         }
         Ok(())

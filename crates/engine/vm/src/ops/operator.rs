@@ -85,10 +85,11 @@ enum Order {
 fn order_of(op: BinaryOp, in_place: bool, left: &Value, right: &Value) -> Order {
     let (names, class) = (spelling(op), left.class());
     let Some(reflected) = right.class().lookup(names.reflected) else { return Order::ForwardFirst };
-    if right.is_instance(&class) && class.lookup(names.reflected).is_none_or(|inherited| !inherited.is(&reflected)) {
-        return Order::ReflectedFirst;
-    }
     let is_builtin = |name| class.lookup(name).is_some_and(|method| method.kind() == Kind::Native);
+    if right.is_instance(&class) && class.lookup(names.reflected).is_none_or(|inherited| !inherited.is(&reflected)) {
+        let extends = in_place && class.heap().is_none() && sequence_name(left).is_some() && is_builtin(names.in_place);
+        return if extends && reflected.kind() != Kind::Native { Order::InPlaceLast } else { Order::ReflectedFirst };
+    }
     // In CPython, concatenation and repetition are no arithmetic, and come after it. A subclass's `+=` is both.
     match op {
         _ if sequence_name(left).is_none() || !is_builtin(names.forward) || reflected.kind() == Kind::Native => {

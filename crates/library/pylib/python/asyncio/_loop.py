@@ -30,7 +30,7 @@ class Handle:
             return
         try:
             callback(*self._args)
-        except (SystemExit, KeyboardInterrupt):
+        except SystemExit, KeyboardInterrupt:
             raise
         except BaseException as error:  # noqa: BLE001
             report_failed_callback(callback, error)

@@ -103,6 +103,16 @@ impl ArrayMethods {
             let bytes = Buffer::require(vm, source)?;
             return array.push_bytes(vm, &bytes).map(|()| Flow::ready(array));
         }
+        if let Some(len) =
+            source.downcast::<List>().map(|list| list.len()).or(source.downcast::<Tuple>().map(|it| it.len()))
+            && source.class().heap().is_some()
+        {
+            for index in 0..len {
+                let item = vm.charge(1).and_then(|()| vm.get_item(source, &index.into()))?;
+                array.push(vm, &item)?;
+            }
+            return Ok(Flow::ready(array));
+        }
         vm.run(Extend { result: array.to_value(), array, iterable: source.clone(), iterator: None })
     }
 

@@ -150,8 +150,9 @@ fn operate_in_place(vm: &mut Vm, op: BinaryOp, this: &Value, other: &Value) -> P
     for_items(vm, if op == BinaryOp::And { this } else { other }, |vm, key, given| {
         let (count, amount) =
             if op == BinaryOp::And { (given, vm.get_item(other, key)?) } else { (vm.get_item(this, key)?, given) };
-        let count = combine(vm, op, &count, &amount)?;
-        vm.set_item(this, key, count)
+        let combined = combine(vm, op, &count, &amount)?;
+        let is_kept = matches!(op, BinaryOp::Or | BinaryOp::And) && combined.is(&count);
+        if is_kept { Ok(()) } else { vm.set_item(this, key, combined) }
     })?;
     let mut doomed = HeapVec::new();
     for_items(vm, this, |vm, key, count| if is_positive(vm, &count)? { Ok(()) } else { doomed.add(key.clone()) })?;
@@ -180,12 +181,12 @@ fn compare(vm: &mut Vm, op: CompareOp, this: &Value, other: &Value) -> Step {
     if !other.is_instance(&COUNTER) {
         return declined();
     }
-    let mut all = |op| holds_for_all(vm, op, this, other);
+    let mut holds = |op| vm.compare(op, this, other);
     Ok(Flow::ready(match op {
-        CompareOp::Ne => !all(CompareOp::Eq)?,
-        CompareOp::Lt => all(CompareOp::Le)? && !all(CompareOp::Eq)?,
-        CompareOp::Gt => all(CompareOp::Ge)? && !all(CompareOp::Eq)?,
-        _ => all(op)?,
+        CompareOp::Ne => !holds(CompareOp::Eq)?,
+        CompareOp::Lt => holds(CompareOp::Le)? && holds(CompareOp::Ne)?,
+        CompareOp::Gt => holds(CompareOp::Ge)? && holds(CompareOp::Ne)?,
+        _ => holds_for_all(vm, op, this, other)?,
     }))
 }
 
@@ -321,7 +322,7 @@ impl CounterMethods {
 
     fn __repr__(vm: &mut Vm, this: &Ref<Dict>) -> PyResult<Ref<Str>> {
         let mut shown = Shown::new(&format!("{}(", this.as_value().class().name()))?;
-        if !this.is_empty() {
+        if vm.truth(this.as_value())? {
             let entries = match vm.call_method(this.as_value(), s!("most_common"), &[]) {
                 Err(error) if error.is(&exc::TYPE_ERROR) => this.to_value(),
                 pairs => pairs?,

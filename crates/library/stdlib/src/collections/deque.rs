@@ -190,7 +190,13 @@ fn start_extend(vm: &mut Vm, deque: &Ref<Deque>, iterable: &Value, at_front: boo
 }
 
 fn compare(vm: &mut Vm, op: CompareOp, this: &Ref<Deque>, other: &Value) -> Step {
-    other.downcast::<Deque>().map_or_else(declined, |other| sequence::compare_sized::<Deque>(vm, op, this, other))
+    let Some(other) = other.downcast::<Deque>() else { return declined() };
+    let iterates_itself = |it: &&Ref<Deque>| !it.as_value().class().overrides(&DEQUE, s!("__iter__"));
+    if [this, other].iter().all(iterates_itself) {
+        return sequence::compare_sized::<Deque>(vm, op, this, other);
+    }
+    let [left, right] = [vm.collect(this.as_value())?, vm.collect(other.as_value())?].map(List::from_vec);
+    vm.compare(op, left.as_value(), right.as_value()).map(Flow::ready)
 }
 
 rich_comparisons!(DEQUE, DequeComparisons, &Ref<Deque>, compare);

@@ -209,8 +209,11 @@ impl OrderedDictMethods {
             if this.is_empty() {
                 return Ok(());
             }
-            let entries = this.copy(vm)?;
-            shown.repr(vm, entries.as_value())
+            let entries = match this.as_value().has_class(&ORDERED_DICT) {
+                true => this.copy(vm)?.into(),
+                false => vm.call(DICT.as_value(), &[this.into()])?,
+            };
+            shown.repr(vm, &entries)
         })
     }
 

@@ -120,7 +120,9 @@ impl Printing {
         let (sep, end) = (text_option("sep", sep, s!(" "))?, text_option("end", end, s!("\n"))?);
         vm.charge_items(items.len())?;
         let channel = file.as_ref().map_or(Some(Channel::Stdout), |file| Some(file.exact::<Standard>()?.channel));
-        let joins = channel.is_some() || file.as_ref().is_some_and(super::is_of_io);
+        // A subclass of `str` is written as its `__str__` says.
+        let are_plain = [sep, end].iter().all(|text| text.as_value().exact::<Str>().is_some());
+        let joins = are_plain && (channel.is_some() || file.as_ref().is_some_and(super::is_of_io));
         let mut pieces = HeapVec::default();
         match (joins.then(|| join_plain(vm, items, sep, end)).transpose()?.flatten(), channel) {
             (Some(line), Some(channel)) => return channel.write(vm, &line).map(Flow::ready),

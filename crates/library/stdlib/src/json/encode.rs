@@ -95,6 +95,8 @@ enum Contents {
     Pairs(HeapVec<Value>),
     /// An object for which `default` gave a stand-in.
     Replaced,
+    /// What a subclass of `list` or `tuple` gives to a loop.
+    Iterated(Value),
 }
 
 /// Something whose contents are being written.
@@ -209,7 +211,7 @@ impl Encode {
     fn annotate(&mut self, vm: &mut Vm, error: PyErr) -> PyErr {
         let add_note = |vm: &mut Vm, open: Open| {
             let place = match (&open.contents, &open.key) {
-                (Contents::Sequence, _) => format!("item {}", open.position.saturating_sub(1)),
+                (Contents::Sequence | Contents::Iterated(_), _) => format!("item {}", open.position.saturating_sub(1)),
                 (Contents::Replaced, _) => "object".to_owned(),
                 (_, Some(key)) => format!("item {}", vm.repr(key)?),
                 (_, None) => return Ok(()),
@@ -249,9 +251,13 @@ impl Encode {
         }
         let (bracket, contents) = match value.downcast::<Dict>() {
             Some(_) if value.exact::<Dict>().is_some() && !self.options.sort_keys => (b'{', Contents::Entries),
+            Some(dict) if if self.is_streamed() { !vm.truth(&value)? } else { dict.is_empty() } => {
+                (b'{', Contents::Pairs(HeapVec::new()))
+            }
             Some(dict) => (b'{', Contents::Pairs(pairs(vm, dict, self.options.sort_keys)?)),
+            None if value.exact::<List>().is_some() || value.exact::<Tuple>().is_some() => (b'[', Contents::Sequence),
             None if value.downcast::<List>().is_some() || value.downcast::<Tuple>().is_some() => {
-                (b'[', Contents::Sequence)
+                (b'[', self.subclass_contents(vm, &value)?)
             }
             None if self.options.default.is_some() => {
                 self.unknown = Some(value);
@@ -262,6 +268,22 @@ impl Encode {
         self.indent_level = self.indent_level.saturating_add(1);
         self.out.add(bracket)?;
         self.enter(value, contents)
+    }
+
+    /// CPython's `dump` is a loop in Python, which asks a container for its truth and takes its items one at a time.
+    fn is_streamed(&self) -> bool {
+        matches!(self.destination, Destination::File(_))
+    }
+
+    fn subclass_contents(&self, vm: &mut Vm, sequence: &Value) -> PyResult<Contents> {
+        let class = sequence.class();
+        let items = match self.is_streamed() {
+            true if !vm.truth(sequence)? => tuple![].into(),
+            _ if !class.overrides(class.payload_class(), s!("__iter__")) => return Ok(Contents::Sequence),
+            true => sequence.clone(),
+            false => vm.collect(sequence)?.into(),
+        };
+        vm.iter(&items).map(Contents::Iterated)
     }
 
     fn is_inside(&self, value: &Value) -> bool {
@@ -281,7 +303,7 @@ impl Encode {
     fn next_item(&mut self, vm: &mut Vm) -> PyResult<Option<Value>> {
         loop {
             let Some(open) = self.open.last_mut() else { return Ok(None) };
-            let Some((key, value)) = open.advance() else { return Ok(None) };
+            let Some((key, value)) = open.advance(vm)? else { return Ok(None) };
             if let Some(key) = &key
                 && key.downcast::<Str>().is_none()
                 && !(key.is_int() || key.is_none() || key.as_float().is_some() || key.downcast::<Float>().is_some())
@@ -339,7 +361,7 @@ impl Encode {
     fn close(&mut self, vm: &mut Vm) -> PyResult<()> {
         let (has_items, bracket) = match self.open.pop() {
             None | Some(Open { contents: Contents::Replaced, .. }) => return Ok(()),
-            Some(Open { contents: Contents::Sequence, has_items, .. }) => (has_items, b']'),
+            Some(Open { contents: Contents::Sequence | Contents::Iterated(_), has_items, .. }) => (has_items, b']'),
             Some(Open { has_items, .. }) => (has_items, b'}'),
         };
         self.indent_level = self.indent_level.saturating_sub(1);
@@ -362,7 +384,18 @@ fn write_separator(vm: &mut Vm, out: &mut Vec<u8>, separator: &Str) -> PyResult<
 
 impl Open {
     #[inline(always)]
-    fn advance(&mut self) -> Option<(Option<Value>, Value)> {
+    fn advance(&mut self, vm: &mut Vm) -> PyResult<Option<(Option<Value>, Value)>> {
+        match (self.next_stored(), &self.contents) {
+            (None, Contents::Iterated(iterator)) => {
+                self.position = self.position.saturating_add(1);
+                Ok(vm.next(iterator)?.map(|item| (None, item)))
+            }
+            (item, _) => Ok(item),
+        }
+    }
+
+    #[inline(always)]
+    fn next_stored(&mut self) -> Option<(Option<Value>, Value)> {
         let position = self.position;
         let item = match &self.contents {
             Contents::Entries => {
@@ -378,7 +411,7 @@ impl Open {
             Contents::Pairs(pairs) => {
                 pairs.as_chunks().0.get(position).cloned().map(|[key, value]| (Some(key), value))?
             }
-            Contents::Replaced => return None,
+            Contents::Replaced | Contents::Iterated(_) => return None,
         };
         self.position += 1;
         Some(item)

@@ -19,14 +19,21 @@ enum Source<'a> {
     Shared(Rc<HeapVec<u8>>, Range<usize>),
 }
 
+/// Whether no subclass has replaced `__buffer__`.
+#[inline(always)]
+fn exports_itself(value: &Value) -> bool {
+    let class = value.class();
+    class.heap().is_none() || !class.overrides(class.payload_class(), s!("__buffer__"))
+}
+
 impl<'a> Buffer<'a> {
     /// `None` if `value` is not bytes-like.
     #[inline]
     pub fn of(vm: &mut Vm, value: &'a Value) -> PyResult<Option<Self>> {
-        if let Some(bytes) = value.downcast::<Bytes>() {
+        if let Some(bytes) = value.downcast::<Bytes>().filter(|_| exports_itself(value)) {
             return Ok(Some(Self::borrowed(bytes)));
         }
-        if let Some(array) = value.downcast::<ByteArray>() {
+        if let Some(array) = value.downcast::<ByteArray>().filter(|_| exports_itself(value)) {
             return Ok(Some(array.read()));
         }
         MemoryView::exported_by(vm, value)?.map(|view| view.contiguous()).transpose()

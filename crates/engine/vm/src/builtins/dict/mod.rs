@@ -12,6 +12,7 @@ use std::cell::{self, RefCell, RefMut};
 
 pub(crate) use table::QUICK_COLLISIONS;
 pub use table::{Entry, Probe, Table};
+pub(crate) use update::as_plain_dict;
 
 use crate::object::Kind;
 use crate::ops::quick_eq;

@@ -184,7 +184,11 @@ impl Table {
     /// The entries in insertion order.
     #[inline]
     pub fn entries(&self) -> impl DoubleEndedIterator<Item = &Entry> + Clone {
-        self.entries.get(self.first as usize..self.end()).unwrap_or_default().iter().filter(|entry| !entry.key.is_empty())
+        self.entries
+            .get(self.first as usize..self.end())
+            .unwrap_or_default()
+            .iter()
+            .filter(|entry| !entry.key.is_empty())
     }
 
     /// Each key with its value, in insertion order.

@@ -120,7 +120,7 @@ impl Routine for CopyPairs {
 }
 
 /// A dict whose entries can be read directly, because it iterates as a dict does.
-pub(super) fn as_plain_dict(value: &Value) -> Option<&Ref<Dict>> {
+pub(crate) fn as_plain_dict(value: &Value) -> Option<&Ref<Dict>> {
     value.exact().or_else(|| value.downcast().filter(|_| !value.class().overrides(&DICT, s!("__iter__"))))
 }
 

@@ -75,8 +75,10 @@ fn all_in(vm: &mut Vm, items: &Value, container: &Value, present: bool) -> PyRes
 }
 
 fn compare(vm: &mut Vm, op: CompareOp, this: &Value, other: &Value) -> Step {
-    let Some(size) = set_size(other) else { return declined() };
-    let sizes = set_size(this).partial_cmp(&Some(size));
+    if set_size(other).is_none() {
+        return declined();
+    }
+    let sizes = set_size(this).partial_cmp(&Some(vm.len(other)?));
     Ok(Flow::ready(match op {
         CompareOp::Ne => op.holds(sizes) || !all_in(vm, this, other, true)?,
         CompareOp::Gt | CompareOp::Ge => op.holds(sizes) && all_in(vm, other, this, true)?,

@@ -85,7 +85,8 @@ impl Total {
                 im.add(complex.im);
             }
             (Self::Float(total) | Self::Complex(total, _), _) if term.is_int() || term.has_class(&FLOAT) => {
-                total.add(vm.to_f64(term)?);
+                // An int counts by its value, whatever a subclass converts to.
+                total.add(vm.to_f64(&term.to_big_int().map_or_else(|| term.clone(), Value::from))?);
             }
             _ => return Ok(false),
         }

@@ -83,7 +83,7 @@ fn show(vm: &mut Vm, this: &Ref<Set>) -> PyResult<Ref<Str>> {
     let (opening, closing) =
         if this.as_value().has_class(&SET) { ("{".into(), "}") } else { (format!("{name}({{"), "})") };
     vm.show(this.as_value(), [&opening, closing, &format!("{name}(...)")], |vm, shown| {
-        let keys = vm.collect(this.as_value())?;
+        let keys = vm.collect(SetIter::new(this).as_value())?;
         shown.items(vm, &keys[..])
     })
 }
