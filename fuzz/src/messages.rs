@@ -55,14 +55,14 @@ fn run(mut data: &[u8]) -> bool {
     while let Ok((reply, rest)) = postcard::take_from_bytes(data) {
         (data, decoded) = (rest, true);
         match reply {
-            Reply::Progress(Progress::Complete(value), _) => take(&value),
-            Reply::Progress(Progress::Failed(exception), _) | Reply::Refused(exception) => {
+            Reply::Progress(Progress::Complete(value), ..) => take(&value),
+            Reply::Progress(Progress::Failed(exception), ..) | Reply::Refused(exception) => {
                 drop(exception.to_string());
                 let mut session = Session::new(config());
                 session.feed(Feed::new("fail()"), &mut quiet());
                 session.resume(Answer::Raise(exception), &mut quiet());
             }
-            Reply::Progress(Progress::Paused(request), _) => {
+            Reply::Progress(Progress::Paused(request), ..) => {
                 if let RequestKind::Function(call) = &request.kind {
                     [&call.args, &call.kwargs].into_iter().for_each(take);
                 }
@@ -95,7 +95,7 @@ fn seeds() -> Vec<Vec<u8>> {
         let (mut session, mut driver, mut sent) = (Session::new(Default::default()), driver(), Vec::new());
         let mut progress = session.feed(Feed::new(program), &mut quiet());
         loop {
-            sent = postcard::to_extend(&Reply::Progress(progress.clone(), Duration::ZERO), sent).unwrap();
+            sent = postcard::to_extend(&Reply::Progress(progress.clone(), Duration::ZERO, false), sent).unwrap();
             let Progress::Paused(request) = progress else { return sent };
             progress = session.resume(answer(&mut driver, &request), &mut quiet());
         }

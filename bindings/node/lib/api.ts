@@ -39,3 +39,4 @@ export {
   type SourceRange,
 } from './snapshots.js'
 export * from './values.js'
+export { type FileContent, type Workspace, WorkspaceFiles } from './workspace.js'

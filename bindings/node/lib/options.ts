@@ -21,6 +21,7 @@ import type { ExternalModules } from './modules.js'
 import type { OsHandler } from './os.js'
 import { Collector, type PrintCallback } from './output.js'
 import { isPlainObject } from './packed/pack.js'
+import { checkWorkspace, type Workspace } from './workspace.js'
 
 /** Each option may be left out, or be `undefined`. */
 type Optional<T> = { [Key in keyof T]?: T[Key] | undefined }
@@ -107,6 +108,8 @@ export type CheckoutOptions = Optional<{
   limits: ResourceLimits
   osPolicy: OsPolicy
   externalModules: ExternalModules
+  /** Files and an environment of the session's own, which last as long as it does. */
+  workspace: Workspace
   /** In Node: checks the types of each feed before it runs. */
   typeCheck: boolean
   /** Declarations of the inputs and the host functions. */
@@ -240,6 +243,7 @@ const CHECKOUT: Checks<CheckoutOptions> = {
   limits: nested(LIMITS),
   osPolicy: nested(OS_POLICY),
   externalModules: (name, value) => Boolean(names(name, value)),
+  workspace: checkWorkspace,
   typeCheck: flag,
   typeCheckStubs: text,
   typeCheckFormat: choice(...FORMATS),

@@ -30,7 +30,7 @@ export abstract class Pool implements AsyncDisposable {
       this.#sessions.delete(session)
       this.#capacity.release()
     }
-    const session = new MontySession(this.#backend, core, boundary, release, options.typeCheck ?? false)
+    const session = new MontySession(this.#backend, core, boundary, release, options)
     this.#sessions.add(session)
     try {
       resultOf(await core.send(['open', flat]))

@@ -19,9 +19,15 @@ export type Outcome = ['return', Packed] | Raise
 export type Answer =
   Outcome | ['future' | 'notFound' | 'continue'] | ['awaited', Outcome] | ['settled', callIds: number[], Outcome[]]
 
+/** What the host may answer. A workspace works without asking for the rest. */
+export type Answerers = [handler: boolean, modules: boolean]
+
 /** An order that runs no program, and gets the step `done`. */
 export type Errand =
-  ['open', Flat] | ['load', dump: Uint8Array, paused: boolean] | ['pauseAgain' | 'dump' | 'variables' | 'pendingCalls']
+  | ['open', Flat]
+  | ['load', dump: Uint8Array, paused: boolean, Answerers]
+  | ['pauseAgain' | 'dump' | 'variables' | 'pendingCalls' | 'takeChangedFiles']
+  | ['files', ...request: (string | Uint8Array)[]]
 
 export type Order =
   | Errand
@@ -33,6 +39,7 @@ export type Order =
       shown: boolean,
       skipTypeCheck: boolean,
       hostNames: string[],
+      Answerers,
     ]
   | ['reply' | 'resume', Answer]
   | ['next' | 'resumeAuto']

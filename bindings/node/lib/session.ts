@@ -3,11 +3,21 @@ import './disposal.js'
 import type { Boundary } from './boundary.js'
 import { Feed, NoAutomaticAnswer } from './feed.js'
 import { namesOf } from './host-functions.js'
-import { checkFeedOptions, type FeedOptions, type SnapshotOptions } from './options.js'
+import { checkFeedOptions, type CheckoutOptions, type FeedOptions, type SnapshotOptions } from './options.js'
 import { Collector, type PrintCallback } from './output.js'
-import { type Backend, CLOSED, type Core, type Errand, errorOf, type Order, resultOf } from './protocol.js'
+import {
+  type Answerers,
+  type Backend,
+  CLOSED,
+  type Core,
+  type Errand,
+  errorOf,
+  type Order,
+  resultOf,
+} from './protocol.js'
 import { Responder } from './responder.js'
 import { MontyComplete, type Resumable, type Snapshot, snapshotOf, variablesOf } from './snapshots.js'
+import { WorkspaceFiles } from './workspace.js'
 
 /** A sandbox whose globals last from feed to feed. It holds a worker until it is closed, and takes one call at a time. */
 export class MontySession implements AsyncDisposable {
@@ -15,6 +25,7 @@ export class MontySession implements AsyncDisposable {
   readonly #core: Core
   readonly #boundary: Boundary
   readonly #release: () => void
+  readonly #hasModules: boolean
   #checksTypes: boolean
   #busy = false
   /** The feed that is running or paused. */
@@ -24,8 +35,9 @@ export class MontySession implements AsyncDisposable {
   #closed: Promise<void> | undefined
 
   /** @internal */
-  constructor(backend: Backend, core: Core, boundary: Boundary, release: () => void, checksTypes: boolean) {
-    this.#checksTypes = checksTypes
+  constructor(backend: Backend, core: Core, boundary: Boundary, release: () => void, options: CheckoutOptions) {
+    this.#checksTypes = options.typeCheck ?? false
+    this.#hasModules = options.externalModules !== undefined
     this.#backend = backend
     this.#core = core
     this.#boundary = boundary
@@ -35,6 +47,11 @@ export class MontySession implements AsyncDisposable {
   /** The process that runs this session, or `null` if it has none. */
   get workerPid(): number | null {
     return this.#core.workerPid
+  }
+
+  /** The files under `/workspace`, in a session that has a workspace. */
+  get files(): WorkspaceFiles {
+    return new WorkspaceFiles(async (errand) => this.#boundary.unpack((await this.#errand(errand)) as Uint8Array))
   }
 
   /** Runs `code`, and gives the value of its last expression. */
@@ -70,7 +87,7 @@ export class MontySession implements AsyncDisposable {
   async loadSnapshot(state: Uint8Array, options: SnapshotOptions = {}): Promise<Snapshot> {
     checkFeedOptions(options, true)
     options.signal?.throwIfAborted()
-    await this.#load(state, true, this.#mounts(options))
+    await this.#load(state, true, options)
     this.#occupy()
     return this.#advance(this.#begin(options), ['next'])
   }
@@ -110,9 +127,16 @@ export class MontySession implements AsyncDisposable {
     }
   }
 
-  async #load(state: Uint8Array, paused: boolean, mounts?: unknown[]): Promise<void> {
+  async #load(state: Uint8Array, paused: boolean, options: SnapshotOptions = {}): Promise<void> {
     if (!(state instanceof Uint8Array)) throw new TypeError('state must be the bytes of a dump, as a Uint8Array')
-    this.#checksTypes = (await this.#errand(['load', state, paused], mounts)) as boolean
+    this.#checksTypes = (await this.#errand(
+      ['load', state, paused, this.#answerers(options)],
+      this.#mounts(options),
+    )) as boolean
+  }
+
+  #answerers({ os }: SnapshotOptions): Answerers {
+    return [os !== undefined, this.#hasModules]
   }
 
   #mounts({ mount }: SnapshotOptions): unknown[] | undefined {
@@ -127,7 +151,10 @@ export class MontySession implements AsyncDisposable {
     const inputs = this.#boundary.pack(options.inputs, 'inputs')
     const { cwd = null, skipTypeCheck = false, externalLookup } = options
     const hostNames = this.#checksTypes && externalLookup ? namesOf(externalLookup) : []
-    return [['start', code, inputs, cwd, shown, skipTypeCheck, hostNames], this.#mounts(options)]
+    return [
+      ['start', code, inputs, cwd, shown, skipTypeCheck, hostNames, this.#answerers(options)],
+      this.#mounts(options),
+    ]
   }
 
   #begin({ externalLookup = {}, os, printCallback = this.#backend.print, signal }: SnapshotOptions): Feed {

@@ -1,6 +1,8 @@
 //! Options, which `lib/options.ts` has checked and put into one flat dict. What it leaves out keeps its default.
 
-use montane_types::{ClockPolicy, MontyObject, RandomStart, SessionConfig, SleepPolicy, TimeZonePolicy};
+use montane_types::{
+    ClockPolicy, MontyException, MontyObject, RandomStart, SessionConfig, SleepPolicy, TimeZonePolicy, Workspace,
+};
 use std::time::Duration;
 
 pub struct Options(pub MontyObject);
@@ -24,7 +26,7 @@ impl Options {
         self.0.get("printFlushInterval").and_then(seconds).unwrap_or(Duration::MAX)
     }
 
-    /// Fails for the one thing that TypeScript cannot check: the name of a time zone.
+    /// Fails for what TypeScript does not check: the name of a time zone, and those in a workspace.
     pub fn session(&self) -> Result<SessionConfig, String> {
         let mut config = SessionConfig::default();
         // A host that counts over the session has no limit for each feed but one that it gives.
@@ -37,6 +39,7 @@ impl Options {
                 ("assertMessageAnnotations", _) if value.as_bool() != Some(true) => {
                     config.assert_repr_limit = small(value).filter(|&cut| cut > 0);
                 }
+                ("workspace", _) => config.workspace = Some(workspace(value).map_err(|error| error.message.clone())?),
                 ("maxFeedDurationSecs", _) => limits.max_feed_duration = seconds(value),
                 ("maxTurnDurationSecs", _) => limits.max_turn_duration = seconds(value),
                 ("maxFeedMountSecs", _) => limits.max_feed_mount_duration = seconds(value),
@@ -64,8 +67,26 @@ impl Options {
         let is_frozen = matches!(config.os_policy.clock, ClockPolicy::Frozen { .. });
         config.os_policy.process_time_elapsed =
             self.0.get("processTime").map_or(!is_frozen, |word| word.as_str() == Some("elapsed"));
+        config.require_fit().map_err(|error| error.message.clone())?;
         Ok(config)
     }
+}
+
+fn workspace(given: &MontyObject) -> Result<Workspace, MontyException> {
+    let entries = |option| {
+        let pairs = given.get(option).and_then(MontyObject::as_items).unwrap_or_default();
+        pairs.iter().filter_map(|pair| <&[MontyObject; 2]>::try_from(pair.as_items()?).ok())
+    };
+    let mut workspace = Workspace::new();
+    for [name, content] in entries("files") {
+        let (Some(name), MontyObject::Bytes(content)) = (name.as_str(), content) else { continue };
+        workspace.add_file(name, &content[..])?;
+    }
+    for [name, value] in entries("environ") {
+        workspace.set_variable(name.as_str().unwrap_or_default(), value.as_str().unwrap_or_default())?;
+    }
+    workspace.keep_overlays = given.get("keepOverlays") == Some(&MontyObject::Bool(true));
+    Ok(workspace)
 }
 
 fn time_zone(value: &MontyObject) -> Result<TimeZonePolicy, String> {

@@ -1,6 +1,7 @@
 //! What TypeScript asks of a session. `lib/protocol.ts` gives the shape of each order.
 
 use crate::options::Options;
+use montane_driver::Answerers;
 use montane_types::{Answer, ExceptionInfo, Feed, MontyException, MontyObject, Packed};
 use std::mem::take;
 
@@ -10,6 +11,7 @@ pub enum Order {
     Start {
         feed: Feed,
         shown: bool,
+        answerers: Answerers,
     },
     Next,
     /// Answers a question of the driver.
@@ -22,9 +24,13 @@ pub enum Order {
     Load {
         dump: Vec<u8>,
         paused: bool,
+        answerers: Answerers,
     },
     Variables,
     PendingCalls,
+    /// A request of `WorkspaceFiles`.
+    Files(Packed),
+    TakeChangedFiles,
 }
 
 pub const MALFORMED: &str = "the TypeScript and the compiled part of this package are of different releases";
@@ -35,12 +41,12 @@ impl Order {
         let mut order = Packed::from_bytes(bytes).to_object().ok()?;
         Some(match split(&mut order)? {
             ("open", [options]) => Self::Open(Options(take(options))),
-            ("start", [String(code), Bytes(inputs), cwd, Bool(shown), Bool(skip), List(names)]) => {
+            ("start", [String(code), Bytes(inputs), cwd, Bool(shown), Bool(skip), List(names), given]) => {
                 let (inputs, cwd) = (Packed::from_bytes(take(inputs)), cwd.as_str().map(str::to_owned));
                 let host_names = names.iter().filter_map(MontyObject::as_str).map(str::to_owned).collect();
                 let feed =
-                    Feed { code: take(code), inputs, cwd, skip_type_check: *skip, host_names, initial_cwd: None };
-                Self::Start { feed, shown: *shown }
+                    Feed { code: take(code), inputs, cwd, skip_type_check: *skip, host_names, ..Feed::default() };
+                Self::Start { feed, shown: *shown, answerers: answerers(given)? }
             }
             ("next", []) => Self::Next,
             ("reply", [given]) => Self::Reply(answer(given)?),
@@ -48,12 +54,21 @@ impl Order {
             ("resumeAuto", []) => Self::ResumeAuto,
             ("pauseAgain", []) => Self::PauseAgain,
             ("dump", []) => Self::Dump,
-            ("load", [Bytes(dump), Bool(paused)]) => Self::Load { dump: take(dump), paused: *paused },
+            ("load", [Bytes(dump), Bool(paused), given]) => {
+                Self::Load { dump: take(dump), paused: *paused, answerers: answerers(given)? }
+            }
             ("variables", []) => Self::Variables,
             ("pendingCalls", []) => Self::PendingCalls,
+            ("files", request) => Self::Files(MontyObject::Tuple(request.iter_mut().map(take).collect()).pack()),
+            ("takeChangedFiles", []) => Self::TakeChangedFiles,
             _ => return None,
         })
     }
+}
+
+fn answerers(given: &MontyObject) -> Option<Answerers> {
+    let [handler, modules] = given.as_items()? else { return None };
+    Some(Answerers { handler: handler.as_bool()?, modules: modules.as_bool()? })
 }
 
 /// The tag that a list starts with, and the rest of it.

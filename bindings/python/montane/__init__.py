@@ -29,6 +29,7 @@ from ._pool import Monty, stdlib_modules
 from ._session import MontySession
 from ._snapshots import FunctionSnapshot, FutureSnapshot, MontyComplete, NameLookupSnapshot, SourceRange, SyncSnapshot
 from ._telemetry import instrument_telemetry
+from ._workspace import Workspace, WorkspaceFiles
 
 if TYPE_CHECKING:
     from ._async_pool import AsyncMonty
@@ -138,6 +139,8 @@ __all__ = [
     "TimeCaller",
     "TimeZone",
     "TypeCheckFormat",
+    "Workspace",
+    "WorkspaceFiles",
     "__version__",
     "instrument_telemetry",
     "stdlib_modules",

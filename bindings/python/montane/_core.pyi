@@ -47,12 +47,19 @@ class Options:
         assert_message_annotations: bool | int,
         print_flush_interval: float | None,
         type_check: tuple[bool, str | None, str | None, bool],
+        workspace: Workspace | None,
     ) -> Options:
         """`type_check` is whether to check, the stubs, the format and whether to use colour."""
     @property
     def max_suspensions(self) -> int | None: ...
     @property
     def max_total_sleep_secs(self) -> float | None: ...
+
+@final
+class Workspace:
+    def __new__(
+        cls, files: list[tuple[str, bytes]], environ: list[tuple[str, str]], keep_overlays: bool
+    ) -> Workspace: ...
 
 @final
 class Mount:
@@ -122,5 +129,10 @@ class Session:
     def dump(self) -> bytes: ...
     def load(self, state: bytes, paused: bool, mounts: list[Mount]) -> None: ...
     def variables(self) -> list[tuple[str, str]]: ...
+    def set_answerers(self, handler: bool, modules: bool) -> None:
+        """Say whether later feeds have an `os` handler and host modules. At first they are taken to have both."""
+    def ask_workspace(self, request: tuple[str | bytes, ...]) -> Any:
+        """`WorkspaceFiles` in `montane-types` lists the requests."""
+    def take_changed_files(self) -> dict[str, bytes]: ...
     def pending_calls(self) -> dict[int, tuple[str, tuple[Any, ...], dict[str, Any]]]: ...
     def close(self) -> None: ...

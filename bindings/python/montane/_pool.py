@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Generic, Literal, Self, TypeVar
 
 from . import _core
 from ._session import MontySession
+from ._workspace import Workspace, native_workspace
 
 if TYPE_CHECKING:
     from ._types import ExternalModules, OSPolicy, ResourceLimits, TypeCheckFormat
@@ -87,6 +88,7 @@ class BasePool(Generic[SessionT]):
         limits: ResourceLimits | None = None,
         os_policy: OSPolicy | None = None,
         external_modules: ExternalModules | None = None,
+        workspace: Workspace | None = None,
         type_check: bool = False,
         type_check_stubs: str | None = None,
         type_check_format: TypeCheckFormat | None = None,
@@ -101,6 +103,7 @@ class BasePool(Generic[SessionT]):
             limits: What the session may use.
             os_policy: The clock, zone, sleep and randomness that it sees.
             external_modules: Host modules or their factories, by name. Later changes to the mapping are seen.
+            workspace: Files and an environment of the session's own, which last as long as it does.
             type_check: Whether to check each feed before it runs, and raise `MontyTypingError` for a mistake.
             type_check_stubs: Declares the types of inputs and host functions, as a `.pyi` file would.
             type_check_format: The form of the checker's report, by default 'full'.
@@ -110,7 +113,13 @@ class BasePool(Generic[SessionT]):
         """
         checking = (bool(type_check), type_check_stubs, type_check_format, bool(type_check_color))
         options = _core.Options(
-            script_name, limits, os_policy, assert_message_annotations, print_flush_interval, checking
+            script_name,
+            limits,
+            os_policy,
+            assert_message_annotations,
+            print_flush_interval,
+            checking,
+            native_workspace(workspace),
         )
         return self._session(options, external_modules)
 

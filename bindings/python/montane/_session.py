@@ -12,6 +12,7 @@ from ._mount import opened_mounts
 from ._responder import MAPPINGS, Modules, Responder
 from ._snapshots import NoAutomaticAnswer, SyncSnapshot, sync_snapshot
 from ._values import Values
+from ._workspace import WorkspaceFiles
 
 if TYPE_CHECKING:
     from ._tracing import TracedSession
@@ -32,6 +33,9 @@ class BaseSession:
     def __init__(self, pool: Lender, options: _core.Options, external_modules: ExternalModules | None) -> None:
         self._pool, self._options = pool, options
         self._modules = Modules(external_modules)
+        self._has_modules = external_modules is not None
+        self._has_handler = False
+        """In the feed that is about to start or load."""
         self._values = Values()
         self._opened: _core.Session | None = None
         self._pause: _core.Step | None = None
@@ -42,6 +46,11 @@ class BaseSession:
     def worker_pid(self) -> int | None:
         """The process that runs this session, or `None` if it has none."""
         return None if self._opened is None else self._opened.worker_pid
+
+    @property
+    def files(self) -> WorkspaceFiles:
+        """The files under `/workspace`, in a session that has a workspace."""
+        return WorkspaceFiles(self._core)
 
     def interrupt(self) -> None:
         """From any thread, end the running feed with a `KeyboardInterrupt` that it cannot catch. Globals are kept."""
@@ -72,6 +81,7 @@ class BaseSession:
     def _responder(
         self, external_lookup: Mapping[str, Any] | None, print_callback: PrintCallback | None, os: OsHandler | None
     ) -> Responder:
+        self._has_handler = os is not None
         make = Responder if self._traced is None else self._traced.responder
         return make(self._core, self._values, self._modules, self._is_async, external_lookup, print_callback, os)
 
@@ -90,11 +100,13 @@ class BaseSession:
             if not isinstance(inputs, MAPPINGS) or not all(isinstance(name, str) for name in inputs):
                 raise TypeError("inputs must be a mapping with str keys")
             inputs = dict(inputs)
+        self._core.set_answerers(self._has_handler, self._has_modules)
         self._core.start(code, inputs, opened_mounts(mount), None if cwd is None else fspath(cwd), shown, type_check)
 
     def _load(self, state: bytes, paused: bool, mount: Mounts | None) -> None:
         if not isinstance(state, bytes | bytearray | memoryview):
             raise TypeError(f"state must be the bytes of a dump, not {type(state).__name__}")
+        self._core.set_answerers(self._has_handler, self._has_modules)
         self._core.load(bytes(state), paused, opened_mounts(mount))
 
     def _decline_futures(self, shown: bool) -> None:

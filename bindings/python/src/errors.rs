@@ -6,7 +6,7 @@ use montane_pool::remote::{RemoteError, RemoteErrorKind};
 use montane_pool::{DumpKind, PoolError};
 use montane_types::{ExceptionInfo, MontyException, OsErrorInfo};
 use pyo3::call::PyCallArgs;
-use pyo3::exceptions::{PyRuntimeError, PyTimeoutError};
+use pyo3::exceptions::{PyMemoryError, PyRuntimeError, PyTimeoutError};
 use pyo3::prelude::*;
 
 /// An instance of a class of `montane._errors`.
@@ -32,6 +32,7 @@ pub fn outside_a_session(py: Python<'_>, error: PoolError) -> PyErr {
         PoolError::Configuration(reason) => monty_error(py, "MontyConfigurationError", (reason,)),
         PoolError::Remote(error) => from_server(py, *error),
         PoolError::Exhausted => PyTimeoutError::new_err(error.to_string()),
+        PoolError::Exception(error) if error.base == "MemoryError" => PyMemoryError::new_err(error.message.clone()),
         PoolError::Misuse(_) | PoolError::Exception(_) => PyRuntimeError::new_err(error.to_string()),
     }
 }

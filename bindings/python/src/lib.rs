@@ -12,13 +12,16 @@ mod pool;
 mod remote;
 mod session;
 mod unpack;
+mod workspace;
 
 #[pyo3::pymodule(name = "_core", gil_used = true)]
 mod core {
     #[pymodule_export]
     use super::encoding::{decode, encode};
     #[pymodule_export]
-    use super::{mount::Mount, options::Options, pool::Pool, remote::RemotePool, session::Session};
+    use super::{
+        mount::Mount, options::Options, pool::Pool, remote::RemotePool, session::Session, workspace::Workspace,
+    };
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");

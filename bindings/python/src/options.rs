@@ -1,6 +1,7 @@
 //! The options of a checkout. Each error names the option that is wrong.
 
 use crate::pack::pack;
+use crate::workspace::Workspace;
 use montane_pool::CheckoutOptions;
 use montane_types::{
     ClockPolicy, OsPolicy, RandomStart, ResourceLimits, SessionConfig, SleepPolicy, TimeZonePolicy, TypeCheck,
@@ -228,6 +229,7 @@ impl Options {
         assert_message_annotations: &Object<'_>,
         print_flush_interval: &Object<'_>,
         type_check: (bool, Object<'_>, Object<'_>, bool),
+        workspace: Option<&Bound<'_, Workspace>>,
     ) -> PyResult<Self> {
         let defaults = CheckoutOptions::default();
         let session = SessionConfig {
@@ -239,6 +241,7 @@ impl Options {
                 Err(_) => Some(count("assert_message_annotations", assert_message_annotations)?).filter(|&cut| cut > 0),
             },
             slice_steps: None,
+            workspace: workspace.map(|workspace| workspace.get().0.clone()),
         };
         let print_flush_interval = match print_flush_interval.is_none() {
             true => defaults.print_flush_interval,

@@ -4,8 +4,12 @@ use crate::errors::{from_pool, to_sandbox};
 use crate::mount::Mount;
 use crate::pack::pack;
 use crate::unpack::unpack;
-use montane_pool::{Checkout, DumpKind, Event, Interrupter, MountSpec, Patience, Pauses, PoolError, Question};
-use montane_types::{Answer, Call, CallId, Feed, MontyException, ObjectId, OsFunction, Packed, Request, RequestKind};
+use montane_pool::{
+    Answerers, Checkout, DumpKind, Event, Interrupter, MountSpec, Patience, Pauses, PoolError, Question,
+};
+use montane_types::{
+    Answer, Call, CallId, Feed, MontyException, ObjectId, OsFunction, Packed, Request, RequestKind, WorkspaceFiles,
+};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyDict, PyString, PyTuple};
@@ -244,6 +248,23 @@ impl Session {
 
     fn variables(&self, py: Python<'_>) -> PyResult<Vec<(String, String)>> {
         self.waiting(py, Checkout::variables)
+    }
+
+    fn set_answerers(&self, py: Python<'_>, handler: bool, modules: bool) -> PyResult<()> {
+        self.with(py, |checkout| {
+            checkout.set_answerers(Answerers { handler, modules });
+            Ok(())
+        })
+    }
+
+    fn ask_workspace<'py>(&self, request: &Object<'py>) -> PyResult<Object<'py>> {
+        let (py, values) = (request.py(), self.values.bind(request.py()));
+        let request = pack(values, request, "the file")?;
+        unpack(values, &self.waiting(py, |checkout| checkout.ask_workspace(request))?)
+    }
+
+    fn take_changed_files<'py>(&self, py: Python<'py>) -> PyResult<Object<'py>> {
+        unpack(self.values.bind(py), &self.waiting(py, Checkout::take_changed)?)
     }
 
     fn pending_calls<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyDict>> {

@@ -17,16 +17,20 @@ class BasicTableOnly(montane.OSAccess):
 
 
 @pytest.fixture
-def session():
-    with montane.Monty(max_processes=1) as pool, pool.checkout(limits={"max_suspensions": 10**6}) as session:
+def session(request):
+    in_a_workspace = "storage" in request.fixturenames and request.node.callspec.params["storage"] is montane.Workspace
+    options = {"limits": {"max_suspensions": 10**6}, "workspace": montane.Workspace() if in_a_workspace else None}
+    with montane.Monty(max_processes=1) as pool, pool.checkout(**options) as session:
         yield session
 
 
-@pytest.fixture(params=["overlay", "read-write", montane.OSAccess, BasicTableOnly])
+@pytest.fixture(params=["overlay", "read-write", montane.OSAccess, BasicTableOnly, montane.Workspace])
 def storage(request, tmp_path):
     if isinstance(request.param, str):
         with montane.MountDir(host_path=tmp_path, virtual_path="/data", mode=request.param) as mount:
             yield {"mount": mount}
+    elif request.param is montane.Workspace:
+        yield {}
     else:
         yield {"os": request.param()}
 

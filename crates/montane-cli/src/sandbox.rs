@@ -3,8 +3,8 @@
 use std::ops::ControlFlow;
 
 use montane_compiler::{CompileError, Mode, Options, compile, decode_source};
-use montane_driver::{Driver, Mounts};
-use montane_types::{Feed, MontyException, MontyObject, Packed};
+use montane_driver::{Answerers, Driver, Mounts};
+use montane_types::{Feed, MontyException, MontyObject, Packed, SessionConfig, Workspace};
 use montane_vm::Session;
 use montane_worker::{TypeChecker, Verdict};
 
@@ -22,9 +22,12 @@ impl Sandbox {
     pub fn new(arguments: &Arguments) -> Result<Self, MontyException> {
         let mut driver = Driver::new(arguments.config.limits);
         let mut feed = Feed { cwd: arguments.cwd.clone(), ..Feed::default() };
+        driver.set_answerers(Answerers::NONE);
         driver.begin_feed(&mut feed, Mounts::new(arguments.mounts.clone())?)?;
         driver.keep_mounts();
-        let session = Session::new(arguments.config.clone());
+        let mut session =
+            Session::new(SessionConfig { workspace: Some(Workspace::scratch()), ..arguments.config.clone() });
+        session.grant(feed.grants.unwrap_or_default());
         let mut this = Self { console: Console::new(driver), session, checker: TypeChecker::default() };
         feed.cwd.or(feed.initial_cwd).map(|cwd| this.session.set_cwd(&cwd)).transpose()?;
         if !arguments.argv.is_empty() {
@@ -51,7 +54,7 @@ impl Sandbox {
                 Verdict::Fail(error) => return Err(error),
                 Verdict::Ask(request) => {
                     let answer = self.console.answer(&request);
-                    self.checker.resume(answer, &self.session, &mut self.console)
+                    self.checker.resume(answer, &mut self.session, &mut self.console)
                 }
             }
         }

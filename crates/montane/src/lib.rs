@@ -67,7 +67,8 @@ pub use montane_fs::{DEFAULT_MEMORY_USAGE_LIMIT, DIRECTORY_WRITE_BYTES, MountMod
 pub use montane_pool::{self as pool, Checkout, Pool};
 use montane_stdlib as _;
 pub use montane_types::{
-    self as types, CallId, MontyException, MontyObject, ResourceLimits, ResourceTracker, SessionConfig, Stream, Usage,
+    self as types, CallId, Grants, MontyException, MontyObject, ResourceLimits, ResourceTracker, SessionConfig, Stream,
+    Usage, Workspace, WorkspaceFiles,
 };
 pub use montane_vm::LoadError;
 pub use montane_vm::{SaveError, Session};

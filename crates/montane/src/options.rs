@@ -1,6 +1,6 @@
 //! The limits and policies of a run.
 
-use montane_types::{MontyException, ResourceLimits, ResourceTracker, SessionConfig};
+use montane_types::{Grants, MontyException, ResourceLimits, ResourceTracker, SessionConfig, Workspace};
 use montane_vm::Session;
 
 use crate::LoadError;
@@ -12,11 +12,13 @@ pub struct RunOptions {
     pub config: SessionConfig,
     /// A limit of the host's own. When a dump is loaded, it takes over the state that its forerunner saved.
     pub tracker: Option<Box<dyn ResourceTracker>>,
+    /// What the host answers before a workspace does. By default nothing, or what it did when the dump was made.
+    pub grants: Option<Grants>,
 }
 
 impl From<SessionConfig> for RunOptions {
     fn from(config: SessionConfig) -> Self {
-        Self { config, tracker: None }
+        Self { config, tracker: None, grants: None }
     }
 }
 
@@ -40,14 +42,30 @@ impl RunOptions {
         Self { tracker: Some(Box::new(tracker)), ..self }
     }
 
+    /// Gives the program files and an environment of its own, which answer its OS calls without a pause.
+    #[must_use]
+    pub fn workspace(mut self, workspace: Workspace) -> Self {
+        self.config.workspace = Some(workspace);
+        self
+    }
+
+    /// Says which OS calls still pause for the host in a run that has a workspace.
+    #[must_use]
+    pub fn grants(self, grants: Grants) -> Self {
+        Self { grants: Some(grants), ..self }
+    }
+
     pub(crate) fn new_session(self) -> Result<Session, MontyException> {
+        self.config.require_fit()?;
         let mut session = Session::new(self.config);
+        self.grants.into_iter().for_each(|grants| session.grant(grants));
         self.tracker.map(|tracker| session.set_tracker(tracker)).transpose()?;
         Ok(session)
     }
 
     pub(crate) fn load_session(self, dump: &[u8]) -> Result<Session, LoadError> {
         let mut session = Session::load(dump, self.config)?;
+        self.grants.into_iter().for_each(|grants| session.grant(grants));
         self.tracker.map(|tracker| session.set_tracker(tracker)).transpose().map_err(invalid)?;
         Ok(session)
     }

@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 use std::fmt;
 
-use montane_types::{Feed, MontyException, MontyObject, Progress};
+use montane_types::{Feed, MontyException, MontyObject, Packed, Progress, WorkspaceFiles};
 use montane_vm::Session;
 
 use crate::options::invalid;
@@ -48,6 +48,14 @@ crate::serde_as_dump!(MontyRepl);
 impl Default for MontyRepl {
     fn default() -> Self {
         Self(Session::new(Default::default()).into())
+    }
+}
+
+impl WorkspaceFiles for MontyRepl {
+    type Error = MontyException;
+
+    fn ask_workspace(&mut self, request: Packed) -> Result<Packed, MontyException> {
+        self.0.get_mut().ask_workspace(request)
     }
 }
 

@@ -7,7 +7,7 @@ use crate::options::Options;
 use crate::order::{MALFORMED, Order};
 use crate::step;
 use montane_pool::{Checkout, CheckoutOptions, DumpKind, Event, Interrupter, MountSpec, Patience, Pauses, PoolError};
-use montane_types::{MontyObject, Packed, TypeCheck, TypeCheckFormat};
+use montane_types::{MontyObject, Packed, TypeCheck, TypeCheckFormat, WorkspaceFiles};
 use napi::Env;
 use napi::bindgen_prelude::{Either3, Object, Uint8Array, Uint8ArraySlice};
 use napi_derive::napi;
@@ -145,9 +145,12 @@ impl Session {
         }
         match order {
             Order::Open(options) => self.open(&options),
-            Order::Start { feed, shown } => {
+            Order::Start { feed, shown, answerers } => {
                 let pauses = if shown { Pauses::Shown } else { Pauses::Automatic };
-                self.advance_after(|checkout| checkout.start(feed, mounts, pauses))
+                self.advance_after(|checkout| {
+                    checkout.set_answerers(answerers);
+                    checkout.start(feed, mounts, pauses)
+                })
             }
             Order::Next => self.advance_after(|_| Ok(())),
             Order::Reply(answer) => self.advance_after(|checkout| checkout.reply(answer)),
@@ -155,13 +158,16 @@ impl Session {
             Order::ResumeAuto => self.advance_after(Checkout::resume_auto),
             Order::PauseAgain => self.shared.with(Checkout::pause_again).map(|()| Outcome::Ready(step::done(true))),
             Order::Dump => self.shared.with(|checkout| Shared::poll(checkout, dump)),
-            Order::Load { dump, paused } => {
+            Order::Load { dump, paused, answerers } => {
                 let kind = if paused { DumpKind::Paused } else { DumpKind::Idle };
                 Ok(Outcome::waiting(move |checkout| {
+                    checkout.set_answerers(answerers);
                     checkout.load(&dump, kind, mounts).map(|()| step::done(checkout.checks_types()))
                 }))
             }
             Order::Variables => Ok(Outcome::waiting(|checkout| checkout.variables().map(step::done))),
+            Order::Files(request) => Ok(Outcome::waiting(|checkout| checkout.ask_workspace(request).map(step::done))),
+            Order::TakeChangedFiles => Ok(Outcome::waiting(|checkout| checkout.take_changed().map(step::done))),
             Order::PendingCalls => Ok(Outcome::waiting(|checkout| checkout.pending_calls().map(step::done))),
         }
     }

@@ -121,7 +121,11 @@ impl Host for Link {
                     return Some(answer);
                 }
                 Next::Tell(step) => match Order::parse(imports::emit_and_wait(&step))? {
-                    Order::Dump | Order::Variables | Order::PendingCalls => {
+                    Order::Dump
+                    | Order::Variables
+                    | Order::PendingCalls
+                    | Order::Files(_)
+                    | Order::TakeChangedFiles => {
                         Next::Tell(step::raised(&montane_driver::protocol::refusal_inside(hook)))
                     }
                     order => self.obey(order),

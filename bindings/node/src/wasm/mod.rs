@@ -8,7 +8,7 @@ use crate::step;
 use link::{Link, Next, refused};
 use montane_driver::{DumpKey, DumpKind, HostState, Mounts, Pauses, Refusal, type_state};
 use montane_stdlib as _;
-use montane_types::{Answer, MontyException, MontyObject, Packed, Progress, SessionConfig};
+use montane_types::{Answer, MontyException, MontyObject, Packed, Progress, SessionConfig, WorkspaceFiles};
 use montane_vm::Session;
 use std::cell::RefCell;
 
@@ -64,7 +64,8 @@ impl Sandbox {
     fn carry_out(&mut self, order: Order) -> Result<Packed, Refusal> {
         let driver = &mut self.link.driver;
         Ok(match order {
-            Order::Start { mut feed, shown } => {
+            Order::Start { mut feed, shown, answerers } => {
+                driver.set_answerers(answerers);
                 driver.begin_feed(&mut feed, Mounts::default())?;
                 driver.set_pauses(if shown { Pauses::Shown } else { Pauses::Automatic });
                 self.link.begin_slice(true);
@@ -73,7 +74,15 @@ impl Sandbox {
                 self.run(next)
             }
             Order::Dump => step::done(&self.dump_key.sign(driver.save().wrap(self.session.try_dump()?))[..]),
-            Order::Load { dump, paused } => self.load(&dump, paused)?,
+            Order::Load { dump, paused, answerers } => {
+                driver.set_answerers(answerers);
+                self.load(&dump, paused)?
+            }
+            Order::Files(request) => step::done(self.session.ask_workspace(request)?),
+            Order::TakeChangedFiles if !self.session.has_changed_files() => {
+                step::done(Packed::build(|out| out.dict(0)))
+            }
+            Order::TakeChangedFiles => step::done(self.session.take_changed()?),
             Order::Variables => step::done(self.session.variables()),
             Order::PendingCalls => step::done(self.session.pending_calls()),
             order => {
@@ -112,6 +121,7 @@ impl Sandbox {
         self.link.driver.restore(kind, pause, &host_state, session.config().limits, Mounts::default())?;
         self.link.script_name = session.config().script_name.clone();
         self.session = session;
+        self.session.grant(self.link.driver.grants(&Mounts::default()));
         // It checks no types.
         Ok(step::done(false))
     }

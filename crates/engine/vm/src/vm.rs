@@ -134,17 +134,24 @@ impl Vm {
 
     /// The session's one `T`, made on first use and kept in dumps: where a native module keeps its state.
     pub fn state<T: Payload + Default>(&mut self) -> Ref<T> {
-        self.existing_state().unwrap_or_else(|| {
-            let state = Ref::new(T::default());
-            self.roots.states.push(state.to_value());
-            state
-        })
+        self.existing_state().unwrap_or_else(|| self.add_state(Ref::new(T::default())))
+    }
+
+    pub(crate) fn add_state<T: Payload>(&mut self, state: Ref<T>) -> Ref<T> {
+        self.roots.states.push(state.to_value());
+        state
     }
 
     /// The session's one `T`, if it has been made.
     #[inline]
     pub fn existing_state<T: Payload>(&self) -> Option<Ref<T>> {
-        self.roots.states.iter().find_map(Value::exact).cloned()
+        self.find_state().cloned()
+    }
+
+    /// It changes no count, so the heap need not be entered.
+    #[inline]
+    pub(crate) fn find_state<T: Payload>(&self) -> Option<&Ref<T>> {
+        self.roots.states.iter().find_map(Value::exact)
     }
 
     /// The value of a `#[constant]`, which is the same object throughout a session.

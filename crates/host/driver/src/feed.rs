@@ -2,7 +2,7 @@
 
 use crate::routing::{Action, Question, Router, shown_request};
 use crate::{HostState, Mounts};
-use montane_types::{Answer, Feed, MontyException, Packed, Progress, Request, ResourceLimits};
+use montane_types::{Answer, Feed, Grants, MontyException, Packed, Progress, Request, ResourceLimits};
 use std::fmt;
 use std::mem::replace;
 use std::time::Duration;
@@ -20,6 +20,21 @@ pub enum Pauses {
     Automatic,
     /// The host, which is shown each request.
     Shown,
+}
+
+/// Which kinds of question the host's own code may answer. A session with a workspace is spared the others.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Answerers {
+    /// [`Question::Handler`].
+    pub handler: bool,
+    /// [`Question::Module`].
+    pub modules: bool,
+}
+
+impl Answerers {
+    /// What a driver assumes until it is told otherwise.
+    pub const ALL: Self = Self { handler: true, modules: true };
+    pub const NONE: Self = Self { handler: false, modules: false };
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -105,13 +120,22 @@ pub struct Driver {
     /// Nothing has been fed or loaded.
     is_fresh: bool,
     keeps_mounts: bool,
+    answerers: Answerers,
 }
 
 impl Driver {
     /// A driver for a platform on which [`new`](Self::new) has no clock.
     pub fn with_clock(limits: ResourceLimits, clock: Clock) -> Self {
         let router = Router::new(limits, clock);
-        Self { router, state: State::Idle, pauses: Pauses::Automatic, clock, is_fresh: true, keeps_mounts: false }
+        Self {
+            router,
+            state: State::Idle,
+            pauses: Pauses::Automatic,
+            clock,
+            is_fresh: true,
+            keeps_mounts: false,
+            answerers: Answerers::ALL,
+        }
     }
 
     pub fn limits(&self) -> &ResourceLimits {
@@ -132,6 +156,7 @@ impl Driver {
         if !self.is_idle() {
             return Err(Refusal::Misuse("the session has a feed that is running or paused: finish that one first"));
         }
+        feed.grants = Some(self.grants(&mounts));
         self.router.begin_feed(feed, mounts)?;
         (self.state, self.is_fresh) = (State::Running, false);
         Ok(())
@@ -140,6 +165,22 @@ impl Driver {
     /// For the rest of this feed. Each begins with [`Pauses::Automatic`].
     pub fn set_pauses(&mut self, pauses: Pauses) {
         self.pauses = pauses;
+    }
+
+    /// For each feed that begins or is loaded from now on.
+    pub fn set_answerers(&mut self, answerers: Answerers) {
+        self.answerers = answerers;
+    }
+
+    /// What a workspace must leave to the host in a feed that has these mounts.
+    pub fn grants(&self, mounts: &Mounts) -> Grants {
+        let Answerers { handler: has_handler, modules: has_modules } = self.answerers;
+        Grants { mounts: mounts.0.virtual_paths().map(str::to_owned).collect(), has_handler, has_modules }
+    }
+
+    /// Lets the changes to overlays last from feed to feed, and go into every dump.
+    pub fn keep_overlays(&mut self) {
+        self.router.mounts.0.keep_overlays();
     }
 
     /// Lets mounts and their overlays outlast a feed, until another is given its own.
@@ -152,7 +193,7 @@ impl Driver {
         (self.state, self.pauses) = (State::Idle, Pauses::Automatic);
         self.router.end_feed();
         if !self.keeps_mounts {
-            self.router.mounts = Mounts::default();
+            self.router.mounts.0.end_feed();
         }
     }
 

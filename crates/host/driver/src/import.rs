@@ -2,13 +2,10 @@
 
 use crate::mounts::Mounts;
 use crate::routing::{Action, Question};
-use montane_types::{Answer, Call, Errno, MontyException, MontyObject, OsFunction, Packed, collapse_path};
+use montane_types::{Answer, Call, Candidate, Errno, ModuleSearch, MontyException, MontyObject, OsFunction, Packed};
 
 /// The errors with which a handler has a candidate skipped.
 const SKIPPING: [&str; 4] = ["FileNotFoundError", "NotADirectoryError", "IsADirectoryError", "PermissionError"];
-
-/// More directories than this in one search are ignored, so that one pause cannot hold the host for long.
-const MAX_DIRECTORIES: usize = 256;
 
 /// Whether a handler only says that it has no such file, which leaves the candidate to the mounts.
 fn leaves_to_mounts(answer: &Answer) -> bool {
@@ -18,11 +15,6 @@ fn leaves_to_mounts(answer: &Answer) -> bool {
         }
         other => matches!(other, Answer::NotFound),
     }
-}
-
-struct Candidate {
-    path: String,
-    is_package: bool,
 }
 
 pub(crate) struct ImportSearch {
@@ -35,20 +27,9 @@ pub(crate) struct ImportSearch {
 impl ImportSearch {
     /// The search for the call `import(name, [directories])`, and its first question.
     pub fn start(call: &Call) -> Option<(Self, Question)> {
-        let args = call.args.to_object().ok()?;
-        let [name, directories] = args.as_items()? else { return None };
-        let name = name.as_str()?;
-        let stem = name.rsplit('.').next().filter(|stem| !stem.is_empty() && !stem.contains(['/', '\0']));
-        let mut candidates = Vec::new();
-        for directory in directories.as_items()?.iter().take(MAX_DIRECTORIES).filter_map(MontyObject::as_str) {
-            let Some(stem) = stem else { break };
-            for (suffix, is_package) in [("/__init__.py", true), (".py", false)] {
-                let path = String::from_utf8(collapse_path(format!("{directory}/{stem}{suffix}").as_bytes())).ok()?;
-                candidates.push(Candidate { path, is_package });
-            }
-        }
-        let search = Self { remaining: candidates.into_iter(), current: None, found_in_mount: false };
-        Some((search, Question::Module(name.to_owned())))
+        let search = ModuleSearch::of(call)?;
+        let this = Self { remaining: search.candidates().into_iter(), current: None, found_in_mount: false };
+        Some((this, Question::Module(search.name)))
     }
 
     pub fn is_at_a_file(&self) -> bool {
@@ -56,11 +37,11 @@ impl ImportSearch {
     }
 
     /// Takes the host's answer to the last question.
-    pub fn advance(&mut self, answer: Answer, mounts: &mut Mounts) -> Action {
+    pub fn advance(&mut self, answer: Answer, mounts: &Mounts) -> Action {
         match (self.current.take(), answer) {
             (None, Answer::NotFound) => {}
             (Some(candidate), answer) if leaves_to_mounts(&answer) => {
-                if let Some(read) = mounts.0.as_mut().and_then(|table| table.read_source(&candidate.path)) {
+                if let Some(read) = mounts.read_source(&candidate.path) {
                     self.found_in_mount = true;
                     return Action::Answer(read.map_or_else(|error| error, |s| candidate.found(MontyObject::Bytes(s))));
                 }
@@ -81,11 +62,5 @@ impl ImportSearch {
             writer.path(&candidate.path);
         });
         Action::Ask(Question::Handler(Call::new(OsFunction::ReadText.name(), args)))
-    }
-}
-
-impl Candidate {
-    fn found(self, source: MontyObject) -> Answer {
-        Answer::Return(MontyObject::Tuple(vec![self.path.into(), self.is_package.into(), source]).pack())
     }
 }

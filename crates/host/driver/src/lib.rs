@@ -17,7 +17,7 @@ mod timers;
 
 pub use blocking::Attendant;
 pub use envelope::{DumpKey, HostState, type_state};
-pub use feed::{Clock, Driver, DumpKind, Move, Outcome, Pauses, Refusal};
+pub use feed::{Answerers, Clock, Driver, DumpKind, Move, Outcome, Pauses, Refusal};
 pub use mounts::Mounts;
 pub use output::OutputBuffer;
 pub use routing::{Question, handler_view};

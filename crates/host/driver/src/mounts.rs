@@ -1,69 +1,40 @@
 //! The mounts of one feed.
 
-use montane_types::{Answer, Call, MontyException};
+use montane_fs::MountTable;
+use montane_types::{Answer, Call};
 
 /// The directories that one feed may reach; by default, none.
 #[derive(Default)]
-pub struct Mounts(pub(crate) Option<Box<dyn Table>>);
+pub struct Mounts(pub(crate) MountTable);
 
-pub(crate) trait Table: Send {
-    fn first_path(&self) -> Option<&str>;
-    fn covers(&self, call: &Call) -> bool;
-    fn handle(&mut self, call: &Call) -> Option<Answer>;
-    /// `None` if no mount has such a file.
-    fn read_source(&mut self, path: &str) -> Option<Result<Vec<u8>, Answer>>;
-    fn save(&self) -> Vec<u8>;
-    fn restore(&mut self, state: &[u8]) -> Result<(), MontyException>;
+impl From<MountTable> for Mounts {
+    fn from(table: MountTable) -> Self {
+        Self(table)
+    }
 }
 
-#[cfg(feature = "mounts")]
-mod directories {
-    use super::{Answer, Call, MontyException, Mounts, Table};
-    use montane_fs::{MountSpec, MountTable};
-
-    impl Mounts {
-        /// Fails with a `ValueError` if two of the mounts overlap.
-        pub fn new(specs: Vec<MountSpec>) -> Result<Self, MontyException> {
-            if specs.is_empty() {
-                Ok(Self::default())
-            } else {
-                MountTable::new(specs).map(Self::from).map_err(Into::into)
-            }
-        }
+impl Mounts {
+    /// Fails with a `ValueError` if two of the mounts overlap.
+    #[cfg(feature = "mounts")]
+    pub fn new(specs: Vec<montane_fs::MountSpec>) -> Result<Self, montane_types::MontyException> {
+        MountTable::new(specs).map(Self).map_err(Into::into)
     }
 
-    impl From<MountTable> for Mounts {
-        fn from(table: MountTable) -> Self {
-            Self((!table.is_empty()).then(|| Box::new(table) as _))
-        }
+    /// Takes the place of the session's earlier mounts, with what their overlays left behind.
+    pub(crate) fn replace(&mut self, mounts: Self) {
+        let earlier = std::mem::replace(self, mounts);
+        self.0.follow(earlier.0);
     }
 
-    impl Table for MountTable {
-        fn first_path(&self) -> Option<&str> {
-            self.first_virtual_path()
-        }
+    pub(crate) fn covers(&self, call: &Call) -> bool {
+        !self.0.is_empty() && self.0.covers(call)
+    }
 
-        fn covers(&self, call: &Call) -> bool {
-            Self::covers(self, call)
-        }
-
-        fn handle(&mut self, call: &Call) -> Option<Answer> {
-            self.handle_os_call(call)
-        }
-
-        fn read_source(&mut self, path: &str) -> Option<Result<Vec<u8>, Answer>> {
-            match self.read_file(path.as_bytes())? {
-                Err(error) if error.is_absent() => None,
-                result => Some(result.map_err(Answer::from)),
-            }
-        }
-
-        fn save(&self) -> Vec<u8> {
-            self.dump_state()
-        }
-
-        fn restore(&mut self, state: &[u8]) -> Result<(), MontyException> {
-            self.load_state(state).map_err(Into::into)
+    /// `None` if no mount has such a file.
+    pub(crate) fn read_source(&self, path: &str) -> Option<Result<Vec<u8>, Answer>> {
+        match self.0.read_file(path.as_bytes())? {
+            Err(error) if error.is_absent() => None,
+            result => Some(result.map_err(Answer::from)),
         }
     }
 }

@@ -4,8 +4,8 @@
 //! one, after any number of `Print`s.
 
 use montane_types::{
-    Answer, Call, CallId, Feed, MontyException, Progress, Request, RequestKind, ResourceLimits, SessionConfig, Stream,
-    TypeCheck,
+    Answer, Call, CallId, Feed, Grants, MontyException, Packed, Progress, Request, RequestKind, ResourceLimits,
+    SessionConfig, Stream, TypeCheck,
 };
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -50,13 +50,17 @@ pub enum Command {
     Close,
     /// Ends the turn with `Progress::Preempted`, if one is running, so that the session can be dumped.
     Preempt,
+    /// As `Load`, for a host that answers other things than the one that made the dump.
+    LoadGranting(Vec<u8>, Grants),
+    /// A request of [`montane_types::WorkspaceFiles`].
+    Files(Packed),
 }
 
 #[derive(Debug, Serialize, Deserialize)]
 pub enum Reply {
     Print(Stream, String),
-    /// The end of a turn, and how long the turn took.
-    Progress(Progress, Duration),
+    /// The end of a turn, how long the turn took, and whether the workspace has changed files to take.
+    Progress(Progress, Duration, bool),
     Dump(Vec<u8>),
     Loaded {
         script_name: String,
@@ -76,6 +80,7 @@ pub enum Reply {
     },
     /// The worker holds something that it cannot free, and should serve no other session. The real reply follows.
     Worn,
+    Files(Packed),
 }
 
 /// Why a worker takes only an answer while its program waits inside `hook`.
@@ -93,8 +98,9 @@ impl Message for Command {
     fn bulk(&mut self) -> Option<&mut Vec<u8>> {
         match self {
             Self::Feed(Feed { inputs: value, .. })
+            | Self::Files(value)
             | Self::Resume(Answer::Return(value) | Answer::Awaited(Ok(value))) => Some(value.bytes_mut()),
-            Self::Load(dump) => Some(dump),
+            Self::Load(dump) | Self::LoadGranting(dump, _) => Some(dump),
             _ => None,
         }
     }
@@ -103,10 +109,10 @@ impl Message for Command {
 impl Message for Reply {
     fn bulk(&mut self) -> Option<&mut Vec<u8>> {
         match self {
-            Self::Progress(Progress::Complete(value), _) => Some(value.bytes_mut()),
+            Self::Progress(Progress::Complete(value), ..) | Self::Files(value) => Some(value.bytes_mut()),
             Self::Progress(
                 Progress::Paused(Request { kind: RequestKind::Function(call) | RequestKind::Os(call), .. }),
-                _,
+                ..,
             ) => Some(call.args.bytes_mut()),
             Self::Dump(dump) => Some(dump),
             _ => None,

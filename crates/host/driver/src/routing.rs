@@ -109,8 +109,8 @@ impl Router {
             }
             *cwd = String::from_utf8_lossy(&collapse_path(cwd.as_bytes())).into_owned();
         }
-        feed.initial_cwd = mounts.0.as_ref().and_then(|table| table.first_path()).map(str::to_owned);
-        self.mounts = mounts;
+        feed.initial_cwd = mounts.0.first_virtual_path().map(str::to_owned);
+        self.mounts.replace(mounts);
         Ok(())
     }
 
@@ -121,29 +121,17 @@ impl Router {
 
     /// What a dump needs besides the interpreter's own state.
     pub fn save(&self) -> HostState {
-        let overlays = self.mounts.0.as_ref().map(|table| table.save()).unwrap_or_default();
-        HostState { sleeps: self.timers.remaining((self.clock)()), overlays }
+        HostState { sleeps: self.timers.remaining((self.clock)()), overlays: self.mounts.0.dump_state() }
     }
 
     /// Carries on from a loaded dump, under the limits that now hold.
-    pub fn restore(
-        &mut self,
-        state: &HostState,
-        limits: ResourceLimits,
-        mut mounts: Mounts,
-    ) -> Result<(), MontyException> {
-        if let Some(table) = mounts.0.as_mut().filter(|_| !state.overlays.is_empty()) {
-            table.restore(&state.overlays)?;
-        }
+    pub fn restore(&mut self, state: &HostState, limits: ResourceLimits, mounts: Mounts) -> Result<(), MontyException> {
+        self.mounts.replace(mounts);
+        self.mounts.0.load_state(&state.overlays).inspect_err(|_| self.mounts.0.end_feed())?;
         let now = (self.clock)();
         state.sleeps.iter().for_each(|&(call, left)| self.timers.start(call, now.saturating_add(left)));
         self.budget.limits = self.budget.limits.stricter(limits);
-        self.mounts = mounts;
         Ok(())
-    }
-
-    fn mount_covers(&self, call: &Call) -> bool {
-        self.mounts.0.as_ref().is_some_and(|table| table.covers(call))
     }
 
     /// Counts a new request against the limits. An answer means that the host must not be shown the request.
@@ -154,7 +142,7 @@ impl Router {
             return None;
         }
         match os_function(request) {
-            Some((_, call)) if self.mount_covers(call) => None,
+            Some((_, call)) if self.mounts.covers(call) => None,
             Some((function, _)) if function.service() == OsService::MountExtra => {
                 Some(self.budget.begin_file_call().unwrap_or_else(|| Answer::Return(Packed::build(Writer::ellipsis))))
             }
@@ -166,8 +154,8 @@ impl Router {
     /// Whether the next [`route`](Self::route) or [`reply`](Self::reply) for this request may wait for a disk.
     pub fn may_block(&self, request: &Request) -> bool {
         match (&self.import, &request.kind) {
-            (Some(search), _) => search.is_at_a_file() && self.mounts.0.is_some(),
-            (None, RequestKind::Os(call)) => self.mount_covers(call),
+            (Some(search), _) => search.is_at_a_file() && !self.mounts.0.is_empty(),
+            (None, RequestKind::Os(call)) => self.mounts.covers(call),
             (None, _) => false,
         }
     }
@@ -205,7 +193,7 @@ impl Router {
                 question_of_types(call).map_or(Action::Answer(Answer::NotFound), Action::Ask)
             }
             OsFunction::AsyncSleep => Action::Ask(Question::AsyncHandler { call_id, call: call.clone() }),
-            _ => match (function.service(), self.mounts.0.as_mut().and_then(|table| table.handle(call))) {
+            _ => match (function.service(), self.mounts.0.handle_os_call(call)) {
                 (_, Some(answer)) => Action::Answer(answer),
                 (OsService::Files | OsService::Handler, None) => Action::Ask(Question::Handler(handler_view(call))),
                 (OsService::MountExtra | OsService::Driver, None) => Action::Answer(Answer::NotFound),
@@ -243,7 +231,7 @@ impl Router {
             if let Some(exceeded) = self.budget.begin_file_call() {
                 return Action::Answer(exceeded);
             }
-            let action = search.advance(answer, &mut self.mounts);
+            let action = search.advance(answer, &self.mounts);
             if let Action::Ask(_) = action {
                 self.import = Some(search);
             } else if search.found_in_mount {

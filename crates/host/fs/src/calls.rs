@@ -4,17 +4,20 @@ use std::time::{Duration, SystemTime};
 
 use montane_text::glob::{Glob, code_points, join};
 use montane_types::{
-    Answer, Call, Errno, Item, Kind, OsFunction, OsService, Packed, PackedError, Reader, Writer, collapse_path,
+    Answer, Call, Errno, Item, Kind, MontyException, MontyObject, OsFunction, OsService, Packed, PackedError, Reader,
+    Writer, collapse_path,
 };
 
-use crate::error::FsResult;
+use crate::error::{FsError, FsResult};
+use crate::mount::Mount;
 use crate::names::validate;
 use crate::scan::Subtree;
 use crate::store::{Links, Stat, Write};
 use crate::table::{MountTable, Place};
 
 /// The values of a tuple, or the keys and values of a dict, in order.
-struct Values<'a> {
+#[derive(Clone)]
+pub(crate) struct Values<'a> {
     reader: Reader<'a>,
     count: usize,
     /// The values that may be referred to again.
@@ -22,7 +25,7 @@ struct Values<'a> {
 }
 
 impl<'a> Values<'a> {
-    fn new(packed: &'a Packed) -> Result<Self, PackedError> {
+    pub fn new(packed: &'a Packed) -> Result<Self, PackedError> {
         let mut values = Self { reader: packed.reader(), count: 0, slots: Vec::new() };
         if let Item::Tuple(count) | Item::Dict(count) = values.item()? {
             values.count = count;
@@ -43,7 +46,7 @@ impl<'a> Values<'a> {
     }
 
     /// A path, a str or bytes.
-    fn bytes(&mut self) -> Result<&'a [u8], PackedError> {
+    pub fn bytes(&mut self) -> Result<&'a [u8], PackedError> {
         let mut item = self.item()?;
         if item == Item::Record(Kind::Path) {
             item = self.item()?;
@@ -60,11 +63,14 @@ impl<'a> Values<'a> {
         Ok(u64::try_from(number).map_err(|_| Errno::EINVAL)?)
     }
 
-    fn time(&mut self) -> FsResult<SystemTime> {
+    fn time(&mut self, mount: &Mount) -> FsResult<SystemTime> {
         let seconds = match self.item()? {
             Item::Float(seconds) => seconds,
             Item::Int(seconds) => seconds as f64,
-            _ => return Ok(SystemTime::now()),
+            _ => match mount.overlay() {
+                Some(overlay) => overlay.now(),
+                None => return Ok(SystemTime::now()),
+            },
         };
         let span = Duration::try_from_secs_f64(seconds.abs()).map_err(|_| Errno::EINVAL)?;
         let shift = if seconds < 0.0 { SystemTime::checked_sub } else { SystemTime::checked_add };
@@ -116,9 +122,9 @@ impl<'a> Options<'a> {
     }
 }
 
-fn write_stat(writer: &mut Writer, stat: &Stat, device: usize) {
+fn write_stat(writer: &mut Writer, stat: &Stat, device: u64) {
     writer.tuple(10);
-    for number in [stat.mode.into(), stat.inode, device as u64, stat.links, 0, 0, stat.size] {
+    for number in [stat.mode.into(), stat.inode, device, stat.links, 0, 0, stat.size] {
         writer.int(number as i64);
     }
     for seconds in [stat.accessed, stat.modified, stat.changed] {
@@ -135,21 +141,36 @@ fn text(text: &[u8]) -> Packed {
 }
 
 /// A call on files, with its paths read and its other arguments still to come.
-struct FileCall<'a> {
-    function: OsFunction,
-    path: &'a [u8],
-    target: Option<&'a [u8]>,
+pub(crate) struct FileCall<'a> {
+    pub function: OsFunction,
+    pub path: &'a [u8],
+    pub target: Option<&'a [u8]>,
     args: Values<'a>,
     kwargs: &'a Packed,
 }
 
 impl<'a> FileCall<'a> {
-    fn new(call: &'a Call) -> Option<Self> {
+    pub fn new(call: &'a Call) -> Option<Self> {
         let function = OsFunction::from_name(&call.name).filter(|function| function.path_count() > 0)?;
         let mut args = Values::new(&call.args).ok()?;
         let path = args.bytes().ok()?;
         let target = if function.path_count() > 1 { Some(args.bytes().ok()?) } else { None };
         Some(Self { function, path, target, args, kwargs: &call.kwargs })
+    }
+
+    /// Whether it changes the content of a file that exists.
+    pub fn edits(&self) -> bool {
+        use OsFunction::*;
+        let truncates = || self.args.clone().bytes().is_ok_and(|mode| mode.starts_with(b"w"));
+        matches!(
+            self.function,
+            CreateExclusive | WriteText | WriteBytes | AppendText | AppendBytes | WriteBytesAt | Truncate
+        ) || self.function == Open && truncates()
+    }
+
+    pub fn failure(&self, error: FsError) -> MontyException {
+        let shown = |path| String::from_utf8_lossy(&collapse_path(path)).into_owned();
+        error.exception(Some(shown(self.path)), self.target.map(shown))
     }
 }
 
@@ -162,14 +183,21 @@ impl MountTable {
     /// Answers a call from the mount that covers it. `None` leaves it to the host's handler.
     pub fn handle_os_call(&mut self, call: &Call) -> Option<Answer> {
         let mut call = FileCall::new(call)?;
-        let Some(place) = self.first_place(&call) else {
-            return (call.function.service() == OsService::MountExtra)
-                .then(|| Answer::Return(Packed::build(Writer::ellipsis)));
-        };
-        let shown = |path| String::from_utf8_lossy(&collapse_path(path)).into_owned();
-        let place = self.follow_parents(call.path).unwrap_or(place);
-        let result = self.perform(&mut call, &place);
-        Some(result.map_err(|error| error.exception(Some(shown(call.path)), call.target.map(shown))).into())
+        match self.carry_out(&mut call) {
+            Some(result) => Some(result.map_err(|error| call.failure(error)).into()),
+            None => (call.function.service() == OsService::MountExtra)
+                .then(|| Answer::Return(Packed::build(Writer::ellipsis))),
+        }
+    }
+
+    /// `None` if no mount covers the call.
+    pub(crate) fn carry_out(&mut self, call: &mut FileCall<'_>) -> Option<FsResult<Packed>> {
+        let spelled = self.first_place(call)?;
+        let place = self.follow_parents(call.path).unwrap_or(spelled);
+        Some(self.perform(call, &place).map_err(|error| match error {
+            FsError::Os(Errno::ENOENT) if self.history.has_lost(&place.absolute) => FsError::Discarded,
+            other => other,
+        }))
     }
 
     fn first_place(&self, call: &FileCall<'_>) -> Option<Place> {
@@ -264,16 +292,21 @@ impl MountTable {
                 done(mount.change(0, |store, room| store.set_permissions(path, permissions, room)))
             }
             Utime => {
-                let (accessed, modified) = (args.time()?, args.time()?);
+                let (accessed, modified) = (args.time(mount)?, args.time(mount)?);
                 done(mount.change(0, |store, room| store.set_times(path, accessed, modified, room)))
             }
             Rename => done(self.rename(call.path, call.target.unwrap_or_default())),
             Stat | Lstat => {
                 let stat = mount.store().stat(path, links)?;
-                Ok(Packed::build(|writer| write_stat(writer, &stat, place.mount + 1)))
+                Ok(Packed::build(|writer| write_stat(writer, &stat, mount.device)))
+            }
+            DiskUsage => {
+                let (total, free) = mount.store().stat(path, links).and_then(|_| mount.disk_usage())?;
+                let bytes = |count: u64| MontyObject::Int(count.try_into().unwrap_or(i64::MAX));
+                Ok(MontyObject::Tuple(vec![bytes(total), bytes(free)]).pack())
             }
             Readlink => mount.store().read_link(path).map(|target| text(&target)),
-            Resolve => Ok(text(&collapse_path(&join(mount.spec.virtual_path().as_bytes(), &mount.resolve(path))))),
+            Resolve => Ok(text(&collapse_path(&join(mount.virtual_path.as_bytes(), &mount.resolve(path))))),
             Absolute => Ok(text(&place.absolute)),
             Iterdir => self.iterdir(place),
             Scan => self.scan(place, &Options::new(call.kwargs)?),

@@ -11,6 +11,8 @@ pub(crate) type FsResult<T> = Result<T, FsError>;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum FsError {
     Os(Errno),
+    /// The file is missing because it was only in the overlay of an earlier feed.
+    Discarded,
     ReadOnly,
     /// The mount's `write_bytes_limit`.
     WriteLimit(u64),
@@ -35,6 +37,11 @@ impl FsError {
         let described = |errno: Errno| errno.message().unwrap_or("Unknown error").to_owned();
         let (class, errno, strerror) = match self {
             Self::Os(errno) => (errno.class_name(), errno, described(errno)),
+            Self::Discarded => {
+                let reason = "an earlier feed wrote it to an overlay mount, which forgets its changes when the feed ends; \
+                              files last in a workspace (checkout's `workspace`) or a 'read-write' mount";
+                ("FileNotFoundError", Errno::ENOENT, format!("{} ({reason})", described(Errno::ENOENT)))
+            }
             Self::ReadOnly => ("PermissionError", Errno::EROFS, described(Errno::EROFS)),
             Self::WriteLimit(limit) => {
                 ("OSError", Errno::EDQUOT, format!("disk write limit of {limit} bytes exceeded"))

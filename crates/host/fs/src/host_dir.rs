@@ -1,5 +1,6 @@
 //! A directory of the host, reached only through its descriptor.
 
+use std::borrow::Cow;
 use std::io::{self, Read, Seek, SeekFrom, Write as _};
 use std::ops::Range;
 use std::sync::Arc;
@@ -11,18 +12,11 @@ use montane_text::glob::{Entry, Kind, join};
 use montane_types::Errno;
 
 use crate::error::FsResult;
-use crate::names::{from_host, split_name, to_host};
-use crate::store::{Links, PERMISSION_MASK, Room, Stat, Store, Write, epoch_seconds};
+use crate::host_names::{from_host, to_host};
+use crate::names::split_name;
+use crate::store::{HostStore, Links, PERMISSION_MASK, Room, Stat, Store, Write, epoch_seconds, require_regular};
 
 pub(crate) struct HostDir(pub Arc<Dir>);
-
-pub(crate) fn require_regular(kind: Kind) -> FsResult<()> {
-    match kind {
-        Kind { is_file: true, .. } => Ok(()),
-        Kind { is_dir: true, .. } => Err(Errno::EISDIR.into()),
-        _ => Err(Errno::EACCES.into()),
-    }
-}
 
 fn to_stat(metadata: &Metadata) -> Stat {
     let seconds = |time: io::Result<cap_std::time::SystemTime>| time.map_or(0.0, |time| epoch_seconds(time.into_std()));
@@ -46,9 +40,14 @@ impl HostDir {
         require_regular(stat.kind())?;
         Ok((file, stat.size))
     }
+}
 
-    /// The entries of a directory, with links left unresolved.
-    pub fn list_without_following(&self, path: &[u8], room: &mut Room) -> FsResult<Vec<Entry>> {
+impl HostStore for HostDir {
+    fn disk_usage(&self) -> FsResult<(u64, u64)> {
+        Ok(platform::disk_usage(&self.0)?)
+    }
+
+    fn list_without_following(&self, path: &[u8], room: &mut Room) -> FsResult<Vec<Entry>> {
         let mut entries = Vec::new();
         for entry in self.0.read_dir(to_host(path)?)? {
             let entry = entry?;
@@ -74,7 +73,7 @@ impl Store for HostDir {
         Ok(to_stat(&if links == Links::Follow { self.0.metadata(path) } else { self.0.symlink_metadata(path) }?))
     }
 
-    fn read(&self, path: &[u8], range: Range<u64>, room: &mut Room) -> FsResult<Vec<u8>> {
+    fn read(&self, path: &[u8], range: Range<u64>, room: &mut Room) -> FsResult<Cow<'_, [u8]>> {
         let (mut file, size) = self.open(path, OpenOptions::new().read(true))?;
         let length = range.end.min(size).saturating_sub(range.start);
         room.take(length)?;
@@ -84,7 +83,7 @@ impl Store for HostDir {
             file.seek(SeekFrom::Start(range.start))?;
         }
         file.into_std().take(length).read_to_end(&mut data)?;
-        Ok(data)
+        Ok(data.into())
     }
 
     fn list(&self, path: &[u8], room: &mut Room) -> FsResult<Vec<Entry>> {
@@ -179,6 +178,11 @@ impl Store for HostDir {
 mod platform {
     use cap_std::fs::{Metadata, MetadataExt, OpenOptions, OpenOptionsExt, Permissions, PermissionsExt};
 
+    pub fn disk_usage(directory: &cap_std::fs::Dir) -> std::io::Result<(u64, u64)> {
+        let disk = rustix::fs::fstatvfs(directory)?;
+        Ok((disk.f_blocks.saturating_mul(disk.f_frsize), disk.f_bavail.saturating_mul(disk.f_frsize)))
+    }
+
     pub fn mode_and_change_time(metadata: &Metadata, _modified: f64) -> (u32, f64) {
         (metadata.mode(), metadata.ctime() as f64 + metadata.ctime_nsec() as f64 / 1e9)
     }
@@ -197,6 +201,10 @@ mod platform {
     use cap_std::fs::{Metadata, OpenOptions, Permissions};
 
     use crate::store::{DIRECTORY, REGULAR, SYMLINK};
+
+    pub fn disk_usage(_: &cap_std::fs::Dir) -> Result<(u64, u64), montane_types::Errno> {
+        Err(montane_types::Errno::ENOSYS)
+    }
 
     pub fn mode_and_change_time(metadata: &Metadata, modified: f64) -> (u32, f64) {
         let writable = if metadata.permissions().readonly() { 0 } else { 0o200 };

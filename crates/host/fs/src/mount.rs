@@ -1,22 +1,32 @@
 //! One mount during one feed: its mode and its limits, over the store that holds the files.
 
+use std::sync::Arc;
+
 use montane_types::Errno;
 
 use crate::error::{FsError, FsResult};
-use crate::host_dir::{HostDir, require_regular};
 use crate::names::split_name;
 use crate::overlay::{Changes, Overlay};
-use crate::spec::FREE_FILES;
-use crate::store::{Links, Room, Store, Write};
-use crate::{DIRECTORY_WRITE_BYTES, MountMode, MountSpec};
+use crate::store::{HostStore, Links, Room, Store, Write, require_regular};
 
-enum Backing {
-    Host(HostDir),
+/// What each new directory costs against `write_bytes_limit`.
+pub const DIRECTORY_WRITE_BYTES: u64 = 4096;
+/// A feed may add this many files, and one more for each [`DIRECTORY_WRITE_BYTES`] of `write_bytes_limit`.
+const FREE_FILES: u64 = 16;
+
+#[cfg_attr(not(feature = "directories"), expect(dead_code))]
+pub(crate) enum Backing {
+    ReadOnly(Box<dyn HostStore>),
+    ReadWrite(Box<dyn HostStore>),
     Overlay(Overlay),
 }
 
 pub(crate) struct Mount {
-    pub spec: MountSpec,
+    pub virtual_path: Arc<str>,
+    /// Its `st_dev`. The workspace's is 0.
+    pub device: u64,
+    pub write_bytes_limit: Option<u64>,
+    pub memory_usage_limit: u64,
     /// Counted against `write_bytes_limit`.
     pub written: u64,
     /// The files made, less those removed since. Counted only under a `write_bytes_limit`.
@@ -25,35 +35,62 @@ pub(crate) struct Mount {
 }
 
 impl Mount {
-    pub fn new(spec: MountSpec, written: u64, changes: Changes) -> Self {
-        let host = HostDir(spec.directory.clone());
-        let backing = match spec.mode() {
-            MountMode::Overlay => Backing::Overlay(Overlay::new(host, changes)),
-            MountMode::ReadOnly | MountMode::ReadWrite => Backing::Host(host),
-        };
-        Self { spec, written, added_files: 0, backing }
+    /// With no limits.
+    pub fn new(virtual_path: &str, backing: Backing) -> Self {
+        let (virtual_path, memory_usage_limit) = (virtual_path.into(), u64::MAX);
+        Self {
+            virtual_path,
+            device: 0,
+            write_bytes_limit: None,
+            memory_usage_limit,
+            written: 0,
+            added_files: 0,
+            backing,
+        }
+    }
+
+    pub fn overlay(&self) -> Option<&Overlay> {
+        if let Backing::Overlay(overlay) = &self.backing { Some(overlay) } else { None }
+    }
+
+    pub fn overlay_mut(&mut self) -> Option<&mut Overlay> {
+        if let Backing::Overlay(overlay) = &mut self.backing { Some(overlay) } else { None }
     }
 
     pub fn changes(&self) -> Option<&Changes> {
-        if let Backing::Overlay(overlay) = &self.backing { overlay.changes() } else { None }
+        self.overlay()?.changes()
     }
 
     pub fn store(&self) -> &dyn Store {
         match &self.backing {
-            Backing::Host(host) => host,
+            Backing::ReadOnly(host) | Backing::ReadWrite(host) => &**host,
             Backing::Overlay(overlay) => overlay,
         }
     }
 
+    /// The bytes of memory that its changes take.
+    pub fn retained(&self) -> u64 {
+        self.overlay().map_or(0, Overlay::retained)
+    }
+
     pub fn room(&self) -> Room {
-        let retained = if let Backing::Overlay(overlay) = &self.backing { overlay.retained() } else { 0 };
-        let limit = self.spec.memory_usage_limit;
-        Room { left: limit.saturating_sub(retained), limit }
+        Room { left: self.memory_usage_limit.saturating_sub(self.retained()), limit: self.memory_usage_limit }
+    }
+
+    /// The total and the free bytes, under its limits.
+    pub fn disk_usage(&self) -> FsResult<(u64, u64)> {
+        let (total, free) = match &self.backing {
+            Backing::ReadOnly(host) | Backing::ReadWrite(host) => host.disk_usage()?,
+            Backing::Overlay(_) => (self.memory_usage_limit, self.room().left),
+        };
+        Ok(self
+            .write_bytes_limit
+            .map_or((total, free), |limit| (total.min(limit), free.min(limit.saturating_sub(self.written)))))
     }
 
     fn require_allowance(&self, cost: u64) -> FsResult<()> {
-        match self.spec.write_bytes_limit {
-            _ if self.spec.mode() == MountMode::ReadOnly => Err(FsError::ReadOnly),
+        match self.write_bytes_limit {
+            _ if matches!(self.backing, Backing::ReadOnly(_)) => Err(FsError::ReadOnly),
             Some(limit) if self.written.saturating_add(cost) > limit => Err(FsError::WriteLimit(limit)),
             _ => Ok(()),
         }
@@ -68,7 +105,8 @@ impl Mount {
         self.require_allowance(cost)?;
         let room = &mut self.room();
         let result = match &mut self.backing {
-            Backing::Host(host) => apply(host, room),
+            Backing::ReadOnly(_) => Err(FsError::ReadOnly),
+            Backing::ReadWrite(host) => apply(&mut **host, room),
             Backing::Overlay(overlay) => apply(overlay, room),
         }?;
         self.written = self.written.saturating_add(cost);
@@ -77,7 +115,7 @@ impl Mount {
 
     /// Returns the new size. The zeros that fill a gap count as written.
     pub fn write(&mut self, path: &[u8], write: Write<'_>) -> FsResult<u64> {
-        let gap_before = |end: u64| match self.spec.write_bytes_limit {
+        let gap_before = |end: u64| match self.write_bytes_limit {
             Some(_) => self.store().stat(path, Links::Follow).map(|stat| end.saturating_sub(stat.size)),
             None => Ok(0),
         };
@@ -95,7 +133,7 @@ impl Mount {
 
     /// Whether a file made at `path` would count against the limit. Each takes a block of the disk, whatever its size.
     fn require_room_for_file(&self, path: &[u8]) -> FsResult<bool> {
-        let Some(limit) = self.spec.write_bytes_limit else { return Ok(false) };
+        let Some(limit) = self.write_bytes_limit else { return Ok(false) };
         let is_new = self.store().stat(path, Links::Follow).is_err_and(|error| error == Errno::ENOENT.into());
         let most = FREE_FILES + limit / DIRECTORY_WRITE_BYTES;
         if is_new && self.added_files >= most { Err(FsError::FileLimit(most)) } else { Ok(is_new) }

@@ -1,8 +1,9 @@
-//! Changes kept in memory over a host directory that is only read.
+//! Changes kept in memory over a host directory that is only read, or over nothing.
 //!
 //! The changed part of the tree is held as directories whose entries override those of the host directory that shows
 //! through them. A moved file or directory remembers its host path, so a rename copies nothing.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::ops::Range;
 use std::time::SystemTime;
@@ -12,15 +13,18 @@ use montane_types::Errno;
 use serde::{Deserialize, Serialize};
 
 use crate::error::{FsError, FsResult};
-use crate::host_dir::{HostDir, require_regular};
 use crate::names::{below, components, split_name};
-use crate::store::{DIRECTORY, Links, PERMISSION_MASK, REGULAR, Room, Stat, Store, Write, epoch_seconds};
+use crate::store::{
+    DIRECTORY, HostStore, Links, PERMISSION_MASK, REGULAR, Room, Stat, Store, Write, epoch_seconds, require_regular,
+};
 
 /// Above every inode number that a host directory reports.
 const FIRST_INODE: u64 = 1 << 62;
 /// What a node takes in memory, beside its name and content.
 const NODE_BYTES: u64 = 256;
 const ROOT: u64 = 0;
+/// Stands for the time of a change that was made while there was no clock.
+pub(crate) const UNDATED: f64 = f64::MIN;
 
 /// Everything that a dump keeps. Its layout is part of the dump format.
 #[derive(Debug, Default, Serialize, Deserialize)]
@@ -28,6 +32,43 @@ pub(crate) struct Changes {
     /// Held by number rather than nested, so that no depth of tree makes dropping or loading recurse.
     directories: BTreeMap<u64, Directory>,
     last_number: u64,
+}
+
+impl Changes {
+    fn cost(&self) -> u64 {
+        self.directories.values().map(Directory::cost).sum()
+    }
+
+    /// A tree that is all there is.
+    pub fn empty_root(time: f64) -> Self {
+        let root = Directory { stat: new_stat(DIRECTORY | 0o755, 0, time), shows: None, entries: BTreeMap::new() };
+        Self { directories: [(ROOT, root)].into(), last_number: 0 }
+    }
+
+    /// Among the first `most` entries, the outermost that the host has nothing for, or something else.
+    pub fn added_paths(&self, mut most: usize) -> Vec<Vec<u8>> {
+        let (mut added, mut pending) = (Vec::new(), vec![(Vec::new(), ROOT)]);
+        while let Some((parent, number)) = pending.pop() {
+            for (name, node) in self.directories.get(&number).iter().flat_map(|directory| &directory.entries).take(most)
+            {
+                most -= 1;
+                let path = join(&parent, name);
+                let shows_itself =
+                    |number| self.directories.get(number).is_some_and(|it| it.shows.as_ref() == Some(&path));
+                match node {
+                    Node::Removed => {}
+                    Node::Directory(number) if shows_itself(number) => pending.push((path, *number)),
+                    _ => added.push(path),
+                }
+            }
+        }
+        added
+    }
+}
+
+fn new_stat(mode: u32, number: u64, time: f64) -> Stat {
+    let (links, size) = if mode & DIRECTORY == 0 { (1, 0) } else { (2, 4096) };
+    Stat { mode, inode: FIRST_INODE | number, links, size, accessed: time, modified: time, changed: time }
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -88,25 +129,53 @@ impl Found<'_> {
 }
 
 pub(crate) struct Overlay {
-    host: HostDir,
+    host: Option<Box<dyn HostStore>>,
+    /// The time of changes, in place of the system's.
+    pub time: Option<f64>,
     changes: Changes,
     /// The cost of all directories.
     retained: u64,
 }
 
-fn now() -> f64 {
-    epoch_seconds(SystemTime::now())
-}
-
 impl Overlay {
     /// `changes` may come from a forged dump. A wrong number in it is an I/O error, and its host paths are as
     /// confined as any other.
-    pub fn new(host: HostDir, changes: Changes) -> Self {
-        Self { host, retained: changes.directories.values().map(Directory::cost).sum(), changes }
+    pub fn new(host: Option<Box<dyn HostStore>>, changes: Changes) -> Self {
+        Self { host, time: None, retained: changes.cost(), changes }
     }
 
     pub fn changes(&self) -> Option<&Changes> {
         (!self.changes.directories.is_empty()).then_some(&self.changes)
+    }
+
+    /// Swaps the changes for others.
+    pub fn replace_changes(&mut self, changes: Changes) -> Changes {
+        self.retained = changes.cost();
+        std::mem::replace(&mut self.changes, changes)
+    }
+
+    pub fn now(&self) -> f64 {
+        self.time.unwrap_or_else(|| epoch_seconds(SystemTime::now()))
+    }
+
+    /// Gives the present time to what is [`UNDATED`].
+    pub fn date(&mut self) {
+        let now = self.now();
+        for directory in self.changes.directories.values_mut() {
+            let files = directory
+                .entries
+                .values_mut()
+                .filter_map(|node| if let Node::Written { stat, .. } = node { Some(stat) } else { None });
+            for stat in files.chain([&mut directory.stat]) {
+                for time in [&mut stat.accessed, &mut stat.modified, &mut stat.changed] {
+                    *time = if *time == UNDATED { now } else { *time };
+                }
+            }
+        }
+    }
+
+    fn host(&self) -> FsResult<&dyn HostStore> {
+        Ok(self.host.as_deref().ok_or(Errno::EIO)?)
     }
 
     pub fn retained(&self) -> u64 {
@@ -122,7 +191,7 @@ impl Overlay {
     }
 
     fn on_host(&self, path: Vec<u8>) -> FsResult<Found<'_>> {
-        Ok(Found::Host(self.host.stat(&path, Links::Keep)?, path))
+        Ok(Found::Host(self.host()?.stat(&path, Links::Keep)?, path))
     }
 
     fn child<'a>(&'a self, parent: &Found<'a>, name: &[u8]) -> FsResult<Found<'a>> {
@@ -163,9 +232,7 @@ impl Overlay {
 
     fn new_stat(&mut self, mode: u32) -> Stat {
         self.changes.last_number = self.changes.last_number.wrapping_add(1);
-        let (inode, time) = (FIRST_INODE | self.changes.last_number, now());
-        let (links, size) = if mode & DIRECTORY == 0 { (1, 0) } else { (2, 4096) };
-        Stat { mode, inode, links, size, accessed: time, modified: time, changed: time }
+        new_stat(mode, self.changes.last_number, self.now())
     }
 
     fn add_directory(&mut self, stat: Stat, shows: Option<Vec<u8>>) -> Node {
@@ -204,16 +271,15 @@ impl Overlay {
     }
 
     fn touch(&mut self, directory: u64) -> FsResult<()> {
-        let stat = &mut self.directory_mut(directory)?.stat;
-        stat.modified = now();
-        stat.changed = stat.modified;
+        let (now, stat) = (self.now(), &mut self.directory_mut(directory)?.stat);
+        (stat.modified, stat.changed) = (now, now);
         Ok(())
     }
 
     /// Takes an entry out, leaving a marker only if the host has something of that name to hide.
     fn take(&mut self, parent: u64, name: &[u8]) -> FsResult<Option<Node>> {
         let shows = self.directory(parent)?.shows.as_ref();
-        let hides = shows.is_some_and(|shown| self.host.stat(&join(shown, name), Links::Keep).is_ok());
+        let hides = shows.is_some_and(|shown| self.on_host(join(shown, name)).is_ok());
         self.touch(parent)?;
         self.replace(parent, name, hides.then_some(Node::Removed))
     }
@@ -235,7 +301,7 @@ impl Overlay {
     /// Adopts every directory above `path`, and gives the innermost with the name in it.
     fn adopt_parent<'p>(&mut self, path: &'p [u8], room: &mut Room) -> FsResult<(u64, &'p [u8])> {
         if !self.changes.directories.contains_key(&ROOT) {
-            let stat = self.host.stat(b"", Links::Keep)?;
+            let stat = self.host()?.stat(b"", Links::Keep)?;
             self.changes
                 .directories
                 .insert(ROOT, Directory { stat, shows: Some(Vec::new()), entries: BTreeMap::new() });
@@ -278,10 +344,12 @@ impl Overlay {
     }
 
     fn require_empty_directory(&self, path: &[u8], mut room: Room) -> FsResult<()> {
-        if !self.find(path, Links::Keep)?.stat().kind().is_dir {
-            return Err(Errno::ENOTDIR.into());
-        }
-        if self.list(path, &mut room)?.is_empty() { Ok(()) } else { Err(Errno::ENOTEMPTY.into()) }
+        let is_empty = match self.find(path, Links::Keep)? {
+            Found::Directory(Directory { shows: None, entries, .. }) => entries.is_empty(),
+            found if found.stat().kind().is_dir => self.list(path, &mut room)?.is_empty(),
+            _ => return Err(Errno::ENOTDIR.into()),
+        };
+        if is_empty { Ok(()) } else { Err(Errno::ENOTEMPTY.into()) }
     }
 }
 
@@ -290,15 +358,15 @@ impl Store for Overlay {
         self.find(path, links).map(|found| found.stat())
     }
 
-    fn read(&self, path: &[u8], range: Range<u64>, room: &mut Room) -> FsResult<Vec<u8>> {
+    fn read(&self, path: &[u8], range: Range<u64>, room: &mut Room) -> FsResult<Cow<'_, [u8]>> {
         match self.find(path, Links::Follow)? {
             Found::Directory(_) => Err(Errno::EISDIR.into()),
-            Found::Host(_, path) => self.host.read(&path, range, room),
+            Found::Host(_, path) => self.host()?.read(&path, range, room),
             Found::Written(_, data) => {
                 let end = range.end.min(data.len() as u64);
                 let part = &data[range.start.min(end) as usize..end as usize];
                 room.take(part.len() as u64)?;
-                Ok(part.to_vec())
+                Ok(part.into())
             }
         }
     }
@@ -306,10 +374,10 @@ impl Store for Overlay {
     fn list(&self, path: &[u8], room: &mut Room) -> FsResult<Vec<Entry>> {
         let directory = match self.find(path, Links::Follow)? {
             Found::Directory(directory) => directory,
-            Found::Host(_, path) => return self.host.list_without_following(&path, room),
+            Found::Host(_, path) => return self.host()?.list_without_following(&path, room),
             Found::Written(..) => return Err(Errno::ENOTDIR.into()),
         };
-        let shown = directory.shows.as_ref().map(|shown| self.host.list_without_following(shown, room));
+        let shown = directory.shows.as_ref().map(|shown| self.host()?.list_without_following(shown, room));
         let mut entries = shown.transpose()?.unwrap_or_default();
         entries.retain(|entry| !directory.entries.contains_key(&entry.name));
         for (name, node) in &directory.entries {
@@ -328,7 +396,7 @@ impl Store for Overlay {
 
     fn read_link(&self, path: &[u8]) -> FsResult<Vec<u8>> {
         match self.find(path, Links::Keep)? {
-            Found::Host(_, path) => self.host.read_link(&path),
+            Found::Host(_, path) => self.host()?.read_link(&path),
             Found::Directory(_) | Found::Written(..) => Err(Errno::EINVAL.into()),
         }
     }
@@ -350,6 +418,7 @@ impl Store for Overlay {
         let new_size = write.new_size(old_stat.map_or(0, |stat| stat.size));
         let copied = match (found, write) {
             (Some(Found::Host(..)), Write::Append([]) | Write::At(_, [])) => return Ok(new_size),
+            (Some(Found::Written(_, data)), Write::Append([]) | Write::At(_, [])) => return Ok(data.len() as u64),
             (Some(Found::Written(_, data)), _) => {
                 room.take(new_size.saturating_sub(data.len() as u64))?;
                 None
@@ -359,7 +428,7 @@ impl Store for Overlay {
                 room.take(new_size.saturating_add(Node::Removed.cost(path)))?;
                 Some(match (found, write) {
                     (Some(Found::Host(_, from)), Write::Append(_) | Write::At(..) | Write::Resize(_)) => {
-                        self.host.read(&from, 0..new_size, &mut room_to_copy)?
+                        self.host()?.read(&from, 0..new_size, &mut room_to_copy)?.into_owned()
                     }
                     _ => Vec::new(),
                 })
@@ -372,11 +441,11 @@ impl Store for Overlay {
             let stat = old_stat.unwrap_or_else(|| self.new_stat(REGULAR | permissions));
             self.put(parent, name, Node::Written { stat, data })?;
         }
+        let now = self.now();
         let Node::Written { stat, data } = self.adopt(parent, name, room)? else { return Err(Errno::EIO.into()) };
         let before = data.len() as u64;
         apply(write, data, usize::try_from(new_size).map_err(|_| Errno::EFBIG)?)?;
-        stat.modified = now();
-        stat.changed = stat.modified;
+        (stat.modified, stat.changed) = (now, now);
         self.retained = (self.retained + new_size).saturating_sub(before);
         Ok(new_size)
     }

@@ -28,7 +28,11 @@ fn unless_unreadable<T>(result: FsResult<T>) -> FsResult<Option<T>> {
 
 impl<'a> Subtree<'a> {
     pub fn new(table: &'a MountTable, root: &'a Place) -> Self {
-        Self { table, root, room: table.mounts[root.mount].room() }
+        Self::within(table, root, table.mounts[root.mount].room())
+    }
+
+    pub fn within(table: &'a MountTable, root: &'a Place, room: Room) -> Self {
+        Self { table, root, room }
     }
 
     fn locate(&self, path: &[u8]) -> FsResult<Place> {

@@ -7,12 +7,11 @@ use std::sync::Arc;
 use cap_std::fs::Dir;
 use montane_types::collapse_path;
 
-use crate::MountError;
+use crate::host_dir::HostDir;
+use crate::mount::{Backing, Mount};
+use crate::overlay::{Changes, Overlay};
+use crate::{MountError, MountTable};
 
-/// What each new directory costs against `write_bytes_limit`.
-pub const DIRECTORY_WRITE_BYTES: u64 = 4096;
-/// A feed may add this many files, and one more for each [`DIRECTORY_WRITE_BYTES`] of `write_bytes_limit`.
-pub(crate) const FREE_FILES: u64 = 16;
 pub const DEFAULT_MEMORY_USAGE_LIMIT: u64 = 50_000_000;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -47,7 +46,7 @@ impl FromStr for MountMode {
 /// A host directory, held open until the last clone is dropped. Any number of feeds can use it at once.
 #[derive(Clone, Debug)]
 pub struct MountSpec {
-    pub(crate) directory: Arc<Dir>,
+    directory: Arc<Dir>,
     host_path: Arc<Path>,
     virtual_path: Arc<str>,
     mode: MountMode,
@@ -86,5 +85,38 @@ impl MountSpec {
 
     pub fn mode(&self) -> MountMode {
         self.mode
+    }
+
+    fn mount(&self, device: u64) -> Mount {
+        let host = Box::new(HostDir(self.directory.clone()));
+        let backing = match self.mode {
+            MountMode::ReadOnly => Backing::ReadOnly(host),
+            MountMode::ReadWrite => Backing::ReadWrite(host),
+            MountMode::Overlay => Backing::Overlay(Overlay::new(Some(host), Changes::default())),
+        };
+        let mut mount = Mount::new(&self.virtual_path, backing);
+        (mount.device, mount.write_bytes_limit, mount.memory_usage_limit) =
+            (device, self.write_bytes_limit, self.memory_usage_limit);
+        mount
+    }
+}
+
+impl MountTable {
+    /// Fails if two mounts share a virtual path, or if one's host directory holds another's, which would let a
+    /// program get round the stricter mode of the two.
+    pub fn new(specs: Vec<MountSpec>) -> Result<Self, MountError> {
+        for (index, spec) in specs.iter().enumerate() {
+            for earlier in &specs[..index] {
+                if earlier.virtual_path() == spec.virtual_path() {
+                    return Err(MountError::RepeatedVirtualPath(spec.virtual_path().to_owned()));
+                }
+                if earlier.host_path().starts_with(spec.host_path())
+                    || spec.host_path().starts_with(earlier.host_path())
+                {
+                    return Err(MountError::Overlap(earlier.virtual_path().to_owned(), spec.virtual_path().to_owned()));
+                }
+            }
+        }
+        Ok(Self::of(specs.iter().zip(1..).map(|(spec, device)| spec.mount(device)).collect()))
     }
 }

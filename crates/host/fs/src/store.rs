@@ -1,9 +1,11 @@
 //! The operations that a host directory and an overlay both provide.
 
+use std::borrow::Cow;
 use std::ops::Range;
 use std::time::SystemTime;
 
 use montane_text::glob::{Entry, Kind};
+use montane_types::Errno;
 use serde::{Deserialize, Serialize};
 
 use crate::error::{FsError, FsResult};
@@ -33,6 +35,14 @@ impl Stat {
     pub fn kind(&self) -> Kind {
         let format = self.mode & TYPE_MASK;
         Kind { is_dir: format == DIRECTORY, is_file: format == REGULAR, is_symlink: format == SYMLINK }
+    }
+}
+
+pub(crate) fn require_regular(kind: Kind) -> FsResult<()> {
+    match kind {
+        Kind { is_file: true, .. } => Ok(()),
+        Kind { is_dir: true, .. } => Err(Errno::EISDIR.into()),
+        _ => Err(Errno::EACCES.into()),
     }
 }
 
@@ -98,10 +108,10 @@ impl Room {
 }
 
 /// Paths are collapsed and relative to the mount, whose root is the empty path. A refused change changes nothing.
-pub(crate) trait Store {
+pub(crate) trait Store: Send {
     fn stat(&self, path: &[u8], links: Links) -> FsResult<Stat>;
     /// The part of `range` that the file has.
-    fn read(&self, path: &[u8], range: Range<u64>, room: &mut Room) -> FsResult<Vec<u8>>;
+    fn read(&self, path: &[u8], range: Range<u64>, room: &mut Room) -> FsResult<Cow<'_, [u8]>>;
     /// Sorted by name.
     fn list(&self, path: &[u8], room: &mut Room) -> FsResult<Vec<Entry>>;
     fn read_link(&self, path: &[u8]) -> FsResult<Vec<u8>>;
@@ -116,4 +126,12 @@ pub(crate) trait Store {
     fn rename(&mut self, from: &[u8], to: &[u8], room: &mut Room) -> FsResult<()>;
     fn set_permissions(&mut self, path: &[u8], permissions: u32, room: &mut Room) -> FsResult<()>;
     fn set_times(&mut self, path: &[u8], accessed: SystemTime, modified: SystemTime, room: &mut Room) -> FsResult<()>;
+}
+
+/// A store of the host's own.
+pub(crate) trait HostStore: Store {
+    /// As [`Store::list`], with links left unresolved.
+    fn list_without_following(&self, path: &[u8], room: &mut Room) -> FsResult<Vec<Entry>>;
+    /// The total and the free bytes of its disk.
+    fn disk_usage(&self) -> FsResult<(u64, u64)>;
 }

@@ -71,9 +71,9 @@ fn directory_swapped_for_a_link_never_leads_outside() {
 fn limits_refuse_a_write_whole() {
     let host = tempfile::tempdir().unwrap();
     fs::write(host.path().join("f"), "alpha").unwrap();
-    let mut disk = MountSpec::new(host.path(), "/data", MountMode::ReadWrite).unwrap();
+    let mut disk = MountSpec::new(host.path(), "/workspace", MountMode::ReadWrite).unwrap();
     disk.write_bytes_limit = Some(1000);
-    let mut memory = MountSpec::new(host.path(), "/data", MountMode::Overlay).unwrap();
+    let mut memory = MountSpec::new(host.path(), "/workspace", MountMode::Overlay).unwrap();
     memory.memory_usage_limit = 1000;
     for (spec, class) in [(disk, "OSError"), (memory, "MemoryError")] {
         let mut table = MountTable::new(vec![spec]).unwrap();
@@ -98,7 +98,7 @@ fn glob_finds_matches_and_survives_a_cycle_of_links() {
     for link in ["d/up", "d/again"] {
         symlink("..", host.path().join(link)).unwrap();
     }
-    let mut spec = MountSpec::new(host.path(), "/data", MountMode::ReadOnly).unwrap();
+    let mut spec = MountSpec::new(host.path(), "/workspace", MountMode::ReadOnly).unwrap();
     spec.memory_usage_limit = 100_000;
     let mut table = MountTable::new(vec![spec]).unwrap();
     let mut glob = |recurse| {

@@ -1,4 +1,4 @@
-//! Random operations on a mount agree, result for result, with the same operations on a real directory.
+//! Random operations on a mount or a workspace agree, result for result, with the same operations on a real directory.
 #![cfg(target_os = "linux")]
 
 mod support;
@@ -8,9 +8,10 @@ use std::io::{self, Write};
 use std::os::unix::fs::FileExt;
 use std::path::Path;
 
-use montane_fs::{MountMode, MountTable};
+use montane_fs::{MountMode, SessionFiles};
 use montane_types::MontyObject::{self, Bool, Bytes, Int, List};
-use support::{ask, mounted, path};
+use montane_types::{Workspace, changed_files_request};
+use support::{Files, ask, mounted, path};
 
 struct Random(u64);
 
@@ -49,13 +50,14 @@ fn contents(root: &Path) -> Vec<(String, Vec<u8>)> {
 }
 
 fn listing(directory: &Path, relative: &str) -> io::Result<MontyObject> {
-    let name = |entry: io::Result<fs::DirEntry>| format!("/data/{relative}/{}", entry.unwrap().file_name().display());
+    let name =
+        |entry: io::Result<fs::DirEntry>| format!("/workspace/{relative}/{}", entry.unwrap().file_name().display());
     let mut names: Vec<_> = fs::read_dir(directory)?.map(name).collect();
     names.sort();
     Ok(List(names.into_iter().map(MontyObject::String).collect()))
 }
 
-fn step(random: &mut Random, table: &mut MountTable, real: &Path) {
+fn step(random: &mut Random, table: &mut impl Files, real: &Path) {
     let (relative, other, number) = (random.path(), random.path(), random.below(12));
     let (file, data) = (real.join(&relative), vec![b'0' + number as u8; 1 + random.below(6) as usize]);
     let (length, bytes, offset) = (Int(data.len() as i64), Bytes(data.clone()), Int(number as i64));
@@ -108,6 +110,54 @@ fn writable_mounts_behave_as_a_real_directory() {
             assert_eq!(contents(host.path()), if mode == MountMode::Overlay { before } else { expected });
         }
     }
+}
+
+fn populated_workspace(real: &Path) -> SessionFiles {
+    populate(real);
+    let mut workspace = Workspace::new();
+    contents(real).into_iter().for_each(|(name, data)| workspace.add_file(&name, data).unwrap());
+    SessionFiles::new(&workspace)
+}
+
+#[test]
+fn workspace_behaves_as_a_real_directory_and_reports_each_change() {
+    for seed in 0..60 {
+        let real = tempfile::tempdir().unwrap();
+        let (mut random, mut files) = (Random(seed), populated_workspace(real.path()));
+        for _ in 0..10 {
+            let before = contents(real.path());
+            (0..30).for_each(|_| step(&mut random, &mut files, real.path()));
+            let size = files.size();
+            files = postcard::from_bytes(&postcard::to_allocvec(&files).unwrap()).unwrap();
+            assert_eq!(files.size(), size);
+            let changed = files.serve(&changed_files_request(), 1 << 20).ok().unwrap().to_object().unwrap();
+            for file in contents(real.path()) {
+                let (reported, content) = (changed.get(&file.0), Bytes(file.1.clone()));
+                assert!(reported == Some(&content) || reported.is_none() && before.contains(&file), "{file:?}");
+                assert_eq!(ask(&mut files, "Path.read_bytes", vec![path(&file.0)]), Ok(content));
+            }
+            assert!(!files.has_changed_files());
+        }
+    }
+}
+
+#[test]
+fn damaged_workspace_is_refused_or_harmless() {
+    let real = tempfile::tempdir().unwrap();
+    let (mut random, mut files) = (Random(1), populated_workspace(real.path()));
+    (0..200).for_each(|_| step(&mut random, &mut files, real.path()));
+    let (state, mut loaded) = (postcard::to_allocvec(&files).unwrap(), 0);
+    for position in 0..state.len() {
+        let mut damaged = state.clone();
+        damaged[position] ^= 1 << random.below(8);
+        let Ok(mut files) = postcard::from_bytes::<SessionFiles>(&damaged) else { continue };
+        for (name, args) in [("Path.scan", vec![path("")]), ("Path.rename", vec![path(&random.path()), path("c")])] {
+            files.answer_call(&montane_types::Call::new(name, MontyObject::Tuple(args).pack()));
+        }
+        _ = files.serve(&changed_files_request(), 1 << 20);
+        loaded += 1;
+    }
+    assert!(loaded > 0);
 }
 
 #[test]

@@ -31,6 +31,6 @@ pub use interrupt::Interrupter;
 #[cfg(unix)]
 pub use loan::Loan;
 pub use montane_driver::protocol::ExecutionClock;
-pub use montane_driver::{DumpKey, DumpKind, Pauses, Question};
+pub use montane_driver::{Answerers, DumpKey, DumpKind, Pauses, Question};
 pub use montane_fs::{MountMode, MountSpec};
 pub use pool::{CheckoutOptions, Pool, PoolConfig};

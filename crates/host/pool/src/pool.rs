@@ -259,6 +259,7 @@ impl Pool {
     }
 
     pub fn checkout_within(&self, options: CheckoutOptions, timeout: Duration) -> Result<Checkout, PoolError> {
+        options.session.require_fit()?;
         let connection = Connection::local(self.lease(timeout)?, &options)?;
         Ok(Checkout::new(connection, options))
     }
@@ -269,6 +270,7 @@ impl Pool {
         mut options: CheckoutOptions,
         dial: impl FnOnce(Box<Open>) -> Result<RemoteWorker, PoolError>,
     ) -> Result<Checkout, PoolError> {
+        options.session.require_fit()?;
         let lease = self.lease(self.0.config.checkout_timeout.unwrap_or(Duration::MAX))?;
         let worker = dial(self.0.config.open(&options))?;
         options.session.limits = options.session.limits.stricter(worker.limits);

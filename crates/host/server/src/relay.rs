@@ -237,7 +237,7 @@ impl<'a> Relay<'a> {
     async fn pass_on(&mut self, reply: Reply) -> Result<(), End> {
         let is_answer = !matches!(reply, Reply::Print(..));
         self.is_paused = match &reply {
-            Reply::Progress(progress, _) => matches!(progress, Progress::Paused(_) | Progress::Preempted),
+            Reply::Progress(progress, ..) => matches!(progress, Progress::Paused(_) | Progress::Preempted),
             Reply::Loaded { request, .. } => request.is_some(),
             Reply::LoadedPreempted { .. } => true,
             _ => self.is_paused,

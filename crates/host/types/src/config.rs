@@ -1,6 +1,6 @@
 //! How a session is set up, and what it is fed.
 
-use crate::Packed;
+use crate::{Grants, Packed, Workspace};
 use serde::{Deserialize, Serialize};
 use std::time::Duration;
 
@@ -17,6 +17,8 @@ pub struct SessionConfig {
     pub assert_repr_limit: Option<u32>,
     /// Each turn ends with `Progress::Preempted` after this many steps.
     pub slice_steps: Option<u64>,
+    /// Files and an environment of the session's own. A loaded dump that has a workspace keeps that one.
+    pub workspace: Option<Workspace>,
 }
 
 impl Default for SessionConfig {
@@ -27,6 +29,7 @@ impl Default for SessionConfig {
             os_policy: OsPolicy::default(),
             assert_repr_limit: Some(120),
             slice_steps: None,
+            workspace: None,
         }
     }
 }
@@ -46,6 +49,8 @@ pub struct Feed {
     pub skip_type_check: bool,
     /// Undefined names that the host will answer for, so that the type checker takes them as defined.
     pub host_names: Vec<String>,
+    /// What the host answers during the feed, which a workspace must know. `None` leaves that as it was.
+    pub grants: Option<Grants>,
 }
 
 impl Feed {

@@ -143,6 +143,8 @@ os_functions! {
     /// `(kind, name) -> {name: hint as text}`. The kind is `function` or `class`, and the call's `object` is the class
     /// or the function's owner.
     TypeHints = "typing.get_type_hints", Driver;
+    /// `(p) -> (total bytes, free bytes)`, of the filesystem that holds the path.
+    DiskUsage = "Path.disk_usage", MountExtra;
 }
 
 impl OsFunction {

@@ -101,11 +101,18 @@ impl TypeChecker {
     }
 
     /// A report calls the feed `filename`, by default the session's script name.
-    pub fn admit(&mut self, feed: Feed, filename: Option<&str>, session: &mut Session, host: &mut dyn Host) -> Verdict {
+    pub fn admit(
+        &mut self,
+        mut feed: Feed,
+        filename: Option<&str>,
+        session: &mut Session,
+        host: &mut dyn Host,
+    ) -> Verdict {
         let Some(state) = self.state.as_mut().filter(|_| session.is_idle()) else {
             return Verdict::Run(feed, Duration::ZERO);
         };
         state.paused = None;
+        feed.grants.take().into_iter().for_each(|grants| session.grant(grants));
         let surroundings = Surroundings {
             script_name: filename.unwrap_or(&session.config().script_name).to_owned(),
             feed_number: session.feed_count(),
@@ -120,9 +127,13 @@ impl TypeChecker {
     }
 
     /// Answers the [`pending_request`](Self::pending_request).
-    pub fn resume(&mut self, answer: Answer, session: &Session, host: &mut dyn Host) -> Verdict {
+    pub fn resume(&mut self, answer: Answer, session: &mut Session, host: &mut dyn Host) -> Verdict {
         match (self.state.as_mut().and_then(|state| state.paused.take()), answer) {
             (_, Answer::Abort(exception)) => Verdict::Fail(exception),
+            (Some((held, check, request)), Answer::NotFound) => {
+                let answer = session.search_workspace(&request.kind);
+                self.advance(held, check, Some(answer), &session.config().limits, host)
+            }
             (Some((held, check, _)), answer) => self.advance(held, check, Some(answer), &session.config().limits, host),
             (None, _) => Verdict::Fail(MontyException::new("RuntimeError", "the session is not paused")),
         }

@@ -21,6 +21,8 @@ pub struct Link {
     listened_at: Duration,
     preemption_wanted: bool,
     is_retired: bool,
+    /// Told to the host with the end of each turn.
+    pub has_changed_files: bool,
     /// The host closed the session while the program was waiting inside a hook, and reads no more from it.
     pub closed: bool,
 }
@@ -42,6 +44,7 @@ impl Link {
             listened_at: Duration::ZERO,
             preemption_wanted: false,
             is_retired: false,
+            has_changed_files: false,
             closed: false,
         }
     }
@@ -85,7 +88,7 @@ impl Link {
 
     pub fn end_turn(&mut self, progress: Progress) {
         let took = self.monotonic() - self.turn_started_at;
-        self.reply(Reply::Progress(progress, took));
+        self.reply(Reply::Progress(progress, took, self.has_changed_files));
     }
 }
 

@@ -50,7 +50,7 @@ impl TypeChecker {
         }
     }
 
-    pub fn resume(&mut self, _: Answer, _: &Session, _: &mut dyn Host) -> Verdict {
+    pub fn resume(&mut self, _: Answer, _: &mut Session, _: &mut dyn Host) -> Verdict {
         Verdict::Fail(refusal())
     }
 }

@@ -4,7 +4,7 @@ use crate::link::Link;
 use crate::{CappedAllocator, TypeChecker, Verdict, lock_down};
 use montane_driver::protocol::{Command, Reply, VERSION, hard_memory_cap};
 use montane_pool::wire::{Receiver, Sender};
-use montane_types::{MontyException, Progress, SessionConfig};
+use montane_types::{Grants, MontyException, Progress, SessionConfig, WorkspaceFiles};
 use montane_vm::Session;
 use std::error::Error;
 use std::io;
@@ -81,25 +81,34 @@ fn serve(mut link: Link) -> ! {
 }
 
 /// Returns when the session is closed, or with the command that opens another in its place.
-fn serve_session(link: &mut Link, checker: &mut TypeChecker, config: SessionConfig) -> Option<Command> {
+fn serve_session(link: &mut Link, checker: &mut TypeChecker, mut config: SessionConfig) -> Option<Command> {
     let mut session = Session::new(config.clone());
     while !link.closed {
         match link.next_command() {
-            Command::Feed(feed) => follow(checker.admit(feed, None, &mut session, link), &mut session, checker, link),
+            Command::Feed(feed) => {
+                // No dump can be loaded any more, so the session's copy of the first files is the only one needed.
+                config.workspace = None;
+                follow(checker.admit(feed, None, &mut session, link), &mut session, checker, link);
+            }
             Command::Resume(answer) if checker.pending_request().is_some() => {
-                follow(checker.resume(answer, &session, link), &mut session, checker, link);
+                follow(checker.resume(answer, &mut session, link), &mut session, checker, link);
             }
             Command::Resume(answer) => {
                 let progress = session.resume(answer, link);
-                checker.observe(&progress);
-                link.end_turn(progress);
+                end_turn(progress, &session, checker, link);
             }
             Command::Dump => link.reply(match session.try_dump() {
                 Ok(dump) => Reply::Dump(checker.wrap(dump)),
                 Err(error) => Reply::Refused(error.into()),
             }),
             Command::Load(dump) => {
-                link.reply(load(&dump, &config, &mut session, checker).unwrap_or_else(Reply::Refused))
+                link.reply(load(&dump, None, &config, &mut session, checker).unwrap_or_else(Reply::Refused))
+            }
+            Command::LoadGranting(dump, grants) => {
+                link.reply(load(&dump, Some(grants), &config, &mut session, checker).unwrap_or_else(Reply::Refused))
+            }
+            Command::Files(request) => {
+                link.reply(session.ask_workspace(request).map_or_else(Reply::Refused, Reply::Files))
             }
             Command::Variables => link.reply(Reply::Variables(session.variables())),
             Command::PendingCalls => link.reply(Reply::PendingCalls(session.pending_calls())),
@@ -120,12 +129,18 @@ fn follow(verdict: Verdict, session: &mut Session, checker: &mut TypeChecker, li
         Verdict::Ask(request) => Progress::Paused(request),
         Verdict::Fail(exception) => Progress::Failed(exception),
     };
+    end_turn(progress, session, checker, link);
+}
+
+fn end_turn(progress: Progress, session: &Session, checker: &mut TypeChecker, link: &mut Link) {
     checker.observe(&progress);
+    link.has_changed_files = session.has_changed_files();
     link.end_turn(progress);
 }
 
 fn load(
     dump: &[u8],
+    grants: Option<Grants>,
     config: &SessionConfig,
     session: &mut Session,
     checker: &mut TypeChecker,
@@ -133,6 +148,7 @@ fn load(
     let (state, dump) = TypeChecker::split(dump)?;
     *session =
         Session::load(dump, config.clone()).map_err(|error| MontyException::new("ValueError", error.to_string()))?;
+    grants.into_iter().for_each(|grants| session.grant(grants));
     checker.restore(state);
     let SessionConfig { script_name, limits, .. } = session.config().clone();
     Ok(match checker.pending_request().or(session.pending_request()).map(|request| Box::new(request.clone())) {

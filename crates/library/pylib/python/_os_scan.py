@@ -7,7 +7,7 @@ from fnmatch import _select_matches  # type: ignore[attr-defined]
 from posixpath import join
 
 import _os_files
-from _host_os import ask, change_count, fspath, os_error
+from _host_os import ask, change_count, fspath, mounts_below, os_error
 from _os_files import checked, like
 
 TYPE_CHECKING = False
@@ -23,6 +23,28 @@ _walk_symlinks_as_files = object()
 
 
 def _scan(
+    path: Any,
+    max_depth: int | None,
+    follow_symlinks: bool,
+    pattern: list[str] | None = None,
+    case_sensitive: bool | None = None,
+    recurse_symlinks: bool = False,
+) -> Any:
+    mounts = mounts_below(path)
+    if not mounts:
+        return _ask_scan(path, max_depth, follow_symlinks, pattern, case_sensitive, recurse_symlinks)
+    # The workspace knows only the directories on which its mounts lie.
+    covered = tuple(f"{mount}/" for mount in mounts)
+    entries = [entry for entry in _ask_scan(path, max_depth, follow_symlinks) if not entry[0].startswith(covered)]
+    for mount in mounts:
+        depth = None if max_depth is None else max_depth - mount.count("/") - 1
+        if depth is None or depth > 0:
+            inside = _ask_scan(join(path, like(path, mount)), depth, follow_symlinks)
+            entries += [(f"{mount}/{name}", *kind) for name, *kind in inside if name]
+    return entries
+
+
+def _ask_scan(
     path: Any,
     max_depth: int | None,
     follow_symlinks: bool,

@@ -32,10 +32,12 @@ pub struct Script {
 }
 
 impl Script {
-    pub fn new(session: Session) -> Self {
+    pub fn new(mut session: Session) -> Self {
         let mut driver = Driver::new(session.config().limits);
         let files = MountSpec::new(crate::directory().join("files"), "/files", MountMode::ReadOnly).unwrap();
-        driver.begin_feed(&mut Feed::default(), Mounts::new(vec![files]).unwrap()).unwrap();
+        let mut feed = Feed::default();
+        driver.begin_feed(&mut feed, Mounts::new(vec![files]).unwrap()).unwrap();
+        session.grant(feed.grants.unwrap());
         Self { session, driver, printed: String::new() }
     }
 

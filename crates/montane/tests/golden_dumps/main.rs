@@ -12,7 +12,7 @@ use std::path::{Path, PathBuf};
 
 use host::Script;
 use montane::types::{OsPolicy, Packed, RandomStart};
-use montane::{MontyRun, PrintWriter, ResourceLimits, Session};
+use montane::{MontyRun, PrintWriter, ResourceLimits, Session, Workspace};
 
 fn directory() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests/dumps")
@@ -86,6 +86,12 @@ fn dumps_of(source: &str, name: &str, covered: &mut BTreeSet<String>) -> Vec<Vec
         if name.starts_with("seeded") {
             config.os_policy =
                 OsPolicy { random_start: RandomStart::Seed(Packed::build(|out| out.int(1))), ..OsPolicy::default() };
+        }
+        if name.starts_with("workspace") {
+            let mut workspace = Workspace::new();
+            workspace.add_file("given/notes.txt", "from the host").unwrap();
+            workspace.set_variable("REGION", "north").unwrap();
+            config.workspace = Some(workspace);
         }
         let mut script = Script::new(Session::new(config));
         script.start(source, name.starts_with("preempted").then_some(500));

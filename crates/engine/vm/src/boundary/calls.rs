@@ -207,8 +207,17 @@ impl Vm {
         function: OsFunction,
         args: Args<'_>,
     ) -> Step {
-        let mut call = Call { object, ..Call::default() };
-        describe(self, &mut call, function.name(), args, function.path_count())?;
+        let call = Call { object, ..self.describe_os_call(function, args)? };
+        self.route_os_call(function, call, args)
+    }
+
+    pub(crate) fn describe_os_call(&mut self, function: OsFunction, args: Args<'_>) -> PyResult<Call> {
+        let mut call = Call::default();
+        describe(self, &mut call, function.name(), args, function.path_count()).map(|()| call)
+    }
+
+    /// As [`Self::start_os_call`], past the workspace.
+    pub(crate) fn ask_host_os(&mut self, call: Call) -> Step {
         let step = self.ask_host(RequestKind::Os(call));
         self.then(step, CalledOs)
     }

@@ -348,6 +348,16 @@ impl Charge {
         self.0 -= bytes;
         Self(bytes)
     }
+
+    /// Counts `bytes` in place of what it did. Only the growth counts as allocation.
+    pub fn resize(&mut self, bytes: usize) {
+        match bytes.checked_sub(self.0) {
+            Some(0) => {}
+            Some(growth) => heap().add_outside(growth),
+            None => heap().remove_outside(self.0 - bytes),
+        }
+        self.0 = bytes;
+    }
 }
 
 impl Drop for Charge {

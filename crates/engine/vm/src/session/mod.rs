@@ -6,6 +6,7 @@ mod inspect;
 mod persist;
 mod run;
 mod saved_limits;
+mod workspace;
 
 use std::mem::ManuallyDrop;
 use std::ptr::NonNull;
@@ -62,7 +63,9 @@ impl Session {
         let vm = heap.enter(|| {
             let roots =
                 Roots::new(config.limits.first_recursion_limit()).expect("an empty heap has room for two modules");
-            Box::new(Vm::new(config, roots))
+            let mut vm = Box::new(Vm::new(config, roots));
+            vm.open_workspace();
+            vm
         });
         Self { vm: ManuallyDrop::new(vm), heap, tracker_state: None }
     }

@@ -99,6 +99,7 @@ fn load_vm(
     vm.without_host(|vm| vm.load_frames(summary.frames))?;
     vm.budget.spent = summary.spent;
     vm.pause = summary.is_paused.then(|| summary.request.map(Box::new).map_or(Pause::Preempted, Pause::Host));
+    vm.open_workspace();
     vm.apply_memory_limits();
     Ok((vm, summary.tracker))
 }

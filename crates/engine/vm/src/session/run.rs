@@ -39,7 +39,10 @@ impl Session {
     }
 
     /// As [`Self::feed`], for a feed that has already `spent` some of its time, in being checked.
-    pub fn feed_after(&mut self, spent: Duration, feed: Feed, host: &mut dyn Host) -> Progress {
+    pub fn feed_after(&mut self, spent: Duration, mut feed: Feed, host: &mut dyn Host) -> Progress {
+        if let Some(grants) = feed.grants.take().filter(|_| self.is_idle()) {
+            self.grant(grants);
+        }
         self.start(host, |vm| {
             vm.backdate_turn(spent);
             let filename = format!("<python-input-{}>", vm.roots.feed.count - 1);
@@ -134,6 +137,7 @@ impl Vm {
             return Err(MontyException::new("ValueError", format!("cwd must be an absolute path, not {cwd:?}")));
         }
         self.roots.feed.cwd = Str::from_text(&montane_types::collapse_path(cwd.as_bytes()));
+        self.make_working_directory();
         Ok(())
     }
 

@@ -33,7 +33,7 @@ impl Checkout {
     }
 
     /// A message that could never fit the memory limit is refused here, before the worker's hard cap meets it.
-    fn check_size(&self, size: usize) -> Result<(), MontyException> {
+    pub(super) fn check_size(&self, size: usize) -> Result<(), MontyException> {
         match self.driver.limits().max_memory {
             Some(limit) if size as u64 > limit => {
                 Err(MontyException::new("MemoryError", format!("memory limit exceeded: {size} bytes > {limit} bytes")))
@@ -163,7 +163,8 @@ impl Checkout {
         match self.connection.receive(patience).map_err(|error| self.complete_dump(error))? {
             None => Ok(Some(Event::Pending)),
             Some(Reply::Print(stream, text)) => Ok(self.print_failure.is_none().then_some(Event::Print(stream, text))),
-            Some(Reply::Progress(progress, took)) => {
+            Some(Reply::Progress(progress, took, has_changed_files)) => {
+                self.may_have_changed_files = has_changed_files;
                 self.feed_time = self.feed_time.saturating_add(took);
                 Ok(self.driver.take_from_afar(progress, took).transpose()?.map(Event::Complete))
             }

@@ -8,12 +8,12 @@ use montane_driver::{HostState, Mounts, type_state};
 use montane_types::{Call, CallId, MontyException, Progress};
 
 impl Checkout {
-    fn require_rest(&mut self) -> Result<(), PoolError> {
+    pub(super) fn require_rest(&mut self) -> Result<(), PoolError> {
         self.driver.require_rest()?;
         self.connection.line().map(drop)
     }
 
-    fn ask(&mut self, command: Command) -> Result<Reply, PoolError> {
+    pub(super) fn ask(&mut self, command: Command) -> Result<Reply, PoolError> {
         self.require_rest()?;
         self.connection.exchange(command).map_err(|error| self.complete_dump(error))
     }
@@ -62,19 +62,20 @@ impl Checkout {
         }
         self.connection.check_size(dump.len())?;
         let mounts = Mounts::new(mounts)?;
-        let (script_name, limits, pause) = match self.ask(Command::Load(dump.to_vec()))? {
-            Reply::Loaded { script_name, limits, request } => {
-                (script_name, limits, request.map(|request| Progress::Paused(*request)))
-            }
-            Reply::LoadedPreempted { script_name, limits } => (script_name, limits, Some(Progress::Preempted)),
-            _ => return Err(self.connection.fail_for_nonsense()),
-        };
+        let (script_name, limits, pause) =
+            match self.ask(Command::LoadGranting(dump.to_vec(), self.driver.grants(&mounts)))? {
+                Reply::Loaded { script_name, limits, request } => {
+                    (script_name, limits, request.map(|request| Progress::Paused(*request)))
+                }
+                Reply::LoadedPreempted { script_name, limits } => (script_name, limits, Some(Progress::Preempted)),
+                _ => return Err(self.connection.fail_for_nonsense()),
+            };
         if let Err(refusal) = self.driver.restore(kind, pause, &host_state, limits, mounts) {
             let config = self.connection.config();
             self.connection.send(Command::Open(config.open(&self.options)), config.request_timeout)?;
             return Err(refusal.into());
         }
-        self.options.session.script_name = script_name;
+        (self.options.session.script_name, self.may_have_changed_files) = (script_name, true);
         self.checks_types |= type_state::is_in(dump);
         if kind == DumpKind::Paused { self.open_to_interrupts() } else { Ok(()) }
     }

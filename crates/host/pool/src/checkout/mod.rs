@@ -2,14 +2,15 @@
 
 mod connection;
 mod feed;
+mod files;
 mod inspect;
 mod vigil;
 
 pub(crate) use connection::Connection;
 
 use crate::{CheckoutOptions, Interrupter, Question};
-use montane_driver::Driver;
 use montane_driver::protocol::Command;
+use montane_driver::{Answerers, Driver};
 use montane_types::{MontyException, Packed, Request, Stream};
 use std::time::{Duration, Instant};
 
@@ -46,6 +47,8 @@ pub struct Checkout {
     /// The command that starts the next turn. A large one waits here for a caller that has time to write it.
     unsent: Option<Command>,
     checks_types: bool,
+    /// Unless this is set, the workspace is known to have no changed files to take.
+    may_have_changed_files: bool,
     /// Running time that the worker has reported for this feed.
     feed_time: Duration,
     /// Why the host could not take the feed's output. It is the feed's outcome, whatever the program does next.
@@ -54,9 +57,14 @@ pub struct Checkout {
 
 impl Checkout {
     pub(crate) fn new(connection: Connection, options: CheckoutOptions) -> Self {
+        let mut driver = Driver::new(options.session.limits);
+        if options.session.workspace.as_ref().is_some_and(|workspace| workspace.keep_overlays) {
+            driver.keep_overlays();
+        }
         Self {
             connection,
-            driver: Driver::new(options.session.limits),
+            driver,
+            may_have_changed_files: false,
             checks_types: options.type_check.is_some(),
             options,
             unsent: None,
@@ -77,6 +85,11 @@ impl Checkout {
     /// Whether the options or a loaded dump turned type checking on. Only then does a feed need its `host_names`.
     pub fn checks_types(&self) -> bool {
         self.checks_types
+    }
+
+    /// Says which questions the host may answer, from the next feed or load on.
+    pub fn set_answerers(&mut self, answerers: Answerers) {
+        self.driver.set_answerers(answerers);
     }
 
     pub fn interrupter(&self) -> Interrupter {

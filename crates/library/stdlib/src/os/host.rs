@@ -214,6 +214,11 @@ impl Primitives {
         vm.state::<Files>().open.clone()
     }
 
+    /// The mounts beneath a directory of the workspace, by relative path.
+    fn mounts_below(vm: &mut Vm, directory: &Value) -> PyResult<Vec<Ref<Str>>> {
+        Self::absolute(vm, directory).map(|directory| vm.mounts_below(&directory))
+    }
+
     fn change_count(vm: &mut Vm) -> u64 {
         vm.state::<Files>().changes.get()
     }

@@ -33,6 +33,8 @@ module!(
                 "rmdir",
                 "stat",
                 "stat_result",
+                "statvfs",
+                "statvfs_result",
                 "symlink",
                 "truncate",
                 "unlink",
@@ -214,17 +216,13 @@ impl OsFunctions {
     fn urandom(vm: &mut Vm, size: i64) -> Step {
         let length = usize::try_from(size).map_err(|_| value_error!("negative argument not allowed"))?;
         let policy = &vm.config().os_policy.random_start;
-        if matches!(policy, RandomStart::CallHost) || !host::called_by_library(vm) {
+        if matches!(policy, RandomStart::CallHost) || !host::called_by_library(vm) && !vm.has_private_environment() {
             return host::ask(vm, OsFunction::Urandom, Args::new(&[size.into()]), host::Declined::Fails);
         }
         if matches!(policy, RandomStart::Seed(_)) {
             let seeded = vm.import_attr("_os_process", s!("seeded_bytes"))?;
             return vm.start_call(&seeded, &[size.into()]);
         }
-        vm.charge_bytes(length)?;
-        reserve(length)?;
-        let mut bytes = vec![0; length];
-        vm.host().entropy(&mut bytes);
-        Bytes::new(&bytes).map(Flow::ready)
+        vm.random_bytes(length).map(Flow::ready)
     }
 }
