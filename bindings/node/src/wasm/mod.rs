@@ -73,7 +73,9 @@ impl Sandbox {
                 let next = self.link.conclude(progress);
                 self.run(next)
             }
-            Order::Dump => step::done(&self.dump_key.sign(driver.save().wrap(self.session.try_dump()?))[..]),
+            Order::Dump => step::done(
+                &self.dump_key.sign(driver.save().wrap(self.session.try_dump().map_err(MontyException::from)?))[..],
+            ),
             Order::Load { dump, paused, answerers } => {
                 driver.set_answerers(answerers);
                 self.load(&dump, paused)?
