@@ -1,6 +1,7 @@
-import { asPythonError, PythonError } from './errors.js'
-import { BareClass, HostObject } from './host-objects.js'
-import { idFromBytes } from './ids.js'
+import { asPythonError } from './errors.js'
+import { isFunction } from './host-functions.js'
+import { BareClass, FunctionValue, HostObject } from './host-objects.js'
+import { idFromBytes, isFunctionId } from './ids.js'
 import type { Modules } from './modules.js'
 import type { Kind, PackedRecord } from './packed/format.js'
 import { pack } from './packed/pack.js'
@@ -9,6 +10,9 @@ import { errorOf, type Outcome, type Raise, type Step } from './protocol.js'
 import { asObject, classNamesOf, exportRecord, restoreRecord } from './records.js'
 
 const REMEMBERED_ERRORS = 256
+
+/** Which field has the id of what may have been granted. */
+const OWNER_FIELD: Partial<Record<Kind, number>> = { HostInstance: 0, HostClass: 0, HostModule: 0, HostFunction: 1 }
 
 /** One session's side of the boundary: the host objects and the errors that it has been shown. */
 export class Boundary implements Restorer {
@@ -20,18 +24,21 @@ export class Boundary implements Restorer {
   constructor(
     readonly modules: Modules,
     readonly dictsAsMaps: boolean,
+    readonly maxMemory: number | null | undefined,
   ) {}
 
   readonly #export = (value: object): PackedRecord => {
+    if (isFunction(value)) return this.#export(new FunctionValue(value))
     if (!(value instanceof HostObject)) return exportRecord(value)
     if (!(value instanceof BareClass && this.#granted.has(value.id))) this.#granted.set(value.id, value)
     return value.record()
   }
 
   restore(kind: Kind, fields: unknown[]): unknown {
-    const isOfTheHost = kind === 'HostInstance' || kind === 'HostClass' || kind === 'HostModule'
-    const granted = isOfTheHost ? this.#granted.get(idFromBytes(fields[0] as Uint8Array)) : undefined
-    return granted ? granted.original() : restoreRecord(kind, fields)
+    const id = fields[OWNER_FIELD[kind] ?? -1]
+    const granted = id instanceof Uint8Array ? this.#granted.get(idFromBytes(id)) : undefined
+    const isMeant = granted && (kind !== 'HostFunction' || granted instanceof FunctionValue)
+    return isMeant ? granted.original() : restoreRecord(kind, fields)
   }
 
   pack(value: unknown, root: string): Uint8Array {
@@ -50,11 +57,14 @@ export class Boundary implements Restorer {
     return asObject(this.unpack(bytes) ?? {})
   }
 
-  hostObject(idBytes: Uint8Array): HostObject {
+  /** An object that was granted. A session that was loaded may find it again among its modules, or in `candidate`. */
+  find(idBytes: Uint8Array, candidate: () => unknown): HostObject | undefined {
     const id = idFromBytes(idBytes)
-    const found = this.#granted.get(id) ?? this.modules.member(id)?.[1]
-    if (!found)
-      throw new PythonError('AttributeError', 'the host no longer has this object: a dump holds no host objects')
+    const granted = this.#granted.get(id)
+    if (granted) return granted
+    const given = isFunctionId(id) ? candidate() : undefined
+    const found = isFunction(given) ? new FunctionValue(given) : this.modules.member(id)?.[1]
+    if (found?.id !== id) return undefined
     this.#granted.set(id, found)
     return found
   }

@@ -34,6 +34,10 @@ export class Feed {
     this.#host = host
   }
 
+  get responder(): Responder {
+    return this.#host.responder
+  }
+
   get #waits(): Tasks<Outcome | undefined> {
     return (this.#tasks ??= new Tasks())
   }
@@ -69,6 +73,7 @@ export class Feed {
           case 'module':
           case 'stubs':
           case 'hints':
+          case 'description':
           case 'os':
           case 'asyncOs':
             answer = this.#ending ? ANY : this.#answer(step)
@@ -155,7 +160,7 @@ export class Feed {
     }
     if (question[0] === 'function' || question[0] === 'asyncOs') {
       this.#waits.start(question[5], outcome)
-      return ['future']
+      return ['started']
     }
     return this.#waitFor(outcome).then((result) => result ?? ['notFound'])
   }

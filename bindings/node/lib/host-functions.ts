@@ -1,6 +1,9 @@
 /** Calling the host's code. */
 
-/** Keyword arguments, if there are any, come as one more argument: an object. */
+/**
+ * Keyword arguments, if there are any, come as one more argument: an object. If the function has a property
+ * `description`, that is its docstring inside.
+ */
 // eslint-disable-next-line @typescript-eslint/no-explicit-any -- the program chooses the arguments
 export type HostFunction = (...args: any[]) => unknown
 
@@ -27,7 +30,7 @@ export function entriesOf<T>(named: Named<T>): [string, T][] {
   return isMap(named) ? [...named] : Object.entries(named)
 }
 
-/** How a function crosses: as the name to call it by, with the id of the module that has it. */
+/** A function that is called by name: in the feed's lookup, or in the module that has this id. */
 export class FunctionReference {
   constructor(
     readonly name: string,

@@ -1,8 +1,16 @@
 /** Wrappers that show the sandbox a chosen part of a host object, class or module. */
 
 import { PythonError } from './errors.js'
-import { andThen, entriesOf, FunctionReference, isFunction, MISSING, type Named } from './host-functions.js'
-import { checkedId, idToBytes } from './ids.js'
+import {
+  andThen,
+  entriesOf,
+  FunctionReference,
+  type HostFunction,
+  isFunction,
+  MISSING,
+  type Named,
+} from './host-functions.js'
+import { checkedId, idToBytes, newFunctionId } from './ids.js'
 import type { PackedRecord } from './packed/format.js'
 import { tuple } from './values.js'
 
@@ -41,6 +49,9 @@ export abstract class HostObject {
 
   /** @internal The result of a method, or `MISSING` if the sandbox may not call it. */
   abstract call(name: string, args: unknown[]): unknown
+
+  /** @internal What a call of this name would run, for `help`. With no name, a call of the object itself. */
+  abstract described(name: string | null): unknown
 }
 
 function checkedPolicy(option: string, policy: unknown): 'all' | readonly string[] {
@@ -121,8 +132,13 @@ export abstract class Wrapper<T extends object> extends HostObject {
   }
 
   /** @internal */
+  described(name: string | null): unknown {
+    return name !== null && this.#methods().includes(name) ? Reflect.get(this.value, name) : MISSING
+  }
+
+  /** @internal */
   call(name: string, args: unknown[]): unknown {
-    const method: unknown = this.#methods().includes(name) ? Reflect.get(this.value, name) : MISSING
+    const method = this.described(name)
     if (!isFunction(method)) return MISSING
     return andThen(method.apply(this.value, args), (result) => this.convertValue(name, result))
   }
@@ -181,6 +197,11 @@ export class ClassType extends Wrapper<Class> {
   }
 
   /** @internal */
+  override described(name: string | null): unknown {
+    return name === null && this.init ? this.value : super.described(name)
+  }
+
+  /** @internal */
   override call(name: string, args: unknown[]): unknown {
     if (name !== '__call__') return super.call(name, args)
     if (!this.init) throw new PythonError('TypeError', `cannot create '${this.value.name}' instances`)
@@ -225,8 +246,49 @@ export class ExternalModule extends HostObject {
   }
 
   /** @internal */
+  described(name: string | null): unknown {
+    return name === null ? MISSING : this.attrs.get(name)
+  }
+
+  /** @internal */
   call(name: string, args: unknown[]): unknown {
     const member = this.attrs.get(name)
     return isFunction(member) ? member(...args) : MISSING
+  }
+}
+
+const functionIds = new WeakMap<HostFunction, string>()
+
+/** A function that crosses as a value. Its name is only for the program and for snapshots to show. */
+export class FunctionValue extends HostObject {
+  constructor(
+    private readonly value: HostFunction,
+    private readonly name = value.name || '<lambda>',
+  ) {
+    if (!functionIds.has(value)) functionIds.set(value, newFunctionId())
+    super(functionIds.get(value))
+  }
+
+  record(): PackedRecord {
+    if (/^class\b/.test(Function.prototype.toString.call(this.value))) {
+      throw new TypeError(`it is the class ${this.value.name}; wrap it in ClassType`)
+    }
+    return ['HostFunction', this.name, idToBytes(this.id)]
+  }
+
+  original(): HostFunction {
+    return this.value
+  }
+
+  read(): unknown {
+    return MISSING
+  }
+
+  described(): unknown {
+    return this.value
+  }
+
+  call(_name: string, args: unknown[]): unknown {
+    return this.original()(...args)
   }
 }

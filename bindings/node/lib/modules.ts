@@ -17,7 +17,7 @@ export class Modules {
     if (found === MISSING) return MISSING
     return andThen(typeof found === 'function' ? found() : found, (module) => {
       if (!(module instanceof ExternalModule))
-        throw new TypeError(`externalModules.${name} must give an ExternalModule`)
+        throw new TypeError(`the host's factory for the module '${name}' must give an ExternalModule`)
       this.#made.set(name, module)
       return module
     })

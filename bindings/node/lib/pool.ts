@@ -25,7 +25,11 @@ export abstract class Pool implements AsyncDisposable {
     const flat = checkCheckoutOptions(options)
     await this.#capacity.acquire(options.signal)
     const core = this.#backend.session()
-    const boundary = new Boundary(new Modules(options.externalModules ?? {}), options.dictsAsMaps ?? false)
+    const boundary = new Boundary(
+      new Modules(options.externalModules ?? {}),
+      options.dictsAsMaps ?? false,
+      options.limits?.maxMemory,
+    )
     const release = () => {
       this.#sessions.delete(session)
       this.#capacity.release()

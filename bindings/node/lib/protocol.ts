@@ -17,7 +17,10 @@ export type Raise = ['raise', typeName: string, base: string, message: string, h
 export type Outcome = ['return', Packed] | Raise
 
 export type Answer =
-  Outcome | ['future' | 'notFound' | 'continue'] | ['awaited', Outcome] | ['settled', callIds: number[], Outcome[]]
+  | Outcome
+  | ['future' | 'started' | 'notFound' | 'continue']
+  | ['awaited', Outcome]
+  | ['settled', callIds: number[], Outcome[]]
 
 /** What the host may answer. A workspace works without asking for the rest. */
 export type Answerers = [handler: boolean, modules: boolean]
@@ -55,7 +58,8 @@ export type Call = [
 ]
 export type Lookup = ['lookup', name: string, object: Uint8Array | null]
 export type Futures = ['futures', pending: number[], timeout: number | null]
-export type Question = Call | Lookup | ['module', name: string] | ['stubs', modules: string[]] | ['hints']
+export type Description = ['description', name: string | null, object: Uint8Array | null]
+export type Question = Call | Lookup | Description | ['module', name: string] | ['stubs', modules: string[]] | ['hints']
 
 export type Paused = ['paused', Call | Lookup | Futures, scriptName: string, file: string, start: number, end: number]
 

@@ -32,6 +32,8 @@ const DATA_CLASSES = {
   Builtin: MontyStdTypeProxy,
 } as const
 
+const LARGEST_PRINTED = 10n ** 300n
+
 const DATA_KINDS = new Map<unknown, Kind>(Object.entries(DATA_CLASSES).map(([kind, type]) => [type, kind as Kind]))
 
 /** The two names by which the sandbox finds or makes the class of an exception. */
@@ -65,9 +67,40 @@ export function exportRecord(value: object): PackedRecord {
   )
 }
 
+const TYPE_NAMES: Record<string, string | undefined> = {
+  String: 'str',
+  Boolean: 'bool',
+  BigInt: 'int',
+  Array: 'list',
+  Object: 'dict',
+  Map: 'dict',
+  Set: 'set',
+  Uint8Array: 'bytes',
+}
+
+/** What Python calls the type of a value, for a message. */
+export function typeNameOf(value: unknown): string {
+  if (value === null || value === undefined) return 'NoneType'
+  if (typeof value === 'number') return Number.isSafeInteger(value) ? 'int' : 'float'
+  const name = (value.constructor as typeof Object | undefined)?.name ?? 'Object'
+  return TYPE_NAMES[name] ?? name
+}
+
+/** Making text of anything else could take for ever. */
+function requireText(names: Iterable<unknown>): void {
+  for (const name of names) if (typeof name !== 'string') throw new TypeError('a name must be a str')
+}
+
+/** Huge ints are left out of a message, as objects are. */
+function isPrintable(arg: unknown): boolean {
+  return typeof arg === 'bigint' ? arg > -LARGEST_PRINTED && arg < LARGEST_PRINTED : Object(arg) !== arg
+}
+
 /** A dict of names, whichever form it was decoded to. */
 export function asObject(dict: unknown): Record<string, unknown> {
-  return (dict instanceof Map ? Object.fromEntries(dict) : dict) as Record<string, unknown>
+  if (!(dict instanceof Map)) return dict as Record<string, unknown>
+  requireText(dict.keys())
+  return Object.fromEntries(dict) as Record<string, unknown>
 }
 
 function proxy(id: Uint8Array, name: string, isDataclass: boolean, attributes: unknown, type?: MontyClassTypeProxy) {
@@ -79,17 +112,19 @@ const RESTORERS: Record<Exclude<Kind, keyof typeof DATA_CLASSES>, (...fields: ne
   Opaque: (text: string) => text,
   HostFunction: (name: string) => name,
   Uuid: idFromInt,
-  Exception: (typeName: string, base: string, args: unknown[]) =>
-    new PythonError(
-      typeName,
-      args
-        .filter((arg) => Object(arg) !== arg)
-        .map(String)
-        .join(', '),
-      { base },
-    ),
-  NamedTuple: (typeName: string, names: string[], values: unknown[]) => new MontyNamedTuple(typeName, names, values),
-  FileHandle: (path: string, mode: string, position: number) => new MontyFileHandle(path, mode, { position }),
+  Exception: (typeName: string, base: string, args: unknown[]) => {
+    requireText([typeName, base])
+    return new PythonError(typeName, args.filter(isPrintable).map(String).join(', '), { base })
+  },
+  NamedTuple: (typeName: string, names: string[], values: unknown[]) => {
+    requireText(names)
+    return new MontyNamedTuple(typeName, names, values)
+  },
+  FileHandle: (path: string, mode: string, position: number) => {
+    requireText([path, mode])
+    if (Object(position) === position) throw new TypeError('a position must be an int')
+    return new MontyFileHandle(path, mode, { position })
+  },
   Instance: proxy,
   HostModule: (id: Uint8Array, attributes: unknown) => proxy(id, 'module', false, attributes),
   HostInstance: (id: Uint8Array, type: { name: string }, attributes: unknown) =>

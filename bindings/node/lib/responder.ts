@@ -1,9 +1,11 @@
 import type { Boundary } from './boundary.js'
 import { PythonError } from './errors.js'
 import { andThen, find, FunctionReference, isFunction, MISSING, type Named } from './host-functions.js'
-import { ClassType } from './host-objects.js'
+import { ClassType, FunctionValue, type HostObject } from './host-objects.js'
+import { idFromBytes, isFunctionId } from './ids.js'
 import { NOT_HANDLED, type OsHandler } from './os.js'
-import type { Call, Question } from './protocol.js'
+import { typeNameOf } from './records.js'
+import type { Call, Description, Question } from './protocol.js'
 
 /** Puts the questions of one feed to the host's code. */
 export class Responder {
@@ -26,9 +28,13 @@ export class Responder {
       case 'hints':
         // JavaScript has no annotations at run time.
         return MISSING
+      case 'description':
+        return this.#describe(question)
       case 'lookup': {
         const [, name, object] = question
-        return object ? boundary.hostObject(object).read(name) : named(name, find(this.lookup, name))
+        if (object) return this.#object(object, name).read(name)
+        const value = find(this.lookup, name)
+        return isFunction(value) ? new FunctionReference(name) : value
       }
       default: {
         const { os } = this
@@ -39,22 +45,44 @@ export class Responder {
     }
   }
 
+  /** How the value that a snapshot was given for `name` crosses. */
+  named(name: string, value: unknown): unknown {
+    if (!isFunction(value)) return value
+    return find(this.lookup, name) === value ? new FunctionReference(name) : new FunctionValue(value, name)
+  }
+
+  #find(id: Uint8Array, member: string | null): HostObject | undefined {
+    return this.boundary.find(id, () => find(this.lookup, member ?? ''))
+  }
+
+  #object(id: Uint8Array, member: string): HostObject {
+    const found = this.#find(id, member)
+    if (found) return found
+    throw isFunctionId(idFromBytes(id))
+      ? new PythonError('NameError', `the host no longer has the function '${member}': a dump holds no host functions`)
+      : new PythonError('AttributeError', 'the host no longer has this object: a dump holds no host objects')
+  }
+
+  /** JavaScript keeps no names of parameters, so this has only a docstring. */
+  #describe([, name, object]: Description): unknown {
+    const target = object ? this.#find(object, name)?.described(name) : find(this.lookup, name ?? '')
+    if (!isFunction(target)) return MISSING
+    const doc: unknown = Reflect.get(target, 'description')
+    const isAsync = Reflect.get(target, Symbol.toStringTag) === 'AsyncFunction'
+    return { doc: typeof doc === 'string' ? doc : null, is_async: isAsync }
+  }
+
   #call([, name, object, packedArgs, packedKwargs]: Call): unknown {
     const args = this.boundary.args(packedArgs)
     if (packedKwargs.length > 0) {
       const kwargs = this.boundary.kwargs(packedKwargs)
       if (Object.keys(kwargs).length > 0) args.push(kwargs)
     }
-    if (object) return this.boundary.hostObject(object).call(name, args)
+    if (object) return this.#object(object, name).call(name, args)
     const found = find(this.lookup, name)
     if (isFunction(found)) return found(...args)
     if (found instanceof ClassType) return found.call('__call__', args)
     if (found === MISSING) return MISSING
-    throw new PythonError('TypeError', `'${name}' is not callable`)
+    throw new PythonError('TypeError', `'${typeNameOf(found)}' object is not callable`)
   }
-}
-
-/** The value of a name, as it crosses. */
-export function named(name: string, value: unknown): unknown {
-  return isFunction(value) ? new FunctionReference(name) : value
 }

@@ -26,7 +26,6 @@ export class MontySession implements AsyncDisposable {
   readonly #boundary: Boundary
   readonly #release: () => void
   readonly #hasModules: boolean
-  #checksTypes: boolean
   #busy = false
   /** The feed that is running or paused. */
   #feed: Feed | undefined
@@ -36,7 +35,6 @@ export class MontySession implements AsyncDisposable {
 
   /** @internal */
   constructor(backend: Backend, core: Core, boundary: Boundary, release: () => void, options: CheckoutOptions) {
-    this.#checksTypes = options.typeCheck ?? false
     this.#hasModules = options.externalModules !== undefined
     this.#backend = backend
     this.#core = core
@@ -129,10 +127,7 @@ export class MontySession implements AsyncDisposable {
 
   async #load(state: Uint8Array, paused: boolean, options: SnapshotOptions = {}): Promise<void> {
     if (!(state instanceof Uint8Array)) throw new TypeError('state must be the bytes of a dump, as a Uint8Array')
-    this.#checksTypes = (await this.#errand(
-      ['load', state, paused, this.#answerers(options)],
-      this.#mounts(options),
-    )) as boolean
+    await this.#errand(['load', state, paused, this.#answerers(options)], this.#mounts(options))
   }
 
   #answerers({ os }: SnapshotOptions): Answerers {
@@ -150,7 +145,7 @@ export class MontySession implements AsyncDisposable {
     if (this.#pause && !this.#closed) throw new Error('the session has a feed that is paused: finish that one first')
     const inputs = this.#boundary.pack(options.inputs, 'inputs')
     const { cwd = null, skipTypeCheck = false, externalLookup } = options
-    const hostNames = this.#checksTypes && externalLookup ? namesOf(externalLookup) : []
+    const hostNames = externalLookup ? namesOf(externalLookup) : []
     return [
       ['start', code, inputs, cwd, shown, skipTypeCheck, hostNames, this.#answerers(options)],
       this.#mounts(options),
@@ -193,6 +188,7 @@ export class MontySession implements AsyncDisposable {
     const resumed = () => Promise.reject(new Error('the snapshot has already been resumed'))
     const pause: Resumable = {
       boundary: this.#boundary,
+      responder: feed.responder,
       errand: (errand) => (this.#pause === pause ? this.#errand(errand) : resumed()),
       resume: async (order) => {
         if (this.#pause !== pause) return resumed()

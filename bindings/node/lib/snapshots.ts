@@ -2,9 +2,9 @@
 
 import type { Boundary } from './boundary.js'
 import { PythonError } from './errors.js'
-import { idFromBytes } from './ids.js'
+import { idFromBytes, isFunctionId } from './ids.js'
 import type { Answer, Call, Errand, Futures, Lookup, Order, Outcome, Paused } from './protocol.js'
-import { named } from './responder.js'
+import type { Responder } from './responder.js'
 
 export type Snapshot = FunctionSnapshot | NameLookupSnapshot | FutureSnapshot | MontyComplete
 
@@ -30,6 +30,7 @@ export interface PendingCall {
 /** @internal A session, for as long as it is at one pause. */
 export interface Resumable {
   readonly boundary: Boundary
+  readonly responder: Responder
   errand(errand: Errand): Promise<unknown>
   resume(order: Order): Promise<Snapshot>
 }
@@ -116,7 +117,7 @@ export class FunctionSnapshot extends Pause {
   /** @internal */
   constructor(session: Resumable, pause: Paused, [tag, name, object, args, kwargs, callId, eagerAwait]: Call) {
     super(session, pause)
-    this.objectId = object && idFromBytes(object)
+    this.objectId = object && !isFunctionId(idFromBytes(object)) ? idFromBytes(object) : null
     const module = this.objectId === null ? undefined : session.boundary.modules.nameOf(this.objectId)
     this.functionName = module === undefined ? name : `${module}.${name}`
     this.args = session.boundary.args(args)
@@ -157,7 +158,7 @@ export class NameLookupSnapshot extends Pause {
   async resume(found?: { value: unknown }): Promise<Snapshot> {
     if (found === undefined) return this.answer(['notFound'])
     if (!Object.hasOwn(Object(found) as object, 'value')) throw new TypeError('resume() takes { value }, or nothing')
-    return this.answer(this.session.boundary.returned(named(this.variableName, found.value)))
+    return this.answer(this.session.boundary.returned(this.session.responder.named(this.variableName, found.value)))
   }
 }
 

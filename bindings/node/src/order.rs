@@ -93,6 +93,7 @@ fn outcome(given: &mut MontyObject) -> Option<Result<Packed, MontyException>> {
 fn answer(given: &mut MontyObject) -> Option<Answer> {
     Some(match split(given)? {
         ("future", []) => Answer::Future,
+        ("started", []) => Answer::Started,
         ("notFound", []) => Answer::NotFound,
         ("continue", []) => Answer::Continue,
         ("awaited", [result]) => Answer::Awaited(outcome(result)?),

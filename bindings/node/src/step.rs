@@ -58,6 +58,7 @@ fields! {
         Question::Module(name) => write_list!(out, "module", *name),
         Question::Stubs(names) => write_list!(out, "stubs", *names),
         Question::TypeHints { .. } => write_list!(out, "hints"),
+        Question::Description { function, object } => write_list!(out, "description", *function, *object),
         Question::Futures { pending, timeout } => write_list!(out, "futures", *pending, *timeout),
     },
     Request => |request, out| match &request.kind {

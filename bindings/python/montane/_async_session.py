@@ -238,7 +238,7 @@ class AsyncMontySession(BaseSession):
         is_awaited_inside = step[0] in ("function", "async_os")
         if is_awaited_inside and not (step[0] == "function" and step[6]):
             self._tasks.start(step[5], awaitable)
-            self._core.reply("future", None)
+            self._core.reply("started", None)
             return True
         self._tasks.start(_UNNUMBERED, awaitable)
         # With no outcome the feed was interrupted, and the interrupt replaces the answer.

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, TypeAlias
 
+from ._crossing import MISSING
 from ._snapshots import FunctionPause, FuturePause, MontyComplete, NameLookupPause, Pause
-from ._values import MISSING
 
 if TYPE_CHECKING:
     from ._async_session import AsyncMontySession

@@ -26,11 +26,13 @@ or one of the questions, which `reply` answers:
     ('module', dotted name)
     ('stubs', 'import_stubs', top-level names)
     ('hints', 'typing.get_type_hints', object id, function name or None for a class)
+    ('description', 'help', the same two)
     ('futures', pending call ids, timeout)
 """
 
-AnswerKind: TypeAlias = Literal["return", "raise", "future", "not_found", "awaited", "settled"]
-"""'awaited' comes with an outcome, `(failed, value or exception)`; 'settled' with outcomes by call id."""
+AnswerKind: TypeAlias = Literal["return", "raise", "future", "started", "not_found", "awaited", "settled"]
+"""'started' is a future whose work this host runs, and which its feed therefore waits for if the program does not.
+'awaited' comes with an outcome, `(failed, value or exception)`; 'settled' with outcomes by call id."""
 
 def encode(values: Values, value: object, root: str) -> bytes:
     """`value` as it would cross into a sandbox. An error calls it `root`."""
@@ -50,6 +52,8 @@ class Options:
         workspace: Workspace | None,
     ) -> Options:
         """`type_check` is whether to check, the stubs, the format and whether to use colour."""
+    @property
+    def max_memory(self) -> int | None: ...
     @property
     def max_suspensions(self) -> int | None: ...
     @property

@@ -168,8 +168,10 @@ class MontyShutdown(MontyError):
 
 def native_exception(base: str, args: tuple[Any, ...]) -> BaseException:
     """An instance of the builtin class `base`, or of the nearest of its bases that takes `args`."""
+    # These classes make a tuple of their second argument, which could be a range of any length.
+    unfit = () if len(args) < 2 or isinstance(args[1], tuple | list) else (SyntaxError, BaseExceptionGroup)
     for cls in (builtin_exception_class(base) or Exception).__mro__:
-        if issubclass(cls, BaseException):
+        if issubclass(cls, BaseException) and not issubclass(cls, unfit):
             try:
                 return cls(*args)
             except (TypeError, ValueError):

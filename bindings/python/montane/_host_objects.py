@@ -10,7 +10,7 @@ from typing import Any, Literal, TypeAlias
 from uuid import UUID, uuid4
 from weakref import WeakKeyDictionary
 
-from ._values import MISSING, HostFunction, Record, is_awaitable
+from ._crossing import MISSING, HostFunction, Record, is_awaitable
 
 Policy: TypeAlias = Literal["all"] | Iterable[str] | None
 """Which names the sandbox may use: none, every public one, or those listed."""
@@ -67,6 +67,10 @@ class HostObject:
         """The method whose annotations the sandbox asks for, if it may call it. With no name, the object itself."""
         raise NotImplementedError
 
+    def _described(self, name: str | None) -> object:
+        """What a call of this name would run, for `help`. With no name, a call of the object itself."""
+        return None if name is None else self._annotated(name)
+
 
 class _Wrapper(HostObject):
     def __init__(self, value: Any, eager_attrs: Policy, lazy_attrs: Policy, allowed_methods: Policy) -> None:
@@ -101,15 +105,16 @@ class _Wrapper(HostObject):
         return self._data(name) if name in self._lazy else MISSING
 
     def _call(self, name: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> object:
-        if name not in self._methods():
+        method = self._annotated(name)
+        if not callable(method):
             return MISSING
-        result = getattr(self.value, name)(*args, **kwargs)
+        result = method(*args, **kwargs)
         return self._convert_later(name, result) if is_awaitable(result) else self.convert_value(name, result)
 
     def _annotated(self, name: str | None) -> object:
         if name is None:
             return self.value if isinstance(self.value, type) else None
-        return getattr(self.value, name) if name in self._methods() else None
+        return getattr(self.value, name, None) if name in self._methods() else None
 
     async def _convert_later(self, name: str, result: Awaitable[Any]) -> object:
         return self.convert_value(name, await result)
@@ -217,6 +222,9 @@ class ClassType(_Wrapper):
         if not self.init:
             raise TypeError(f"cannot create '{self.value.__name__}' instances")
         return ClassInstance(self.value(*args, **kwargs), class_type=self, **self._instance_policies)
+
+    def _described(self, name: str | None) -> object:
+        return self.value if name is None and self.init else super()._described(name)
 
     def _record(self) -> Record:
         is_dataclass = dataclasses.is_dataclass(self.value)

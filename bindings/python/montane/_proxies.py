@@ -47,6 +47,14 @@ class MontyClassTypeProxy(_Proxy):
     """A host class that this session's host no longer knows, as after loading a dump."""
 
 
+def _hash_if_any(attribute: object) -> int:
+    try:
+        return hash(attribute)
+    except TypeError:
+        # The sandbox's class may hash what the host cannot, and the proxy must still be a key.
+        return 0
+
+
 class MontyClassProxy(_Proxy):
     """An instance of a sandbox class, or a host object that the host no longer knows.
 
@@ -61,11 +69,7 @@ class MontyClassProxy(_Proxy):
     def __hash__(self) -> int:
         if not self._is_dataclass:
             return hash(self._id)
-        try:
-            return hash((self._name, frozenset(self._attributes.items())))
-        except TypeError:
-            # The sandbox's class may hash what the host cannot, and the proxy must still be a key.
-            return hash(self._name)
+        return hash((self._name, frozenset(map(_hash_if_any, self._attributes.items()))))
 
 
 class MontyStdTypeProxy:

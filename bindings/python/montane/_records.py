@@ -10,18 +10,20 @@ from collections import deque
 from collections.abc import Callable
 from decimal import Decimal
 from fractions import Fraction
+from numbers import Rational
 from pathlib import PurePath, PurePosixPath
 from types import EllipsisType, NoneType
-from typing import Any
+from typing import Any, NamedTuple
 from uuid import UUID
 from zoneinfo import ZoneInfo
 
+from ._crossing import Record
 from ._errors import native_exception
 from ._exception_types import builtin_exception_class, shared_base
+from ._function_values import FunctionValue
 from ._host_objects import BareClass, HostObject
 from ._os import MontyFileHandle, ScanEntry, StatResult
 from ._proxies import MontyClassProxy, MontyClassTypeProxy, MontyNamedTuple, MontyStdTypeProxy
-from ._values import Record
 
 # Classes that cross as themselves. Calling one makes data and does nothing else, which is why `type` is harmless too.
 _DATA_CLASSES: dict[str, type] = {
@@ -74,8 +76,8 @@ def _export_proxy(proxy: MontyClassProxy) -> Record:
 def _export_other(value: object) -> Record:
     if value is NotImplemented:
         return "Builtin", ("constant", "NotImplemented")
-    if inspect.isroutine(value) or isinstance(value, functools.partial):
-        return "HostFunction", (getattr(value, "__name__", "partial"), None)
+    if callable(value) and (inspect.isroutine(value) or isinstance(value, functools.partial)):
+        return None, FunctionValue(value)
     cls = type(value)
     raise TypeError(f"its type is {cls.__module__}.{cls.__qualname__}; wrap it in montane.ClassInstance")
 
@@ -121,11 +123,25 @@ def _restore_builtin(kind: str, name: str) -> object:
     return _DATA_CLASSES.get(name) or builtin_exception_class(name) or MontyStdTypeProxy(kind, name)
 
 
+@Rational.register
+class _Reduced(NamedTuple):
+    """A ratio in its lowest terms, which `Fraction` takes as it is."""
+
+    numerator: int
+    denominator: int
+
+
 def _restore_fraction(numerator: int, denominator: int) -> Fraction:
-    # `Fraction('1e999999999')` would take the host for ever.
-    if type(numerator) is not int or type(denominator) is not int:
-        raise TypeError("a fraction is made of two ints")
-    return Fraction(numerator, denominator)
+    # The sandbox has reduced it, and doing so again takes quadratic time.
+    if denominator > 0 and max(numerator.bit_length(), denominator.bit_length()) > 512:
+        return Fraction(_Reduced(numerator, denominator))  # type: ignore[call-overload, no-any-return]
+    return Fraction(numerator, max(denominator, 0))
+
+
+def _restore_named_tuple(type_name: str, names: tuple[str, ...], values: tuple[Any, ...]) -> MontyNamedTuple:
+    if set(map(type, names)) - {str}:
+        raise TypeError("the fields of a named tuple must be named by str")
+    return MontyNamedTuple(type_name, names, values)
 
 
 def _restore_lost_instance(id: bytes, cls: object, attributes: dict[str, Any], _methods: object) -> MontyClassProxy:
@@ -149,7 +165,7 @@ _RESTORERS: dict[str, Callable[..., object]] = {
     "Fraction": _restore_fraction,
     "Range": range,
     "Exception": lambda _type_name, base, args: native_exception(base, args),
-    "NamedTuple": MontyNamedTuple,
+    "NamedTuple": _restore_named_tuple,
     "HostFunction": lambda name, _owner: name,
     "HostInstance": _restore_lost_instance,
     "HostClass": lambda id, name, is_dataclass, attributes, _: MontyClassTypeProxy(id, name, is_dataclass, attributes),
@@ -159,6 +175,27 @@ _RESTORERS: dict[str, Callable[..., object]] = {
     "FileHandle": lambda path, mode, position: MontyFileHandle(path, mode, position=position),
     "Opaque": lambda text: text,
 }
+
+_FIELD_TYPES: dict[str, tuple[type | tuple[type, ...], ...]] = {
+    "Decimal": (str,),
+    "ZoneInfo": (str,),
+    "Path": (str,),
+    "Uuid": (int,),
+    "Fraction": (int, int),
+    "Exception": (str, str, tuple),
+    "NamedTuple": (str, tuple, tuple),
+    "HostFunction": (str, (bytes, NoneType)),
+    "HostInstance": (bytes, object, dict),
+    "HostClass": (bytes, str, bool, dict),
+    "HostModule": (bytes, dict),
+    "Instance": (bytes, str, bool, dict),
+    "Builtin": (str, str),
+    "FileHandle": (str, str, int),
+}
+"""For the restorers that would take any other type too, and might then print, hash or iterate it without end."""
+
+_OWNER_FIELD = {"HostInstance": 0, "HostClass": 0, "HostModule": 0, "HostFunction": 1}
+"""Which field has the id of what may have been granted."""
 
 
 class Records:
@@ -178,6 +215,9 @@ class Records:
         return next(_EXPORTERS[cls] for cls in type(value).__mro__ if cls in _EXPORTERS)(value)
 
     def restore(self, kind: str, fields: list[Any]) -> object:
-        if kind in ("HostInstance", "HostClass", "HostModule") and fields[0] in self.granted:
-            return self.granted[fields[0]]._original()
+        if kind in _FIELD_TYPES and not all(map(isinstance, fields, _FIELD_TYPES[kind])):
+            raise TypeError(f"a {kind} has a field of the wrong type")
+        granted = self.granted.get(fields[_OWNER_FIELD[kind]]) if kind in _OWNER_FIELD else None
+        if granted is not None and (kind != "HostFunction" or isinstance(granted, FunctionValue)):
+            return granted._original()
         return _RESTORERS[kind](*fields)

@@ -5,14 +5,15 @@ from __future__ import annotations
 from collections.abc import Awaitable, Mapping
 from typing import TYPE_CHECKING, Any
 
+from ._crossing import MISSING, HostFunction, is_awaitable, is_function_id
 from ._errors import MontyConversionError
 from ._output import to_host_streams
-from ._values import MISSING, HostFunction, Values, is_awaitable
 
 if TYPE_CHECKING:
     from ._core import Session, Step
     from ._host_objects import HostObject
     from ._types import ExternalModules, OsHandler, PrintCallback
+    from ._values import Values
 
 
 MAPPINGS = (dict, Mapping)
@@ -43,7 +44,7 @@ class Modules:
         from ._host_objects import ExternalModule
 
         if not isinstance(module, ExternalModule):
-            raise TypeError(f"external_modules[{name!r}] must give an ExternalModule, not {type(module).__name__}")
+            raise TypeError(f"the host's factory for the module '{name}' must give an ExternalModule")
         self._made[name] = module
         return module
 
@@ -142,34 +143,50 @@ class Responder:
                 raise
             self._core.reply("raise", error)
 
+    def named(self, name: str, value: object) -> object:
+        """How the value that a snapshot was given for `name` crosses."""
+        if not callable(value):
+            return value
+        from ._function_values import FunctionValue
+
+        return HostFunction(name) if self._lookup.get(name) is value else FunctionValue(value, name)
+
     def _ask(self, step: Step) -> object:
         tag, name = step[0], step[1]
         if tag == "function":
             if step[2] is not None:
-                return self._object(step[2])._call(name, step[3], step[4])
+                return self._object(step[2], name)._call(name, step[3], step[4])
             function = self._lookup.get(name, MISSING)
             if callable(function):
                 return function(*step[3], **step[4])
             return self._call_value(function, step)
         if tag == "lookup":
             if step[2] is not None:
-                return self._object(step[2])._read(name)
+                return self._object(step[2], name)._read(name)
             value = self._lookup.get(name, MISSING)
             return HostFunction(name) if callable(value) else value
         if tag == "module":
             return self._modules.find(name)
         if tag == "stubs":
             return self._modules.stubs(step[2])
-        if tag == "hints":
-            from ._annotations import hints_as_text
-
-            owner, function = step[2], step[3]
-            target = self._lookup.get(function) if owner is None else self._object(owner)._annotated(function)
-            return hints_as_text(target) if callable(target) else MISSING
+        if tag == "hints" or tag == "description":
+            return self._about(tag, step[2], step[3])
         if self._os is None:
             return MISSING
         reply = self._os(name=name, args=step[3], kwargs=step[4], is_async=self._is_async)
         return _unless_declined_later(reply) if is_awaitable(reply) else _unless_declined(reply)
+
+    def _about(self, tag: str, owner: bytes | None, name: Any) -> object:
+        from ._annotations import description, hints_as_text
+
+        if owner is None:
+            target = self._lookup.get(name)
+        elif tag == "hints":
+            target = self._object(owner, name)._annotated(name)
+        else:
+            found = self._find(owner, name)
+            target = found and found._described(name)
+        return (hints_as_text if tag == "hints" else description)(target) if callable(target) else MISSING
 
     def _call_value(self, value: object, step: Step) -> object:
         if value is MISSING:
@@ -180,13 +197,28 @@ class Responder:
             return value._call("__call__", step[3], step[4])
         raise TypeError(f"'{type(value).__name__}' object is not callable")
 
-    def _object(self, id: bytes) -> HostObject:
+    def _object(self, id: bytes, member: str) -> HostObject:
+        if (found := self._find(id, member)) is not None:
+            return found
+        if is_function_id(id):
+            raise NameError(f"the host no longer has the function '{member}': a dump holds no host functions")
+        raise AttributeError("the host no longer has this object: a dump holds no host objects")
+
+    def _find(self, id: bytes, member: str) -> HostObject | None:
+        """An object that was granted, or else the same one among this feed's, for a session that was loaded."""
         records = self._values.records
-        if id not in records.granted:
-            if (found := self._modules.member(id)) is None:
-                raise AttributeError("the host no longer has this object: a dump holds no host objects")
-            records.grant(found)
-        return records.granted[id]
+        if (found := records.granted.get(id)) is not None:
+            return found
+        if is_function_id(id) and callable(function := self._lookup.get(member)):
+            from ._function_values import FunctionValue
+
+            found = FunctionValue(function)
+        else:
+            found = self._modules.member(id)
+        if found is None or found.id.bytes != id:
+            return None
+        records.grant(found)
+        return found
 
 
 def _unless_declined(reply: object) -> object:

@@ -36,7 +36,7 @@ class BaseSession:
         self._has_modules = external_modules is not None
         self._has_handler = False
         """In the feed that is about to start or load."""
-        self._values = Values()
+        self._values = Values(options.max_memory)
         self._opened: _core.Session | None = None
         self._pause: _core.Step | None = None
         """The step of the one snapshot that may be resumed."""

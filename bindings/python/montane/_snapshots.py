@@ -7,8 +7,8 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, Generic, TypeAlias, TypeVar
 
+from ._crossing import MISSING, is_function_id
 from ._exception_types import named_exception
-from ._values import MISSING, HostFunction
 
 if TYPE_CHECKING:
     from uuid import UUID
@@ -80,7 +80,7 @@ def _parse_answer(answer: object) -> tuple[AnswerKind, object]:
 
 
 def _uuid(id: bytes | None) -> UUID | None:
-    if id is None:
+    if id is None or is_function_id(id):
         return None
     from uuid import UUID
 
@@ -180,7 +180,7 @@ class NameLookupPause(Pause[SessionT]):
         if value is MISSING:
             self._answer("not_found", None)
         else:
-            self._answer("return", HostFunction(self.variable_name) if callable(value) else value)
+            self._answer("return", self._responder.named(self.variable_name, value))
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}(variable_name={self.variable_name!r})"

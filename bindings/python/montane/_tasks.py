@@ -7,7 +7,7 @@ from collections.abc import Awaitable, Collection
 from functools import partial
 from typing import Any, TypeAlias
 
-from ._values import MISSING
+from ._crossing import MISSING
 
 Outcome: TypeAlias = tuple[bool, object]
 """Whether a call failed, and its exception or its value."""

@@ -27,6 +27,7 @@ _CALL_KINDS = {
     "async_os": "os",
     "stubs": "os",
     "hints": "os",
+    "description": "os",
     "lookup": "lookup",
     "module": "import",
 }
@@ -222,7 +223,7 @@ class TracedSession:
             for call_id, (failed, _) in value.items():
                 if (call := self._futures.pop(call_id, None)) is not None:
                     call.end("error" if failed else "ok")
-        elif kind == "future" and self._call is not None:
+        elif kind in ("future", "started") and self._call is not None:
             self._futures[self._call.question[5]], self._call = self._call, None
         elif kind == "not_found":
             self._end_call("declined")

@@ -4,36 +4,20 @@ from __future__ import annotations
 
 import os
 import time
-from collections.abc import Awaitable
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, TypeAlias, TypeGuard
+from typing import TYPE_CHECKING, Any
 
+from ._crossing import HostFunction, Record
 from ._errors import MontyConversionError, MontyError, raised_inside
 from ._exception_types import shared_base
 
 if TYPE_CHECKING:
     from ._records import Records
 
-Record: TypeAlias = tuple[str | None, Any]
-"""The name of a kind of record and its fields, or `None` and a plain value that stands for the original."""
-
-MISSING: Any = object()
-"""The host has no such name, member or reply."""
-
 _REMEMBERED_EXCEPTIONS = 256
 
-
-class HostFunction:
-    """How a callable crosses: as the name to call it by, with the id of the host object that has it."""
-
-    __slots__ = ("name", "owner")
-
-    def __init__(self, name: str, owner: bytes | None = None) -> None:
-        self.name, self.owner = name, owner
-
-
-def is_awaitable(value: object) -> TypeGuard[Awaitable[Any]]:
-    return hasattr(type(value), "__await__")
+_GROWTH = 5
+"""How many times larger a value may be on the host, where a number takes 32 bytes and not 8."""
 
 
 def _encodable(text: str) -> str:
@@ -47,7 +31,11 @@ def _path_text(path: object) -> str | None:
 class Values:
     """The native module calls these methods for whatever it cannot convert alone."""
 
-    def __init__(self) -> None:
+    thread_time = staticmethod(time.thread_time)
+
+    def __init__(self, max_memory: int | None = None) -> None:
+        self.max_bytes = None if max_memory is None else _GROWTH * max_memory
+        """The most memory that one value from the sandbox may take."""
         self._exceptions: dict[int, BaseException] = {}
         self._last_exception_id = 0
 

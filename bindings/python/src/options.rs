@@ -211,6 +211,11 @@ pub struct Options(pub CheckoutOptions);
 impl Options {
     /// For a session of one feed.
     #[getter]
+    fn max_memory(&self) -> Option<u64> {
+        self.0.session.limits.max_memory
+    }
+
+    #[getter]
     fn max_suspensions(&self) -> Option<u64> {
         let limits = &self.0.session.limits;
         limits.max_suspensions.into_iter().chain(limits.max_feed_suspensions).min()

@@ -10,7 +10,7 @@ use montane_pool::{
 use montane_types::{
     Answer, Call, CallId, Feed, MontyException, ObjectId, OsFunction, Packed, Request, RequestKind, WorkspaceFiles,
 };
-use pyo3::exceptions::PyValueError;
+use pyo3::exceptions::{PyException, PyValueError};
 use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyDict, PyString, PyTuple};
 use pyo3::{IntoPyObjectExt, PyTraverseError, PyVisit, intern};
@@ -97,6 +97,9 @@ impl Session {
             Question::TypeHints { function, object } => {
                 ("hints", OsFunction::TypeHints.name(), object_id(py, *object), function).into_bound_py_any(py)
             }
+            Question::Description { function, object } => {
+                ("description", OsFunction::Describe.name(), object_id(py, *object), function).into_bound_py_any(py)
+            }
             Question::Futures { pending, timeout } => {
                 ("futures", pending, timeout.map(|timeout| timeout.as_secs_f64())).into_bound_py_any(py)
             }
@@ -132,6 +135,7 @@ impl Session {
         Ok(match kind {
             "return" | "raise" => self.outcome(kind == "raise", value)?.into(),
             "future" => Answer::Future,
+            "started" => Answer::Started,
             "not_found" => Answer::NotFound,
             "awaited" => Answer::Awaited(self.late_outcome(value)?),
             "settled" => {
@@ -168,9 +172,7 @@ impl Session {
         let py = inputs.py();
         let (inputs, (skip_type_check, lookup)) = (pack(self.values.bind(py), inputs, "inputs")?, type_check);
         let mut feed = Feed { code, inputs, cwd, skip_type_check, ..Feed::default() };
-        if let Some(lookup) = lookup
-            && self.with(py, |checkout| Ok(checkout.checks_types()))?
-        {
+        if let Some(lookup) = lookup {
             for name in lookup.try_iter()? {
                 feed.host_names.extend(name?.extract::<String>().ok());
             }
@@ -190,7 +192,14 @@ impl Session {
                 }
                 Event::Pending => (intern!(py, "pending"),).into_bound_py_any(py),
                 Event::Print(stream, text) => (intern!(py, "print"), stream.name(), text).into_bound_py_any(py),
-                Event::Ask(question) => self.question_step(py, &question),
+                Event::Ask(question) => match self.question_step(py, &question) {
+                    // Arguments that cannot cross fail the call, as a result does.
+                    Err(error) if error.is_instance_of::<PyException>(py) => {
+                        self.reply("raise", error.value(py))?;
+                        continue;
+                    }
+                    step => step,
+                },
                 Event::Paused(request) => self.paused_step(py, request),
                 Event::Complete(value) => {
                     (intern!(py, "complete"), unpack(self.values.bind(py), &value)?).into_bound_py_any(py)

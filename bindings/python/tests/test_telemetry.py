@@ -105,7 +105,8 @@ def test_concurrent_coroutines_each_run_under_their_own_call(seen):
     async def main():
         async with montane.AsyncMonty() as pool, pool.checkout() as session:
             code = (
-                "import asyncio\nawait asyncio.gather(f('a'), f('bad'), return_exceptions=True)\nawait f('b')\nf('c')"
+                "import asyncio\nawait asyncio.gather(f('a'), f('bad'), return_exceptions=True)\nawait f('b')\n"
+                "f('c').cancel()"
             )
             await session.feed_run(code, external_lookup={"f": fetch})
 

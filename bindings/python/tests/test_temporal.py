@@ -594,3 +594,15 @@ async def test_wrong_options_are_refused_at_once():
         Tool(echo, retries=3)
     with pytest.raises(montane.MontyConversionError, match=r"inputs\['a'\]"):
         Program("a", {"a": object()})
+
+
+@on_a_loop
+async def test_a_call_that_the_program_forgets_to_await_still_runs(temporal_address):
+    paid = []
+
+    async def pay(amount):
+        paid.append(amount)
+
+    async with serving(temporal_address, {"pay": pay}) as host:
+        outcome = await (await host.start("pay(3)\n'done'")).result()
+    assert (outcome.value, paid) == ("done", [3]) and "never awaited" in outcome.output

@@ -197,7 +197,7 @@ def test_restored_host_object_works_again_under_its_id(pool, session):
 
 
 def test_result_that_grows_as_it_crosses_is_a_memory_error(pool):
-    code = "text = 'a' * 100_000\n[{1: text}.values() for _ in range(10_000)]"
+    code = "text = 'a' * 100_000\n[slice(text) for _ in range(10_000)]"
     refused = pytest.raises(montane.MontyRuntimeError, match="memory limit exceeded")
     with pool.checkout(limits={"max_memory": 4 << 20}) as session, refused:
         session.feed_run(code)

@@ -159,7 +159,7 @@ pub(crate) fn advance<T: Outcome>(
     mut progress: Option<Progress>,
     hooks: &mut Hooks,
 ) -> Result<RunProgress<T>, MontyException> {
-    let is_sleep = |request: &Request| matches!(&request.kind, RequestKind::Os(call) if call.name == OsFunction::SystemAsyncSleep.name());
+    let asks = |session: &Session, function: OsFunction| matches!(session.pending_request(), Some(Request { kind: RequestKind::Os(call), .. }) if call.name == function.name());
     loop {
         let answer = match progress {
             Some(Progress::Complete(value)) => {
@@ -167,7 +167,8 @@ pub(crate) fn advance<T: Outcome>(
             }
             Some(Progress::Failed(exception)) => return T::of(session, Err(exception)).map(RunProgress::Complete),
             Some(Progress::Preempted) => return Ok(RunProgress::Preempted(Preempted(Paused::new(session)))),
-            _ if session.pending_request().is_some_and(is_sleep) => Answer::Future,
+            _ if asks(&session, OsFunction::SystemAsyncSleep) => Answer::Future,
+            _ if asks(&session, OsFunction::Describe) => Answer::NotFound,
             _ => match RunProgress::at_request(session) {
                 Ok(paused) => return Ok(paused),
                 Err((returned, error)) => {

@@ -5,7 +5,7 @@ import { ELLIPSIS, MontyComplex, MontyNamedTuple, MontyTuple } from '../values.j
 import { KINDS, MAX_DEPTH, NO_BYTES, type PackedRecord, Tag } from './format.js'
 import { Writer } from './writer.js'
 
-/** Takes apart an object of a class that is not met here, or throws. */
+/** Takes apart a function or an object of a class that is not met here, or throws. */
 export type Exporter = (value: object) => PackedRecord
 
 /** How many steps of the way to a refused value its error shows. */
@@ -153,9 +153,10 @@ class Packer {
   }
 
   #value(value: unknown, hashable: boolean): void {
-    if (typeof value !== 'object' || value === null) {
+    if (typeof value === 'function') {
+      this.#record(value, hashable)
+    } else if (typeof value !== 'object' || value === null) {
       if (writeScalar(this.writer, value)) return
-      if (typeof value === 'function') throw new TypeError('it is a function; put it in externalLookup or in a module')
       if (value !== ELLIPSIS) throw new TypeError('it is a symbol')
       this.writer.byte(Tag.Ellipsis)
     } else if (this.#share(hashable ? this.#hashableTwin(value) : value) === undefined) {
@@ -186,10 +187,14 @@ class Packer {
       writer.double(value.real)
       writer.double(value.imag)
     } else {
-      const [kind, ...fields] = this.exporter(value)
-      writer.header(Tag.Record, KINDS.indexOf(kind))
-      for (const field of fields) this.#value(field, hashable)
+      this.#record(value, hashable)
     }
+  }
+
+  #record(value: object, hashable: boolean): void {
+    const [kind, ...fields] = this.exporter(value)
+    this.writer.header(Tag.Record, KINDS.indexOf(kind))
+    for (const field of fields) this.#value(field, hashable)
   }
 
   #items(items: readonly unknown[], hashable: boolean): void {

@@ -3,6 +3,8 @@ const decoder = new TextDecoder('utf-8', { fatal: true, ignoreBOM: true })
 /** For each length up to where the decoder is faster, an array to gather the characters in. */
 const UNITS = Array.from({ length: 25 }, (_, length) => new Array<number>(length).fill(0))
 
+const HEX = '0123456789abcdef'
+
 const DOUBLE = new DataView(new ArrayBuffer(8))
 
 export function narrowed(value: bigint): number | bigint {
@@ -58,8 +60,10 @@ export class Reader {
   }
 
   protected bigInt(): number | bigint {
-    const digits = Array.from(this.bytes().reverse(), (byte) => byte.toString(16).padStart(2, '0'))
-    const magnitude = BigInt(`0x0${digits.join('')}`)
+    const bytes = this.bytes().reverse()
+    const digits = new Uint8Array(2 * bytes.length)
+    for (let at = 0; at < digits.length; at++) digits[at] = HEX.charCodeAt((bytes[at >> 1]! >> (at & 1 ? 0 : 4)) & 15)
+    const magnitude = BigInt(`0x0${decoder.decode(digits)}`)
     return narrowed(this.byte() === 0 ? magnitude : -magnitude)
   }
 

@@ -2,16 +2,38 @@
 
 import { MontyConversionError, messageOf } from '../errors.js'
 import { ELLIPSIS, MontyComplex } from '../values.js'
+import { Allowance } from './allowance.js'
 import { FIELD_COUNTS, type Kind, KINDS, MAX_DEPTH, NO_BYTES, Tag } from './format.js'
 import { Reader } from './reader.js'
 
 export interface Restorer {
   /** Every dict becomes a `Map`, and not only one that a plain object cannot hold. */
   readonly dictsAsMaps: boolean
+  /** The session's limit, where `undefined` is the default. */
+  readonly maxMemory: number | null | undefined
   restore(kind: Kind, fields: unknown[]): unknown
 }
 
 const NO_SLOT = -1
+
+/** About the bytes of an object, and of an item that is a number or a short string. */
+const OBJECT_BYTES = 64
+const ITEM_BYTES = 24
+
+/** Keys go into a table this many at a time, between two readings of the clock. */
+const BATCH = 256
+
+/** A table this small is filled quickly, unless its keys are long. */
+const UNTIMED = 16
+
+/** One comparison of strings or ints of this many bytes is worth timing. */
+const LONG = 4096
+
+/** About the bytes that copying a field of a record takes. */
+function sizeOf(field: unknown): number {
+  if (typeof field === 'string' || field instanceof Uint8Array) return field.length
+  return Array.isArray(field) ? 8 * field.length : field instanceof Map ? 32 * field.size : 0
+}
 
 /** Decodes the first `size` bytes, where none at all stand for `None`. */
 export function unpack(bytes: Uint8Array, restorer?: Restorer, size = bytes.length): unknown {
@@ -22,6 +44,10 @@ export function unpack(bytes: Uint8Array, restorer?: Restorer, size = bytes.leng
   }
 }
 
+function define(object: object, key: string, value: unknown): void {
+  Object.defineProperty(object, key, { value, enumerable: true, writable: true, configurable: true })
+}
+
 class Unpacker extends Reader {
   /** A list or a dict fills its slot before its items are read. Other values cannot close a cycle, and leave `...`. */
   readonly #slots: unknown[] = []
@@ -30,6 +56,9 @@ class Unpacker extends Reader {
   #announced = 0
   /** Where the dicts start that have turned out to need a `Map`. */
   #maps: Set<number> | undefined
+  readonly #allowance: Allowance
+  /** A string or an int has been read that is long enough to be slow as a key. */
+  #hasLong = false
 
   constructor(
     bytes: Uint8Array,
@@ -37,6 +66,7 @@ class Unpacker extends Reader {
     private readonly restorer: Restorer | undefined,
   ) {
     super(bytes, size)
+    this.#allowance = new Allowance(size, restorer?.maxMemory)
   }
 
   root(): unknown {
@@ -59,16 +89,17 @@ class Unpacker extends Reader {
       case Tag.Int:
         return this.int()
       case Tag.BigInt:
-        return this.bigInt()
+        return this.#sized(this.at, this.bigInt())
       case Tag.Float:
         return this.double()
       case Tag.Complex:
         return new MontyComplex(this.double(), this.double())
       case Tag.Str:
-        return this.text()
+        return this.#sized(this.at, this.text())
       case Tag.Bytes:
       case Tag.ByteArray:
         // Most steps hold a `None`, and no user sees their arrays.
+        this.#allowance.allocate(3 * OBJECT_BYTES)
         if (this.restorer || this.peek() !== 0) return this.bytes()
         this.at++
         return NO_BYTES
@@ -77,7 +108,7 @@ class Unpacker extends Reader {
         return this.#items(this.length(), slot)
       case Tag.Set:
       case Tag.FrozenSet:
-        return new Set(this.#items(this.length(), NO_SLOT))
+        return this.#set(this.#items(this.length(), NO_SLOT))
       case Tag.Dict:
         return this.#dict(slot)
       case Tag.Record:
@@ -93,6 +124,33 @@ class Unpacker extends Reader {
     throw new RangeError('the value is malformed')
   }
 
+  /** Accounts for a scalar that was read from `start`. */
+  #sized<T>(start: number, value: T): T {
+    if (this.at - start > LONG) this.#hasLong = true
+    this.#allowance.allocate(this.at - start)
+    return value
+  }
+
+  /** Calls `insert` with each index below `count`, within the allowance. */
+  #fill(count: number, insert: (index: number) => unknown): void {
+    this.#allowance.allocate(2 * (OBJECT_BYTES + count * ITEM_BYTES))
+    const batch = this.#hasLong ? UNTIMED : BATCH
+    for (let index = 0; index < count;) {
+      const end = Math.min(index + batch, count)
+      const insertBatch = () => {
+        while (index < end) insert(index++)
+      }
+      if (count > UNTIMED || this.#hasLong) this.#allowance.time(end - index, insertBatch)
+      else insertBatch()
+    }
+  }
+
+  #set(items: unknown[]): Set<unknown> {
+    const set = new Set()
+    this.#fill(items.length, (index) => set.add(items[index]))
+    return set
+  }
+
   #enter<T>(container: T, slot: number): T {
     if (++this.#depth > MAX_DEPTH) throw new RangeError(`the value is nested more than ${MAX_DEPTH} levels deep`)
     if (slot !== NO_SLOT) this.#slots[slot] = container
@@ -101,6 +159,7 @@ class Unpacker extends Reader {
 
   #items(length: number, slot: number): unknown[] {
     if ((this.#announced += length) > this.end) throw new RangeError('the value is cut short')
+    this.#allowance.allocate(OBJECT_BYTES + length * ITEM_BYTES)
     const items = this.#enter(new Array<unknown>(length), slot)
     for (let index = 0; index < length; index++) items[index] = this.#value(NO_SLOT)
     this.#depth--
@@ -116,13 +175,15 @@ class Unpacker extends Reader {
       if (object) return object
       // It is read again, so that a cycle leads to the map too. Dicts around it that do the same go straight to that.
       ;(this.#maps ??= new Set()).add(start)
+      this.#allowance.spend(this.at - start, 'it nests many dicts that have both str and other keys; use dictsAsMaps')
       this.at = start
       this.#slots.length = slots
       this.#announced = announced
     }
-    const map = this.#enter(new Map<unknown, unknown>(), slot)
-    for (let left = this.length(); left > 0; left--) map.set(this.#value(NO_SLOT), this.#value(NO_SLOT))
-    this.#depth--
+    const map = new Map<unknown, unknown>()
+    if (slot !== NO_SLOT) this.#slots[slot] = map
+    const items = this.#items(2 * this.length(), NO_SLOT)
+    this.#fill(items.length / 2, (index) => map.set(items[2 * index], items[2 * index + 1]))
     return map
   }
 
@@ -130,17 +191,22 @@ class Unpacker extends Reader {
   #object(slot: number): object | undefined {
     const object = this.#enter<Record<string, unknown>>({}, slot)
     let left = this.length()
+    let hasIndex = false
+    this.#allowance.allocate(OBJECT_BYTES + left * ITEM_BYTES)
     for (; left > 0; left--) {
       const key = this.#value(NO_SLOT)
       if (typeof key !== 'string') break
       const value = this.#value(NO_SLOT)
       // JavaScript calls members such as `then` and `toString` unasked, and a host class comes back as a function.
       if (typeof value === 'function' && (key === 'then' || key === 'toJSON' || key in Object.prototype)) break
-      if (key === '__proto__') {
-        Object.defineProperty(object, key, { value, enumerable: true, writable: true, configurable: true })
-      } else {
-        object[key] = value
+      // Engines keep small indices in an array, with room for all that are below them.
+      if (!hasIndex && key.length <= 4 && key.charCodeAt(0) <= 0x39 && Number(key) < 1024) {
+        hasIndex = true
+        this.#allowance.allocate(12 * Math.max(Number(key), 0))
       }
+      if (key.length > LONG) this.#allowance.time(1, () => define(object, key, value))
+      else if (key === '__proto__') define(object, key, value)
+      else object[key] = value
     }
     this.#depth--
     return left === 0 ? object : undefined
@@ -149,6 +215,12 @@ class Unpacker extends Reader {
   #record(): unknown {
     const kind = KINDS[this.byte()]
     if (!kind || !this.restorer) throw new RangeError('the value is of an unknown kind')
-    return this.restorer.restore(kind, this.#items(FIELD_COUNTS[kind], NO_SLOT))
+    const fields = this.#items(FIELD_COUNTS[kind], NO_SLOT)
+    // Fields may be large parts that other records share. An exception joins its arguments, and has a stack.
+    const copied = kind === 'Exception' && Array.isArray(fields[2]) ? [...fields, ...(fields[2] as unknown[])] : fields
+    const size = copied.reduce<number>((sum, field) => sum + sizeOf(field), 0)
+    this.#allowance.spend(size, 'it has exceptions or other objects whose parts are huge')
+    this.#allowance.allocate(size + (kind === 'Exception' ? 16 : 2) * OBJECT_BYTES)
+    return this.restorer.restore(kind, fields)
   }
 }

@@ -162,7 +162,7 @@ impl Session {
                 let kind = if paused { DumpKind::Paused } else { DumpKind::Idle };
                 Ok(Outcome::waiting(move |checkout| {
                     checkout.set_answerers(answerers);
-                    checkout.load(&dump, kind, mounts).map(|()| step::done(checkout.checks_types()))
+                    checkout.load(&dump, kind, mounts).map(|()| step::done(true))
                 }))
             }
             Order::Variables => Ok(Outcome::waiting(|checkout| checkout.variables().map(step::done))),

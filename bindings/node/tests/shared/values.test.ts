@@ -153,7 +153,7 @@ test('what cannot cross is refused by its place, and the session lives on', asyn
   const deep = Array.from({ length: 600 }).reduce((inner) => [inner], [])
   const refused: [unknown, string][] = [
     [{ a: [1, new WeakMap()] }, 'inputs["value"]["a"][1] to the sandbox: its class is WeakMap'],
-    [() => 1, 'it is a function'],
+    [class Point {}, 'it is the class Point'],
     [Symbol(), 'it is a symbol'],
     [Promise.resolve(), 'it is a promise'],
     [new Date(NaN), 'invalid date'],

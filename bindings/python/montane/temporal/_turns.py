@@ -176,7 +176,9 @@ class TurnRunner:
             if dump is not None:
                 await self._save(dump, blocked_on=call.call_id)
                 return await self._hand_out(snapshot, taken, room)
-            snapshot = await snapshot.resume({"future": ...})
+            # A tool's activity must not be cut short by the end of a program that forgot to await it.
+            snapshot._answer("started" if name in self._tools else "future", None)
+            snapshot = await snapshot._advance()
         self._step.value = await asyncio.to_thread(encode, snapshot.output, "the result")
 
     def _is_durable(self, call: AsyncFunctionSnapshot) -> bool:

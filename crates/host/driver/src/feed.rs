@@ -1,6 +1,6 @@
 //! Where a feed stands, and what moves it on.
 
-use crate::routing::{Action, Question, Router, shown_request};
+use crate::routing::{Action, Question, Router, is_never_shown, shown_request};
 use crate::{HostState, Mounts};
 use montane_types::{Answer, Feed, Grants, MontyException, Packed, Progress, Request, ResourceLimits};
 use std::fmt;
@@ -245,12 +245,12 @@ impl Driver {
     pub fn next_move(&mut self) -> Result<Move, Refusal> {
         let (action, request) = match replace(&mut self.state, State::Running) {
             State::Answering(answer) => return Ok(self.resume_with(answer)),
-            State::Announcing(request) => {
+            State::Announcing(request) if !is_never_shown(&request) => {
                 let shown = shown_request(&request);
                 self.state = State::Shown(request);
                 return Ok(Move::Show(shown));
             }
-            State::Routing(request) => (self.router.route(&request), request),
+            State::Announcing(request) | State::Routing(request) => (self.router.route(&request), request),
             State::Replying(request, answer) => (self.router.reply(&request, answer), request),
             State::Sleeping(request, end) => match end.saturating_sub((self.clock)()) {
                 Duration::ZERO => (self.router.reply(&request, Answer::Continue), request),

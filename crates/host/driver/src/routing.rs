@@ -36,6 +36,8 @@ pub enum Question {
     /// The annotations of a host function, whose owner is `object`, or with no `function` of the host class `object`:
     /// `{name: hint as Python source}`.
     TypeHints { function: Option<String>, object: Option<ObjectId> },
+    /// The docstring and the parameters of the same, in the form that [`OsFunction::Describe`] gives.
+    Description { function: Option<String>, object: Option<ObjectId> },
     /// Call the `os` handler. Paths are collapsed.
     Handler(Call),
     /// As `Handler`, for `asyncio.sleep`, which may be answered with a future.
@@ -64,13 +66,16 @@ fn length_of_sleep(call: &Call) -> Duration {
     Duration::try_from_secs_f64(seconds.unwrap_or(0.0).max(0.0)).unwrap_or(Duration::MAX)
 }
 
-fn question_of_types(call: &Call) -> Option<Question> {
+fn question_of_types(asked: OsFunction, call: &Call) -> Option<Question> {
     let text = |item: &MontyObject| item.as_str().map(str::to_owned);
     match call.args.to_object().ok()?.as_items()? {
         [names] => Some(Question::Stubs(names.as_items()?.iter().filter_map(text).collect())),
         [kind, name] => {
             let function = text(name).filter(|_| kind.as_str() != Some("class"));
-            Some(Question::TypeHints { function, object: call.object })
+            Some(match asked {
+                OsFunction::Describe => Question::Description { function, object: call.object },
+                _ => Question::TypeHints { function, object: call.object },
+            })
         }
         _ => None,
     }
@@ -81,6 +86,11 @@ pub fn handler_view(call: &Call) -> Call {
     let paths = OsFunction::from_name(&call.name).map_or(0, OsFunction::path_count);
     let args = call.args.map_leading_paths(paths, collapse_path).unwrap_or_else(|| call.args.clone());
     Call { name: call.name.clone(), args, kwargs: call.kwargs.clone(), ..*call }
+}
+
+/// Whether a host that is shown each request is spared this one, which code such as `functools.wraps` makes in passing.
+pub(crate) fn is_never_shown(request: &Request) -> bool {
+    matches!(os_function(request), Some((OsFunction::Describe, _)))
 }
 
 /// A request as a snapshot shows it.
@@ -189,8 +199,8 @@ impl Router {
                     Action::Ask(first)
                 })
             }
-            OsFunction::ImportStubs | OsFunction::TypeHints => {
-                question_of_types(call).map_or(Action::Answer(Answer::NotFound), Action::Ask)
+            OsFunction::ImportStubs | OsFunction::TypeHints | OsFunction::Describe => {
+                question_of_types(function, call).map_or(Action::Answer(Answer::NotFound), Action::Ask)
             }
             OsFunction::AsyncSleep => Action::Ask(Question::AsyncHandler { call_id, call: call.clone() }),
             _ => match (function.service(), self.mounts.0.handle_os_call(call)) {

@@ -47,7 +47,8 @@ pub struct Feed {
     pub initial_cwd: Option<String>,
     /// Runs the feed unchecked in a session that checks types.
     pub skip_type_check: bool,
-    /// Undefined names that the host will answer for, so that the type checker takes them as defined.
+    /// The names that the host will answer for. They hide builtins and what earlier feeds were given, and the type
+    /// checker takes them as defined.
     pub host_names: Vec<String>,
     /// What the host answers during the feed, which a workspace must know. `None` leaves that as it was.
     pub grants: Option<Grants>,

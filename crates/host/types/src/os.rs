@@ -145,6 +145,10 @@ os_functions! {
     TypeHints = "typing.get_type_hints", Driver;
     /// `(p) -> (total bytes, free bytes)`, of the filesystem that holds the path.
     DiskUsage = "Path.disk_usage", MountExtra;
+    /// `(kind, name) -> {'doc': str or None, 'is_async': bool, 'parameters': [(name, kind, hint, default)] or None,
+    /// 'returns': hint}`, asked as `TypeHints` is. A kind is a number of `inspect.Parameter`'s, and a hint or a default
+    /// is Python source or `None`. It is never a pause for the host.
+    Describe = "help", Driver;
 }
 
 impl OsFunction {

@@ -116,6 +116,9 @@ pub enum Answer {
     Continue,
     /// Ends the feed with an exception that the program cannot catch.
     Abort(MontyException),
+    /// As [`Self::Future`], for a call that the host is running and would cancel when the feed ends. If the program
+    /// forgets to await it, the feed waits for it before it ends.
+    Started,
 }
 
 impl From<Result<Packed, MontyException>> for Answer {

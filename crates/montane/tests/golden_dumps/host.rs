@@ -74,6 +74,7 @@ impl Script {
         let value = |object: MontyObject| Answer::Return(object.pack());
         match &request.kind {
             RequestKind::Function(call) if call.name == "later" => Answer::Future,
+            RequestKind::Function(call) if call.name == "started" => Answer::Started,
             RequestKind::Function(call) => Answer::Return(result(call)),
             RequestKind::Lookup { name, .. } => value(name.as_str().into()),
             RequestKind::Futures { .. } => {

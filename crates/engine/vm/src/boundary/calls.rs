@@ -2,13 +2,13 @@
 
 use montane_types::{Answer, Call, ObjectId, OsFunction, Packed, RequestKind};
 
-use super::pack::pack_arguments;
-use super::{Boundary, import_exception, pack, unpack};
+use super::drain::{Drained, start_drain};
+use super::host_objects::start_describing;
+use super::pack::{Packing, Purpose};
+use super::{import_exception, names, unpack};
 use crate::ops::missing_attribute;
 use crate::prelude::*;
 use crate::tasks;
-
-const MAX_KNOWN_FUNCTIONS: usize = 1024;
 
 /// A function of the host, which is only a name until it is called.
 #[derive(State)]
@@ -39,6 +39,16 @@ impl HostFunctionMethods {
         this.name.clone()
     }
 
+    #[getter]
+    fn __doc__(vm: &mut Vm, this: &Value) -> Step {
+        start_describing(vm, s!("doc"), this)
+    }
+
+    #[getter]
+    fn __signature__(vm: &mut Vm, this: &Value) -> Step {
+        start_describing(vm, s!("signature"), this)
+    }
+
     fn __repr__(this: &Ref<HostFunction>) -> String {
         format!("<function '{}' external>", this.name)
     }
@@ -54,12 +64,19 @@ impl HostFunctionMethods {
 }
 
 /// Fills in the name and the arguments of `call`, in the buffers that it has.
-fn describe(vm: &mut Vm, call: &mut Call, name: &str, args: Args<'_>, paths: usize) -> PyResult<()> {
+fn describe(
+    vm: &mut Vm,
+    packing: &mut Packing<'_>,
+    call: &mut Call,
+    name: &str,
+    args: Args<'_>,
+    paths: usize,
+) -> PyResult<()> {
     call.name.clear();
     call.name.push_str(name);
-    pack_arguments(vm, &mut call.args, args.positional(), paths)?;
+    packing.pack_arguments(vm, &mut call.args, args.positional(), paths)?;
     if args.has_keywords() {
-        call.kwargs = pack(vm, args.keywords().to_dict()?.as_value())?;
+        call.kwargs = packing.pack(vm, args.keywords().to_dict()?.as_value())?;
     } else {
         call.kwargs.bytes_mut().clear();
     }
@@ -89,10 +106,10 @@ fn take_answer(
             let result = outcome(vm, result);
             tasks::settled_future(vm, result).map(Some)
         }
-        (id, Answer::Future) => {
+        (id, answer @ (Answer::Future | Answer::Started)) => {
             let mut call = Call::default();
             describe(vm, &mut call)?;
-            tasks::host_future(vm, id, call).map(Some)
+            tasks::host_future(vm, id, call, answer == Answer::Started).map(Some)
         }
         _ => Err(runtime_error!("the host's answer does not fit the request")),
     }
@@ -100,19 +117,26 @@ fn take_answer(
 
 /// The arguments are kept as values, which costs less than a copy of the request, and most calls are never deferred.
 #[derive(State)]
+#[state(version = 2)]
 struct Called {
     name: Ref<Str>,
     #[state(serde)]
     owner: Option<ObjectId>,
     args: OwnedArgs,
+    /// The items of the iterators among the arguments.
+    #[state(since = 2)]
+    drained: Option<Ref<Drained>>,
 }
 
 resumable!(Called, "host.call");
 
 impl Sequel for Called {
     fn resume(self, vm: &mut Vm, asked: Step) -> Step {
-        let Self { name, owner, args } = self;
-        let deferred = |vm: &mut Vm, call: &mut Call| describe(vm, call, &name.to_str_lossy(), args.args(), 0);
+        let Self { name, owner, args, drained } = self;
+        let deferred = |vm: &mut Vm, call: &mut Call| {
+            let packing = &mut Packing::new(Purpose::Argument, drained.as_ref());
+            describe(vm, packing, call, &name.to_str_lossy(), args.args(), 0)
+        };
         match take_answer(vm, asked, deferred)? {
             Some(value) => Ok(Flow::ready(value)),
             None if owner.is_some() => Err(attribute_error!("the host object has no method '{name}'")),
@@ -121,18 +145,43 @@ impl Sequel for Called {
     }
 }
 
+impl Called {
+    #[inline]
+    fn start(self, vm: &mut Vm) -> Step {
+        let mut request = vm.spare_request();
+        if !matches!(request.kind, RequestKind::Function(_)) {
+            request.kind = RequestKind::Function(Call::default());
+        }
+        let mut packing = Packing::new(Purpose::Argument, self.drained.as_ref());
+        if let RequestKind::Function(call) = &mut request.kind {
+            describe(vm, &mut packing, call, self.name.to_str()?, self.args.args(), 0)?;
+            (call.object, call.eager_await) = (self.owner, tasks::is_lone_await(vm));
+        }
+        let iterators = packing.undrained;
+        if iterators.is_empty() {
+            let step = vm.send_request(request);
+            return vm.then(step, self);
+        }
+        let drained = self.drained.clone().unwrap_or_else(|| Drained::new(Value::none()));
+        let step = start_drain(vm, drained.clone(), iterators, Purpose::Argument);
+        vm.then(step, AfterDraining(Self { drained: Some(drained), ..self }))
+    }
+}
+
+#[derive(State)]
+struct AfterDraining(Called);
+
+resumable!(AfterDraining, "host.after_draining");
+
+impl Sequel for AfterDraining {
+    fn resume(self, vm: &mut Vm, drained: Step) -> Step {
+        drop(drained?);
+        vm.guard_stack(|vm| self.0.start(vm))
+    }
+}
+
 pub(super) fn start_host_call(vm: &mut Vm, name: &Ref<Str>, owner: Option<ObjectId>, args: Args<'_>) -> Step {
-    let mut request = vm.spare_request();
-    if !matches!(request.kind, RequestKind::Function(_)) {
-        request.kind = RequestKind::Function(Call::default());
-    }
-    if let RequestKind::Function(call) = &mut request.kind {
-        describe(vm, call, name.to_str()?, args, 0)?;
-        (call.object, call.eager_await) = (owner, tasks::is_lone_await(vm));
-    }
-    let called = Called { name: name.clone(), owner, args: OwnedArgs::new(args)? };
-    let step = vm.send_request(request);
-    vm.then(step, called)
+    Called { name: name.clone(), owner, args: OwnedArgs::new(args)?, drained: None }.start(vm)
 }
 
 #[derive(State)]
@@ -146,42 +195,24 @@ resumable!(LookedUp, "host.lookup");
 
 impl Sequel for LookedUp {
     fn resume(self, vm: &mut Vm, asked: Step) -> Step {
-        match (take_answer(vm, asked, |_, _| Ok(()))?, self.object) {
-            (Some(value), None) => {
-                vm.host_functions.get_mut().clear();
-                vm.state::<Boundary>().names.set_name(&self.name, &value).map(|()| Flow::ready(value))
-            }
+        let is_a_global = self.object.is_none();
+        let found = match vm.answer.take_if(|(_, answer)| is_a_global && matches!(answer, Answer::Return(_))) {
+            Some((_, Answer::Return(value))) => Some(asked.and_then(|_| names::take_value(vm, &self.name, &value))?),
+            _ => take_answer(vm, asked, |_, _| Ok(()))?,
+        };
+        match (found, self.object) {
+            (Some(value), None) => names::remember(vm, &self.name, &value).map(|()| Flow::ready(value)),
             (None, Some(object)) => Err(missing_attribute(&object, &self.name)),
             (value, _) => Ok(Flow::next(value)),
         }
     }
 }
 
-pub(super) fn start_lazy_attribute(vm: &mut Vm, object: &Value, id: ObjectId, name: &Ref<Str>) -> Step {
-    let step = vm.ask_host(RequestKind::Lookup { name: name.to_str()?.to_owned(), object: Some(id) });
-    vm.then(step, LookedUp { name: name.clone(), object: Some(object.clone()) })
-}
-
-/// The value of a name that is neither a global nor a builtin; exhausted if the host has none either.
-///
-/// A name that is about to be `called` is taken for a host function, so that the call pauses once and not twice.
-pub fn start_unknown_name(vm: &mut Vm, name: &Ref<Str>, called: bool) -> Step {
-    // The embedded library tries names that exist on other platforms, and must not find the host's.
-    if vm.all_frames().next().is_some_and(|frame| frame.code().source.text.is_empty()) {
-        return Ok(Flow::exhausted());
-    }
-    if let Some(value) = vm.existing_state::<Boundary>().and_then(|boundary| boundary.names.get_name(name)) {
-        return Ok(Flow::ready(value));
-    }
-    if called {
-        let (function, known) = (HostFunction::new(name, None), vm.host_functions.get_mut());
-        if known.len() >= MAX_KNOWN_FUNCTIONS {
-            known.clear();
-        }
-        return known.set_name(name, function.to_value()).map(|()| Flow::ready(function));
-    }
-    let step = vm.ask_host(RequestKind::Lookup { name: name.to_str()?.to_owned(), object: None });
-    vm.then(step, LookedUp { name: name.clone(), object: None })
+/// Asks for an undefined name, or for a lazy attribute of the host object that has this id.
+pub(super) fn start_lookup(vm: &mut Vm, name: &Ref<Str>, of: Option<(&Value, ObjectId)>) -> Step {
+    let (object, id) = of.unzip();
+    let step = vm.ask_host(RequestKind::Lookup { name: name.to_str()?.to_owned(), object: id });
+    vm.then(step, LookedUp { name: name.clone(), object: object.cloned() })
 }
 
 #[derive(State)]
@@ -212,8 +243,8 @@ impl Vm {
     }
 
     pub(crate) fn describe_os_call(&mut self, function: OsFunction, args: Args<'_>) -> PyResult<Call> {
-        let mut call = Call::default();
-        describe(self, &mut call, function.name(), args, function.path_count()).map(|()| call)
+        let (mut call, mut packing) = (Call::default(), Packing::new(Purpose::Report, None));
+        describe(self, &mut packing, &mut call, function.name(), args, function.path_count()).map(|()| call)
     }
 
     /// As [`Self::start_os_call`], past the workspace.

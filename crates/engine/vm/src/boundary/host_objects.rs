@@ -42,7 +42,7 @@ impl HostObject {
         if !self.lives_on_host || name.as_bytes().starts_with(b"__") {
             return Err(missing_attribute(this, name));
         }
-        calls::start_lazy_attribute(vm, this, self.id, name)
+        calls::start_lookup(vm, name, Some((this, self.id)))
     }
 
     /// The values by which it compares, if not by identity.
@@ -154,6 +154,16 @@ impl HostTypeMethods {
         read_only(name)
     }
 
+    #[getter]
+    fn __doc__(vm: &mut Vm, this: &Value) -> Step {
+        start_describing(vm, s!("doc"), this)
+    }
+
+    #[getter]
+    fn __signature__(vm: &mut Vm, this: &Value) -> Step {
+        start_describing(vm, s!("signature"), this)
+    }
+
     fn __dir__(this: &Ref<Type>) -> Vec<Value> {
         shown_of(this).map(|shown| shown.names()).unwrap_or_default()
     }
@@ -164,16 +174,36 @@ impl Hints {
     /// The annotations of a function or a class of the host, as text. `None` for anything else.
     /// Raises `StopIteration` if the host declines.
     fn host_type_hints(vm: &mut Vm, value: &Value) -> Step {
-        let (kind, name, object) = if let Some(function) = value.downcast::<HostFunction>() {
-            (s!("function"), function.name.clone(), function.owner)
-        } else if let Some((class, shown)) = value.downcast::<Type>().and_then(|class| Some((class, shown_of(class)?)))
-        {
-            (s!("class"), class.name(), Some(shown.id))
-        } else {
-            return Ok(Flow::ready(Value::none()));
-        };
-        vm.start_os_call_about(object, OsFunction::TypeHints, Args::new(&[kind.into(), name.into()]))
+        start_asking_about(vm, OsFunction::TypeHints, value)
     }
+
+    /// As `host_type_hints`, for its docstring and parameters.
+    fn host_description(vm: &mut Vm, value: &Value) -> Step {
+        start_asking_about(vm, OsFunction::Describe, value)
+    }
+
+    /// The names of the methods of an object or a class of the host. `None` for anything else.
+    fn host_methods(value: &Value) -> Option<Ref<Tuple>> {
+        let shown = value.downcast::<HostObject>().cloned().or_else(|| shown_of(value.downcast()?))?;
+        Some(shown.methods.clone())
+    }
+}
+
+fn start_asking_about(vm: &mut Vm, question: OsFunction, value: &Value) -> Step {
+    let (kind, name, object) = if let Some(function) = value.downcast::<HostFunction>() {
+        (s!("function"), function.name.clone(), function.owner)
+    } else if let Some((class, shown)) = value.downcast::<Type>().and_then(|class| Some((class, shown_of(class)?))) {
+        (s!("class"), class.name(), Some(shown.id))
+    } else {
+        return Ok(Flow::ready(Value::none()));
+    };
+    vm.start_os_call_about(object, question, Args::new(&[kind.into(), name.into()]))
+}
+
+/// The `doc` or the `signature` of a function or a class of the host.
+pub(super) fn start_describing(vm: &mut Vm, part: &Ref<Str>, value: &Value) -> Step {
+    let describe = vm.import_attr("_host_descriptions", part)?;
+    vm.start_call(&describe, std::slice::from_ref(value))
 }
 
 fn id_value(id: ObjectId) -> PyResult<Value> {

@@ -1,16 +1,22 @@
 //! Where the program meets its host: values and exceptions both ways, host calls, and stand-ins for host objects.
 
 mod calls;
+mod contents;
+mod drain;
+mod ending;
 mod exceptions;
 mod host_objects;
+mod names;
 mod pack;
 mod proxies;
 mod records;
 mod unpack;
 
-pub use calls::{outcome, start_unknown_name};
+pub use calls::outcome;
+pub use ending::advance_ending;
 pub use exceptions::{export_exception, import_exception};
 pub use host_objects::name_host_module;
+pub use names::{offer_names, overrides_builtin, start_unknown_name};
 pub use pack::pack;
 pub use records::Crossing;
 pub use unpack::unpack;
@@ -20,7 +26,7 @@ use crate::prelude::*;
 /// What a session remembers of its dealings with the host.
 #[derive(State)]
 struct Boundary {
-    /// The values that the host has given for undefined names.
+    /// The values that the host has given for undefined names, until a later feed's host defines them too.
     names: Ref<Dict>,
     /// The classes and modules that were made to stand for the host's, by a key that says which.
     stand_ins: Ref<Dict>,

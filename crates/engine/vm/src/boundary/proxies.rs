@@ -2,10 +2,7 @@
 
 use std::cell::Cell;
 
-use montane_types::Kind;
-
 use super::Boundary;
-use super::records::Shape;
 use crate::builtins::bytes::Bytes;
 use crate::builtins::descriptor::MemberDescriptor;
 use crate::heap::Weak;
@@ -93,10 +90,10 @@ fn attributes(vm: &mut Vm, instance: &Value) -> PyResult<Ref<Dict>> {
     Ok(attributes)
 }
 
-pub(super) fn export(vm: &mut Vm, instance: &Value) -> PyResult<Shape> {
+/// The fields of its record.
+pub(super) fn export(vm: &mut Vm, instance: &Value) -> PyResult<Vec<Value>> {
     let class = instance.class();
     let id = vm.state::<Boundary>().proxies.id_of(vm, instance)?;
     let is_dataclass = class.lookup(s!("__dataclass_fields__")).is_some();
-    let fields = vec![id, class.name().into(), is_dataclass.into(), attributes(vm, instance)?.into()];
-    Ok(Shape::Record(Kind::Instance, fields))
+    Ok(vec![id, class.name().into(), is_dataclass.into(), attributes(vm, instance)?.into()])
 }

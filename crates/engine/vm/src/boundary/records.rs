@@ -2,6 +2,8 @@
 
 use montane_types::Kind;
 
+use super::contents::contents;
+use super::drain::is_lazy;
 use super::{exceptions, host_objects, malformed, proxies, stand_in};
 use crate::builtins::exception::Exception;
 use crate::native::{Native, Owner};
@@ -23,8 +25,13 @@ inventory::collect!(Crossing);
 
 /// What a value is written as.
 pub(super) enum Shape {
-    List(HeapVec<Value>),
     Record(Kind, Vec<Value>),
+    /// The plain value that it holds.
+    Contents(Value),
+    /// The list of its items, if they may be taken.
+    Iterator,
+    /// Nothing: it has no data to give.
+    Opaque,
 }
 
 /// The classes whose records are read from their attributes and rebuilt by calling them.
@@ -59,7 +66,8 @@ fn resolve(vm: &mut Vm, dotted: &str) -> PyResult<Value> {
 pub(super) fn field_names(tuple: &Value) -> Option<Value> {
     let class = tuple.class();
     let names = class.heap().and_then(|_| class.lookup(s!("_fields")))?;
-    (names.exact::<Tuple>()?.len() == tuple.downcast::<Tuple>()?.len()).then_some(names)
+    let (listed, len) = (names.exact::<Tuple>()?, tuple.downcast::<Tuple>()?.len());
+    (listed.len() == len && listed.iter().all(|name| name.downcast::<Str>().is_some())).then_some(names)
 }
 
 /// An attribute as `class` defines it, whatever the class of `value` overrides.
@@ -70,7 +78,7 @@ fn own_attr(vm: &mut Vm, class: &Ref<Type>, value: &Value, name: &str) -> PyResu
     vm.finish(step)
 }
 
-fn own_call(vm: &mut Vm, class: &Ref<Type>, value: &Value, name: &str) -> PyResult<Value> {
+pub(super) fn own_call(vm: &mut Vm, class: &Ref<Type>, value: &Value, name: &str) -> PyResult<Value> {
     let method = own_attr(vm, class, value, name)?;
     vm.call(&method, &[])
 }
@@ -120,9 +128,8 @@ fn export_by_class(vm: &mut Vm, value: &Value) -> PyResult<Option<Shape>> {
         if let Some(&(kind, _)) = CLASSES.iter().find(|(_, known)| *known == name) {
             return Ok(Some(Shape::Record(kind, read_fields(vm, kind, &class, value)?)));
         }
-        if name == "collections.deque" {
-            let iterator = own_call(vm, &class, value, "__iter__")?;
-            return Ok(Some(Shape::List(vm.collect(&iterator)?)));
+        if let Some(plain) = contents(vm, &name, &class, value)? {
+            return Ok(Some(Shape::Contents(plain)));
         }
     }
     Ok(None)
@@ -168,10 +175,28 @@ pub(super) fn export(vm: &mut Vm, value: &Value) -> PyResult<Shape> {
             return Ok(Shape::Record(crossing.kind, fields));
         }
     }
-    if value.class().heap().is_some() && value.downcast::<Type>().is_none() {
-        return proxies::export(vm, value);
+    if vm.is_iterator(value) {
+        return Ok(if is_lazy(vm, value) { Shape::Iterator } else { Shape::Opaque });
     }
-    Ok(Shape::Record(Kind::Opaque, vec![vm.repr(value)?.into()]))
+    if is_instance(value) {
+        return Ok(Shape::Record(Kind::Instance, proxies::export(vm, value)?));
+    }
+    Ok(Shape::Opaque)
+}
+
+/// Whether the value is what its attributes say.
+fn is_instance(value: &Value) -> bool {
+    let class = value.class();
+    let is_a_namespace = || class.def().is_some_and(|def| def.name == "types.SimpleNamespace");
+    if class.heap().is_some() { value.downcast::<Type>().is_none() } else { is_a_namespace() }
+}
+
+/// What stands for a value whose data cannot be given.
+pub(super) fn export_opaque(vm: &mut Vm, value: &Value) -> PyResult<(Kind, Vec<Value>)> {
+    if is_instance(value) {
+        return Ok((Kind::Instance, proxies::export(vm, value)?));
+    }
+    Ok((Kind::Opaque, vec![vm.repr(value)?.into()]))
 }
 
 fn named_tuple(vm: &mut Vm, type_name: &Value, names: &Value, items: &Tuple) -> PyResult<Value> {

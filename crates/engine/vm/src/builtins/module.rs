@@ -101,6 +101,12 @@ impl ModuleDef {
         classes.binary_search_by_key(&name, |&(name, _)| name).ok().map(|position| classes[position].1)
     }
 
+    /// Whether `name` is among [`Self::names`].
+    pub(crate) fn declares(&'static self, name: &Str) -> bool {
+        let is_lazy = || self.lazy.iter().any(|(_, names)| names.iter().any(|lazy| *name == **lazy));
+        self.member(name).is_some() || name.as_str().and_then(|name| self.class(name)).is_some() || is_lazy()
+    }
+
     /// The name of every attribute that the declaration provides.
     pub fn names(&'static self) -> impl Iterator<Item = &'static str> {
         let index = self.index();

@@ -3,7 +3,7 @@
 use montane_bytecode::{CellRef, Instr, Reg, Src};
 
 use super::running::Running;
-use crate::boundary::start_unknown_name;
+use crate::boundary::{overrides_builtin, start_unknown_name};
 use crate::builtins::function::ClosureCell;
 use crate::prelude::*;
 
@@ -123,6 +123,7 @@ impl Vm {
         let found = match own.as_ref().map(|own| (own, own.downcast::<Module>())) {
             Some((_, Some(module))) => module.get(self, name)?,
             Some((mapping, None)) => self.find_name(mapping, name)?,
+            None if overrides_builtin(self, code, name) => None,
             None => self.builtins_module().get(self, name)?,
         };
         match found {
@@ -150,7 +151,8 @@ impl Vm {
         let own = locate(&mut globals.table_mut());
         let (None, &Instr::LoadGlobal { called, .. }) = (own, run.instr) else { return own };
         self.own_builtins(globals).is_none().then_some(())?;
-        let builtin = locate(&mut self.roots.builtins.dict.table_mut());
+        let is_overridden = overrides_builtin(self, code, run.name(*name));
+        let builtin = (!is_overridden).then(|| locate(&mut self.roots.builtins.dict.table_mut())).flatten();
         let of_host =
             || (called && !code.source.text.is_empty()).then(|| locate(&mut self.host_functions.borrow_mut()))?;
         // Either is cached only for as long as no name can come back to hide it.

@@ -1,5 +1,6 @@
 //! Starting, resuming and ending feeds.
 
+use std::ops::ControlFlow;
 use std::time::Duration;
 
 use montane_bytecode::{CodeKind, Unit};
@@ -7,7 +8,7 @@ use montane_compiler::{Mode, Options, compile};
 use montane_types::{Answer, Feed, Host, MontyException, Packed, Progress};
 
 use super::Session;
-use crate::boundary::{export_exception, pack, unpack};
+use crate::boundary::{advance_ending, export_exception, offer_names, unpack};
 use crate::builtins::compile::{compile_error, reserve_for_compiling};
 use crate::interp::Pause;
 use crate::prelude::*;
@@ -50,6 +51,7 @@ impl Session {
             if let Some(cwd) = feed.cwd.as_ref().or(feed.initial_cwd.as_ref().filter(|_| is_first)) {
                 vm.move_to(cwd).map_err(|exception| vm.abort(exception))?;
             }
+            offer_names(vm, &feed.host_names)?;
             reserve_for_compiling(&feed.code)?;
             match compile(&feed.code, &filename, Options::new(Mode::Feed)) {
                 Ok(unit) => vm.start_unit(&unit, &feed.inputs).map(Ok),
@@ -60,7 +62,7 @@ impl Session {
 
     /// Starts a compiled program. `inputs` is a dict of globals to set first, or `None`.
     pub fn run(&mut self, unit: &Unit, inputs: &Packed, host: &mut dyn Host) -> Progress {
-        self.start(host, |vm| vm.start_unit(unit, inputs).map(Ok))
+        self.start(host, |vm| offer_names(vm, &[]).and_then(|()| vm.start_unit(unit, inputs)).map(Ok))
     }
 
     /// Moves the working directory of an idle session.
@@ -158,22 +160,23 @@ impl Vm {
 
     /// `None` at a request.
     #[inline]
-    fn conclude_turn(&mut self, outcome: Step) -> Option<Progress> {
-        self.stack.place_natives();
-        let progress = match &self.pause {
-            Some(Pause::Host(_)) => {
-                self.end_turn();
-                return None;
+    fn conclude_turn(&mut self, mut outcome: Step) -> Option<Progress> {
+        let progress = loop {
+            self.stack.place_natives();
+            match &self.pause {
+                Some(Pause::Host(_)) => break None,
+                Some(Pause::Preempted) => break Some(Progress::Preempted),
+                None => match advance_ending(self, outcome.map(Flow::value)) {
+                    ControlFlow::Continue(step) => outcome = step,
+                    ControlFlow::Break(result) => break Some(self.conclude_feed(result)),
+                },
             }
-            Some(Pause::Preempted) => Progress::Preempted,
-            None => self.conclude_feed(outcome.map(Flow::value)),
         };
         self.end_turn();
-        Some(progress)
+        progress
     }
 
-    fn conclude_feed(&mut self, result: PyResult<Value>) -> Progress {
-        let packed = result.and_then(|value| pack(self, &value));
+    fn conclude_feed(&mut self, packed: PyResult<Packed>) -> Progress {
         let progress = packed.map_or_else(
             |error| Progress::Failed(self.budget.fatal.clone().unwrap_or_else(|| export_exception(self, &error))),
             Progress::Complete,

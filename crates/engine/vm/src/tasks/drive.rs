@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use montane_types::{Answer, RequestKind};
+use montane_types::RequestKind;
 
 use super::context::{Context, Contexts};
 use super::future::Future;
@@ -39,6 +39,7 @@ resumable!(Drive, "asyncio.drive");
 /// Runs the loop until the future is done, and gives its result.
 pub(super) fn start_drive(vm: &mut Vm, until: Ref<Future>) -> Step {
     let (scheduler, contexts) = (vm.state::<Scheduler>(), vm.state());
+    Future::attend(&until);
     scheduler.runs.set(scheduler.runs.get().saturating_add(1));
     vm.run(Drive {
         outer_task: scheduler.current.take(),
@@ -177,10 +178,7 @@ resumable!(AfterWaiting, "asyncio.after_waiting");
 
 impl Sequel for AfterWaiting {
     fn resume(self, vm: &mut Vm, outcome: Step) -> Step {
-        drop(outcome?);
-        let (_, Answer::Settled(results)) = vm.take_answer() else {
-            return Err(runtime_error!("the host did not answer with the results of futures"));
-        };
+        let results = super::host::take_results(vm, outcome)?;
         let scheduler = vm.state::<Scheduler>();
         scheduler.timers.borrow_mut().reach(vm, self.deadline.filter(|_| results.is_empty()).unwrap_or_default());
         // A result that comes after a deadline is too late, even if the host did not wake us at the deadline.

@@ -38,6 +38,7 @@ pub(super) enum Role {
 }
 
 #[derive(Default, State)]
+#[state(version = 2)]
 pub(super) struct Future {
     pub role: Cell<Role>,
     pub outcome: RefCell<Outcome>,
@@ -56,7 +57,10 @@ pub(super) struct Future {
     /// A task is to be cancelled at its next step, or a gather when its futures are done.
     pub must_cancel: Cell<bool>,
     /// It has failed, and nothing has looked at the error.
-    unnoticed: Cell<bool>,
+    pub unnoticed: Cell<bool>,
+    /// The program has awaited it, or watched it in some other way.
+    #[state(since = 2)]
+    pub was_awaited: Cell<bool>,
 }
 
 class!(pub(super) FUTURE: Future = ClassDef::new("_asyncio.Future").subclassable().dict().weak());
@@ -70,6 +74,21 @@ impl Future {
     #[inline]
     pub fn is_done(&self) -> bool {
         !matches!(*self.outcome.borrow(), Outcome::Pending)
+    }
+
+    #[inline]
+    pub fn attend(this: &Ref<Self>) {
+        if !this.was_awaited.replace(true) {
+            super::forgotten::excuse(this);
+        }
+    }
+
+    /// Reports an error that nothing has looked at, as the future is freed.
+    pub fn start_reporting(vm: &mut Vm, this: &Ref<Self>) -> Step {
+        if !this.unnoticed.replace(false) {
+            return Ok(Flow::ready(()));
+        }
+        start_embedded(vm, s!("report_unnoticed"), &[this.into()])
     }
 
     pub fn is_cancelled(&self) -> bool {
@@ -166,6 +185,7 @@ impl Future {
 
     fn cancel(vm: &mut Vm, this: &Ref<Self>, message: &Value) -> PyResult<bool> {
         this.unnoticed.set(false);
+        Self::attend(this);
         if this.is_done() {
             return Ok(false);
         }
@@ -214,6 +234,7 @@ impl FutureMethods {
 
     /// Return the result, or raise the exception, of a future that is done.
     fn result(this: &Ref<Future>) -> PyResult<Value> {
+        super::forgotten::excuse(this);
         this.result()
     }
 
@@ -255,6 +276,7 @@ impl FutureMethods {
         callback: Value,
         #[keyword] context: Option<&Ref<Context>>,
     ) -> PyResult<()> {
+        Future::attend(this);
         let context = context.cloned().or_else(|| vm.state::<Contexts>().inherited());
         this.when_done(&vm.state(), Job::Call { callback, argument: Some(this.into()), context })
     }
@@ -313,10 +335,7 @@ impl FutureMethods {
     }
 
     fn __del__(vm: &mut Vm, this: &Ref<Future>) -> Step {
-        if !this.unnoticed.replace(false) {
-            return Ok(Flow::ready(()));
-        }
-        start_embedded(vm, s!("report_unnoticed"), &[this.into()])
+        Future::start_reporting(vm, this)
     }
 }
 
@@ -331,6 +350,7 @@ class!(WAITING: Waiting = ClassDef::new("_asyncio.FutureIter").hidden());
 
 impl Waiting {
     pub fn on(future: &Ref<Future>) -> Ref<Self> {
+        Future::attend(future);
         Ref::new(Self { future: Some(future.clone()), has_yielded: Cell::new(false) })
     }
 

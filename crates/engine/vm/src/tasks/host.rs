@@ -3,9 +3,10 @@
 use std::time::Duration;
 
 use montane_bytecode::Instr;
-use montane_types::{Answer, Call, CallId, MontyException, OsFunction, Packed, RequestKind, SleepPolicy};
+use montane_types::{Answer, Call, CallId, MontyException, OsFunction, Packed, RequestKind, Settled, SleepPolicy};
 
 use super::NATIVE;
+use super::forgotten::new_call;
 use super::future::{FUTURE, Future, Outcome, Role};
 use super::scheduler::{Job, Scheduler};
 use super::timers::{Timer, duration};
@@ -13,8 +14,9 @@ use crate::boundary;
 use crate::prelude::*;
 
 #[derive(State)]
+#[state(version = 2)]
 pub(super) struct Pending {
-    future: Ref<Future>,
+    pub future: Ref<Future>,
     /// Kept so that a host which loads a dump can make the call again.
     #[state(serde)]
     call: Call,
@@ -22,21 +24,24 @@ pub(super) struct Pending {
     _held: Charge,
     /// A sleep on the system's clock also ends by itself, so it ends on time in a loop that never waits.
     timer: Option<Ref<Timer>>,
+    /// The host answered [`Answer::Started`].
+    #[state(since = 2)]
+    pub is_running: bool,
 }
 
 impl Pending {
+    fn new(call: Call, future: Ref<Future>) -> Self {
+        let mut pending = Self { future, call, _held: Charge::default(), timer: None, is_running: false };
+        pending._held = Charge::new(pending.held_bytes());
+        pending
+    }
+
     fn held_bytes(&self) -> usize {
         size_of::<Self>() + self.call.args.as_bytes().len() + self.call.kwargs.as_bytes().len()
     }
 }
 
 impl Scheduler {
-    fn expect_call(&self, call_id: CallId, call: Call, future: Ref<Future>, timer: Option<Ref<Timer>>) {
-        let mut pending = Pending { future, call, _held: Charge::default(), timer };
-        pending._held = Charge::new(pending.held_bytes());
-        self.pending.borrow_mut().insert(call_id, pending);
-    }
-
     pub fn forget_call(&self, call_id: CallId) {
         let pending = self.pending.borrow_mut().remove(&call_id);
         if let Some(timer) = pending.and_then(|pending| pending.timer) {
@@ -66,11 +71,24 @@ impl Scheduler {
     }
 }
 
-/// What a call gives when the host answers it with [`Answer::Future`].
-pub fn host_future(vm: &mut Vm, call_id: CallId, call: Call) -> PyResult<Value> {
-    let future = Future::create(&FUTURE, Role::Host(call_id))?;
-    vm.state::<Scheduler>().expect_call(call_id, call, future.clone(), None);
+/// What a call gives when the host answers it with [`Answer::Future`], or, if it `is_running`, [`Answer::Started`].
+pub fn host_future(vm: &mut Vm, call_id: CallId, call: Call, is_running: bool) -> PyResult<Value> {
+    let future = match &*call.name {
+        "" => Future::create(&FUTURE, Role::Host(call_id))?,
+        name => new_call(vm, call_id, name)?,
+    };
+    let pending = Pending { is_running, ..Pending::new(call, future.clone()) };
+    vm.state::<Scheduler>().pending.borrow_mut().insert(call_id, pending);
     Ok(future.into())
+}
+
+/// The host's answer to [`RequestKind::Futures`].
+pub(super) fn take_results(vm: &mut Vm, asked: Step) -> PyResult<Vec<Settled>> {
+    drop(asked?);
+    match vm.take_answer() {
+        (_, Answer::Settled(results)) => Ok(results),
+        _ => Err(runtime_error!("the host did not answer with the results of futures")),
+    }
 }
 
 /// What a call gives when the host answers it with [`Answer::Awaited`].
@@ -132,9 +150,11 @@ impl Sequel for Sleep {
         let scheduler = vm.state::<Scheduler>();
         let future = Future::create(&FUTURE, Role::Host(call_id))?;
         match answer {
-            Answer::Future => {
+            Answer::Future | Answer::Started => {
                 let start = |vm| scheduler.timers.borrow_mut().start(vm, self.length, Job::Wake(future.clone()));
-                scheduler.expect_call(call_id, self.call(), future.clone(), self.on_system_clock.then(|| start(vm)));
+                let timer = self.on_system_clock.then(|| start(vm));
+                let pending = Pending { timer, ..Pending::new(self.call(), future.clone()) };
+                scheduler.pending.borrow_mut().insert(call_id, pending);
             }
             Answer::Raise(exception) | Answer::Awaited(Err(exception)) => {
                 return Err(boundary::import_exception(vm, &exception));

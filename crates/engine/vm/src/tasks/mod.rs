@@ -7,6 +7,7 @@ mod async_generator;
 mod async_iteration;
 pub mod context;
 mod drive;
+mod forgotten;
 mod future;
 mod gather;
 mod host;
@@ -15,6 +16,7 @@ mod scheduler;
 mod task;
 mod timers;
 
+pub use forgotten::{called_name, forgotten_calls, start_finishing};
 pub use host::{end_feed, host_future, is_lone_await, pending_calls, settled_future};
 pub use runner::start_main;
 

@@ -13,7 +13,7 @@ class!(pub(super) TASK(FUTURE): Future = ClassDef::new("_asyncio.Task").subclass
 
 /// The call of an async host function stands for a coroutine, though it gives a future.
 fn is_host_future(value: &Value) -> bool {
-    value.exact::<Future>().is_some_and(|future| matches!(future.role.get(), Role::Host(_)))
+    value.downcast::<Future>().is_some_and(|future| matches!(future.role.get(), Role::Host(_)))
 }
 
 fn is_coroutine(value: &Value) -> bool {
@@ -24,7 +24,7 @@ fn is_coroutine(value: &Value) -> bool {
 }
 
 fn require_coroutine(vm: &mut Vm, value: &Value) -> PyResult<Value> {
-    match value.exact::<Future>() {
+    match value.downcast::<Future>().filter(|_| is_host_future(value)) {
         _ if !is_coroutine(value) => Err(type_error!("a coroutine was expected, got {}", vm.repr(value)?)),
         Some(future) => Ok(Waiting::on(future).into()),
         None => Ok(value.clone()),
@@ -78,7 +78,10 @@ impl Scheduler {
     /// `asyncio.ensure_future`
     pub fn ensure_future(&self, vm: &mut Vm, value: &Value) -> PyResult<Ref<Future>> {
         let coroutine = match (value.downcast::<Future>(), self.task_factory.get()) {
-            (Some(future), _) => return Ok(future.clone()),
+            (Some(future), _) => {
+                super::forgotten::excuse(future);
+                return Ok(future.clone());
+            }
             (None, Some(factory)) if is_coroutine(value) => {
                 let task = vm.call(&factory, std::slice::from_ref(value))?;
                 return task.into_ref().map_err(|_| type_error!("a task factory must return a Future"));

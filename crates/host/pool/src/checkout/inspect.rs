@@ -4,7 +4,7 @@ use super::{Checkout, Patience};
 use crate::remote::RemoteErrorKind;
 use crate::{DumpKind, MountSpec, PoolError};
 use montane_driver::protocol::{Command, Reply, hard_memory_cap};
-use montane_driver::{HostState, Mounts, type_state};
+use montane_driver::{HostState, Mounts};
 use montane_types::{Call, CallId, MontyException, Progress};
 
 impl Checkout {
@@ -76,7 +76,6 @@ impl Checkout {
             return Err(refusal.into());
         }
         (self.options.session.script_name, self.may_have_changed_files) = (script_name, true);
-        self.checks_types |= type_state::is_in(dump);
         if kind == DumpKind::Paused { self.open_to_interrupts() } else { Ok(()) }
     }
 

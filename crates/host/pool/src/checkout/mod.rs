@@ -46,7 +46,6 @@ pub struct Checkout {
     driver: Driver,
     /// The command that starts the next turn. A large one waits here for a caller that has time to write it.
     unsent: Option<Command>,
-    checks_types: bool,
     /// Unless this is set, the workspace is known to have no changed files to take.
     may_have_changed_files: bool,
     /// Running time that the worker has reported for this feed.
@@ -65,7 +64,6 @@ impl Checkout {
             connection,
             driver,
             may_have_changed_files: false,
-            checks_types: options.type_check.is_some(),
             options,
             unsent: None,
             feed_time: Duration::ZERO,
@@ -80,11 +78,6 @@ impl Checkout {
 
     pub fn script_name(&self) -> &str {
         &self.options.session.script_name
-    }
-
-    /// Whether the options or a loaded dump turned type checking on. Only then does a feed need its `host_names`.
-    pub fn checks_types(&self) -> bool {
-        self.checks_types
     }
 
     /// Says which questions the host may answer, from the next feed or load on.

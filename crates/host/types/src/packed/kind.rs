@@ -70,6 +70,6 @@ kinds! {
     /// A function or type of the interpreter: `kind` is `function` or `type`; `name` is dotted outside `builtins`.
     Builtin = 18 [kind, name],
     FileHandle = 19 [path, mode, position],
-    /// Anything else, as the text of its `repr`. It only leaves the sandbox.
+    /// Anything else, as the text of its `repr`. It only leaves the sandbox, and never for a host function.
     Opaque = 20 [repr],
 }

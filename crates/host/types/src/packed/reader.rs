@@ -118,7 +118,8 @@ impl<'a> Reader<'a> {
         self.depth = self.depth.saturating_sub(1);
     }
 
-    pub(super) fn unread(&self) -> &'a [u8] {
+    /// The bytes of the items that are left.
+    pub fn unread(&self) -> &'a [u8] {
         self.rest
     }
 
