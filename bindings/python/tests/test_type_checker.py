@@ -163,6 +163,134 @@ def test_what_is_wrong_for_every_value_is_rejected(checked, code):
     assert report(checked, code)
 
 
+ROWS = """
+from typing import Protocol, TypedDict
+class Row(TypedDict):
+    name: str
+    qty: int
+class Priced(Row):
+    price: float
+class Named(Protocol):
+    name: str
+class Point:
+    x: int
+def row() -> Row: ...
+def rows() -> list[Priced]: ...
+"""
+ROW_TOOLS = {"row": lambda: {"name": "7", "qty": 2}, "rows": lambda: [{"name": "7", "qty": 2, "price": 0.5}]}
+
+
+@pytest.fixture
+def with_rows(pool):
+    with pool.checkout(type_check=True, type_check_stubs=ROWS, type_check_format="concise") as session:
+        session.feed_run("r = row()", external_lookup=ROW_TOOLS)
+        yield session
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "[r[key] for key in r]",
+        "[it[column] for it in rows() for column in ['name', 'qty']]",
+        "def pick(it: Row, key: str): return it[key], it.get(key), it.pop(key)\npick(r, 'qty')",
+        "r['double'] = r['qty'] * 2\nr['double'] + 1",
+        "for it in rows():\n    it['total'] = it['qty'] * it['price']\n    print(f\"{it['total']:.2f}\")",
+        "for key in r.copy():\n    r[key + '_text'] = str(r[key])\nr['qty_text'].upper()",
+        "r['name'] = int(r['name'])\nnumber = r['name']\nnumber + 1",
+        "r['qty'] /= 4",
+        "r.update(note='x')\nr['note']",
+        "r.update({'note': len('x')})\nr['note']",
+        "r.update(rows()[0])\nr['price']",
+        "r.update(dict(a=1), qty=str(1))",
+        "it = row()\nit |= {'note': 'x'}\nit['note']",
+        "(r | {'note': 'x'})['note'], {**r, 'note': 'x'}['note']",
+        "r.setdefault('tags', []).append(1)\nr['tags']",
+        "r.pop('qty') + 1, r.pop('absent', None)",
+        "del r['qty']",
+        "for key in list(r):\n    del r[key]",
+        "r.popitem(), r.clear()",
+        "if r and 'note' in r:\n    r['note']\nif r:\n    r.pop('qty')",
+        "def show(it: dict): return len(it)\nshow(r), show(it=r)",
+        "def load() -> list[dict[str, int]]: return rows()\nfound: list[dict] = rows()",
+        "import csv, io\ncsv.DictWriter(io.StringIO(), fieldnames=list(r)).writerows([r])",
+        "type Table = list[Row]\ndef first(table: Table) -> Row: return table[0]\nfirst([r])",
+        "def f(Row): return Row\nf(1)",
+    ],
+)
+def test_a_typed_dict_can_be_used_as_a_dict(with_rows, code):
+    with_rows.feed_run(code, external_lookup=ROW_TOOLS, print_callback=montane.CollectString())
+
+
+def test_a_key_that_an_earlier_feed_stored_is_known(with_rows):
+    assert "invalid-key" in report(with_rows, "r['note']")
+    with_rows.feed_run("r['note'] = 'x'")
+    assert with_rows.feed_run("r['note']") == "x"
+    assert "main.py:1:16: error[invalid-key]" in report(with_rows, "r['note'] + (r['nmae'])")
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "r['qtty']",
+        "r['qtty'] += 1",
+        "r[0]",
+        "del r['qtty']",
+        "r.pop('qtty')",
+        "r.qty",
+        "r['name'] + 1",
+        "r.update(n=len(1))",
+        "totals = {}\ntotals[r['name']] = r['qtty']",
+    ],
+)
+def test_a_mistake_with_a_typed_dict_is_rejected(with_rows, code):
+    assert report(with_rows, code)
+
+
+@pytest.mark.parametrize("code", ["Row(name='a', qty=1)", "isinstance(r, Point)", "class Mine(Named): ...", "Point()"])
+def test_a_class_that_only_the_stubs_have_is_rejected_outside_annotations(with_rows, code):
+    assert "exists only in the stubs" in report(with_rows, code)
+    assert fails(with_rows, code, skip_type_check=True).startswith("NameError")
+
+
+def test_a_class_of_the_stubs_that_the_host_supplies_is_accepted(with_rows):
+    assert with_rows.feed_run("Row(name='a', qty=1)", external_lookup={"Row": dict}) == {"name": "a", "qty": 1}
+    asked = with_rows.feed_start("Point()")
+    assert asked.variable_name == "Point" and asked.resume(value=int).function_name == "Point"
+
+
+def test_a_class_that_only_the_stubs_of_a_module_have_is_rejected(pool):
+    with pool.checkout(type_check=True, external_modules={"kit": montane.ExternalModule(ROW_TOOLS, stubs=ROWS)}) as it:
+        for code in "from kit import Row", "import kit\nkit.Point()", "import kit as k\nk.Point()":
+            assert "exists only in the stubs" in report(it, code)
+        assert it.feed_run("import kit\nfirst: kit.Row = kit.row()\nfirst['qty']") == 2
+
+
+@pytest.mark.parametrize(
+    "clause",
+    ["elif x == 'a{0}': return {0}", "elif (x in ('a{0}', 'b{0}')):\n        return {0}", "if x == 'a{0}': return {0}"],
+)
+def test_a_long_chain_of_clauses_is_checked_within_the_time_limit(checked, clause):
+    clauses = "".join(f"    {clause.format(n)}\n" for n in range(1500))
+    code = f"def f(x: str) -> int:\n    if not x == x: return -1\n{clauses}"
+    assert checked.feed_run(code + "    else: return -2\nf('a1499')") == 1499
+    lines = code.count("\n")
+    found = report(checked, code + "    elif x.uper() == 'b': return x.lowr()")
+    assert f"main.py:{lines + 1}:10:" in found and f"main.py:{lines + 1}:34:" in found
+
+
+def test_a_long_match_is_checked_within_the_time_limit(checked):
+    cases = "".join(f"        case 'a{n}' | 'b{n}': return {n}\n" for n in range(1500))
+    code = f"def f(x: str) -> int:\n    match x:\n{cases}"
+    assert checked.feed_run(code + "        case other: return len(other)\nf('b1499'), f('')") == (1499, 0)
+    assert "main.py:1503:24:" in report(checked, code + "        case _: return x.lowr()")
+
+
+def test_what_the_tests_of_a_long_chain_establish_is_accepted(checked):
+    classes = "class A: ...\n" + "".join(f"class A{n}(A):\n    n{n} = {n}\n" for n in range(40))
+    clauses = "".join(f"    elif isinstance(x, A{n}): return x.n{n} + y\n" for n in range(40))
+    assert checked.feed_run(f"{classes}def f(x: A):\n    if not (y := 1): pass\n{clauses}f(A39())") == 40
+
+
 def test_catching_everything_excuses_only_imports(checked):
     found = report(checked, "try:\n    import numpy\n    len(1, 2)\nexcept Exception:\n    pass")
     assert "main.py:3" in found and "numpy" not in found

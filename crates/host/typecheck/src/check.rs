@@ -4,9 +4,10 @@ use crate::context::{Context, Feed, Origin};
 use crate::engine::Engine;
 use crate::inputs;
 use crate::modules::{self, Library, Module, Modules};
-use crate::outline::Outline;
+use crate::outline::{ClassKind, Outline};
 use crate::source::Source;
-use montane_types::{Answer, Call, MontyObject, OsFunction};
+use crate::stub_classes;
+use montane_types::{Answer, Call, MontyObject, OsFunction, RequestKind};
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -37,7 +38,7 @@ pub struct Check {
     is_skipped: bool,
     /// What this check has found out.
     modules: Modules,
-    /// The top-level names that the host has been asked for stubs of.
+    /// The top-level names that the host has been asked for stubs of, and the classes that it has been asked for.
     not_of_host: BTreeSet<String>,
     searches: usize,
     /// What the open question is about.
@@ -49,11 +50,13 @@ pub struct Check {
 enum Question {
     Stubs(Vec<String>),
     Search(String),
+    /// Whether the host has a class that the stubs declare. One that answers snapshots has no list of its names.
+    Class(String),
 }
 
 pub enum Outcome {
-    /// Make this OS call, and advance the check with its answer.
-    Ask(Check, Call),
+    /// Make this request, and advance the check with its answer.
+    Ask(Check, RequestKind),
     /// The report. The context stays as it was.
     Rejected(String),
     /// Run the feed, in this new context.
@@ -88,22 +91,38 @@ impl Check {
         if !self.is_skipped
             && let Some(call) = self.next_question(outline, &mut context.modules, engine.library)
         {
-            return Outcome::Ask(self, call);
+            return Outcome::Ask(self, RequestKind::Os(call));
         }
         let is_kept = |name: &String| self.surroundings.globals.contains(name) && !self.inputs.contains_key(name);
         context.origins.retain(|name, _| is_kept(name));
         context.rebound.retain(is_kept);
         context.host_names.extend(self.host_names.intersection(&outline.mentioned).cloned());
+        if let Some(name) = self.next_class(outline, &context) {
+            return Outcome::Ask(self, RequestKind::Lookup { name, object: None });
+        }
         let borrowed =
             outline.mentioned.iter().filter_map(|it| Some((it.clone(), self.origin(it, outline, &context)?)));
         let feed = Arc::new(Feed { borrowed: borrowed.collect(), source: source.clone() });
+        let misuses = stub_classes::misuses(&feed, outline, &context, |name| self.has(name));
         if !self.is_skipped
-            && let Some(report) = engine.report(&feed, outline, &self.surroundings, &context)
+            && let Some(report) = engine.report(&feed, outline, &self.surroundings, &context, &misuses)
         {
             return Outcome::Rejected(report);
         }
         context.remember(self.surroundings.feed_number, feed, &self.surroundings.globals, !self.is_skipped);
         Outcome::Accepted(context)
+    }
+
+    fn has(&self, name: &str) -> bool {
+        self.surroundings.globals.contains(name) || self.inputs.contains_key(name)
+    }
+
+    fn next_class(&mut self, outline: &Outline, context: &Context) -> Option<String> {
+        let mut classes = stub_classes::evaluated(outline, context).filter(|it| it.kind == ClassKind::Other);
+        let class = classes.find(|it| !self.is_skipped && !self.has(it.name) && !self.not_of_host.contains(it.name))?;
+        self.not_of_host.insert(class.name.to_owned());
+        self.asked = Some(Question::Class(class.name.to_owned()));
+        Some(class.name.to_owned())
     }
 
     /// `None` if only the feed itself, or a builtin, can define the name.
@@ -128,7 +147,8 @@ impl Check {
     fn learn(&mut self, question: Question, answer: Answer) {
         match (question, answer) {
             (Question::Stubs(_), Answer::Return(reply)) => self.modules.extend(Module::of_host(&reply)),
-            (Question::Stubs(_), Answer::NotFound) => {}
+            (Question::Stubs(_) | Question::Class(_), Answer::NotFound) => {}
+            (Question::Class(name), _) => _ = self.host_names.insert(name),
             (Question::Search(name), Answer::Return(reply)) => _ = self.modules.insert(name, Module::found(&reply)),
             (Question::Search(name), Answer::NotFound) => _ = self.modules.insert(name, Module::Absent),
             // The import itself will raise the error, where the program can catch it.

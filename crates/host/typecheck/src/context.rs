@@ -44,6 +44,7 @@ pub struct Context {
     pub(crate) volatile: BTreeSet<String>,
     /// Names that the host has offered to some feed. The interpreter keeps the values that it has looked up.
     pub(crate) host_names: BTreeSet<String>,
+    /// Also the [keys](crate::keys::Keys::stored) that feeds have stored.
     pub(crate) added_attributes: BTreeSet<String>,
     pub(crate) modules: Modules,
 }
@@ -79,7 +80,7 @@ impl Context {
             self.origins.clear();
         }
         self.volatile.extend(outline.rebound_by_calls.iter().cloned());
-        self.added_attributes.extend(outline.added_attributes.iter().cloned());
+        self.added_attributes.extend(outline.added_attributes.iter().chain(&outline.keys.stored).cloned());
         for (name, &count) in &outline.bound {
             self.origins.remove(name);
             self.rebound.insert(name.clone());

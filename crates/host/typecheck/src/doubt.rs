@@ -6,29 +6,33 @@
 
 use crate::context::Context;
 use crate::database::Database;
-use crate::outline::Outline;
+use crate::keys;
+use crate::outline::{ClassKind, Outline};
 use ruff_db::diagnostic::Diagnostic;
 use ruff_db::files::File;
 use ruff_db::parsed::{ParsedModuleRef, parsed_module};
 use ruff_python_ast::find_node::{CoveringNode, covering_node};
 use ruff_python_ast::{self as ast, AnyNodeRef, Expr, ExprRef};
 use ruff_text_size::Ranged;
+use std::collections::BTreeSet;
 use ty_python_semantic::{Db, HasType, SemanticModel};
 
 /// The rules whose findings depend on the type of a value, and not only on names and counts.
-const ABOUT_VALUES: [&str; 14] = [
+const ABOUT_VALUES: [&str; 16] = [
     "call-non-callable",
     "index-out-of-bounds",
     "invalid-argument-type",
     "invalid-assignment",
     "invalid-await",
     "invalid-context-manager",
+    "invalid-key",
     "invalid-raise",
     "invalid-return-type",
     "invalid-yield",
     "no-matching-overload",
     "not-iterable",
     "not-subscriptable",
+    "unknown-argument",
     "unresolved-attribute",
     "unsupported-operator",
 ];
@@ -38,19 +42,23 @@ const MARK_THE_WHOLE: [&str; 2] = ["not-subscriptable", "unresolved-attribute"];
 /// They take any item, whatever they held at first.
 const CONTAINERS: [&str; 7] = ["list[", "set[", "dict[", "deque[", "defaultdict[", "Counter[", "OrderedDict["];
 
+/// A `TypedDict` has them when the program runs, with any key.
+const DICT_METHODS: [&str; 5] = ["update", "setdefault", "pop", "popitem", "clear"];
+
 pub struct Doubter<'a> {
     database: &'a Database,
     model: SemanticModel<'a>,
     module: ParsedModuleRef,
     outline: &'a Outline,
     context: &'a Context,
+    typed_dicts: BTreeSet<&'a str>,
 }
 
 /// Whether values of this type, or their parts, can be of different kinds. ty reads `float` as `int | float`.
 fn is_mixed(written: &str) -> bool {
     let unquoted: String = written.split('"').step_by(2).collect();
     let plain = unquoted.replace("int | float", "float").replace("float | int", "float");
-    plain.contains(" | ") || plain.split(|c: char| c != '_' && !c.is_alphanumeric()).any(|word| word == "object")
+    plain.contains(" | ") || words(&plain).any(|word| word == "object")
 }
 
 fn without_brackets(written: &str) -> String {
@@ -62,25 +70,34 @@ fn without_brackets(written: &str) -> String {
     written.chars().filter(is_outside).collect()
 }
 
+fn words(written: &str) -> impl DoubleEndedIterator<Item = &str> {
+    written.split(|c: char| c != '_' && !c.is_alphanumeric()).filter(|word| !word.is_empty())
+}
+
+/// The type that is expected, and the one that is found.
+fn mismatch(finding: &Diagnostic) -> Option<(&str, &str)> {
+    let note = finding.primary_annotation().and_then(|annotation| annotation.get_message()).unwrap_or_default();
+    match (note.split('`').collect::<Vec<_>>(), finding.headline_message().split('`').collect::<Vec<_>>()) {
+        (note, _) if let [_, expected, ", found ", found, ..] = note[..] => Some((expected, found)),
+        (_, headline) if let [_, found, " is not assignable to ", expected, ..] = headline[..] => {
+            Some((expected, found))
+        }
+        _ => None,
+    }
+}
+
 /// Whether a value that has only the wider type could still be what is expected: a `str` one of some literals, a dict a
-/// `TypedDict`, or a `list[int]` a `list[float]`.
+/// `TypedDict`, a `list[int]` a `list[float]`, or any value `Never`, in a clause that does not run.
 fn may_fit(finding: &Diagnostic) -> bool {
     if finding.sub_diagnostics().iter().any(|detail| detail.headline_message().contains("invariant")) {
         return true;
     }
-    let note = finding.primary_annotation().and_then(|annotation| annotation.get_message()).unwrap_or_default();
-    let (expected, found) =
-        match (note.split('`').collect::<Vec<_>>(), finding.headline_message().split('`').collect::<Vec<_>>()) {
-            (note, _) if let [_, expected, ", found ", found, ..] = note[..] => (expected, found),
-            (_, headline) if let [_, found, " is not assignable to ", expected, ..] = headline[..] => (expected, found),
-            _ => return false,
-        };
+    let Some((expected, found)) = mismatch(finding) else { return false };
     let is_own_class = |word: &str| word.starts_with(char::is_uppercase) && word != "None" && word != "Literal";
-    let words = |text: &'_ str| text.split(|c: char| !c.is_alphanumeric()).map(str::to_owned).collect::<Vec<_>>();
-    let innermost = |text| words(text).into_iter().rfind(|word| !word.is_empty()).unwrap_or_default();
     let wider: &[&str] = if expected.contains('"') { &["str", "LiteralString"] } else { &["int"] };
-    found.contains("dict[") && words(expected).iter().any(|word| is_own_class(word))
-        || expected.contains("Literal[") && wider.contains(&innermost(found).as_str())
+    found.contains("dict[") && words(expected).any(is_own_class)
+        || expected.contains("Literal[") && words(found).next_back().is_some_and(|it| wider.contains(&it))
+        || expected == "Never"
 }
 
 fn receiver(call: &ast::ExprCall) -> Option<&Expr> {
@@ -110,7 +127,12 @@ fn operands<'a>(node: AnyNodeRef<'a>) -> Vec<&'a Expr> {
 impl<'a> Doubter<'a> {
     pub fn new(database: &'a Database, file: File, outline: &'a Outline, context: &'a Context) -> Self {
         let model = SemanticModel::new(database, database.program_file(file));
-        Self { module: parsed_module(database, model.python_file()).load(database), database, model, outline, context }
+        let earlier = context.feeds.values().map(|feed| &feed.source);
+        let sources = earlier.chain(&context.stubs).chain(context.modules.values().filter_map(|it| it.source()));
+        let classes = sources.filter_map(|source| source.outline()).chain([outline]).flat_map(|it| &it.classes);
+        let typed_dicts = classes.filter(|(_, kind)| **kind == ClassKind::TypedDict).map(|(name, _)| name.as_str());
+        let module = parsed_module(database, model.python_file()).load(database);
+        Self { module, typed_dicts: typed_dicts.chain(["TypedDict"]).collect(), database, model, outline, context }
     }
 
     fn written<'e>(&self, expression: impl Into<ExprRef<'e>>) -> String {
@@ -130,6 +152,53 @@ impl<'a> Doubter<'a> {
         !is_annotated && CONTAINERS.iter().any(|class| written.starts_with(class))
     }
 
+    fn is_typed_dict(&self, expression: &Expr) -> bool {
+        words(&self.written(expression)).next().is_some_and(|class| self.typed_dicts.contains(class))
+    }
+
+    /// Whether the finding is only that a `TypedDict` is used as the dict that it is.
+    fn is_about_a_dict(&self, node: AnyNodeRef<'_>, covering: &CoveringNode<'_>, finding: &Diagnostic) -> bool {
+        let (rule, headline) = (finding.id().as_str(), finding.headline_message());
+        let holds_one = |written: &str| words(written).any(|class| self.typed_dicts.contains(class));
+        let takes_a_dict = |written: &str| words(written).any(|it| matches!(it, "dict" | "Mapping" | "MutableMapping"));
+        // Only the argument of `update` and of `|` has a class without a name.
+        let is_a_change = headline.starts_with("Cannot delete required key") || headline.contains("TypedDict `<");
+        if is_a_change || mismatch(finding).is_some_and(|(expected, found)| takes_a_dict(expected) && holds_one(found))
+        {
+            return true;
+        }
+        if let AnyNodeRef::ExprSubscript(item) = node
+            && (self.is_typed_dict(&item.value) || rule == "invalid-key")
+        {
+            let is_never_a_key = item.slice.is_literal_expr() || item.slice.is_slice_expr();
+            let is_wrong =
+                item.ctx.is_load() && is_never_a_key || headline.starts_with("Unknown key") && is_never_a_key;
+            return !is_wrong || self.is_of_several_classes(&item.value);
+        }
+        let changes_one = |outer: AnyNodeRef<'_>| match outer {
+            AnyNodeRef::ExprCall(call) => Some(call.func.as_attribute_expr().is_some_and(|method| {
+                let has_no_default = method.attr.as_str() == "pop" && call.arguments.len() == 1;
+                let would_raise = has_no_default && headline.starts_with("Unknown key") && !self.is_stored(call);
+                DICT_METHODS.contains(&method.attr.as_str()) && self.is_typed_dict(&method.value) && !would_raise
+            })),
+            AnyNodeRef::StmtAugAssign(it) => Some(it.op.is_bit_or() && self.is_typed_dict(&it.target)),
+            _ => (outer.is_expr_subscript() || outer.is_expr_bin_op()).then_some(false),
+        };
+        // The finding may be about an argument which is itself a call.
+        let skipped = usize::from(
+            !matches!(rule, "no-matching-overload" | "call-non-callable") && covering.node().is_expr_call(),
+        );
+        let is_of_an_attribute = rule == "unresolved-attribute" && !DICT_METHODS.iter().any(|it| headline.contains(it));
+        !is_of_an_attribute && covering.ancestors().skip(skipped).find_map(changes_one).unwrap_or(false)
+    }
+
+    /// Whether the program stores under the key that is the call's first argument.
+    fn is_stored(&self, call: &ast::ExprCall) -> bool {
+        let stores = [&self.outline.keys.stored, &self.context.added_attributes];
+        let key = call.arguments.args.first().and_then(Expr::as_string_literal_expr);
+        key.is_none_or(|key| stores.iter().any(|stored| keys::is_among(stored, key.value.to_str())))
+    }
+
     pub fn doubts(&self, finding: &Diagnostic) -> bool {
         let (rule, root) = (finding.id().as_str(), self.module.syntax());
         let range = finding.range().filter(|range| ABOUT_VALUES.contains(&rule) && root.range().contains_range(*range));
@@ -138,7 +207,10 @@ impl<'a> Doubter<'a> {
         let whole = covering
             .parent()
             .filter(|it| (it.is_expr_subscript() || it.is_expr_attribute()) && !MARK_THE_WHOLE.contains(&rule));
-        whole.into_iter().chain([covering.node()]).any(|node| self.doubts_at(node, &covering, finding))
+        whole
+            .into_iter()
+            .chain([covering.node()])
+            .any(|node| self.is_about_a_dict(node, &covering, finding) || self.doubts_at(node, &covering, finding))
     }
 
     fn doubts_at(&self, node: AnyNodeRef<'_>, covering: &CoveringNode<'_>, finding: &Diagnostic) -> bool {
@@ -147,6 +219,7 @@ impl<'a> Doubter<'a> {
         let has_mixed_operand = || operands(node).into_iter().any(|operand| is_mixed(&self.written(operand)));
         let is_loose = |owner: &Expr| self.is_of_several_classes(owner) || self.is_open_container(owner);
         match (rule, node) {
+            ("invalid-key" | "unknown-argument", _) => false,
             ("unresolved-attribute", AnyNodeRef::ExprAttribute(it)) => {
                 let name = it.attr.as_str();
                 let is_added =
@@ -178,7 +251,7 @@ impl<'a> Doubter<'a> {
                 is_itself_mixed()
                     || may_fit(finding)
                     || has_mixed_operand()
-                    || assigns_loosely(covering.ancestors(), &is_loose)
+                    || assigns_loosely(covering.ancestors(), &|owner| is_loose(owner) || self.is_typed_dict(owner))
             }
             _ => is_itself_mixed() || has_mixed_operand(),
         }

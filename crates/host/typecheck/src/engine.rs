@@ -9,6 +9,7 @@ use crate::outline::{Import, Outline};
 use crate::project::{self, CHECKED_FILE};
 use crate::report::Report;
 use crate::rules;
+use crate::stub_classes::Misuse;
 use ruff_db::diagnostic::Diagnostic;
 use ruff_db::files::system_path_to_file;
 use ruff_db::system::SystemPathBuf;
@@ -44,6 +45,7 @@ impl Engine {
         outline: &Outline,
         at: &Surroundings,
         context: &Context,
+        misuses: &[Misuse<'_>],
     ) -> Option<String> {
         if self.source_seen > SOURCE_PER_DATABASE {
             (self.database, self.source_seen) = (None, 0);
@@ -59,10 +61,10 @@ impl Engine {
                 format!("{ROOT}/{}", self.source_seen).into(),
             ),
         };
-        let files = project::files(feed, &at.script_name, context);
+        let files = project::files(feed, outline, &at.script_name, context);
         self.source_seen += SOURCE_PER_CHECK;
         for (path, file) in &files {
-            let text = file.text(path != CHECKED_FILE);
+            let text = &file.rewritten.text;
             self.source_seen += text.len();
             database.memory().write_file_all(directory.join(path), text).expect("no path is a file and a directory");
         }
@@ -73,7 +75,7 @@ impl Engine {
         }
 
         let mut report = Report::new(database, &directory, &files);
-        let findings = mistakes(database, &mut report, outline, context, self.library);
+        let findings = mistakes(database, &mut report, outline, context, self.library, misuses);
         let text = (!findings.is_empty()).then(|| report.render(&findings, &context.options));
         database.memory().remove_all();
         database.memory().create_directory_all(ROOT).expect("the file system is empty");
@@ -87,6 +89,7 @@ fn mistakes(
     outline: &Outline,
     context: &Context,
     library: Library,
+    misuses: &[Misuse<'_>],
 ) -> Vec<Diagnostic> {
     let Some(checked) = database.checked else { return Vec::new() };
     let any_name_may_exist = outline.imports.iter().any(|it| it.is_star() && !has_known_names(it, context, library))
@@ -103,6 +106,7 @@ fn mistakes(
     let absent = imports.flat_map(|import| absent_modules(import, context, library));
     let absent = absent.map(|(name, range)| report.absent_module(&name, range));
     mistakes.extend(absent.filter(|it| !is_excused(it, outline)).take(MAX_FINDINGS));
+    mistakes.extend(misuses.iter().map(|it| report.stub_class(it)).filter(|it| !is_excused(it, outline)));
     mistakes.sort_by_key(|it| it.range().map(TextRange::start));
     mistakes.truncate(MAX_FINDINGS);
     mistakes

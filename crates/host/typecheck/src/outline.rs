@@ -1,5 +1,7 @@
 //! What one pass over a syntax tree finds: the names, the imports, and where an error is no mistake.
 
+use crate::branches::{self, Chain};
+use crate::keys::Keys;
 use crate::rules::Excuse;
 use ruff_python_ast::visitor::{self, Visitor};
 use ruff_python_ast::{self as ast, Expr, Stmt, helpers::any_over_expr};
@@ -27,12 +29,28 @@ impl Import {
     }
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum ClassKind {
+    TypedDict,
+    /// A protocol or an alias: a name for annotations, which no host has a value for.
+    Hint,
+    Other,
+}
+
 #[derive(Default)]
 pub struct Outline {
     /// Every name that it reads, binds or deletes, in any scope.
     pub mentioned: BTreeSet<String>,
     /// How many times it binds or deletes each global.
     pub bound: BTreeMap<String, usize>,
+    /// How many times it binds or deletes each name, in any scope.
+    pub bindings: BTreeMap<String, usize>,
+    /// Where it first reads each name, or chain of attributes of a name, outside annotations.
+    pub evaluated: BTreeMap<String, TextRange>,
+    /// The classes and type aliases that are globals.
+    pub classes: BTreeMap<String, ClassKind>,
+    /// The module that each `import … as` binds.
+    pub module_aliases: BTreeMap<String, String>,
     /// The globals that only an import binds, under no `as` or under another name.
     pub imported: BTreeSet<String>,
     /// The variables and parameters, of any scope, that have an annotation.
@@ -50,14 +68,16 @@ pub struct Outline {
     /// The `raise` and `return` statements that are in no block.
     pub exits: Vec<TextRange>,
     pub long_strings: Vec<TextRange>,
+    pub long_chains: Vec<Chain>,
+    pub keys: Keys,
 }
 
 impl Outline {
     pub fn of(body: &[Stmt]) -> Self {
-        let mut pass = Pass { outline: Self::default(), depth: 0, last: body.last().map(Ranged::range) };
+        let mut pass = Pass { last: body.last().map(Ranged::range), ..Pass::default() };
         pass.visit_body(body);
         let exits = body.iter().filter(|statement| matches!(statement, Stmt::Raise(_) | Stmt::Return(_)));
-        Self { exits: exits.map(Ranged::range).collect(), ..pass.outline }
+        Self { exits: exits.map(Ranged::range).collect(), keys: Keys::of(body, &pass.outline.bindings), ..pass.outline }
     }
 
     /// As a stub file, whose imports are for its own use.
@@ -70,17 +90,28 @@ impl Outline {
     }
 }
 
+#[derive(Default)]
 struct Pass {
     outline: Outline,
     /// How many functions and classes enclose this node.
     depth: usize,
     last: Option<TextRange>,
+    in_annotation: bool,
 }
 
-fn last_name(expression: &Expr) -> Option<&str> {
+pub fn last_name(expression: &Expr) -> Option<&str> {
     match expression {
         Expr::Name(name) => Some(&name.id),
         Expr::Attribute(attribute) => Some(&attribute.attr),
+        _ => None,
+    }
+}
+
+/// `a` or `a.b.c`, as far as the name of a class in a submodule goes.
+fn dotted_name(expression: &Expr, depth: usize) -> Option<String> {
+    match expression {
+        Expr::Name(name) if name.ctx.is_load() => Some(name.id.to_string()),
+        Expr::Attribute(it) if depth < 4 => Some(format!("{}.{}", dotted_name(&it.value, depth + 1)?, it.attr)),
         _ => None,
     }
 }
@@ -94,6 +125,7 @@ impl Pass {
 
     fn bind(&mut self, name: &str) {
         self.mention(name);
+        *self.outline.bindings.entry(name.to_owned()).or_default() += 1;
         if self.depth == 0 {
             *self.outline.bound.entry(name.to_owned()).or_default() += 1;
             self.outline.imported.remove(name);
@@ -111,10 +143,38 @@ impl Pass {
         }
     }
 
+    fn class_kind(&self, bases: &[Expr]) -> ClassKind {
+        let names = || bases.iter().filter_map(|it| last_name(it.as_subscript_expr().map_or(it, |it| &it.value)));
+        if names().any(|name| name == "TypedDict" || self.outline.classes.get(name) == Some(&ClassKind::TypedDict)) {
+            ClassKind::TypedDict
+        } else if names().any(|name| name == "Protocol") {
+            ClassKind::Hint
+        } else {
+            ClassKind::Other
+        }
+    }
+
+    fn find_class(&mut self, statement: &Stmt) {
+        let is_called = |it: &Expr| it.as_call_expr().and_then(|call| last_name(&call.func)) == Some("TypedDict");
+        let (name, kind) = match statement {
+            Stmt::ClassDef(class) => (Some(class.name.as_str()), self.class_kind(class.bases())),
+            Stmt::TypeAlias(alias) => (last_name(&alias.name), ClassKind::Hint),
+            Stmt::Assign(it) if is_called(&it.value) => (last_name(&it.targets[0]), ClassKind::TypedDict),
+            _ => return,
+        };
+        self.outline.classes.extend(name.filter(|_| self.depth == 0).map(|name| (name.to_owned(), kind)));
+    }
+
     fn nested(&mut self, walk: impl FnOnce(&mut Self)) {
         self.depth += 1;
         walk(self);
         self.depth -= 1;
+    }
+
+    fn visit_unevaluated(&mut self, expression: &Expr) {
+        let outer = std::mem::replace(&mut self.in_annotation, true);
+        self.visit_expr(expression);
+        self.in_annotation = outer;
     }
 
     fn excuse(&mut self, body: &[Stmt], excuse: Excuse) {
@@ -163,8 +223,20 @@ impl Pass {
 }
 
 impl<'a> Visitor<'a> for Pass {
+    fn visit_body(&mut self, body: &'a [Stmt]) {
+        for chain in branches::long_chains(body) {
+            if let Some(last) = body.last().filter(|_| chain.informs) {
+                let rest = TextRange::new(chain.start(), last.end());
+                self.outline.excuses.extend([Excuse::Names, Excuse::Attributes, Excuse::Types].map(|it| (rest, it)));
+            }
+            self.outline.long_chains.push(chain);
+        }
+        visitor::walk_body(self, body);
+    }
+
     fn visit_stmt(&mut self, statement: &'a Stmt) {
         self.find_excuses(statement);
+        self.find_class(statement);
         match statement {
             Stmt::FunctionDef(ast::StmtFunctionDef { name, .. }) | Stmt::ClassDef(ast::StmtClassDef { name, .. }) => {
                 self.bind(name);
@@ -174,6 +246,9 @@ impl<'a> Visitor<'a> for Pass {
                 for alias in &import.names {
                     self.bind_import(alias);
                     let (module, range) = (alias.name.to_string(), alias.name.range());
+                    self.outline
+                        .module_aliases
+                        .extend(alias.asname.as_ref().map(|it| (it.to_string(), module.clone())));
                     self.outline.imports.push(Import { level: 0, module, range, names: Vec::new() });
                 }
             }
@@ -195,6 +270,10 @@ impl<'a> Visitor<'a> for Pass {
             Stmt::AnnAssign(assignment) => {
                 self.outline.annotated.extend(assignment.target.as_name_expr().map(|name| name.id.to_string()));
             }
+            Stmt::TypeAlias(alias) => {
+                self.visit_expr(&alias.name);
+                return self.visit_unevaluated(&alias.value);
+            }
             Stmt::Return(_) if self.depth == 0 && Some(statement.range()) != self.last => {
                 self.outline.may_return_early = true;
             }
@@ -204,6 +283,9 @@ impl<'a> Visitor<'a> for Pass {
     }
 
     fn visit_expr(&mut self, expression: &'a Expr) {
+        if let Some(name) = dotted_name(expression, 0).filter(|_| !self.in_annotation) {
+            self.outline.evaluated.entry(name).or_insert(expression.range());
+        }
         match expression {
             Expr::Name(name) if name.ctx.is_load() => self.mention(&name.id),
             Expr::Name(name) => self.bind(&name.id),
@@ -227,12 +309,13 @@ impl<'a> Visitor<'a> for Pass {
 
     fn visit_parameter(&mut self, parameter: &'a ast::Parameter) {
         self.outline.annotated.extend(parameter.annotation.as_ref().map(|_| parameter.name.to_string()));
+        *self.outline.bindings.entry(parameter.name.to_string()).or_default() += 1;
         visitor::walk_parameter(self, parameter);
     }
 
     fn visit_annotation(&mut self, annotation: &'a Expr) {
         self.outline.excuses.push((annotation.range(), Excuse::Everything));
-        self.visit_expr(annotation);
+        self.visit_unevaluated(annotation);
     }
 
     fn visit_comprehension(&mut self, clause: &'a ast::Comprehension) {

@@ -1,8 +1,10 @@
 //! Findings as text, with the names and positions of the source as it was given.
 
 use crate::database::Database;
+use crate::outline::ClassKind;
 use crate::project::{CHECKED_FILE, ProjectFile};
 use crate::rules::UNRESOLVED_IMPORT;
+use crate::stub_classes::Misuse;
 use montane_types::{TypeCheck, TypeCheckFormat};
 use ruff_db::diagnostic::{
     Annotation, Diagnostic, DiagnosticFormat, DiagnosticId, DisplayDiagnosticConfig, DisplayDiagnostics, FileResolver,
@@ -12,7 +14,7 @@ use ruff_db::files::File;
 use ruff_db::system::SystemPath;
 use ruff_notebook::NotebookIndex;
 use ruff_source_file::{SourceFile, SourceFileBuilder};
-use ruff_text_size::{TextLen, TextRange};
+use ruff_text_size::TextRange;
 use std::collections::BTreeMap;
 use std::path::Path;
 
@@ -42,8 +44,7 @@ impl<'a> Report<'a> {
         let path = path.map(|path| path.as_str().replace('\\', "/"));
         let Some((path, file)) = path.and_then(|path| self.files.get_key_value(&path)) else { return true };
         let shown = self.show(path);
-        let range = annotation.get_span().range().and_then(|range| range.checked_sub(file.header.text_len()));
-        let range = range.filter(|range| range.end() <= shown.source_text().text_len());
+        let range = annotation.get_span().range().and_then(|range| file.rewritten.original(range));
         annotation.set_span(Span::from(shown).with_range(range.unwrap_or_default()));
         annotation.hide_snippet(range.is_none());
         range.is_some()
@@ -63,10 +64,22 @@ impl<'a> Report<'a> {
     }
 
     pub fn absent_module(&mut self, name: &str, range: TextRange) -> Diagnostic {
-        let message = format!("Cannot resolve imported module `{name}`");
-        let mut finding = Diagnostic::new(DiagnosticId::lint(UNRESOLVED_IMPORT), Severity::Error, message);
-        finding.annotate(Annotation::primary(Span::from(self.show(CHECKED_FILE)).with_range(range)));
+        let mut finding = self.finding(UNRESOLVED_IMPORT, format!("Cannot resolve imported module `{name}`"), range);
         finding.info("This sandbox has no such module");
+        finding
+    }
+
+    pub fn stub_class(&mut self, Misuse { rule, name, kind, range }: &Misuse<'_>) -> Diagnostic {
+        let advice = match kind {
+            ClassKind::TypedDict => "write a plain dict, and name the class only in annotations",
+            ClassKind::Hint | ClassKind::Other => "name it only in annotations",
+        };
+        self.finding(rule, format!("`{name}` exists only in the stubs, and not when the code runs: {advice}"), *range)
+    }
+
+    fn finding(&mut self, rule: &'static str, message: String, range: TextRange) -> Diagnostic {
+        let mut finding = Diagnostic::new(DiagnosticId::lint(rule), Severity::Error, message);
+        finding.annotate(Annotation::primary(Span::from(self.show(CHECKED_FILE)).with_range(range)));
         finding
     }
 

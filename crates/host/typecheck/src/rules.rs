@@ -4,6 +4,7 @@ use ruff_db::diagnostic::{Diagnostic, Severity};
 use ty_python_semantic::default_lint_registry;
 use ty_python_semantic::lint::{LintSource, RuleSelection};
 
+pub const UNRESOLVED_ATTRIBUTE: &str = "unresolved-attribute";
 pub const UNRESOLVED_IMPORT: &str = "unresolved-import";
 pub const UNRESOLVED_REFERENCE: &str = "unresolved-reference";
 
@@ -45,7 +46,7 @@ const TYPES: &[Excuse] = &[Excuse::Types];
 const RULES: &[(&str, &[Excuse])] = &[
     (UNRESOLVED_IMPORT, &[Excuse::Imports]),
     (UNRESOLVED_REFERENCE, &[Excuse::Names]),
-    ("unresolved-attribute", &[Excuse::Attributes]),
+    (UNRESOLVED_ATTRIBUTE, &[Excuse::Attributes]),
     ("invalid-assignment", &[Excuse::Attributes, Excuse::Types]),
     ("index-out-of-bounds", &[Excuse::Lookups]),
     ("invalid-key", &[Excuse::Lookups]),

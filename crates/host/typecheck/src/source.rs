@@ -34,7 +34,7 @@ impl Source {
         self.outline.get()?.as_ref()
     }
 
-    /// The text for ty, with every offset kept. For a module that is only imported, it runs on to its end.
+    /// The text without what ty cannot bear, with every offset kept. For a module that is only imported, it runs on to its end.
     pub fn masked(&self, is_imported: bool) -> String {
         let Some(outline) = self.outline() else { return String::new() };
         let mut text = self.text.clone().into_bytes();

@@ -5,7 +5,7 @@ use crate::verdict::Verdict;
 use montane_driver::type_state;
 use montane_typecheck::{Check, Context, Engine, Outcome, Surroundings};
 use montane_types::{
-    Answer, Feed, Host, MontyException, Packed, Progress, Request, RequestKind, ResourceLimits, SourceRange, TypeCheck,
+    Answer, Feed, Host, MontyException, Packed, Progress, Request, ResourceLimits, SourceRange, TypeCheck,
 };
 use montane_vm::Session;
 use serde::{Deserialize, Serialize};
@@ -177,9 +177,9 @@ impl TypeChecker {
                 (exception.rendered, exception.from_type_checker) = (exception.message.clone(), true);
                 return Verdict::Fail(exception);
             }
-            Ok(Outcome::Ask(check, call)) => {
+            Ok(Outcome::Ask(check, kind)) => {
                 // The interpreter numbers its own requests from 1.
-                let request = Request { call_id: 0, position: SourceRange::default(), kind: RequestKind::Os(call) };
+                let request = Request { call_id: 0, position: SourceRange::default(), kind };
                 state.paused = Some((held, check, request.clone()));
                 return Verdict::Ask(request);
             }
