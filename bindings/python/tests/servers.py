@@ -40,7 +40,7 @@ class Server:
         self.log = log
         command = [BINARY, "serve", "--listen", f"127.0.0.1:{port}", *map(str, options)]
         with log.open("wb") as stream:
-            self.process = subprocess.Popen(command, stderr=stream, env=environment or {})
+            self.process = subprocess.Popen(command, stderr=stream, env=environment or {}, process_group=0)
         self.address = eventually(lambda: self.events("listening"))[0]["address"]
         self.port = int(self.address.rpartition(":")[2])
         self.url = f"http://{self.address}"

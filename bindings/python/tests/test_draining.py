@@ -1,11 +1,16 @@
 """Sessions whose server stops, hands them back or dies."""
 
 import asyncio
+import json
+import os
+import signal
+import subprocess
+import sys
 from collections import Counter
 
 import montane
 import pytest
-from servers import eventually, haproxy, in_session, serve
+from servers import BINARY, eventually, freeze, haproxy, in_session, linux_only, serve
 
 
 def replace(serve, server, *options):
@@ -71,6 +76,21 @@ def test_a_busy_session_moves_and_can_still_be_interrupted(serve, loop):
     assert server.outcomes() == ["drained"]
 
 
+def test_a_signal_to_the_whole_process_group_drains_too(serve):
+    async def body(session):
+        feed = await running(session, "import time\nx = 42\nprint()\nwhile time.time() > 1e9: pass\nx")
+        os.killpg(server.process.pid, signal.SIGTERM)
+        with pytest.raises(montane.MontyShutdown) as caught:
+            await feed
+        return caught.value.dump
+
+    server = serve()
+    dump = in_session(server.url, body, auto_resume=False)
+    assert server.process.wait(30) == 0 and server.outcomes() == ["drained"]
+    with montane.Monty() as pool, pool.checkout(os_policy={"datetime": "call_host"}) as session:
+        assert session.load_snapshot(dump).resume({"return_value": 0.0}).output == 42
+
+
 def test_a_session_waiting_inside_a_hook_moves_after_it(serve):
     def tool():
         server.begin_to_stop()
@@ -133,6 +153,57 @@ def test_an_idle_session_gives_up_its_place_and_comes_back(serve):
 
     server = serve("--idle-timeout", 0.5, "--max-sessions", 1)
     assert in_session(server.url, body) == 42
+
+
+@linux_only
+def test_a_frozen_client_loses_its_place_when_it_is_idle_and_keeps_its_session(serve):
+    program = """
+import asyncio, sys, montane
+async def main():
+    async with montane.AsyncMontyRemote(sys.argv[1]) as pool, pool.checkout() as session:
+        await session.feed_run('x = 42')
+        print(flush=True)
+        input()
+        print(await session.feed_run('x'))
+asyncio.run(main())
+"""
+
+    def is_admitted():
+        try:
+            return in_session(server.url, lambda session: session.feed_run("True"))
+        except montane.MontyRefusedError:
+            return False
+
+    server = serve("--idle-timeout", 1, "--drain-timeout", 600, "--max-sessions", 1)
+    command = [sys.executable, "-c", program, server.url]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as client:
+        try:
+            client.stdout.readline()
+            freeze(client.pid)
+            eventually(is_admitted, 15)
+        finally:
+            client.send_signal(signal.SIGCONT)
+        assert client.communicate(b"\n")[0] == b"42\n"
+
+
+def test_a_log_that_nobody_reads_stalls_neither_sessions_nor_the_stop():
+    async def main(url):
+        async with montane.AsyncMontyRemote(url, token="wrong") as pool:
+            # Each is an event, and together they are more than a pipe holds.
+            for _ in range(800):
+                with pytest.raises(montane.MontyRefusedError):
+                    await pool.checkout().__aenter__()
+
+    command = [BINARY, "serve", "--listen", "127.0.0.1:0"]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, env={"MONTANE_TOKEN": "right"}) as server:
+        try:
+            url = "http://" + json.loads(server.stderr.readline())["address"]
+            asyncio.run(main(url))
+            assert in_session(url, lambda session: session.feed_run("1"), token="right") == 1
+            server.terminate()
+            assert server.wait(10) == 0
+        finally:
+            server.kill()
 
 
 def test_a_lost_connection_is_reported_and_nothing_is_replayed(serve):

@@ -34,6 +34,8 @@ pub struct Server {
     pool: Pool,
     places: Arc<Semaphore>,
     is_draining: watch::Sender<bool>,
+    /// Each session subscribes until it has sent its last message, which is after it has given up its place.
+    unfinished: watch::Sender<()>,
     sessions_begun: AtomicU64,
 }
 
@@ -69,6 +71,7 @@ impl Server {
             tokens: Tokens::new(&config.tokens),
             places: Arc::new(Semaphore::new(max_processes)),
             is_draining: watch::Sender::new(false),
+            unfinished: watch::Sender::new(()),
             sessions_begun: AtomicU64::new(0),
             config,
         })
@@ -84,6 +87,7 @@ impl Server {
         log!("info", "draining", sessions = self.config.max_sessions as usize - self.places.available_permits());
         self.is_draining.send_replace(true);
         _ = self.places.acquire_many(self.config.max_sessions).await;
+        self.unfinished.closed().await;
         self.pool.close();
     }
 
@@ -152,11 +156,12 @@ impl StreamingService<Bytes> for Applicant {
             let (id, start) = (server.sessions_begun.fetch_add(1, Ordering::Relaxed) + 1, Instant::now());
             log!("info", "session_opened", session = id, peer = peer, worker_pid = worker.loan.pid());
             let (notices, stream) = mpsc::channel(1);
+            let unfinished = server.unfinished.subscribe();
             tokio::spawn(async move {
-                let (level, outcome, feeds) = Relay::new(&server, worker, commands, notices).run().await;
+                let (level, outcome, feeds) = Relay::new(&server, worker, commands, notices).run(place).await;
                 let milliseconds = start.elapsed().as_millis() as u64;
                 log!(level, "session_ended", session = id, outcome = outcome, feeds = feeds, ms = milliseconds);
-                drop(place);
+                drop(unfinished);
             });
             Ok(Response::new(ReceiverStream::new(stream)))
         })

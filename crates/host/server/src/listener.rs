@@ -55,7 +55,9 @@ pub fn serve(config: ServerConfig) -> Outcome<()> {
     // Each session takes three descriptors. Where the limit cannot be raised, sessions beyond it are refused.
     let limit = getrlimit(Resource::Nofile);
     _ = setrlimit(Resource::Nofile, Rlimit { current: limit.maximum, ..limit });
-    tokio::runtime::Runtime::new()?.block_on(run(config))
+    let outcome = tokio::runtime::Runtime::new()?.block_on(run(config));
+    crate::log::flush();
+    outcome
 }
 
 fn tls_acceptor(TlsFiles { certificate_chain, private_key }: &TlsFiles) -> Outcome<TlsAcceptor> {

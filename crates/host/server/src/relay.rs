@@ -7,12 +7,13 @@ use crate::admission::{Server, cause, shutting_down, status};
 use crate::worker::Worker;
 use bytes::Bytes;
 use montane_driver::protocol::{Command, Reply};
+use montane_pool::Loan;
 use montane_remote::protocol::{Notice, Returned, decode, encode};
 use montane_types::Progress;
 use std::io::{self, ErrorKind};
 use std::pin::pin;
 use std::time::{Duration, Instant};
-use tokio::sync::mpsc;
+use tokio::sync::{OwnedSemaphorePermit, mpsc};
 use tokio::task::spawn_blocking;
 use tokio::time::{sleep, timeout};
 use tonic::{Code, Status, Streaming};
@@ -23,11 +24,13 @@ const OVERRUN_GRACE: Duration = Duration::from_secs(2);
 /// How long the client has to take the last message, if the session has ended in failure.
 const FAREWELL_TIMEOUT: Duration = Duration::from_secs(1);
 
+type Notices = mpsc::Sender<Result<Bytes, Status>>;
+
 enum End {
     /// The client ended the session, or is gone.
     Closed,
-    /// The client has the session's dump.
-    Returned(Occasion),
+    /// The client is to have this dump.
+    Returned(Occasion, Vec<u8>),
     /// No dump could be made in time.
     Unsaved(Occasion),
     Worker(io::Error),
@@ -41,6 +44,13 @@ enum Occasion {
 }
 
 impl Occasion {
+    fn outcome(self) -> &'static str {
+        match self {
+            Self::Drain => "drained",
+            Self::Idle => "idle",
+        }
+    }
+
     fn notice(self, dump: Option<Vec<u8>>, paused: bool) -> Notice {
         let reason = match self {
             Self::Drain => "the server is shutting down",
@@ -82,7 +92,7 @@ pub struct Relay<'a> {
     server: &'a Server,
     worker: Worker,
     commands: Streaming<Bytes>,
-    notices: mpsc::Sender<Result<Bytes, Status>>,
+    notices: Notices,
     is_open: bool,
     /// A command has been taken, and the client does not have its answer yet.
     is_busy: bool,
@@ -92,54 +102,46 @@ pub struct Relay<'a> {
 }
 
 impl<'a> Relay<'a> {
-    pub fn new(
-        server: &'a Server,
-        worker: Worker,
-        commands: Streaming<Bytes>,
-        notices: mpsc::Sender<Result<Bytes, Status>>,
-    ) -> Self {
+    pub fn new(server: &'a Server, worker: Worker, commands: Streaming<Bytes>, notices: Notices) -> Self {
         Self { server, worker, commands, notices, is_open: false, is_busy: false, is_paused: false, feeds: 0 }
     }
 
-    /// Returns once the worker is free or gone, with a log level, the outcome and the number of feeds.
-    pub async fn run(mut self) -> (&'static str, String, u64) {
+    /// Returns once the client has been told of the end, with a log level, the outcome and the number of feeds.
+    pub async fn run(mut self, place: OwnedSemaphorePermit) -> (&'static str, String, u64) {
         let server = self.server;
-        let overdue = async {
+        let mut overdue = pin!(async {
             server.draining().await;
             sleep(server.config.drain_timeout).await;
-        };
+        });
         let end = tokio::select! {
             biased;
             Err(end) = self.relay() => end,
-            () = overdue => End::Unsaved(Occasion::Drain),
+            () = &mut overdue => End::Unsaved(Occasion::Drain),
         };
-        let Self { worker, notices, is_open, is_busy, is_paused, feeds, .. } = self;
-        let (level, outcome, farewell) = match &end {
-            End::Closed => ("info", "closed", None),
-            End::Returned(Occasion::Drain) => ("info", "drained", None),
-            End::Returned(Occasion::Idle) => ("info", "idle", None),
-            End::Unsaved(occasion) if is_open && !is_busy => {
-                ("warn", "unsaved", Some(Ok(encode(occasion.notice(None, is_paused)))))
+        let Self { worker, mut commands, notices, is_open, is_busy, is_paused, feeds, .. } = self;
+        let is_at_rest = is_open && !is_busy;
+        let crash = release(worker.loan, &end, is_at_rest).await;
+        // A client that is slow to take its last message keeps nobody else waiting.
+        drop(place);
+        let (level, outcome, farewell) = match end {
+            End::Closed => ("info", "closed".into(), None),
+            End::Returned(occasion, dump) => {
+                let notice = encode(occasion.notice(Some(dump), is_paused));
+                let is_sent = tokio::select! {
+                    biased;
+                    is_sent = deliver(notice, &notices, &mut commands, server) => is_sent,
+                    () = overdue => false,
+                };
+                if is_sent { ("info", occasion.outcome().into(), None) } else { ("warn", "unsaved".into(), None) }
             }
-            End::Unsaved(_) => ("warn", "unsaved", Some(Err(shutting_down()))),
-            End::Status(status) => ("warn", cause(status).unwrap_or_default(), Some(Err(status.clone()))),
-            End::Worker(_) => ("error", "crashed", None),
+            End::Unsaved(occasion) if is_at_rest => {
+                ("warn", "unsaved".into(), Some(Ok(encode(occasion.notice(None, is_paused)))))
+            }
+            End::Unsaved(_) => ("warn", "unsaved".into(), Some(Err(shutting_down()))),
+            End::Status(status) => ("warn", cause(&status).unwrap_or_default().into(), Some(Err(status))),
+            End::Worker(_) => ("error", "crashed".into(), crash.map(|crash| Ok(encode(crash)))),
         };
-        let (outcome, loan) = (outcome.to_owned(), worker.loan);
-        // Ending a process waits for it.
-        let crash = spawn_blocking(move || {
-            match end {
-                End::Worker(error) => return Some(loan.autopsy(&error)),
-                End::Closed | End::Returned(_) if is_open && !is_busy => loan.give_back(),
-                _ => drop(loan),
-            }
-            None
-        });
-        let crash = crash.await.ok().flatten().map(|crash| {
-            let (timed_out, exit_status) = (crash.timed_out, crash.exit_status);
-            Ok(encode(Notice::Crashed { reason: crash.reason, timed_out, exit_status }))
-        });
-        if let Some(farewell) = farewell.or(crash) {
+        if let Some(farewell) = farewell {
             _ = notices.send_timeout(farewell, FAREWELL_TIMEOUT).await;
         }
         (level, outcome, feeds)
@@ -253,7 +255,7 @@ impl<'a> Relay<'a> {
         sent.map_err(stalled)?.map_err(|_| End::Closed)
     }
 
-    /// Ends the session by sending the client its dump, or returns if no dump can be made now.
+    /// Ends the session with its dump, or returns if no dump can be made now.
     async fn hand_back(&mut self, occasion: Occasion) -> Result<(), End> {
         if !self.is_open {
             return Err(match occasion {
@@ -264,13 +266,35 @@ impl<'a> Relay<'a> {
         self.worker.send(Command::Dump, 0)?;
         let reply = timeout(self.allowance(), self.worker.reply()).await.map_err(io::Error::from)??;
         match reply {
-            Reply::Dump(dump) => self.tell(occasion.notice(Some(dump), self.is_paused)).await?,
-            Reply::Refused(_) => return Ok(()),
-            _ => return Err(out_of_turn()),
+            Reply::Dump(dump) => Err(End::Returned(occasion, dump)),
+            Reply::Refused(_) => Ok(()),
+            _ => Err(out_of_turn()),
         }
-        // The client ends its side once it has the dump. Closing a socket before that could discard it on the way.
-        let received = async { while let Ok(Some(_)) = self.commands.message().await {} };
-        _ = timeout(self.server.config.drain_timeout, received).await;
-        Err(End::Returned(occasion))
     }
+}
+
+/// Frees or ends the worker, and says how it died if it did.
+async fn release(loan: Loan, end: &End, is_at_rest: bool) -> Option<Notice> {
+    let is_reusable = is_at_rest && matches!(end, End::Closed | End::Returned(..));
+    let error = if let End::Worker(error) = end { Some(io::Error::new(error.kind(), error.to_string())) } else { None };
+    // Ending a process waits for it.
+    let crash = spawn_blocking(move || {
+        match error {
+            Some(error) => return Some(loan.autopsy(&error)),
+            None if is_reusable => loan.give_back(),
+            None => drop(loan),
+        }
+        None
+    });
+    let crash = crash.await.ok()??;
+    Some(Notice::Crashed { reason: crash.reason, timed_out: crash.timed_out, exit_status: crash.exit_status })
+}
+
+/// Sends a session's dump, and says whether it is on its way.
+async fn deliver(notice: Bytes, notices: &Notices, commands: &mut Streaming<Bytes>, server: &Server) -> bool {
+    let is_sent = notices.send_timeout(Ok(notice), server.config.idle_timeout).await.is_ok();
+    // The client ends its side once it has the dump. Closing a socket before that could discard it on the way.
+    let received = async { while is_sent && let Ok(Some(_)) = commands.message().await {} };
+    _ = timeout(server.config.drain_timeout, received).await;
+    is_sent
 }
