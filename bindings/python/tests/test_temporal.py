@@ -3,6 +3,7 @@
 import asyncio
 import datetime as dt
 import json
+import lzma
 import os
 import random
 import signal
@@ -23,7 +24,7 @@ from temporalio import activity
 from temporalio.api.common.v1 import Payload
 from temporalio.api.enums.v1 import EventType
 from temporalio.api.workflowservice.v1 import DescribeNamespaceRequest
-from temporalio.client import Client, WorkflowFailureError
+from temporalio.client import Client, WorkflowFailureError, WorkflowHistory
 from temporalio.common import RawValue, RetryPolicy
 from temporalio.converter import DataConverter, ExternalStorage, PayloadCodec, StorageDriver, StorageDriverClaim
 from temporalio.exceptions import ApplicationError, CancelledError
@@ -168,10 +169,52 @@ async def test_a_client_without_montane_can_run_a_program(temporal_address):
             return host.client.execute_workflow("montane.program", program, id=str(uuid.uuid4()), task_queue=host.queue)
 
         assert await run({"a": 2}) == {"encoded_value": '{"sum":3}', "output": "hi\n"}
-        for malformed in ("not json", "[1]", "zlib:AAAA"):
+
+
+@on_a_loop
+async def test_a_malformed_argument_fails_the_run(temporal_address):
+    inputs = ["not json", "[1]", "zlib:AAAA", "[" * 100_000, [1], 7]
+    programs = [{}, {"code": 1}, "1 + 1", None, b"1", {"code": "1", "progress": {}}]
+    programs += [RawValue(Payload(metadata={"encoding": name}, data=b"{")) for name in (b"json/plain", b"other")]
+    arguments = [[], [{"code": "1"}, 2], *([it] for it in programs), *([{"code": "1", "inputs": it}] for it in inputs)]
+    async with serving(temporal_address) as host:
+        for args in arguments:
             with pytest.raises(WorkflowFailureError) as raised:
-                await run(malformed)
-            assert "malformed" in raised.value.cause.message
+                await host.client.execute_workflow(
+                    "montane.program", args=args, id=str(uuid.uuid4()), task_queue=host.queue
+                )
+            assert raised.value.cause.message.startswith("the program is malformed")
+
+
+@pytest.mark.parametrize("path", sorted(Path(__file__).with_name("histories").iterdir()), ids=lambda path: path.name)
+@on_a_loop
+async def test_histories_of_earlier_releases_replay(path):
+    history = WorkflowHistory.from_json("recorded", lzma.decompress(path.read_bytes()).decode())
+    async with montane.AsyncMonty() as pool:
+        await Replayer(workflows=[], plugins=[MontanePlugin(pool)]).replay_workflow(history)
+
+
+@on_a_loop
+async def test_a_call_whose_worker_stops_in_order_times_out(temporal_address):
+    started = asyncio.Event()
+
+    async def stuck():
+        started.set()
+        await asyncio.Event().wait()
+
+    code = "try:\n    await stuck()\nexcept TimeoutError:\n    return 'late'"
+    host = Host(await Client.connect(temporal_address))
+    async with montane.AsyncMonty() as pool:
+
+        def worker():
+            plugin = MontanePlugin(pool, {"stuck": Tool(stuck, retry_policy=ONCE)})
+            return Worker(host.client, task_queue=host.queue, plugins=[plugin], max_cached_workflows=0)
+
+        async with worker():
+            handle = await host.start(code)
+            await started.wait()
+        async with worker():
+            assert (await handle.result()).value == "late"
 
 
 @on_a_loop
@@ -327,6 +370,15 @@ async def test_limits_count_over_the_whole_run(temporal_address):
 
 
 @on_a_loop
+async def test_the_default_budget_of_calls_is_for_the_whole_run(temporal_address):
+    code = "for _ in range(2):\n    for _ in range(600):\n        try: missing()\n        except NameError: pass\n    await echo()"
+    async with serving(temporal_address, {"echo": echo}) as host:
+        assert (await host.failure(code)).message == "suspension limit 1000 exceeded"
+    async with serving(temporal_address, {"echo": echo}, limits={"max_suspensions": 2000}) as host:
+        assert await host.value(code) is None
+
+
+@on_a_loop
 async def test_sleeps_are_timers(temporal_address):
     code = """
 import asyncio, time
@@ -349,7 +401,8 @@ import asyncio
 week = asyncio.create_task(asyncio.sleep(7 * 86400))
 never = asyncio.create_task(asyncio.sleep(float('inf')))
 print('waiting')
-await wait_for_signal('wake'), await wait_for_signal('early'), await wait_for_signal('early'), week.done()
+woken = await asyncio.wait_for(wait_for_signal('wake'), 8 * 86400)
+woken, await wait_for_signal('early'), await wait_for_signal('early'), week.done()
 """
     async with serving(temporal_address) as host:
         handle = await host.start(code)
@@ -514,6 +567,26 @@ await asyncio.gather(*map(first_byte, range(10)))
         assert len(await host.histories(handle)) > 1
 
 
+@pytest.mark.parametrize("size", [170_000, 390_000])
+@on_a_loop
+async def test_gathered_calls_are_paced_by_the_history_that_is_left(temporal_address, size):
+    calls = []
+
+    async def fetch(seed):
+        calls.append(seed)
+        return noise(size, seed)
+
+    code = """
+import asyncio
+async def start(seed):
+    return (await fetch(seed))[:2000]
+await asyncio.gather(*map(start, range(100)))
+"""
+    async with serving(temporal_address, {"fetch": fetch}) as host:
+        assert await host.value(code) == [noise(size, seed)[:2000] for seed in range(100)]
+    assert sorted(calls) == list(range(100))
+
+
 LARGE = "import random\nblob = random.Random(0).randbytes(3 << 20)\n"
 
 
@@ -584,6 +657,7 @@ async def test_wrong_options_are_refused_at_once():
             (ValueError, {"tools": {"wait_for_signal": echo}}),
             (ValueError, {"tools": {"a.b": echo}}),
             (TypeError, {"tools": {"limit": 3}}),
+            (ValueError, {"limits": {"max_feed_sleep_secs": 1}}),
             (TypeError, {"external_modules": {}}),
             (ValueError, {"os_policy": {"datetime": "call_host"}}),
             ((TypeError, ValueError), {"limits": {"max_time": 1}}),

@@ -7,15 +7,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from ._parcels import decode, encode
+from ._parcels import MAX_VALUE, decode, encode
 
 WORKFLOW = "montane.program"
 START_ACTIVITY = "montane.start"
 RESUME_ACTIVITY = "montane.resume"
 TOOL_ACTIVITY = "montane.tool.{}"
-
-MAX_RUNNING = 100
-"""Tool calls of one program at a time. The server allows 2,000, but their results must also fit the history."""
 
 _MAX_MESSAGE_TEXT = 8 << 10
 _MAX_OUTPUT = 32 << 10
@@ -95,7 +92,10 @@ class Turn:
     taken: list[int]
     """The calls that the workflow has in hand, apart from those that it now answers."""
     room: int
-    """How many more tool calls it can start."""
+    """How many more tool calls it can start, if the history holds them."""
+    history_left: int | None = None
+    """The bytes of history that are left for calls, those under way included."""
+    running: int = 0
 
 
 @dataclass
@@ -107,6 +107,8 @@ class Pause:
     """The call that the whole program waits for. Without one, it takes any answer."""
     timeout: float | None = None
     """When to resume it without an answer: a length in a `Step`; the workflow makes it a time."""
+    call_cost: int = 2 * MAX_VALUE
+    """The most history that one tool call can take, in bytes."""
 
 
 @dataclass
@@ -114,6 +116,10 @@ class Failure:
     type: str
     message: str
     traceback: str = ""
+
+
+def malformed(error: Exception) -> Failure:
+    return Failure(type(error).__name__, shortened(f"the program is malformed: {error}"))
 
 
 @dataclass

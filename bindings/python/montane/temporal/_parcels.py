@@ -27,6 +27,8 @@ MAX_VALUE = 512 << 10
 _COMPRESSED, _STORED = "zlib:", "stored:"
 _MAX_JSON = 16 << 10
 _MAX_JSON_DEPTH = 32
+_MAX_JSON_ESCAPE = 14
+"""What one character can grow to: a pair of escapes, in a parcel that is itself a JSON string."""
 
 
 class PayloadTooLarge(ValueError):
@@ -82,6 +84,14 @@ def decode(parcel: str) -> Any:
 
 def has_storage() -> bool:
     return activity.client().data_converter.external_storage is not None
+
+
+def largest_value() -> int:
+    """In an activity: the most that the parcel of a value can take."""
+    storage = activity.client().data_converter.external_storage
+    if storage is None:
+        return MAX_VALUE
+    return min(max(storage.payload_size_threshold * 4 // 3, _MAX_JSON * _MAX_JSON_ESCAPE), MAX_VALUE)
 
 
 async def wrap_bytes(data: bytes, what: str, limit: int) -> str:

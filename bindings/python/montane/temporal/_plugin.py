@@ -18,7 +18,7 @@ from .._types import OSPolicy
 from ._messages import RESUME_ACTIVITY, START_ACTIVITY, TOOL_ACTIVITY, Program, Step, Turn
 from ._tools import Tool, run_tool
 from ._turns import WAIT_FOR_SIGNAL, TurnRunner
-from ._workflow import SETTINGS, ProgramWorkflow, Settings
+from ._workflow import SETTINGS, ArgumentConverter, ProgramWorkflow, Settings
 
 ArgumentT = TypeVar("ArgumentT")
 ResultT = TypeVar("ResultT")
@@ -53,6 +53,8 @@ class MontanePlugin(SimplePlugin):
                 raise ValueError(f"{name!r} cannot be the name of a tool")
         if "external_modules" in session_options:
             raise TypeError("a durable run has no external_modules: grant their functions as tools")
+        if (session_options.get("limits") or {}).get("max_feed_sleep_secs") is not None:
+            raise ValueError("a durable run has no max_feed_sleep_secs: max_total_sleep_secs bounds its sleeps")
         if heartbeat_timeout <= timedelta():
             raise ValueError("heartbeat_timeout must be more than zero")
         checkout = partial(pool.checkout, os_policy=_durable_policy(os_policy or {}), **session_options)
@@ -76,7 +78,7 @@ class MontanePlugin(SimplePlugin):
             version=VERSION,
             workflows=[ProgramWorkflow],
             activities=[*activities, *(_tool_activity(name, tool) for name, tool in granted.items())],
-            interceptors=[_SettingsProvider(settings)],
+            interceptors=[_WorkflowSupport(settings)],
             workflow_runner=_passing_montane_through,
         )
 
@@ -114,12 +116,13 @@ async def _beat() -> None:
         activity.heartbeat()
 
 
-class _SettingsProvider(Interceptor):
+class _WorkflowSupport(Interceptor):
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
 
-    def workflow_interceptor_class(self, input: WorkflowInterceptorClassInput) -> None:
+    def workflow_interceptor_class(self, input: WorkflowInterceptorClassInput) -> type[ArgumentConverter]:
         input.unsafe_extern_functions[SETTINGS] = lambda: self._settings
+        return ArgumentConverter
 
 
 def _passing_montane_through(runner: WorkflowRunner | None) -> WorkflowRunner:

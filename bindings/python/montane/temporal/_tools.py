@@ -106,7 +106,9 @@ def _as_failure(error: BaseException, non_retryable: bool = False) -> BaseExcept
 def error_of(failure: ActivityError) -> Error:
     """In the workflow: what a call raises once its attempts are used up."""
     cause = failure.cause
-    if isinstance(cause, ActivityTimeout):
+    # The SDK reports this of a call that its worker gave up in order to stop.
+    was_stopped = isinstance(cause, ApplicationError) and cause.type == "WorkerShutdown" and not cause.details
+    if isinstance(cause, ActivityTimeout) or was_stopped:
         return Error("TimeoutError", "TimeoutError", "the tool did not answer in time")
     if not isinstance(cause, ApplicationError):
         return Error("RuntimeError", "RuntimeError", shortened(str(cause or failure)))

@@ -1,7 +1,6 @@
 """Takes a program from one wait to the next, in an activity. A turn touches nothing outside, so it can be repeated."""
 
 import asyncio
-import zlib
 from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import replace
 from typing import Any, TypeAlias
@@ -14,7 +13,6 @@ from .._errors import MontyConversionError, MontyCrashedError, MontyRuntimeError
 from .._snapshots import MontyComplete
 from .._types import ExternalSettledResult
 from ._messages import (
-    MAX_RUNNING,
     Answer,
     Failure,
     Pause,
@@ -25,8 +23,10 @@ from ._messages import (
     Turn,
     Wait,
     joined_output,
+    malformed,
     shortened,
 )
+from ._pacing import HISTORY_LEFT_AT_START, MAX_RUNNING, call_cost, room_for_calls
 from ._parcels import (
     MAX_DUMP,
     MAX_MESSAGE,
@@ -67,6 +67,13 @@ def _wait_for_signal(name: object, *, timeout: object = None) -> tuple[float | N
     return None if timeout is None else float(min(timeout, 1e19)), name
 
 
+def _inputs(program: Program) -> Any:
+    try:
+        return None if program.inputs is None else decode(program.inputs)
+    except Exception as error:
+        raise ValueError(f"its inputs cannot be read: {error}") from error
+
+
 async def _result(answer: Answer) -> ExternalSettledResult:
     if answer.error is not None:
         return {"exception": exception_of(answer.error)}
@@ -80,20 +87,21 @@ class TurnRunner:
         self._session, self._tools = session, tools
         # These only make the names resolve. Their calls are handed to the workflow.
         self._names = {name: tool.function for name, tool in tools.items()} | {WAIT_FOR_SIGNAL: _wait_for_signal}
+        self._turn = Turn(Saved(), [], False, [], MAX_RUNNING, HISTORY_LEFT_AT_START)
         self._saved, self._step = Saved(), Step()
         self._made: dict[int, ToolCall | Wait] = {}
 
     async def start(self, program: Program) -> Step:
         async def begin() -> None:
             try:
-                inputs = None if program.inputs is None else decode(program.inputs)
+                inputs = _inputs(program)
                 snapshot = await self._session.feed_start(
                     program.code, inputs=inputs, external_lookup=self._names, print_callback=self._print
                 )
-            except (TypeError, ValueError, zlib.error) as error:
-                self._step.failure = Failure(type(error).__name__, shortened(f"the program is malformed: {error}"))
+            except (TypeError, ValueError) as error:
+                self._step.failure = malformed(error)
             else:
-                await self._run(snapshot, set(), MAX_RUNNING)
+                await self._run(snapshot)
 
         return await self._reported(begin)
 
@@ -102,11 +110,11 @@ class TurnRunner:
         dump = await unwrap_bytes(turn.saved.dump)
         snapshot = await self._session.load_snapshot(dump, external_lookup=self._names, print_callback=self._print)
         assert isinstance(snapshot, _Waiting)
-        self._saved = replace(turn.saved)
+        self._turn, self._saved = turn, replace(turn.saved)
 
         async def go_on() -> None:
             if not turn.answers and not turn.timed_out:
-                return await self._hand_out(snapshot, set(turn.taken), turn.room)
+                return await self._hand_out(snapshot)
             results = {answer.call_id: await _result(answer) for answer in turn.answers}
             if not results:
                 self._count_suspension()
@@ -115,7 +123,7 @@ class TurnRunner:
                 if isinstance(snapshot, AsyncFutureSnapshot)
                 else snapshot.resume(results[snapshot.call_id])
             )
-            await self._run(await resumed, set(turn.taken), turn.room)
+            await self._run(await resumed)
 
         return await self._reported(go_on)
 
@@ -150,12 +158,12 @@ class TurnRunner:
         if (limit := self._session._options.max_total_sleep_secs) is not None and self._saved.slept > limit:
             raise _LimitExceeded("TimeoutError", f"sleep limit exceeded: {self._saved.slept:g}s > {limit:g}s")
 
-    async def _run(self, snapshot: AsyncSnapshot, taken: set[int], room: int) -> None:
+    async def _run(self, snapshot: AsyncSnapshot) -> None:
         """Run until the program ends, or waits for something that only the workflow can do."""
         while not isinstance(snapshot, MontyComplete):
             if isinstance(snapshot, AsyncFutureSnapshot):
                 await self._save(await self._session.dump(), timeout=snapshot.timeout)
-                return await self._hand_out(snapshot, taken, room)
+                return await self._hand_out(snapshot)
             self._count_suspension()
             if not isinstance(snapshot, AsyncFunctionSnapshot) or not self._is_durable(snapshot):
                 snapshot = await snapshot.resume_auto()
@@ -175,7 +183,7 @@ class TurnRunner:
             self._made[call.call_id] = call
             if dump is not None:
                 await self._save(dump, blocked_on=call.call_id)
-                return await self._hand_out(snapshot, taken, room)
+                return await self._hand_out(snapshot)
             # A tool's activity must not be cut short by the end of a program that forgot to await it.
             snapshot._answer("started" if name in self._tools else "future", None)
             snapshot = await snapshot._advance()
@@ -196,11 +204,17 @@ class TurnRunner:
 
     async def _save(self, dump: bytes, blocked_on: int | None = None, timeout: float | None = None) -> None:
         self._saved.dump = await wrap_bytes(dump, "the program's dump", MAX_DUMP)
-        self._step.pause = Pause(self._saved, blocked_on, timeout)
+        self._step.pause = Pause(self._saved, blocked_on, timeout, call_cost(self._saved.dump))
 
-    async def _hand_out(self, snapshot: _Waiting, taken: set[int], room: int) -> None:
+    def _room(self) -> int:
+        turn = self._turn
+        if turn.history_left is None:
+            return turn.room
+        return min(turn.room, room_for_calls(turn.history_left, call_cost(self._saved.dump), turn.running))
+
+    async def _hand_out(self, snapshot: _Waiting) -> None:
         """Give the workflow the calls that it lacks, in order, for as long as they fit."""
-        step, bytes_left = self._step, MAX_VALUE
+        step, bytes_left, taken, room = self._step, MAX_VALUE, set(self._turn.taken), self._room()
         pending = self._session._core.pending_calls()
         if isinstance(snapshot, AsyncFunctionSnapshot):
             pending[snapshot.call_id] = (snapshot.function_name, snapshot.args, snapshot.kwargs)
