@@ -46,6 +46,12 @@ test('it holds both builds and the licences, and there are examples', () => {
   expect(examples.join()).toContain('new MountDir')
 })
 
+test('it installs the command', async () => {
+  const command = join(project, 'node_modules/.bin/montane')
+  expect((await run(command, '-c', 'import sys; print(sys.argv)', 'a b')).stdout).toBe("['-c', 'a b']\n")
+  await expect(promisify(execFile)(command, ['-c', 'exit(3)'])).rejects.toMatchObject({ code: 3 })
+})
+
 test.for([...examples.keys()])('example %i runs', async (number) => {
   expect((await run(process.execPath, `example${number}.js`)).stderr).toBe('')
 })
