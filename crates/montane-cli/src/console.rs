@@ -1,41 +1,31 @@
 //! The host of a program that runs from the command line.
 
-use std::io::IsTerminal;
 use std::ops::ControlFlow;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use montane_driver::{Attendant, Driver, Outcome};
-use montane_types::{Answer, Host, MontyException, Progress, Request, Stream};
+use montane_types::{Answer, Host, MontyException, Progress, Request, StandardStreams, Stream};
 use montane_worker::SystemHost;
 
-/// Output that goes to a pipe or a file waits until there is this much, or until the next budget check.
-const BATCH_BYTES: usize = 32 << 10;
+use crate::streams::Streams;
 
 pub struct Console {
     pub driver: Driver,
     /// Set by Ctrl-C, in the REPL.
     pub interrupted: Arc<AtomicBool>,
     system: SystemHost,
-    is_terminal: bool,
-    waiting: String,
+    streams: Streams,
 }
 
 impl Console {
-    pub fn new(driver: Driver) -> Self {
-        let is_terminal = std::io::stdout().is_terminal();
-        Self { driver, interrupted: Arc::default(), system: SystemHost::default(), is_terminal, waiting: String::new() }
+    pub fn new(driver: Driver, streams: Streams) -> Self {
+        Self { driver, interrupted: Arc::default(), system: SystemHost::default(), streams }
     }
 
     pub fn flush(&mut self) -> Result<(), MontyException> {
-        if self.waiting.is_empty() {
-            return Ok(());
-        }
-        let written = Stream::Stdout.write_to_process(&self.waiting);
-        self.waiting.clear();
-        _ = std::io::Write::flush(&mut std::io::stdout());
-        written
+        self.streams.flush()
     }
 
     /// Mounts and sleeps are answered. There are no host functions, and no handler.
@@ -67,11 +57,11 @@ impl Attendant for CtrlC<'_> {
 
 impl Host for Console {
     fn print(&mut self, stream: Stream, text: &str) -> Result<(), MontyException> {
-        if stream == Stream::Stderr {
-            return self.flush().and_then(|()| stream.write_to_process(text));
-        }
-        self.waiting.push_str(text);
-        if self.is_terminal || self.waiting.len() >= BATCH_BYTES { self.flush() } else { Ok(()) }
+        self.streams.write(stream, text.as_bytes())
+    }
+
+    fn standard_streams(&mut self) -> Option<&mut dyn StandardStreams> {
+        Some(&mut self.streams)
     }
 
     fn answer_in_place(&mut self, request: &Request, _hook: &str) -> Option<Answer> {
@@ -80,6 +70,10 @@ impl Host for Console {
 
     fn monotonic(&mut self) -> Duration {
         self.system.monotonic()
+    }
+
+    fn execution_time(&mut self) -> Duration {
+        self.monotonic().saturating_sub(self.streams.waited)
     }
 
     fn wall_clock(&mut self) -> Duration {

@@ -7,6 +7,7 @@ mod repl;
 mod sandbox;
 #[cfg(all(unix, feature = "serve"))]
 mod serve;
+mod streams;
 
 use std::error::Error;
 use std::io::Read;

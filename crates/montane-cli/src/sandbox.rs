@@ -10,6 +10,7 @@ use montane_worker::{TypeChecker, Verdict};
 
 use crate::arguments::Arguments;
 use crate::console::Console;
+use crate::streams::Streams;
 
 pub struct Sandbox {
     pub console: Console,
@@ -28,7 +29,11 @@ impl Sandbox {
         let mut session =
             Session::new(SessionConfig { workspace: Some(Workspace::scratch()), ..arguments.config.clone() });
         session.grant(feed.grants.unwrap_or_default());
-        let mut this = Self { console: Console::new(driver), session, checker: TypeChecker::default() };
+        let mut this = Self {
+            console: Console::new(driver, Streams::new(arguments.interactive)),
+            session,
+            checker: TypeChecker::default(),
+        };
         feed.cwd.or(feed.initial_cwd).map(|cwd| this.session.set_cwd(&cwd)).transpose()?;
         if !arguments.argv.is_empty() {
             let argv = MontyObject::List(arguments.argv.iter().map(|argument| argument.as_str().into()).collect());

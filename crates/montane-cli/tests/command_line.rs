@@ -1,15 +1,19 @@
 //! The binary, as a user runs it.
 
 use std::io::Write;
-use std::process::{Command, Stdio};
+use std::process::{Command, Output, Stdio};
 
-/// The exit status, standard output and standard error.
-fn montane(arguments: &[&str], input: &str) -> (i32, String, String) {
+fn run(arguments: &[&str], input: &[u8]) -> Output {
     let mut command = Command::new(env!("CARGO_BIN_EXE_montane"));
     let mut child =
         command.args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
-    child.stdin.take().unwrap().write_all(input.as_bytes()).unwrap();
-    let output = child.wait_with_output().unwrap();
+    child.stdin.take().unwrap().write_all(input).unwrap();
+    child.wait_with_output().unwrap()
+}
+
+/// The exit status, standard output and standard error.
+fn montane(arguments: &[&str], input: &str) -> (i32, String, String) {
+    let output = run(arguments, input.as_bytes());
     (
         output.status.code().unwrap(),
         String::from_utf8(output.stdout).unwrap(),
@@ -22,6 +26,35 @@ fn runs_a_string_or_standard_input_with_arguments() {
     let program = "import sys; print(sys.argv)";
     assert_eq!(montane(&["-c", program, "a", "-i"], "").1, "['-c', 'a', '-i']\n");
     assert_eq!(montane(&[], program).1, "['-']\n");
+}
+
+#[test]
+fn a_script_reads_standard_input() {
+    let program = "import sys; print([input('? '), next(sys.stdin), sys.stdin.read()], sys.stdin is sys.__stdin__)";
+    assert_eq!(montane(&["-c", program], "é\nb\r\nc\nd").1, "? ['é', 'b\\r\\n', 'c\\nd'] True\n");
+    assert!(montane(&["-c", "input()"], "").2.contains("EOFError"));
+    assert!(montane(&["-i"], "line = input()\nabc\nline * 2\n").1.contains("'abcabc'"));
+}
+
+#[test]
+fn bytes_pass_through_unchanged() {
+    let bytes: Vec<u8> = (0..=255).cycle().take(200_000).collect();
+    for read in ["sys.stdin.buffer.read()", "os.read(0, 1) + open(0, 'rb').read()", "open('/dev/stdin', 'rb').read()"] {
+        let program = format!(
+            "import os, sys; data = {read}; print(end='<'); sys.stdout.buffer.write(data); os.write(2, data[:200])"
+        );
+        let output = run(&["-c", &program], &bytes);
+        assert!(output.stdout == [b"<", &bytes[..]].concat() && output.stderr == bytes[..200], "{read}");
+    }
+}
+
+#[test]
+fn the_streams_take_other_encodings() {
+    let program = "import sys
+sys.stdin.reconfigure(encoding='cp1251')
+sys.stdout.reconfigure(encoding='latin-1', errors='replace', newline='\\r\\n')
+print('é', input(), sys.stdout.encoding, sys.stdout.isatty())";
+    assert_eq!(run(&["-c", program], b"\xff\n").stdout, b"\xe9 ? latin-1 False\r\n");
 }
 
 #[test]

@@ -33,10 +33,29 @@ impl Stream {
     }
 }
 
+/// The standard streams of a process, for a host that lets a program use them as its own.
+///
+/// An error ends the feed, and the program cannot catch it.
+pub trait StandardStreams {
+    /// Waits for some input, and gives its length, which is zero at the end.
+    fn read(&mut self, buffer: &mut [u8]) -> Result<usize, MontyException>;
+
+    /// Output that need not be text, in its order with [`Host::print`].
+    fn write(&mut self, stream: Stream, bytes: &[u8]) -> Result<(), MontyException>;
+
+    /// Of the descriptor 0, 1 or 2.
+    fn is_terminal(&self, descriptor: u8) -> bool;
+}
+
 /// The interpreter's only link to the world while it runs.
 pub trait Host {
     /// An error ends the feed, and the program cannot catch it.
     fn print(&mut self, stream: Stream, text: &str) -> Result<(), MontyException>;
+
+    /// With `None`, input is empty, and bytes that the program writes are printed as UTF-8.
+    fn standard_streams(&mut self) -> Option<&mut dyn StandardStreams> {
+        None
+    }
 
     /// Answers a request made where the program cannot pause, inside `hook`, such as `__hash__`. With `None`, the
     /// call raises a `RuntimeError` that names the hook.

@@ -16,7 +16,7 @@ pub use config::{
     ClockPolicy, Feed, OsPolicy, RandomStart, ResourceLimits, SessionConfig, SleepPolicy, TimeZonePolicy,
 };
 pub use exception::{ExceptionInfo, Frame, MontyException, OsErrorInfo};
-pub use host::{Host, ResourceTracker, Stream, Usage};
+pub use host::{Host, ResourceTracker, StandardStreams, Stream, Usage};
 pub use module_search::{Candidate, ModuleSearch};
 pub use object::MontyObject;
 pub use os::{Errno, OsFunction, OsService, collapse_path};

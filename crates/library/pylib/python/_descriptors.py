@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import sys
+from _io import _read_input
 from _weakref import ref
 from errno import EBADF, EEXIST, EINVAL, EISDIR, EMFILE, ENOENT, ENOTDIR, ESPIPE
 from os import O_APPEND, O_CLOEXEC, O_CREAT, O_DIRECTORY, O_EXCL, O_RDONLY, O_RDWR, O_TRUNC, O_WRONLY
@@ -60,13 +61,18 @@ class Descriptor:
 
 
 class _Empty(Descriptor):
-    """Standard input, and the null device."""
+    """The null device."""
 
     def read(self, size: int) -> bytes:
         return b""
 
     def write(self, data: bytes) -> int:
         return len(data)
+
+
+class _Input(Descriptor):
+    def read(self, size: int) -> bytes:
+        return _read_input(size) if size >= 0 else b"".join(iter(lambda: _read_input(size), b""))
 
 
 class _Output(Descriptor):
@@ -299,6 +305,8 @@ def open_path(name: str | bytes, flags: int, permissions: int, is_text: bool, is
     """Open as `open(2)` does, with the calls of the basic table wherever one of its modes fits the flags."""
     if name == "/dev/null":
         return _Empty()
+    if isinstance(name, str) and name in _STANDARD_PATHS:
+        return _STANDARD_PATHS[name]
     suffix = ("" if is_text else "b") + ("+" if flags & O_RDWR else "")
     writes = flags & (O_WRONLY | O_RDWR)
     permissions = masked(permissions)
@@ -325,7 +333,8 @@ def open_number(name: str | bytes, flags: int, permissions: int) -> int:
     return install(open_path(name, flags, permissions, False, False))
 
 
-_numbers: dict[int, Descriptor] = {0: _Empty(), 1: _Output(sys.__stdout__), 2: _Output(sys.__stderr__)}
+_numbers: dict[int, Descriptor] = {0: _Input(), 1: _Output(sys.__stdout__), 2: _Output(sys.__stderr__)}
+_STANDARD_PATHS = {"/dev/stdin": _numbers[0], "/dev/stdout": _numbers[1], "/dev/stderr": _numbers[2]}
 
 
 def install(descriptor: Descriptor, number: int | None = None) -> int:

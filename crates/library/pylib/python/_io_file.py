@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from _io import UnsupportedOperation
+from _io import UnsupportedOperation, _is_terminal
 
 import _descriptors
 from _descriptors import O_APPEND, O_CLOEXEC, O_CREAT, O_EXCL, O_RDONLY, O_RDWR, O_TRUNC, O_WRONLY, Descriptor
@@ -101,6 +101,10 @@ class FileIO(_RawIOBase):
         if self._number is None:
             self._number = _descriptors.install(descriptor)
         return self._number
+
+    def isatty(self) -> bool:
+        self._require_open()
+        return self._number is not None and _is_terminal(self._number)
 
     def readable(self) -> bool:
         self._require_open()

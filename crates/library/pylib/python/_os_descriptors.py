@@ -66,4 +66,4 @@ def fsync(fd: Any) -> None:
 
 
 def isatty(fd: int, /) -> bool:
-    return False
+    return _io._is_terminal(fd)

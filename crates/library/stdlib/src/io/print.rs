@@ -12,8 +12,8 @@ fn redirection(vm: &mut Vm, channel: Channel) -> Option<Value> {
     vm.modules().get_name(s!("sys"))?.downcast::<Module>()?.dict.get_name(channel.name())
 }
 
-fn current(vm: &mut Vm, channel: Channel) -> Value {
-    redirection(vm, channel).unwrap_or_else(|| channel.original(vm))
+fn current(vm: &mut Vm, channel: Channel) -> PyResult<Value> {
+    redirection(vm, channel).map_or_else(|| channel.original(vm), Ok)
 }
 
 fn text_option<'a>(name: &str, given: Option<&'a Value>, default: &'a Ref<Str>) -> PyResult<&'a Ref<Str>> {
@@ -88,7 +88,7 @@ impl Sequel for Input {
     fn resume(self, vm: &mut Vm, outcome: Step) -> Step {
         let outcome = outcome?.value();
         if let Self::Prompted = self {
-            let stdin = current(vm, Channel::Stdin);
+            let stdin = current(vm, Channel::Stdin)?;
             let step = vm.start_call_method(&stdin, s!("readline"), &[]);
             return vm.then(step, Self::Read);
         }
@@ -119,7 +119,7 @@ impl Printing {
         }
         let (sep, end) = (text_option("sep", sep, s!(" "))?, text_option("end", end, s!("\n"))?);
         vm.charge_items(items.len())?;
-        let channel = file.as_ref().map_or(Some(Channel::Stdout), |file| Some(file.exact::<Standard>()?.channel));
+        let channel = file.as_ref().map_or(Some(Channel::Stdout), |file| file.exact::<Standard>()?.plain_channel());
         // A subclass of `str` is written as its `__str__` says.
         let are_plain = [sep, end].iter().all(|text| text.as_value().exact::<Str>().is_some());
         let joins = are_plain && (channel.is_some() || file.as_ref().is_some_and(super::is_of_io));
@@ -133,14 +133,14 @@ impl Printing {
                 pieces.extend(items.iter().rev().flat_map(|item| [sep.into(), item.clone()]).skip(1));
             }
         }
-        let file = file.unwrap_or_else(|| Channel::Stdout.original(vm));
+        let file = file.map_or_else(|| Channel::Stdout.original(vm), Ok)?;
         vm.run(Print { file, pieces, converted: None, flush })
     }
 
     /// Read a line from sys.stdin, without its newline.
     fn input(vm: &mut Vm, prompt: Given<Value>) -> Step {
-        let file = current(vm, Channel::Stdout);
-        if file.is_none() || current(vm, Channel::Stdin).is_none() {
+        let file = current(vm, Channel::Stdout)?;
+        if file.is_none() || current(vm, Channel::Stdin)?.is_none() {
             return Err(runtime_error!("lost sys.{}", if file.is_none() { "stdout" } else { "stdin" }));
         }
         let mut pieces = HeapVec::default();
