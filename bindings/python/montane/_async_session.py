@@ -4,22 +4,20 @@ from __future__ import annotations
 
 import asyncio
 import concurrent.futures
-from collections.abc import Awaitable, Callable, Mapping
-from os import PathLike
-from typing import TYPE_CHECKING, Any, Self, TypeVar
+from collections.abc import Awaitable, Callable
+from typing import TYPE_CHECKING, Any, Self, TypeVar, Unpack
 
 from ._async_snapshots import AsyncSnapshot, async_snapshot
+from ._base_session import BaseSession, NoAutomaticAnswer
 from ._errors import MontyCrashedError, MontyRuntimeError, MontySyntaxError, MontyTypingError
-from ._session import BaseSession
-from ._snapshots import NoAutomaticAnswer
 from ._tasks import Tasks
 
 if TYPE_CHECKING:
-    from ._async_pool import Capacity
+    from ._base_session import Lender
+    from ._capacity import Capacity
     from ._core import Options, Step
     from ._responder import Responder
-    from ._session import Lender
-    from ._types import ExternalModules, Mounts, OsHandler, PrintCallback
+    from ._types import Callbacks, ExternalModules, FeedOptions, Mounts
 
 T = TypeVar("T")
 
@@ -86,41 +84,15 @@ class AsyncMontySession(BaseSession):
         if self._opened is not None:
             self._tasks.interrupt()
 
-    async def feed_run(
-        self,
-        code: str,
-        *,
-        inputs: Mapping[str, Any] | None = None,
-        external_lookup: Mapping[str, Any] | None = None,
-        print_callback: PrintCallback | None = None,
-        mount: Mounts | None = None,
-        cwd: str | PathLike[str] | None = None,
-        os: OsHandler | None = None,
-        skip_type_check: bool = False,
-    ) -> Any:
+    async def feed_run(self, code: str, **options: Unpack[FeedOptions]) -> Any:
         """As `MontySession.feed_run`. Calls of coroutine functions run concurrently, as tasks of the host."""
-        responder = self._responder(external_lookup, print_callback, os)
         await self._ready()
-        self._start(code, inputs, mount, cwd, False, (bool(skip_type_check), external_lookup))
-        return (await self._run(responder, False))[1]
+        return (await self._run(self._feed(code, False, **options), False))[1]
 
-    async def feed_start(
-        self,
-        code: str,
-        *,
-        inputs: Mapping[str, Any] | None = None,
-        external_lookup: Mapping[str, Any] | None = None,
-        print_callback: PrintCallback | None = None,
-        mount: Mounts | None = None,
-        cwd: str | PathLike[str] | None = None,
-        os: OsHandler | None = None,
-        skip_type_check: bool = False,
-    ) -> AsyncSnapshot:
+    async def feed_start(self, code: str, **options: Unpack[FeedOptions]) -> AsyncSnapshot:
         """As `MontySession.feed_start`."""
-        responder = self._responder(external_lookup, print_callback, os)
         await self._ready()
-        self._start(code, inputs, mount, cwd, True, (bool(skip_type_check), external_lookup))
-        return await self._advance(responder)
+        return await self._advance(self._feed(code, True, **options))
 
     async def dump(self) -> bytes:
         """As `MontySession.dump`."""
@@ -130,22 +102,16 @@ class AsyncMontySession(BaseSession):
     async def load_session(self, state: bytes) -> None:
         """As `MontySession.load_session`."""
         await self._ready()
-        await self._on_a_thread(self._load, state, False, None)
+        await self._on_a_thread(self._load, state)
 
     async def load_snapshot(
-        self,
-        state: bytes,
-        *,
-        mount: Mounts | None = None,
-        print_callback: PrintCallback | None = None,
-        external_lookup: Mapping[str, Any] | None = None,
-        os: OsHandler | None = None,
+        self, state: bytes, *, mount: Mounts | None = None, **callbacks: Unpack[Callbacks]
     ) -> AsyncSnapshot:
         """As `MontySession.load_snapshot`."""
-        responder = self._responder(external_lookup, print_callback, os)
+        responder = self._responder(**callbacks)
         await self._ready()
         try:
-            await self._on_a_thread(self._load, state, True, mount)
+            await self._on_a_thread(self._load, state, responder, mount)
         except asyncio.CancelledError:
             # The load goes on, and nobody will have a snapshot of its feed.
             self._after_the_job(self._core.abandon)
@@ -186,7 +152,7 @@ class AsyncMontySession(BaseSession):
         return self._job
 
     async def _advance(self, responder: Responder) -> AsyncSnapshot:
-        return async_snapshot(self, responder, await self._run(responder, True))
+        return async_snapshot(self, responder, await self._run(responder, True), self._advance)
 
     async def _run(self, responder: Responder, shown: bool) -> Step:
         core, tasks, steps = self._core, self._tasks, 0

@@ -2,30 +2,27 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Awaitable, Callable, Mapping
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from ._crossing import MISSING
 from ._snapshots import FunctionPause, FuturePause, MontyComplete, NameLookupPause, Pause
 
 if TYPE_CHECKING:
-    from ._async_session import AsyncMontySession
+    from ._base_session import BaseSession
     from ._core import Step
     from ._responder import Responder
     from ._types import ExternalResult, ExternalSettledResult
 
 
-class _AsyncPause(Pause["AsyncMontySession"]):
+class _AsyncPause(Pause[Awaitable["AsyncSnapshot"]]):
     async def resume_auto(self) -> AsyncSnapshot:
         """Answer as `feed_run` would, and run to the next pause."""
         with self._answering_automatically():
             return await self._advance()
 
-    async def _advance(self) -> AsyncSnapshot:
-        return await self._session._advance(self._responder)
 
-
-class AsyncFunctionSnapshot(FunctionPause["AsyncMontySession"], _AsyncPause):
+class AsyncFunctionSnapshot(FunctionPause[Awaitable["AsyncSnapshot"]], _AsyncPause):
     """As `FunctionSnapshot`."""
 
     async def resume(self, result: ExternalResult) -> AsyncSnapshot:
@@ -39,7 +36,7 @@ class AsyncFunctionSnapshot(FunctionPause["AsyncMontySession"], _AsyncPause):
         return await self._advance()
 
 
-class AsyncNameLookupSnapshot(NameLookupPause["AsyncMontySession"], _AsyncPause):
+class AsyncNameLookupSnapshot(NameLookupPause[Awaitable["AsyncSnapshot"]], _AsyncPause):
     """As `NameLookupSnapshot`."""
 
     async def resume(self, *, value: Any = MISSING) -> AsyncSnapshot:
@@ -48,7 +45,7 @@ class AsyncNameLookupSnapshot(NameLookupPause["AsyncMontySession"], _AsyncPause)
         return await self._advance()
 
 
-class AsyncFutureSnapshot(FuturePause["AsyncMontySession"], _AsyncPause):
+class AsyncFutureSnapshot(FuturePause[Awaitable["AsyncSnapshot"]], _AsyncPause):
     """As `FutureSnapshot`. Its `resume_auto` waits for the coroutines that earlier ones started."""
 
     async def resume(self, results: Mapping[int, ExternalSettledResult]) -> AsyncSnapshot:
@@ -60,9 +57,12 @@ class AsyncFutureSnapshot(FuturePause["AsyncMontySession"], _AsyncPause):
 AsyncSnapshot: TypeAlias = AsyncFunctionSnapshot | AsyncNameLookupSnapshot | AsyncFutureSnapshot | MontyComplete
 
 
-def async_snapshot(session: AsyncMontySession, responder: Responder, step: Step) -> AsyncSnapshot:
+def async_snapshot(
+    session: BaseSession, responder: Responder, step: Step, run_on: Callable[[Responder], Awaitable[AsyncSnapshot]]
+) -> AsyncSnapshot:
     if step[0] == "complete":
         return MontyComplete(step[1])
-    if step[1][0] == "lookup":
-        return AsyncNameLookupSnapshot(session, responder, step)
-    return (AsyncFutureSnapshot if step[1][0] == "futures" else AsyncFunctionSnapshot)(session, responder, step)
+    tag = step[1][0]
+    if tag == "lookup":
+        return AsyncNameLookupSnapshot(session, responder, step, run_on)
+    return (AsyncFutureSnapshot if tag == "futures" else AsyncFunctionSnapshot)(session, responder, step, run_on)

@@ -113,6 +113,10 @@ class Responder:
         self._print = to_host_streams if print_callback is None else print_callback
         self._os = os
 
+    @property
+    def has_handler(self) -> bool:
+        return self._os is not None
+
     def print(self, step: Step) -> None:
         try:
             self._print(step[1], step[2])

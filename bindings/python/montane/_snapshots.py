@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import builtins
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, Generic, TypeAlias, TypeVar
 
+from ._base_session import BaseSession, NoAutomaticAnswer
 from ._crossing import MISSING, is_function_id
 from ._exception_types import named_exception
 
@@ -17,17 +18,10 @@ if TYPE_CHECKING:
 
     from ._core import AnswerKind, Session, Step
     from ._responder import Responder
-    from ._session import BaseSession, MontySession
     from ._types import ExternalResult, ExternalSettledResult
-else:
-    # Naming these in quotes would load `annotationlib`, which takes as long as this whole package.
-    BaseSession = MontySession = Any
 
-SessionT = TypeVar("SessionT", bound=BaseSession)
-
-
-class NoAutomaticAnswer(RuntimeError):
-    """`resume_auto` could not answer, and the snapshot can still be resumed."""
+FollowingT = TypeVar("FollowingT")
+"""What running on gives: the next snapshot, or an awaitable of it."""
 
 
 class SourceRange:
@@ -87,11 +81,14 @@ def _uuid(id: bytes | None) -> UUID | None:
     return UUID(bytes=id)
 
 
-class Pause(Generic[SessionT]):
+class Pause(Generic[FollowingT]):
     """What every snapshot has. It can be dumped any number of times, and resumed once."""
 
-    def __init__(self, session: SessionT, responder: Responder, step: Step) -> None:
+    def __init__(
+        self, session: BaseSession, responder: Responder, step: Step, run_on: Callable[[Responder], FollowingT]
+    ) -> None:
         self._session, self._responder, self._step, self._question = session, responder, step, step[1]
+        self._run_on = run_on
         session._pause = step
 
     @property
@@ -126,6 +123,9 @@ class Pause(Generic[SessionT]):
             raise RuntimeError("the snapshot has already been resumed")
         return self._session._core
 
+    def _advance(self) -> FollowingT:
+        return self._run_on(self._responder)
+
     def _answer(self, kind: AnswerKind, value: object) -> None:
         self._core.resume(kind, value)
         self._session._pause = None
@@ -141,9 +141,11 @@ class Pause(Generic[SessionT]):
             raise
 
 
-class FunctionPause(Pause[SessionT]):
-    def __init__(self, session: SessionT, responder: Responder, step: Step) -> None:
-        super().__init__(session, responder, step)
+class FunctionPause(Pause[FollowingT]):
+    def __init__(
+        self, session: BaseSession, responder: Responder, step: Step, run_on: Callable[[Responder], FollowingT]
+    ) -> None:
+        super().__init__(session, responder, step, run_on)
         tag, name, object_id, args, kwargs, call_id, eager_await = self._question
         self.function_name: str = name if object_id is None else session._modules.qualified(name, object_id)
         """For a function of a host module, its whole dotted name."""
@@ -169,9 +171,11 @@ class FunctionPause(Pause[SessionT]):
         return f"{type(self).__name__}(function_name={self.function_name!r}, is_os_function={self.is_os_function})"
 
 
-class NameLookupPause(Pause[SessionT]):
-    def __init__(self, session: SessionT, responder: Responder, step: Step) -> None:
-        super().__init__(session, responder, step)
+class NameLookupPause(Pause[FollowingT]):
+    def __init__(
+        self, session: BaseSession, responder: Responder, step: Step, run_on: Callable[[Responder], FollowingT]
+    ) -> None:
+        super().__init__(session, responder, step, run_on)
         self.variable_name: str = self._question[1]
         self.object_id = _uuid(self._question[2])
         """The host object or class whose attribute is read."""
@@ -186,9 +190,11 @@ class NameLookupPause(Pause[SessionT]):
         return f"{type(self).__name__}(variable_name={self.variable_name!r})"
 
 
-class FuturePause(Pause[SessionT]):
-    def __init__(self, session: SessionT, responder: Responder, step: Step) -> None:
-        super().__init__(session, responder, step)
+class FuturePause(Pause[FollowingT]):
+    def __init__(
+        self, session: BaseSession, responder: Responder, step: Step, run_on: Callable[[Responder], FollowingT]
+    ) -> None:
+        super().__init__(session, responder, step, run_on)
         self.pending_call_ids: list[int] = list(self._question[1])
         self.timeout: float | None = self._question[2]
         """If the code has set a timeout: the seconds after which to resume, with no results if there are none."""
@@ -215,17 +221,21 @@ class FuturePause(Pause[SessionT]):
         return f"{type(self).__name__}(pending_call_ids={self.pending_call_ids!r})"
 
 
-class _BlockingPause(Pause[MontySession]):
+if TYPE_CHECKING:
+    _Following: TypeAlias = "SyncSnapshot"
+else:
+    # A name in quotes would load `annotationlib`, which takes as long as this whole package.
+    _Following = Any
+
+
+class _BlockingPause(Pause[_Following]):
     def resume_auto(self) -> SyncSnapshot:
         """Answer as `feed_run` would, and run to the next pause."""
         with self._answering_automatically():
             return self._advance()
 
-    def _advance(self) -> SyncSnapshot:
-        return self._session._advance(self._responder)
 
-
-class FunctionSnapshot(FunctionPause[MontySession], _BlockingPause):
+class FunctionSnapshot(FunctionPause[_Following], _BlockingPause):
     """Paused at a call of a host function, a method of a host object, or the operating system."""
 
     def resume(self, result: ExternalResult) -> SyncSnapshot:
@@ -239,7 +249,7 @@ class FunctionSnapshot(FunctionPause[MontySession], _BlockingPause):
         return self._advance()
 
 
-class NameLookupSnapshot(NameLookupPause[MontySession], _BlockingPause):
+class NameLookupSnapshot(NameLookupPause[_Following], _BlockingPause):
     """Paused at an undefined name, or at a lazy attribute of a host object."""
 
     def resume(self, *, value: Any = MISSING) -> SyncSnapshot:
@@ -248,7 +258,7 @@ class NameLookupSnapshot(NameLookupPause[MontySession], _BlockingPause):
         return self._advance()
 
 
-class FutureSnapshot(FuturePause[MontySession], _BlockingPause):
+class FutureSnapshot(FuturePause[_Following], _BlockingPause):
     """Paused because every task awaits a call that was answered with a future."""
 
     def resume(self, results: Mapping[int, ExternalSettledResult]) -> SyncSnapshot:
@@ -260,9 +270,11 @@ class FutureSnapshot(FuturePause[MontySession], _BlockingPause):
 SyncSnapshot: TypeAlias = FunctionSnapshot | NameLookupSnapshot | FutureSnapshot | MontyComplete
 
 
-def sync_snapshot(session: MontySession, responder: Responder, step: Step) -> SyncSnapshot:
+def sync_snapshot(
+    session: BaseSession, responder: Responder, step: Step, run_on: Callable[[Responder], SyncSnapshot]
+) -> SyncSnapshot:
     if step[0] == "complete":
         return MontyComplete(step[1])
     tag = step[1][0]
     cls = NameLookupSnapshot if tag == "lookup" else FutureSnapshot if tag == "futures" else FunctionSnapshot
-    return cls(session, responder, step)
+    return cls(session, responder, step, run_on)

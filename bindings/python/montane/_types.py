@@ -2,6 +2,7 @@
 
 import datetime as dt
 from collections.abc import Callable, Mapping, Sequence
+from os import PathLike
 from types import EllipsisType
 from typing import TYPE_CHECKING, Any, Literal, NotRequired, Protocol, TypeAlias, TypedDict
 
@@ -123,3 +124,20 @@ class OsHandler(Protocol):
     """Answers an OS call, or declines it by returning `NOT_HANDLED`."""
 
     def __call__(self, *, name: "OsFunction", args: tuple[Any, ...], kwargs: dict[str, Any], is_async: bool) -> Any: ...
+
+
+class Callbacks(TypedDict, total=False):
+    """The host's code for one feed."""
+
+    external_lookup: Mapping[str, Any] | None
+    print_callback: PrintCallback | None
+    os: OsHandler | None
+
+
+class FeedOptions(Callbacks, total=False):
+    """The keywords of `feed_run` and `feed_start`."""
+
+    inputs: Mapping[str, Any] | None
+    mount: Mounts | None
+    cwd: str | PathLike[str] | None
+    skip_type_check: bool
