@@ -47,6 +47,7 @@ pub mod __private {
     pub use crate::dump::{LoadResult, Loader, Saver, Schema, Versioned, VersionedEntry};
     pub use crate::errors::formatted;
     pub use crate::heap::Tracer;
+    pub use crate::import::{Embedded, EmbeddedTable};
     pub use crate::native::{
         Def, IntoNext, IntoStep, Member, MemberTable, Owner, Param, Role, Shortcut, Signature, call_next,
     };

@@ -38,8 +38,8 @@ pub use crate::text::new_str;
 pub use crate::value::Value;
 pub use crate::vm::Vm;
 pub use crate::{
-    class, class_getitem, comparisons, error, iterator, iterator_with_function, module, operators, resumable,
-    rich_comparisons, s, tuple,
+    class, class_getitem, comparisons, embedded_python, error, iterator, iterator_with_function, module, operators,
+    resumable, rich_comparisons, s, tuple,
 };
 
 /// Values that pass between a program and its host.

@@ -1,6 +1,7 @@
-//! The native modules of the standard library, one file or folder each.
+//! The standard library, with a file or folder for each module. `modules.txt` says how each is made. The parts that
+//! are CPython's are under the licence in `PSF-LICENSE`.
 //!
-//! They register themselves: a crate gets them by naming this one, with `use montane_stdlib as _;`.
+//! The modules register themselves: a crate gets them by naming this one, with `use montane_stdlib as _;`.
 
 mod abc;
 mod array;
@@ -42,3 +43,5 @@ mod weakref;
 mod xml;
 mod zlib;
 mod zoneinfo;
+
+montane_vm::prelude::embedded_python!();

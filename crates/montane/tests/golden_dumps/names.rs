@@ -7,7 +7,7 @@ use montane::types::OsFunction;
 use montane_bytecode::{
     AwaitSource, BinaryOp, CodeKind, CompareOp, Const, ContextMethod, Conversion, FunctionPart, Instr, Scope, UnaryOp,
 };
-use montane_vm::__private::{ClassEntry, MemberTable, Owner, inventory};
+use montane_vm::__private::{ClassEntry, Embedded, MemberTable, Owner, inventory};
 use montane_vm::prelude::{Class, ModuleDef};
 use serde::de::DeserializeOwned;
 
@@ -47,7 +47,7 @@ fn declared() -> BTreeMap<String, BTreeSet<String>> {
             add(format!("natives of {}", module.name), members);
         }
     }
-    let modules = montane_pylib::modules().map(|module| module.name).chain(ModuleDef::all().map(|module| module.name));
+    let modules = Embedded::all().map(|module| module.name).chain(ModuleDef::all().map(|module| module.name));
     add("importable".to_owned(), &mut modules.map(String::from));
     macro_rules! enums {
         ($($name:ident),*) => {$(

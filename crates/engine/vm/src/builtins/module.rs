@@ -3,6 +3,7 @@
 use std::cell::Cell;
 use std::sync::OnceLock;
 
+use crate::import::Linked;
 use crate::native::{MemberIndex, Owner, Role};
 use crate::object::{ClassEntry, Kind};
 use crate::prelude::*;
@@ -76,7 +77,10 @@ impl ModuleDef {
 
     /// The native module with this dotted name.
     pub fn find(name: &str) -> Option<&'static Self> {
-        Self::all().find(|def| def.name == name)
+        match Linked::named(name)? {
+            Linked::Native(def) => Some(def),
+            Linked::Embedded(_) => None,
+        }
     }
 
     fn index(&'static self) -> &'static ModuleIndex {

@@ -30,7 +30,7 @@ pub(super) fn class_named(name: &str) -> Option<&'static Class> {
         for &ClassEntry(class) in inventory::iter::<ClassEntry>() {
             let name = class.def().map_or("", |def| def.name);
             let repeated = classes.insert(name, class).is_some();
-            debug_assert!(!repeated, "two classes are named {name}");
+            assert!(!repeated, "two classes are named {name}");
         }
         classes
     };

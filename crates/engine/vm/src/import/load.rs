@@ -2,7 +2,7 @@
 
 use montane_bytecode::Unit;
 
-use super::import_error;
+use super::{Linked, import_error};
 use crate::prelude::*;
 
 /// Modules that CPython enters in `sys.modules` under a second name.
@@ -15,24 +15,9 @@ pub struct Search {
     pub parent: Option<Value>,
 }
 
-pub enum Bundled {
-    Native(&'static ModuleDef),
-    Embedded(&'static montane_pylib::Module),
-}
-
-impl Bundled {
-    pub fn find(name: &Str) -> Option<Self> {
-        Self::named(name.as_str()?)
-    }
-
-    fn named(name: &str) -> Option<Self> {
-        ModuleDef::find(name).map(Self::Native).or_else(|| montane_pylib::find(name).map(Self::Embedded))
-    }
-}
-
 /// Whether the module of this dotted name is part of the interpreter.
 pub fn is_bundled(name: &str) -> bool {
-    Bundled::named(name).is_some() || ALIASES.iter().any(|(alias, _)| *alias == name)
+    Linked::named(name).is_some() || ALIASES.iter().any(|(alias, _)| *alias == name)
 }
 
 /// The source of a module, ready to run.
@@ -66,15 +51,15 @@ impl Search {
 
     /// Runs the module's source in a new module, or in `existing`.
     pub fn load(self, vm: &mut Vm, may_ask_host: bool, existing: Option<Ref<Module>>) -> Step {
-        match Bundled::find(&self.name) {
-            Some(Bundled::Native(def)) => {
+        match Linked::find(&self.name) {
+            Some(Linked::Native(def)) => {
                 let module = existing.map_or_else(|| Module::native(def), Ok)?;
                 if def.is_package {
                     module.dict.set_name(s!("__path__"), List::empty())?;
                 }
                 self.publish(vm, module.into())
             }
-            Some(Bundled::Embedded(module)) => {
+            Some(Linked::Embedded(module)) => {
                 let (name, directories) = (&Str::new(module.name), module.is_package.then(Vec::new));
                 self.execute(vm, Body { name, unit: module.unit(), directories }, existing)
             }

@@ -3,12 +3,15 @@
 mod absent;
 mod host;
 mod load;
+mod registry;
 mod statements;
 
 use crate::prelude::*;
 pub(crate) use host::directory_of;
 use load::Search;
 pub use load::is_bundled;
+pub(crate) use registry::Linked;
+pub use registry::{Embedded, EmbeddedTable};
 
 impl Vm {
     /// The bundled module of this absolute name, imported if need be.
@@ -34,7 +37,7 @@ impl Vm {
 
 /// The top-level modules that need no host, sorted.
 pub fn bundled_names() -> Vec<&'static str> {
-    let all = ModuleDef::all().map(|def| def.name).chain(montane_pylib::modules().map(|module| module.name));
+    let all = ModuleDef::all().map(|def| def.name).chain(Embedded::all().map(|module| module.name));
     let mut names: Vec<_> =
         all.filter(|name| !name.contains('.') && (!name.starts_with('_') || *name == "__future__")).collect();
     names.sort_unstable();

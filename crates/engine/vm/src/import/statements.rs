@@ -3,8 +3,8 @@
 use montane_bytecode::Scope;
 
 use super::host::File;
-use super::import_error;
-use super::load::{Bundled, Search, split_last};
+use super::load::{Search, split_last};
+use super::{Linked, import_error};
 use crate::builtins::runtime::RUNTIME;
 use crate::builtins::{BUILTINS, INTRINSICS};
 use crate::native::Native;
@@ -82,9 +82,9 @@ impl ImportSupport {
 
     /// The origin of a module and whether it is a package, or None.
     fn locate(vm: &mut Vm, name: &Ref<Str>, parent: Option<Value>) -> Step {
-        match Bundled::find(name) {
-            Some(Bundled::Native(def)) => Ok(Flow::ready(("built-in", def.is_package))),
-            Some(Bundled::Embedded(module)) => Ok(Flow::ready(("frozen", module.is_package))),
+        match Linked::find(name) {
+            Some(Linked::Native(def)) => Ok(Flow::ready(("built-in", def.is_package))),
+            Some(Linked::Embedded(module)) => Ok(Flow::ready(("frozen", module.is_package))),
             None => {
                 let step = Search { name: name.clone(), parent }.request(vm);
                 vm.then(step, Located { keep_reply: false })

@@ -33,7 +33,7 @@ impl MemberIndex {
             let slot = Self::probe(&slots, hash, member.def.name.as_bytes());
             let (_, first) = *slots[slot].get_or_insert((hash, member));
             let repeated = !std::ptr::eq(first, member) && first.def.owner.address() == member.def.owner.address();
-            debug_assert!(!repeated, "{} is declared twice", member.def.qualname());
+            assert!(!repeated, "{} is declared twice", member.def.qualname());
         }
         let mut own = groups.swap_remove(0);
         own.sort_unstable_by_key(|member| member.def.name);

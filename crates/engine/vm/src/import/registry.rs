@@ -1,0 +1,94 @@
+//! The modules that are linked into the interpreter. Each crate registers its own.
+
+use std::borrow::Cow;
+use std::collections::hash_map::Entry;
+use std::sync::{LazyLock, OnceLock};
+
+use montane_bytecode::Unit;
+use rustc_hash::FxHashMap;
+
+use crate::prelude::*;
+
+/// A module that is written in Python, and was compiled by its crate's build script.
+#[doc(hidden)]
+pub struct Embedded {
+    /// Its `__name__`.
+    pub name: &'static str,
+    pub is_package: bool,
+    /// A native module has its name, so it is imported as `_library_NAME`.
+    is_behind_native: bool,
+    encoded: &'static [u8],
+    decoded: OnceLock<Unit>,
+}
+
+#[doc(hidden)]
+pub struct EmbeddedTable(pub &'static [Embedded]);
+
+inventory::collect!(EmbeddedTable);
+
+/// Registers the Python modules that `montane_embed::build()` has compiled for this crate.
+#[macro_export]
+macro_rules! embedded_python {
+    () => {
+        mod embedded_python {
+            use $crate::__private::Embedded;
+            include!(concat!(env!("OUT_DIR"), "/modules.rs"));
+            $crate::__private::inventory::submit!($crate::__private::EmbeddedTable(&MODULES));
+        }
+    };
+}
+
+impl Embedded {
+    pub const fn new(name: &'static str, is_package: bool, is_behind_native: bool, encoded: &'static [u8]) -> Self {
+        Self { name, is_package, is_behind_native, encoded, decoded: OnceLock::new() }
+    }
+
+    pub fn all() -> impl Iterator<Item = &'static Self> {
+        inventory::iter::<EmbeddedTable>().flat_map(|table| table.0)
+    }
+
+    /// The code, which is decoded on first use and shared by all sessions.
+    pub fn unit(&self) -> &Unit {
+        self.decoded.get_or_init(|| postcard::from_bytes(self.encoded).expect("the build script encoded it"))
+    }
+}
+
+#[derive(Clone, Copy)]
+pub enum Linked {
+    Native(&'static ModuleDef),
+    Embedded(&'static Embedded),
+}
+
+static BY_NAME: LazyLock<FxHashMap<Cow<str>, Linked>> = LazyLock::new(|| {
+    let mut by_name = FxHashMap::with_capacity_and_hasher(Linked::all().count(), Default::default());
+    for module in Linked::all() {
+        match by_name.entry(module.import_name()) {
+            Entry::Vacant(entry) => _ = entry.insert(module),
+            // Which of them a program got would depend on the linker.
+            Entry::Occupied(entry) => panic!("two modules are named '{}': see modules.txt", entry.key()),
+        }
+    }
+    by_name
+});
+
+impl Linked {
+    pub fn all() -> impl Iterator<Item = Self> {
+        ModuleDef::all().map(Self::Native).chain(Embedded::all().map(Self::Embedded))
+    }
+
+    pub fn named(name: &str) -> Option<Self> {
+        BY_NAME.get(name).copied()
+    }
+
+    pub fn find(name: &Str) -> Option<Self> {
+        Self::named(name.as_str()?)
+    }
+
+    fn import_name(self) -> Cow<'static, str> {
+        match self {
+            Self::Native(def) => def.name.into(),
+            Self::Embedded(module) if module.is_behind_native => format!("_library_{}", module.name).into(),
+            Self::Embedded(module) => module.name.into(),
+        }
+    }
+}
