@@ -93,10 +93,18 @@ jobs:
           npm ci
           node scripts/build.js typescript wasm
           node scripts/split-release.js ../../dist
+      - name: The standard set, for pip and npm
+        run: |
+          chmod +x bindings/node/native/linux-x64/montane
+          python3 scripts/release/pack_standard.py bindings/node/native/linux-x64/montane dist
       - uses: actions/upload-artifact@v4
         with:
           name: npm
-          path: dist
+          path: dist/*.tgz
+      - uses: actions/upload-artifact@v4
+        with:
+          name: python-packages
+          path: dist/*.whl
 
   publish-npm:
     if: github.event_name == 'push'

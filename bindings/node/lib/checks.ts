@@ -43,6 +43,11 @@ export function liftable(check: Check): Check {
   return (name, value) => (value === null || value === Infinity ? null : check(name, value))
 }
 
+export function listOf(check: Check): Check {
+  const list = must('an array', Array.isArray)
+  return (name, value) => (list(name, value) as unknown[]).map((item) => check(`each of ${name}`, item))
+}
+
 export function choice(...words: string[]): Check {
   return must(words.map(shown).join(' or '), isString, (word: string) => words.includes(word))
 }

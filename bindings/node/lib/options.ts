@@ -10,6 +10,7 @@ import {
   flag,
   isNumber,
   liftable,
+  listOf,
   must,
   nested,
   seconds,
@@ -56,6 +57,13 @@ export type PoolOptions = Optional<{
   turnDurationLimitGrace: number | null
   /** A secret that signs dumps. The pool then loads only dumps that it signed. */
   dumpKey: Uint8Array
+  /**
+   * The bundles that sessions import from. In Node they are files, and `standard` is the standard set, which is the
+   * default if it is installed. In a browser they are URLs.
+   */
+  packages: readonly (string | URL)[]
+  /** In Node: modules that each idle worker imports ahead, for its next session. */
+  preload: readonly string[]
 }>
 
 /** `null` or `Infinity` lifts a limit that may be lifted. */
@@ -155,9 +163,13 @@ export type FeedOptions = SnapshotOptions &
     skipTypeCheck: boolean
   }>
 
+const address: Check = (name, value) => text(name, value instanceof URL ? value.href : value)
+
 const POOL: Checks<PoolOptions> = {
   binaryPath: text,
-  wasmUrl: (name, value) => text(name, value instanceof URL ? value.href : value),
+  wasmUrl: address,
+  packages: listOf(address),
+  preload: listOf(text),
   minProcesses: count,
   preWarm: count,
   maxProcesses: countFrom(1),

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import sys
+from collections.abc import Sequence
 from functools import cache
 from typing import TYPE_CHECKING, Generic, Literal, Self, TypeVar
 
@@ -37,6 +38,8 @@ class BasePool(Generic[SessionT]):
         feed_duration_limit_grace: float | None = 1.0,
         turn_duration_limit_grace: float | None = 1.0,
         dump_key: bytes | None = None,
+        packages: Sequence[str | os.PathLike[str]] | None = None,
+        preload: Sequence[str] = (),
         stream_async_calls: bool = False,
     ) -> None:
         """Check the options. Workers start when the `with` block does.
@@ -54,6 +57,9 @@ class BasePool(Generic[SessionT]):
             feed_duration_limit_grace: Seconds by which a worker may overrun the feed's limit before it is killed.
             turn_duration_limit_grace: The same for the limit of one turn.
             dump_key: A secret that signs dumps. The pool then loads only dumps that it signed.
+            packages: The bundles that sessions import from, among which 'standard' is the standard set. By default,
+                that set if it is installed.
+            preload: Modules that each idle worker imports ahead, for its next session.
             stream_async_calls: For async pools. The feed does not pause for a host coroutine to start: it starts when
                 the feed next waits. Otherwise it has started before the host sees what the code did after the call.
         """
@@ -70,6 +76,8 @@ class BasePool(Generic[SessionT]):
             "feed_duration_limit_grace": feed_duration_limit_grace,
             "turn_duration_limit_grace": turn_duration_limit_grace,
             "dump_key": dump_key,
+            "packages": packages,
+            "preload": preload,
         }
         self._checkout_timeout, self._stream_async_calls = checkout_timeout, stream_async_calls
         self._core = _core.Pool(self._binary_path, self._options)

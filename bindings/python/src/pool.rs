@@ -24,6 +24,10 @@ fn dump_key(value: &Bound<'_, PyAny>) -> PyResult<DumpKey> {
     }
 }
 
+fn list<'py, T: FromPyObjectOwned<'py>>(name: &str, of: &str, value: &Bound<'py, PyAny>) -> PyResult<Option<Vec<T>>> {
+    value.extract().map_err(|_| PyTypeError::new_err(format!("{name} must be a list of {of}")))
+}
+
 #[pymethods]
 impl Pool {
     #[new]
@@ -45,6 +49,8 @@ impl Pool {
                 "max_checkouts_per_worker" => config.max_checkouts_per_worker = optional_count(name, value)?,
                 "feed_duration_limit_grace" => config.feed_duration_limit_grace = seconds(name, value)?,
                 "turn_duration_limit_grace" => config.turn_duration_limit_grace = seconds(name, value)?,
+                "packages" => config.packages = list(name, "paths of bundles", value)?,
+                "preload" => config.preload = list(name, "names of modules", value)?.unwrap_or_default(),
                 "dump_key" => config.dump_key = dump_key(value)?,
                 "execution_clock" => {
                     let clocks = [("wall", ExecutionClock::Wall), ("cpu", ExecutionClock::Cpu)];

@@ -3,6 +3,7 @@
 use std::error::Error;
 use std::ffi::OsString;
 use std::io::IsTerminal;
+use std::path::PathBuf;
 use std::time::Duration;
 
 use lexopt::prelude::*;
@@ -13,6 +14,7 @@ const HELP: &str = "\
 A sandboxed Python 3.14 interpreter.
 
 Usage: montane [OPTIONS] [FILE | -c CODE | -] [ARGS]...
+       montane bundle --help
        montane serve --help
 
 With no program, it reads one from standard input, or starts a REPL on a terminal.
@@ -25,6 +27,8 @@ Options:
                                 implies -t
   -m, --mount HOST::VIRTUAL[::MODE[::WRITE_LIMIT]]
                                 Show a directory to the program; MODE is ro (default), rw or overlay
+      --packages BUNDLE         Packages to import; repeat it for more (default: standard, if that is installed)
+      --no-packages
       --cwd PATH                Working directory (default: the first mount, or /)
       --max-feed-duration S     Seconds of running time (default: no limit)
       --max-turn-duration S     Seconds of running time between two host calls
@@ -75,6 +79,7 @@ pub struct Arguments {
     pub interactive: bool,
     pub config: SessionConfig,
     pub mounts: Vec<MountSpec>,
+    pub packages: Option<Vec<PathBuf>>,
     pub cwd: Option<String>,
     pub type_check: Option<TypeCheck>,
 }
@@ -92,6 +97,8 @@ impl Arguments {
                 Short('c') => this.program = Program::Command(parser.value()?.string()?),
                 Short('i') | Long("interactive") => this.interactive = true,
                 Short('m') | Long("mount") => this.mounts.push(mount(&parser.value()?.string()?)?),
+                Long("packages") => this.packages.get_or_insert_default().push(parser.value()?.into()),
+                Long("no-packages") => this.packages = Some(Vec::new()),
                 Long("cwd") => this.cwd = Some(parser.value()?.string()?),
                 Long(name) if let Some(set) = interpreter_limit(name) => set(limits, parser.value()?)?,
                 Long("max-total-sleep") => limits.max_total_sleep = parser.value()?.parse_with(seconds)?,

@@ -2,6 +2,7 @@
 //! workers over the network.
 
 mod arguments;
+mod bundle;
 mod console;
 mod repl;
 mod sandbox;
@@ -28,6 +29,7 @@ const USAGE_ERROR: u8 = 2;
 fn main() -> ExitCode {
     let outcome = match std::env::args_os().nth(1).as_ref().and_then(|first| first.to_str()) {
         Some("subprocess") => return montane_worker::main(),
+        Some("bundle") => bundle::run().map(|()| 0),
         #[cfg(all(unix, feature = "serve"))]
         Some("serve") => serve::run().map(|()| 0),
         #[cfg(not(all(unix, feature = "serve")))]

@@ -2,6 +2,7 @@
 
 use std::ops::ControlFlow;
 
+use montane_bundle::{BundleError, Packages};
 use montane_compiler::{CompileError, Mode, Options, compile, decode_source};
 use montane_driver::{Answerers, Driver, Mounts};
 use montane_types::{Feed, MontyException, MontyObject, Packed, SessionConfig, Workspace};
@@ -18,6 +19,12 @@ pub struct Sandbox {
     checker: TypeChecker,
 }
 
+/// Bundles that were named are checked in full, as a pool checks them.
+fn packages(arguments: &Arguments) -> Result<Packages, BundleError> {
+    let packages = Packages::open(arguments.packages.as_deref())?;
+    arguments.packages.iter().try_for_each(|_| packages.check()).map(|()| packages)
+}
+
 impl Sandbox {
     /// Mounts and their overlays last as long as the process does.
     pub fn new(arguments: &Arguments) -> Result<Self, MontyException> {
@@ -26,8 +33,11 @@ impl Sandbox {
         driver.set_answerers(Answerers::NONE);
         driver.begin_feed(&mut feed, Mounts::new(arguments.mounts.clone())?)?;
         driver.keep_mounts();
-        let mut session =
-            Session::new(SessionConfig { workspace: Some(Workspace::scratch()), ..arguments.config.clone() });
+        let config = SessionConfig { workspace: Some(Workspace::scratch()), ..arguments.config.clone() };
+        let mut session = Session::with_packages(
+            config,
+            packages(arguments).map_err(|error| MontyException::new("ValueError", error.0))?,
+        );
         session.grant(feed.grants.unwrap_or_default());
         let mut this = Self {
             console: Console::new(driver, Streams::new(arguments.interactive)),

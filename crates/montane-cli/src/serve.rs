@@ -19,6 +19,8 @@ Options:
       --token-file PATH             Bearer tokens, one on each line; MONTANE_TOKEN gives one too
       --tls-cert PATH               Serve TLS with this certificate chain, in PEM
       --tls-key PATH                Its private key, in PEM
+      --packages BUNDLE             Packages to import; repeat it for more (default: standard, if that is installed)
+      --no-packages
       --max-sessions N              Default: 256
       --max-sessions-per-worker N   Sessions after which a process is replaced (default: 1)
       --max-message-size SIZE       Of a client's message, in bytes, KB, MB or GB (default: 256MB)
@@ -53,6 +55,8 @@ pub fn run() -> Result<(), Box<dyn Error>> {
             Long("token-file") => config.tokens.extend(tokens(parser.value()?.into())?),
             Long("tls-cert") => certificate = Some(parser.value()?.into()),
             Long("tls-key") => key = Some(parser.value()?.into()),
+            Long("packages") => config.packages.get_or_insert_default().push(parser.value()?.into()),
+            Long("no-packages") => config.packages = Some(Vec::new()),
             Long("max-sessions") => config.max_sessions = parser.value()?.parse()?,
             Long("max-sessions-per-worker") => config.max_sessions_per_worker = parser.value()?.parse()?,
             Long("max-message-size") => config.max_message_size = parser.value()?.parse_with(size)?.try_into()?,

@@ -71,6 +71,7 @@ pub use montane_types::{
     Usage, Workspace, WorkspaceFiles,
 };
 pub use montane_vm::LoadError;
+pub use montane_vm::Packages;
 pub use montane_vm::{SaveError, Session};
 pub use options::RunOptions;
 pub use program::MontyRun;

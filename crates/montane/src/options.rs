@@ -1,13 +1,15 @@
 //! The limits and policies of a run.
 
 use montane_types::{Grants, MontyException, ResourceLimits, ResourceTracker, SessionConfig, Workspace};
-use montane_vm::Session;
+use montane_vm::{Packages, Session};
 
 use crate::LoadError;
 
 /// [`ResourceLimits`] and [`SessionConfig`] convert into this. The default has the default limits.
 #[derive(Default)]
 pub struct RunOptions {
+    /// What the program can import besides the standard library. A dump loads only with the packages that it used.
+    pub packages: Packages,
     /// The limits and policies.
     pub config: SessionConfig,
     /// A limit of the host's own. When a dump is loaded, it takes over the state that its forerunner saved.
@@ -18,7 +20,7 @@ pub struct RunOptions {
 
 impl From<SessionConfig> for RunOptions {
     fn from(config: SessionConfig) -> Self {
-        Self { config, tracker: None, grants: None }
+        Self { config, packages: Packages::default(), tracker: None, grants: None }
     }
 }
 
@@ -55,16 +57,22 @@ impl RunOptions {
         Self { grants: Some(grants), ..self }
     }
 
+    /// Lets the program import these packages.
+    #[must_use]
+    pub fn packages(self, packages: Packages) -> Self {
+        Self { packages, ..self }
+    }
+
     pub(crate) fn new_session(self) -> Result<Session, MontyException> {
         self.config.require_fit()?;
-        let mut session = Session::new(self.config);
+        let mut session = Session::with_packages(self.config, self.packages);
         self.grants.into_iter().for_each(|grants| session.grant(grants));
         self.tracker.map(|tracker| session.set_tracker(tracker)).transpose()?;
         Ok(session)
     }
 
     pub(crate) fn load_session(self, dump: &[u8]) -> Result<Session, LoadError> {
-        let mut session = Session::load(dump, self.config)?;
+        let mut session = Session::load_with_packages(dump, self.config, self.packages)?;
         self.grants.into_iter().for_each(|grants| session.grant(grants));
         self.tracker.map(|tracker| session.set_tracker(tracker)).transpose().map_err(invalid)?;
         Ok(session)

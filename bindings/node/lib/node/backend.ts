@@ -1,4 +1,5 @@
 import { setImmediate } from 'node:timers/promises'
+import { fileURLToPath } from 'node:url'
 
 import { MontyConfigurationError } from '../errors.js'
 import type { PoolSettings } from '../options.js'
@@ -49,7 +50,12 @@ export async function startProcesses(settings: PoolSettings): Promise<Backend> {
   if (settings.wasmUrl !== undefined) throw new MontyConfigurationError('wasmUrl is for the WebAssembly build')
   const { Pool, Session, binaryPath } = addon()
   const pool = new Pool()
-  resultOf(toStep(await pool.start(settings.binaryPath ?? binaryPath, packMessage(settings))))
+  const packages = settings.packages?.map((it) => (String(it).startsWith('file:') ? fileURLToPath(it) : it))
+  resultOf(
+    toStep(
+      await pool.start(settings.binaryPath ?? binaryPath, packMessage({ ...settings, ...(packages && { packages }) })),
+    ),
+  )
   return {
     session: () => new ProcessCore(new Session(pool)),
     mounts: (given) => given.map(nativeMount),

@@ -31,6 +31,9 @@ export async function startWebWorkers(settings: PoolSettings): Promise<Backend> 
   if (typeof Worker === 'undefined') refuse("needs Web Workers: in Node, import 'montane'")
   if (settings.binaryPath !== undefined) refuse('starts no processes: binaryPath needs Node')
   if (settings.executionClock === 'cpu') refuse("has no 'cpu' executionClock")
+  if (settings.preload?.length) refuse('preloads nothing: preload needs Node')
+  if (settings.packages?.includes('standard')) refuse('needs the URL of standard.bundle, in place of the word')
+  const packages = (settings.packages ?? []).map((url) => new URL(url, location.href).href)
   const url = String(settings.wasmUrl ?? new URL('./montane.wasm', import.meta.url))
   if (!modules.has(url)) modules.set(url, compile(url))
   const module = await modules.get(url)!
@@ -45,7 +48,7 @@ export async function startWebWorkers(settings: PoolSettings): Promise<Backend> 
     thread.end(CLOSED)
   }
   const lender: Lender = {
-    settings,
+    settings: { ...settings, packages },
     take() {
       const thread = idle?.pop() ?? new Thread(module)
       reprieves.get(thread)?.()

@@ -55,9 +55,15 @@ export class ThreadCore implements Core {
 
   async #open(options: Flat): Promise<Step> {
     if (options.typeCheck) return ['misconfigured', 'the WebAssembly build has no type checker: typeCheck needs Node']
-    const { dumpKey, requestTimeout, feedDurationLimitGrace = 1, turnDurationLimitGrace = 1 } = this.lender.settings
+    const {
+      dumpKey,
+      packages,
+      requestTimeout,
+      feedDurationLimitGrace = 1,
+      turnDurationLimitGrace = 1,
+    } = this.lender.settings
     const thread = (this.#thread = this.lender.take())
-    thread.send(['open', { ...options, dumpKey }])
+    thread.send(['open', { ...options, dumpKey, packages }])
     const step = (await thread.receive()) as Step
     if (step[0] === 'done') {
       const [feed, turn] = step[1] as (number | null)[]

@@ -46,7 +46,34 @@ function hasCallStack(): boolean {
   }
 }
 
+/** The bundles of servers that ignore ranges. */
+const wholeBundles = new Map<string, Uint8Array>()
+
+/** It blocks, as an import does. Only a worker may do that. */
+function fetchRange(url: string, start: number, end: number): Uint8Array {
+  const whole = wholeBundles.get(url)
+  if (whole) return whole.subarray(start, end)
+  const request = new XMLHttpRequest()
+  request.open('GET', url, false)
+  request.responseType = 'arraybuffer'
+  request.setRequestHeader('Range', `bytes=${start}-${end - 1}`)
+  request.send()
+  const bytes = new Uint8Array(request.response as ArrayBuffer)
+  if (request.status === 206) return bytes
+  if (request.status !== 200) throw new Error(`the status is ${request.status}`)
+  wholeBundles.set(url, bytes)
+  return bytes.subarray(start, end)
+}
+
 const host = {
+  /** Leaves the bytes in place of an order, and gives their size; or, negated, that of the reason for a failure. */
+  fetch(address: number, size: number, start: number, end: number) {
+    try {
+      return (order = fetchRange(new TextDecoder().decode(view(address, size)), start, end)).length
+    } catch (error) {
+      return -(order = new TextEncoder().encode(String(error))).length
+    }
+  },
   emit,
   read_order(address: number) {
     view(address, order.length).set(order)

@@ -17,6 +17,10 @@ pub struct Pool {
     threads: Threads,
 }
 
+fn texts(list: &MontyObject) -> impl Iterator<Item = &str> {
+    list.as_items().unwrap_or_default().iter().filter_map(MontyObject::as_str)
+}
+
 fn config(binary_path: String, options: &Options) -> PoolConfig {
     let mut config = PoolConfig::new(binary_path);
     for (name, value) in options.entries() {
@@ -29,6 +33,8 @@ fn config(binary_path: String, options: &Options) -> PoolConfig {
             ("feedDurationLimitGrace", _) => config.feed_duration_limit_grace = seconds(value),
             ("turnDurationLimitGrace", _) => config.turn_duration_limit_grace = seconds(value),
             ("executionClock", _) if value.as_str() == Some("cpu") => config.execution_clock = ExecutionClock::Cpu,
+            ("packages", _) => config.packages = Some(texts(value).map(Into::into).collect()),
+            ("preload", _) => config.preload = texts(value).map(Into::into).collect(),
             ("dumpKey", MontyObject::Bytes(secret)) => config.dump_key = DumpKey::new(secret),
             _ => {}
         }

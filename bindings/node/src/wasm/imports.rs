@@ -10,6 +10,7 @@ mod raw {
         pub fn read_order(into: *mut u8);
         pub fn emit(step: *const u8, size: usize);
         pub fn emit_and_wait(step: *const u8, size: usize) -> usize;
+        pub fn fetch(url: *const u8, size: usize, start: f64, end: f64) -> isize;
         pub fn fill_randomly(into: *mut u8, size: usize);
         pub safe fn can_wait() -> bool;
         pub safe fn has_call_stack() -> bool;
@@ -48,6 +49,14 @@ pub fn emit(step: &Packed) {
 pub fn emit_and_wait(step: &Packed) -> Vec<u8> {
     // SAFETY: the host copies these bytes.
     order(unsafe { raw::emit_and_wait(step.as_bytes().as_ptr(), step.as_bytes().len()) })
+}
+
+/// Blocks until the server has sent this part of a file, or says why it has not.
+pub fn fetch(url: &str, range: std::ops::Range<u64>) -> Result<Vec<u8>, String> {
+    // SAFETY: the host copies these bytes.
+    let size = unsafe { raw::fetch(url.as_ptr(), url.len(), range.start as f64, range.end as f64) };
+    let bytes = order(size.unsigned_abs());
+    if size < 0 { Err(String::from_utf8_lossy(&bytes).into_owned()) } else { Ok(bytes) }
 }
 
 pub fn fill_randomly(buffer: &mut [u8]) {

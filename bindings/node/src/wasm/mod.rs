@@ -1,5 +1,6 @@
 //! One session at a time, in a Web Worker. `lib/wasm/worker.ts` is the other side of these exports and of the imports.
 
+mod bundles;
 mod imports;
 mod link;
 
@@ -49,7 +50,12 @@ extern "C" fn serve(size: usize) {
                         _ => DumpKey::default(),
                     };
                     let link = Link::new(&config, options.print_flush_interval());
-                    *sandbox = Some(Sandbox { session: Session::new(config.clone()), config, link, dump_key });
+                    *sandbox = Some(Sandbox {
+                        session: Session::with_packages(config.clone(), bundles::packages(&options)),
+                        config,
+                        link,
+                        dump_key,
+                    });
                     step::done(limits)
                 },
             )
@@ -115,7 +121,7 @@ impl Sandbox {
                 "the WebAssembly build has no type checker, and the dump's session needs one",
             ));
         }
-        let session = Session::load(dump, self.config.clone());
+        let session = Session::load_with_packages(dump, self.config.clone(), self.session.packages().clone());
         let session = session.map_err(|error| MontyException::new("ValueError", error.to_string()))?;
         let pause = (!session.is_idle())
             .then(|| session.pending_request().cloned().map_or(Progress::Preempted, Progress::Paused));

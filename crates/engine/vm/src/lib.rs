@@ -28,6 +28,7 @@ mod vm;
 pub use dump::{Contents, LoadError, SaveError};
 #[doc(hidden)]
 pub use import::is_bundled;
+pub use montane_bundle::Packages;
 use prelude::*;
 use session::FeedState;
 pub use session::Session;

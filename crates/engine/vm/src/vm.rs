@@ -62,6 +62,7 @@ pub struct Vm {
     pub(crate) budget: Budget,
     pub(crate) roots: Roots,
     pub(crate) config: SessionConfig,
+    pub(crate) packages: crate::Packages,
     /// Set for as long as a call into the session lasts.
     pub(crate) host: Option<NonNull<dyn Host>>,
     /// Why the flow that is on its way out is paused.
@@ -91,6 +92,7 @@ impl Vm {
             budget: Budget::default(),
             roots,
             config,
+            packages: crate::Packages::default(),
             host: None,
             pause: None,
             returned: Value::none(),

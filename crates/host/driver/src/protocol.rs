@@ -81,6 +81,8 @@ pub enum Reply {
     /// The worker holds something that it cannot free, and should serve no other session. The real reply follows.
     Worn,
     Files(Packed),
+    /// The worker has checked its packages, or has preloaded them for the next session. It answers no command.
+    Ready,
 }
 
 /// Why a worker takes only an answer while its program waits inside `hook`.

@@ -9,6 +9,7 @@
 
 mod calls;
 mod error;
+mod fixed;
 mod history;
 #[cfg(feature = "directories")]
 mod host_dir;
@@ -25,6 +26,7 @@ mod table;
 mod workspace;
 
 pub use error::{FsError, MountError};
+pub use fixed::FixedFiles;
 pub use mount::DIRECTORY_WRITE_BYTES;
 #[cfg(feature = "directories")]
 pub use spec::{DEFAULT_MEMORY_USAGE_LIMIT, MountMode, MountSpec};

@@ -16,8 +16,10 @@ impl IdleWorkers {
         self.0.push((worker, Instant::now()));
     }
 
+    /// If all are still preloading, the one that began first.
     pub fn pop(&mut self) -> Option<Worker> {
-        self.0.pop().map(|(worker, _)| worker)
+        let ready = self.0.iter_mut().rposition(|(worker, _)| worker.is_ready());
+        (self.len() > 0).then(|| self.0.remove(ready.unwrap_or(0)).0)
     }
 
     /// How long until the oldest has been idle for `timeout`.

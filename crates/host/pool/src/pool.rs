@@ -35,6 +35,11 @@ pub struct PoolConfig {
     pub feed_duration_limit_grace: Option<Duration>,
     pub turn_duration_limit_grace: Option<Duration>,
     pub dump_key: DumpKey,
+    /// The bundles that sessions import from, in which `standard` stands for the standard set. With `None`, that set if
+    /// it is installed beside the executable.
+    pub packages: Option<Vec<PathBuf>>,
+    /// Modules that each worker imports for its next session while it is idle.
+    pub preload: Vec<String>,
 }
 
 impl PoolConfig {
@@ -51,6 +56,8 @@ impl PoolConfig {
             feed_duration_limit_grace: Some(Duration::from_secs(1)),
             turn_duration_limit_grace: Some(Duration::from_secs(1)),
             dump_key: DumpKey::default(),
+            packages: None,
+            preload: Vec::new(),
         }
     }
 
@@ -157,7 +164,7 @@ impl Lease {
     /// The idle worker that came with the lease, or a new one.
     pub fn take_worker(&mut self) -> Result<Worker, PoolError> {
         let mut idle = self.worker.take();
-        let mut worker = idle.take_if(|worker| worker.is_healthy()).map_or_else(|| self.pool.spawn(0), Ok)?;
+        let mut worker = idle.take_if(|worker| worker.is_healthy()).map_or_else(|| self.pool.spawn(), Ok)?;
         worker.checkouts += 1;
         Ok(worker)
     }
@@ -195,25 +202,21 @@ impl Pool {
         if let Some(reason) = config.contradiction() {
             return Err(PoolError::Configuration(reason.to_owned()));
         }
-        let (launcher, closed, state, freed) = Default::default();
+        let ((closed, state, freed), launcher) = (Default::default(), Launcher::new(&config)?);
         let pool = Self(Arc::new(Shared { config, origin: Origin::here(), launcher, closed, state, freed }));
-        for _ in 0..pool.0.config.min_processes {
-            let worker = pool.spawn(1)?;
+        for worker in pool.0.launcher.launch_first(pool.0.config.min_processes)? {
+            pool.enrol(&worker.line);
             pool.state().idle.push(worker);
         }
         Ok(pool)
     }
 
-    /// `unleased` is 1 if no lease counts the new worker yet.
-    fn spawn(&self, unleased: usize) -> Result<Worker, PoolError> {
-        let (binary, state) = (&self.0.config.binary_path, self.state());
-        let total = state.idle.len() + state.lent + unleased;
+    /// Starts the worker of a lease.
+    fn spawn(&self) -> Result<Worker, PoolError> {
+        let state = self.state();
+        let total = state.idle.len() + state.lent;
         drop(state);
-        let worker = self.0.launcher.launch(binary, total).map_err(|error| {
-            PoolError::Configuration(format!("cannot start the worker {}: {error}", binary.display()))
-        })?;
-        self.enrol(&worker.line);
-        Ok(worker)
+        self.0.launcher.launch(total).inspect(|worker| self.enrol(&worker.line))
     }
 
     fn enrol(&self, line: &Arc<Line>) {

@@ -66,6 +66,7 @@ impl Server {
             pool: Pool::new(PoolConfig {
                 max_processes,
                 max_checkouts_per_worker,
+                packages: config.packages.clone(),
                 ..PoolConfig::new(&config.binary_path)
             })?,
             tokens: Tokens::new(&config.tokens),

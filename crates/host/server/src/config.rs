@@ -7,6 +7,8 @@ use std::time::Duration;
 pub struct ServerConfig {
     /// The `montane` executable, for workers.
     pub binary_path: PathBuf,
+    /// As [`PoolConfig::packages`](montane_pool::PoolConfig::packages).
+    pub packages: Option<Vec<PathBuf>>,
     pub listen: SocketAddr,
     /// A client must show one of these as a bearer token. With none, the server listens only on loopback.
     pub tokens: Vec<String>,
@@ -36,6 +38,7 @@ impl ServerConfig {
         let ResourceLimits { max_feed_duration, max_memory, .. } = ResourceLimits::default();
         Self {
             binary_path: binary_path.into(),
+            packages: None,
             listen: (Ipv4Addr::LOCALHOST, 7411).into(),
             tokens: Vec::new(),
             tls: None,

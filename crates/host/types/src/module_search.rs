@@ -19,7 +19,8 @@ pub struct Candidate {
     pub path: String,
     /// Which of the search's directories it is in.
     pub directory: usize,
-    is_package: bool,
+    /// Whether it is a package's `__init__.py`.
+    pub is_package: bool,
 }
 
 impl ModuleSearch {

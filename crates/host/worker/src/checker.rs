@@ -131,7 +131,7 @@ impl TypeChecker {
         match (self.state.as_mut().and_then(|state| state.paused.take()), answer) {
             (_, Answer::Abort(exception)) => Verdict::Fail(exception),
             (Some((held, check, request)), Answer::NotFound) => {
-                let answer = session.search_workspace(&request.kind);
+                let answer = session.search_within(&request.kind);
                 self.advance(held, check, Some(answer), &session.config().limits, host)
             }
             (Some((held, check, _)), answer) => self.advance(held, check, Some(answer), &session.config().limits, host),

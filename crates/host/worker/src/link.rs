@@ -79,6 +79,11 @@ impl Link {
         or_exit(self.replies.send(reply, None));
     }
 
+    pub fn die(&mut self, last_words: String) -> ! {
+        self.reply(Reply::Fatal(last_words));
+        std::process::exit(1)
+    }
+
     /// Tells the host, along with the next reply, not to use this worker for another session.
     pub fn retire(&mut self) {
         if !std::mem::replace(&mut self.is_retired, true) {

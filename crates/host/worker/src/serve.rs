@@ -1,11 +1,13 @@
 //! The worker's life: confine itself, then serve one session after another.
 
+use crate::arguments::Arguments;
 use crate::link::Link;
+use crate::sessions::Sessions;
 use crate::{CappedAllocator, TypeChecker, Verdict, lock_down};
 use montane_driver::protocol::{Command, Reply, VERSION, hard_memory_cap};
 use montane_pool::wire::{Receiver, Sender};
 use montane_types::{Grants, MontyException, Progress, SessionConfig, WorkspaceFiles};
-use montane_vm::Session;
+use montane_vm::{Packages, Session};
 use std::error::Error;
 use std::io;
 #[cfg(unix)]
@@ -47,12 +49,13 @@ fn start() -> Result<(), Box<dyn Error>> {
     unsafe {
         libc::syscall(libc::SYS_close_range, 3, u32::MAX, 0)
     };
+    let arguments = Arguments::parse();
     #[cfg(target_os = "linux")]
-    if std::env::args_os().nth(2).is_some_and(|role| role == "template") {
+    if arguments.is_template {
         crate::template::fork_workers()?;
         crate::tether::to_host();
     }
-    let link = Link::new(Receiver::new(own!(io::stdin()))?, Sender::new(own!(io::stdout()))?);
+    let mut link = Link::new(Receiver::new(own!(io::stdin()))?, Sender::new(own!(io::stdout()))?);
     let last_words = Mutex::new(Sender::new(own!(io::stdout()))?);
     std::panic::set_hook(Box::new(move |panic| {
         if let Ok(mut sender) = last_words.lock() {
@@ -60,12 +63,20 @@ fn start() -> Result<(), Box<dyn Error>> {
         }
         std::process::exit(101);
     }));
+    let packages = Packages::open(arguments.packages.as_deref()).unwrap_or_else(|error| link.die(error.0));
     lock_down().unwrap_or_else(|error| panic!("it cannot lock itself down: {error}"));
-    _ = std::thread::Builder::new().stack_size(STACK_SIZE).spawn(|| serve(link))?.join();
+    _ = std::thread::Builder::new().stack_size(STACK_SIZE).spawn(|| serve(link, packages, arguments))?.join();
     Ok(())
 }
 
-fn serve(mut link: Link) -> ! {
+fn serve(mut link: Link, packages: Packages, Arguments { preload, is_trial, .. }: Arguments) -> ! {
+    if is_trial {
+        packages.check().unwrap_or_else(|error| link.die(error.0));
+    }
+    let mut sessions = Sessions::new(packages, preload);
+    if is_trial || sessions.preloads() {
+        sessions.prepare(&mut link);
+    }
     let (mut command, mut checker) = (link.next_command(), TypeChecker::default());
     loop {
         let Command::Open(open) = command else { panic!("it was given a command before a session was opened") };
@@ -73,16 +84,25 @@ fn serve(mut link: Link) -> ! {
         link.configure(&open);
         CappedAllocator::set_cap(hard_memory_cap(&open.config.limits));
         checker.open(open.type_check);
-        let reopening = serve_session(&mut link, &mut checker, open.config);
+        let reopening = serve_session(&mut link, &mut checker, &mut sessions, open.config);
         checker.open(None);
         CappedAllocator::return_free_pages();
+        if reopening.is_none() && sessions.preloads() {
+            CappedAllocator::set_cap(usize::MAX);
+            sessions.prepare(&mut link);
+        }
         command = reopening.unwrap_or_else(|| link.next_command());
     }
 }
 
 /// Returns when the session is closed, or with the command that opens another in its place.
-fn serve_session(link: &mut Link, checker: &mut TypeChecker, mut config: SessionConfig) -> Option<Command> {
-    let mut session = Session::new(config.clone());
+fn serve_session(
+    link: &mut Link,
+    checker: &mut TypeChecker,
+    sessions: &mut Sessions,
+    mut config: SessionConfig,
+) -> Option<Command> {
+    let mut session = sessions.open(config.clone());
     while !link.closed {
         match link.next_command() {
             Command::Feed(feed) => {
@@ -146,8 +166,8 @@ fn load(
     checker: &mut TypeChecker,
 ) -> Result<Reply, MontyException> {
     let (state, dump) = TypeChecker::split(dump)?;
-    *session =
-        Session::load(dump, config.clone()).map_err(|error| MontyException::new("ValueError", error.to_string()))?;
+    *session = Session::load_with_packages(dump, config.clone(), session.packages().clone())
+        .map_err(|error| MontyException::new("ValueError", error.to_string()))?;
     grants.into_iter().for_each(|grants| session.grant(grants));
     checker.restore(state);
     let SessionConfig { script_name, limits, .. } = session.config().clone();

@@ -55,7 +55,8 @@ pub fn of(dump: &[u8]) -> BTreeSet<String> {
     if MontyRun::load(dump).is_ok() {
         return labels([].into_iter(), [].into_iter(), &["cached program"]);
     }
-    let (contents, session) = (Session::contents(dump).unwrap(), Session::load(dump, crate::host::config()).unwrap());
+    let (contents, session) =
+        (Session::contents(dump, crate::host::packages()).unwrap(), crate::host::load(dump).unwrap());
     let opcodes = contents.codes.iter().flat_map(|unit| &unit.code.instrs).map(variant_name);
     labels(contents.classes.into_iter().map(payload), opcodes, &[pause(&session)])
 }

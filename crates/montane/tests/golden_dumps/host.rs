@@ -1,7 +1,9 @@
 //! The host of the golden programs. It keeps nothing between pauses, so it can take over at any of them.
 
 use montane::types::{Answer, Call, ClockPolicy, Feed, Kind, Packed, Progress, RandomStart, Request, RequestKind};
-use montane::{Hooks, MontyObject, MountMode, MountSpec, PrintWriter, ResourceLimits, Session, SessionConfig};
+use montane::{
+    Hooks, LoadError, MontyObject, MountMode, MountSpec, Packages, PrintWriter, ResourceLimits, Session, SessionConfig,
+};
 use montane_driver::{Driver, Mounts};
 
 pub fn config() -> SessionConfig {
@@ -9,6 +11,15 @@ pub fn config() -> SessionConfig {
     config.os_policy.clock = ClockPolicy::CallHost;
     config.os_policy.random_start = RandomStart::CallHost;
     config
+}
+
+/// A bundle that an earlier release made, which every later one must read.
+pub fn packages() -> Packages {
+    Packages::open(Some(&[crate::directory().join("orchard.bundle")])).unwrap()
+}
+
+pub fn load(dump: &[u8]) -> Result<Session, LoadError> {
+    Session::load_with_packages(dump, config(), packages())
 }
 
 fn arguments(call: &Call) -> Vec<MontyObject> {

@@ -30,7 +30,7 @@ fn files(extension: &str) -> Vec<PathBuf> {
 /// What the program of a dump prints, from there to its end.
 fn finish(dump: &[u8]) -> String {
     let Ok(program) = MontyRun::load(dump) else {
-        let mut script = Script::new(Session::load(dump, host::config()).unwrap());
+        let mut script = Script::new(host::load(dump).unwrap());
         script.finish(|_| {});
         return script.printed();
     };
@@ -51,7 +51,7 @@ fn each_loads_and_finishes() {
         let expected = fs::read_to_string(path.with_extension("").with_extension("out")).unwrap();
         let dump = fs::read(&path).unwrap();
         assert_eq!(finish(&dump), expected);
-        if let Ok(mut session) = Session::load(&dump, host::config()) {
+        if let Ok(mut session) = host::load(&dump) {
             assert_eq!(finish(&session.dump()), expected, "after it was dumped again");
         }
     }
@@ -93,7 +93,7 @@ fn dumps_of(source: &str, name: &str, covered: &mut BTreeSet<String>) -> Vec<Vec
             workspace.set_variable("REGION", "north").unwrap();
             config.workspace = Some(workspace);
         }
-        let mut script = Script::new(Session::new(config));
+        let mut script = Script::new(Session::with_packages(config, host::packages()));
         script.start(source, name.starts_with("preempted").then_some(500));
         script.finish(|session| offer(session.dump()));
     }

@@ -41,8 +41,8 @@ impl LibrarySupport {
             vm.frames().map(|frame| frame.code_ref()).find(|code| **filename == *code.source.filename)
         };
         let Some(code) = of.exact::<Code>().cloned().or_else(running) else { return Ok(None) };
-        vm.charge_bytes(code.source.text.len())?;
-        Ok(Some(Str::new(&code.source.text)))
+        vm.charge_bytes(code.text().len())?;
+        Ok(Some(Str::new(code.text())))
     }
 
     /// The globals and the attributes that a code object reads.

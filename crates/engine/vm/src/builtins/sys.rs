@@ -121,10 +121,10 @@ impl Sys {
         vec![vm.config().script_name.as_str().into()]
     }
 
-    /// The directories in which the host looks for modules. The empty one is the working directory.
+    /// The directories in which modules are looked for. The empty one is the working directory.
     #[constant]
-    fn path() -> Vec<&'static str> {
-        vec![""]
+    fn path(vm: &mut Vm) -> Vec<&'static str> {
+        if vm.packages.is_empty() { vec![""] } else { vec!["", montane_bundle::ROOT] }
     }
 
     /// End the program, by raising SystemExit(status).

@@ -6,11 +6,13 @@
 use std::ptr::NonNull;
 use std::sync::Arc;
 
+use montane_bundle::Packages;
 use montane_bytecode::{Source, Unit, verify_code};
 use montane_text::utf8;
 use serde::Deserialize;
 
 use super::names::{class_named, object_named};
+use super::packaged::LoadedPackages;
 use super::save::has_trailer;
 use super::version::{Versioned, Versions};
 use super::{SPECIALS, shape_flag, tag};
@@ -40,6 +42,8 @@ pub enum LoadError {
     Invalid(Box<str>),
     /// It does not fit the memory limit.
     TooLarge,
+    /// It uses a package that is not there, as this says.
+    Packages(Box<str>),
 }
 
 impl std::fmt::Display for LoadError {
@@ -53,6 +57,7 @@ impl std::fmt::Display for LoadError {
             Self::Truncated => out.write_str("the dump is truncated"),
             Self::Damaged => out.write_str("the dump is damaged: its checksum does not match"),
             Self::Invalid(problem) => write!(out, "the dump is invalid: {problem}"),
+            Self::Packages(problem) => out.write_str(problem),
             Self::TooLarge => out.write_str("memory limit exceeded: the dump does not fit"),
         }
     }
@@ -77,6 +82,13 @@ struct Shape {
     class: &'static Class,
     flags: u8,
     fields: u8,
+}
+
+/// The bytecode of a code object, at its first mention or a later one.
+pub(crate) enum SavedCode {
+    First(Unit),
+    Again(Unit),
+    Packaged(montane_bundle::Function),
 }
 
 /// An object that has been mentioned.
@@ -104,6 +116,7 @@ pub struct Loader<'a> {
     pub(crate) names: Vec<Ref<Str>>,
     codes: Vec<Unit>,
     sources: Vec<Arc<Source>>,
+    pub(super) packages: LoadedPackages,
     depth: u32,
     /// Loading charges no steps, so the work that colliding keys can cause is bounded here.
     probes_left: usize,
@@ -113,6 +126,7 @@ impl<'a> Loader<'a> {
     /// Reads `input` with `read`, then the bodies of the objects that this mentioned.
     pub(crate) fn run<T>(
         (input, versions): (&'a [u8], Versions),
+        packages: Packages,
         contents: Option<&mut Contents>,
         read: impl FnOnce(&mut Self) -> LoadResult<T>,
     ) -> LoadResult<(T, Vec<Ref<Str>>)> {
@@ -130,6 +144,7 @@ impl<'a> Loader<'a> {
             names: Vec::new(),
             codes: Vec::new(),
             sources: Vec::new(),
+            packages: LoadedPackages::new(packages),
             depth: 0,
             probes_left: input.len().saturating_mul(16).saturating_add(SPARE_PROBES),
         };
@@ -404,12 +419,19 @@ impl<'a> Loader<'a> {
         if heap().used() > heap().limit.get() { Err(self.too_large()) } else { Ok(()) }
     }
 
-    /// Verified bytecode with its source, and whether this is its first mention.
-    pub(crate) fn code(&mut self) -> LoadResult<(Unit, bool)> {
+    pub(crate) fn code(&mut self) -> LoadResult<SavedCode> {
         if let Some(number) = usize::load(self)?.checked_sub(1) {
-            return Ok((self.codes.get(number).cloned().ok_or_else(|| self.invalid("some code is missing"))?, false));
+            return self
+                .codes
+                .get(number)
+                .cloned()
+                .map(SavedCode::Again)
+                .ok_or_else(|| self.invalid("some code is missing"));
         }
         let number = usize::load(self)?;
+        if number == self.sources.len() + 1 {
+            return self.place_in_package().map(SavedCode::Packaged);
+        }
         if number == self.sources.len() {
             let source = self.serde()?;
             self.sources.push(source);
@@ -422,6 +444,6 @@ impl<'a> Loader<'a> {
             self.codes.push(Unit { source: unit.source.clone(), code: code.clone() });
             tree.extend(&code.children);
         }
-        Ok((unit, true))
+        Ok(SavedCode::First(unit))
     }
 }

@@ -7,6 +7,7 @@
 mod envelope;
 mod load;
 mod names;
+mod packaged;
 mod probe;
 mod save;
 mod schema;
@@ -14,6 +15,7 @@ mod version;
 
 pub(crate) use envelope::open_with_versions;
 pub use envelope::{FORMAT, open, reseal, seal, unsealed};
+pub(crate) use load::SavedCode;
 pub use load::{Contents, LoadError, LoadResult, Loader};
 pub(crate) use names::static_id;
 pub use save::{SaveError, Saver};

@@ -45,6 +45,7 @@ pub struct Saver {
     codes: FxHashMap<*const Code, usize>,
     codes_numbered: usize,
     sources: FxHashMap<*const Source, usize>,
+    pub(super) packages: super::packaged::SavedPackages,
     versions: Versions,
     refusal: Option<SaveError>,
 }
@@ -203,6 +204,12 @@ impl Saver {
             self.codes_numbered += 1;
             tree.extend(&code.children);
         }
+    }
+
+    /// Code of a package is told from other code by the number of its source, which is one that no source can have.
+    pub(crate) fn packaged_code(&mut self, function: &montane_bundle::Function) {
+        self.serde(&(0usize, self.sources.len() + 1));
+        self.place_in_package(function);
     }
 
     /// Writes the bodies of all objects that were mentioned, and seals the dump.

@@ -40,6 +40,8 @@ pub fn not_found(vm: &mut Vm, search: &Search) -> PyErr {
         |parent: &Value| parent.downcast::<Module>().is_none_or(|it| it.dict.get_name(s!("__path__")).is_some());
     if let Some((lacking, _)) = LACKS.iter().find(|(_, modules)| modules.iter().any(|module| **name == **module)) {
         message += &format!(": the sandbox has no {lacking}; ask the host for a function");
+    } else if let Some(advice) = super::packaged::advice(name) {
+        message += &format!(": {advice}");
     } else if !search.parent.as_ref().is_none_or(is_package) {
         message += &format!("; '{}' is not a package", split_last(name).0);
     }

@@ -1,9 +1,10 @@
 //! Modules that the host provides, as objects or as source.
 
 use montane_compiler::Options;
-use montane_types::OsFunction;
+use montane_types::{ModuleSearch, OsFunction};
 
 use super::load::{Body, Search};
+use super::packaged::{self, within_packages};
 use crate::boundary::name_host_module;
 use crate::builtins::compile::{compile, source_text};
 use crate::prelude::*;
@@ -32,28 +33,66 @@ pub fn directory_of(entry: &str, cwd: &str) -> String {
 }
 
 impl Search {
-    /// The whole search is one request. Exhausted if the host has no such module.
-    pub fn request(&self, vm: &mut Vm) -> Step {
+    fn directories(&self, vm: &mut Vm) -> PyResult<Vec<String>> {
         let entries = match &self.parent {
             Some(parent) => vm.find_attr(parent, s!("__path__"))?,
             None => vm.sys_attr(s!("path"))?,
         };
         let cwd = vm.feed_state().cwd.to_string();
-        let mut directories = Vec::<Value>::new();
+        let mut directories = Vec::new();
         for entry in entries.map(|entries| vm.collect(&entries)).transpose()?.iter().flat_map(|entries| entries.iter())
         {
             let Some(entry) = entry.downcast::<Str>().and_then(|entry| entry.as_str()) else { continue };
-            directories.add(directory_of(entry, &cwd).into())?;
+            directories.add(directory_of(entry, &cwd))?;
         }
-        if directories.is_empty() && self.parent.is_some() {
-            return Ok(Flow::exhausted());
-        }
-        vm.start_os_call(OsFunction::Import, Args::new(&[self.name.to_value(), directories.into()]))
+        Ok(directories)
     }
 
-    pub fn ask_host(self, vm: &mut Vm, existing: Option<Ref<Module>>) -> Step {
-        let step = self.request(vm);
+    /// The host's whole search is one request, and the packages come after it. Exhausted if neither has the module.
+    pub fn request(&self, vm: &mut Vm, may_ask_host: bool) -> Step {
+        let has_packages = !vm.packages.is_empty();
+        if !may_ask_host && !has_packages {
+            return Ok(Flow::exhausted());
+        }
+        let (mut packaged, outside): (Vec<_>, Vec<_>) =
+            self.directories(vm)?.into_iter().partition(|it| has_packages && within_packages(it).is_some());
+        // A dump may be of a session that had no packages, and so has none in its `sys.path`.
+        packaged.extend((has_packages && self.parent.is_none()).then(|| montane_bundle::ROOT.to_owned()));
+        let step = match may_ask_host && (self.parent.is_none() || !outside.is_empty()) {
+            true => vm.start_os_call(OsFunction::Import, Args::new(&[self.name.to_value(), outside.into()])),
+            false => Ok(Flow::exhausted()),
+        };
+        if packaged.is_empty() {
+            step
+        } else {
+            vm.then(step, OrPackaged { name: self.name.clone(), directories: packaged })
+        }
+    }
+
+    pub fn look_outside(self, vm: &mut Vm, may_ask_host: bool, existing: Option<Ref<Module>>) -> Step {
+        let step = self.request(vm, may_ask_host);
         vm.then(step, Asked { search: self, existing })
+    }
+}
+
+#[derive(State)]
+struct OrPackaged {
+    name: Ref<Str>,
+    #[state(serde)]
+    directories: Vec<String>,
+}
+
+resumable!(OrPackaged, "import.or_packaged");
+
+impl Sequel for OrPackaged {
+    fn resume(self, vm: &mut Vm, outcome: Step) -> Step {
+        let search = ModuleSearch { name: self.name.to_string(), directories: self.directories };
+        match outcome? {
+            declined if declined.is_exhausted() => {
+                Ok(packaged::find(&vm.packages, &search)?.map_or(declined, Flow::ready))
+            }
+            found => Ok(found),
+        }
     }
 }
 
@@ -73,12 +112,17 @@ impl Sequel for Asked {
             return self.search.publish(vm, reply);
         };
         let path = file.path.to_str()?;
-        let text =
-            source_text(vm, file.source, path)?.ok_or_else(|| type_error!("a module's source must be str or bytes"))?;
-        let unit = compile(vm, text.to_str()?, path, Options::default())?;
+        let code = match file.source.exact::<Code>() {
+            Some(code) => code.clone(),
+            None => {
+                let text = source_text(vm, file.source, path)?;
+                let text = text.ok_or_else(|| type_error!("a module's source must be str or bytes"))?;
+                Code::new(&compile(vm, text.to_str()?, path, Options::default())?)
+            }
+        };
         let directories =
             file.is_package.then(|| vec![path.rsplit_once('/').map_or("", |(directory, _)| directory).into()]);
         let name = &self.search.name.clone();
-        self.search.execute(vm, Body { name, unit: &unit, directories }, self.existing)
+        self.search.execute(vm, Body { name, code, directories }, self.existing)
     }
 }

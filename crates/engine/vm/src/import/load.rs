@@ -1,7 +1,5 @@
 //! Loads one module, whose package is loaded already.
 
-use montane_bytecode::Unit;
-
 use super::{Linked, import_error};
 use crate::prelude::*;
 
@@ -23,7 +21,7 @@ pub fn is_bundled(name: &str) -> bool {
 /// The source of a module, ready to run.
 pub struct Body<'a> {
     pub name: &'a Ref<Str>,
-    pub unit: &'a Unit,
+    pub code: Ref<Code>,
     /// The `__path__` of a package.
     pub directories: Option<Vec<Value>>,
 }
@@ -61,12 +59,11 @@ impl Search {
             }
             Some(Linked::Embedded(module)) => {
                 let (name, directories) = (&Str::new(module.name), module.is_package.then(Vec::new));
-                self.execute(vm, Body { name, unit: module.unit(), directories }, existing)
+                self.execute(vm, Body { name, code: Code::new(module.unit()), directories }, existing)
             }
             None => match self.stand_in(vm)? {
                 Some(module) => self.publish(vm, module),
-                None if may_ask_host => self.ask_host(vm, existing),
-                None => Ok(Flow::exhausted()),
+                None => self.look_outside(vm, may_ask_host, existing),
             },
         }
     }
@@ -95,9 +92,9 @@ impl Search {
         if let Some(directories) = body.directories {
             globals.set_name(s!("__path__"), directories)?;
         }
-        globals.set_name(s!("__file__"), &*body.unit.source.filename)?;
+        globals.set_name(s!("__file__"), &*body.code.source.filename)?;
         vm.modules().set_name(&self.name, &module)?;
-        let step = vm.start_code(&Code::new(body.unit), globals, None);
+        let step = vm.start_code(&body.code, globals, None);
         vm.then(step, Executed { search: self, is_new })
     }
 

@@ -3,6 +3,7 @@
 mod absent;
 mod host;
 mod load;
+mod packaged;
 mod registry;
 mod statements;
 
@@ -10,6 +11,7 @@ use crate::prelude::*;
 pub(crate) use host::directory_of;
 use load::Search;
 pub use load::is_bundled;
+pub(crate) use packaged::bundle_error;
 pub(crate) use registry::Linked;
 pub use registry::{Embedded, EmbeddedTable};
 

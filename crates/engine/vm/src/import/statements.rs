@@ -86,7 +86,7 @@ impl ImportSupport {
             Some(Linked::Native(def)) => Ok(Flow::ready(("built-in", def.is_package))),
             Some(Linked::Embedded(module)) => Ok(Flow::ready(("frozen", module.is_package))),
             None => {
-                let step = Search { name: name.clone(), parent }.request(vm);
+                let step = Search { name: name.clone(), parent }.request(vm, true);
                 vm.then(step, Located { keep_reply: false })
             }
         }

@@ -8,12 +8,14 @@ use std::sync::Arc;
 use dashu_int::{IBig, UBig};
 use montane_bytecode::{self as bytecode, CodeKind, Const, Source, Span, Unit};
 
+use super::bytecode::Bytecode;
 use super::specialise::Specialised;
 use crate::builtins::bytes::Bytes;
 use crate::builtins::complex::Complex;
 use crate::builtins::set::Set;
-use crate::dump::{LoadResult, Loader, Saver, Schema};
+use crate::dump::{LoadResult, Loader, SavedCode, Saver, Schema};
 use crate::heap::Tracer;
+use crate::import::bundle_error;
 use crate::prelude::*;
 
 /// Longer string constants are not worth sharing.
@@ -22,8 +24,8 @@ const MAX_INTERNED_BYTES: usize = 64;
 /// The payload of a code object: verified bytecode, bound to the globals that it runs in.
 pub struct Code {
     /// The instructions and their tables.
-    pub bytecode: Arc<bytecode::Code>,
-    /// The file that it was compiled from.
+    pub bytecode: Bytecode,
+    /// The file that it was compiled from. [`Self::text`] also has the text of a package's.
     pub source: Arc<Source>,
     /// Inline caches point into the globals, so code that runs in others is another object.
     globals: Option<Ref<Dict>>,
@@ -73,9 +75,25 @@ impl Code {
         Ref::new(Self { memory: memory.into(), ..Self::of(&unit.code, &unit.source, None) })
     }
 
+    /// Code of a package, bound to no globals yet. All sessions share its bytecode, so none is charged for that.
+    pub(crate) fn packaged(function: montane_bundle::Function) -> Ref<Self> {
+        Ref::new(Self::of_package(function, None))
+    }
+
+    fn of_package(function: montane_bundle::Function, globals: Option<Ref<Dict>>) -> Self {
+        let source = function.module.source().clone();
+        Self {
+            bytecode: Bytecode::of_package(function),
+            source,
+            globals,
+            body: OnceCell::new(),
+            memory: RefCell::default(),
+        }
+    }
+
     fn of(bytecode: &Arc<bytecode::Code>, source: &Arc<Source>, globals: Option<Ref<Dict>>) -> Self {
         Self {
-            bytecode: bytecode.clone(),
+            bytecode: Bytecode::of(bytecode),
             source: source.clone(),
             globals,
             body: OnceCell::new(),
@@ -88,8 +106,23 @@ impl Code {
         if this.globals.as_ref().is_some_and(|own| own.is(globals)) {
             return this.clone();
         }
+        if let Some(function) = this.bytecode.packaged() {
+            return Ref::new(Self::of_package(function.clone(), Some(globals.clone())));
+        }
         let memory = Charge::new(footprint(&this.bytecode));
         Ref::new(Self { memory: memory.into(), ..Self::of(&this.bytecode, &this.source, Some(globals.clone())) })
+    }
+
+    /// The text that it was compiled from. The embedded library has none.
+    pub fn text(&self) -> &str {
+        self.bytecode.packaged().map_or(&self.source.text, |function| function.module.text())
+    }
+
+    /// A copy of the bytecode with all the code inside it.
+    pub(crate) fn whole_bytecode(&self) -> PyResult<bytecode::Code> {
+        let Some(function) = self.bytecode.packaged() else { return Ok((**self.bytecode).clone()) };
+        let whole = function.whole().map_err(bundle_error)?;
+        bytecode::verify_code(&whole, &self.source).map(|()| whole).map_err(|error| system_error!("{error}"))
     }
 
     /// The globals; empty ones for code that is not bound.
@@ -134,19 +167,27 @@ impl Code {
         }
     }
 
+    fn children(&self) -> PyResult<Box<[Ref<Self>]>> {
+        let Some(function) = self.bytecode.packaged() else {
+            let child = |child: &Arc<bytecode::Code>| {
+                let memory = self.memory.borrow_mut().split_off(footprint(child));
+                Ref::new(Self { memory: memory.into(), ..Self::of(child, &self.source, self.globals.clone()) })
+            };
+            return Ok(self.bytecode.children.iter().map(child).collect());
+        };
+        let children = function.children().map_err(bundle_error)?;
+        Ok(children.map(|child| Ref::new(Self::of_package(child, self.globals.clone()))).collect())
+    }
+
     #[cold]
     fn prepare(&self, vm: &mut Vm) -> PyResult<Box<Body>> {
-        let code = &*self.bytecode;
+        let (children, code) = (self.children()?, &**self.bytecode);
         let mut consts = Vec::with_capacity(code.consts.len());
         for constant in &code.consts {
             consts.push(vm.constant_value(constant, &consts)?);
         }
         let params = code.params;
         let named = params.positional as usize + params.keyword_only as usize;
-        let child = |child: &Arc<bytecode::Code>| {
-            let memory = self.memory.borrow_mut().split_off(footprint(child));
-            Ref::new(Self { memory: memory.into(), ..Self::of(child, &self.source, self.globals.clone()) })
-        };
         let mut body = Box::new(Body {
             registers: code.registers as usize,
             plain_params: self.plain_params().unwrap_or(usize::MAX),
@@ -155,7 +196,7 @@ impl Code {
             specialised: Specialised::default(),
             names: code.names.iter().map(|name| vm.intern(Str::new(name))).collect(),
             param_names: code.locals.iter().take(named).map(|local| vm.intern(Str::new(&local.name))).collect(),
-            children: code.children.iter().map(child).collect(),
+            children,
             bytecode: self.bytecode.clone(),
             code: self.into(),
             _memory: Charge::new(
@@ -219,7 +260,10 @@ unsafe impl State for Code {
     }
 
     fn save(&self, out: &mut Saver) {
-        out.code(&self.bytecode, &self.source);
+        match self.bytecode.packaged() {
+            Some(function) => out.packaged_code(function),
+            None => out.code(&self.bytecode, &self.source),
+        }
         self.globals.save(out);
     }
 
@@ -228,8 +272,11 @@ unsafe impl State for Code {
     }
 
     fn load(input: &mut Loader) -> LoadResult<Self> {
-        let (unit, is_new) = input.code()?;
-        let memory = Charge::new(if is_new { footprint(&unit.code) } else { 0 });
+        let (memory, unit) = match input.code()? {
+            SavedCode::First(unit) => (Charge::new(footprint(&unit.code)), unit),
+            SavedCode::Again(unit) => (Charge::default(), unit),
+            SavedCode::Packaged(function) => return Ok(Self::of_package(function, State::load(input)?)),
+        };
         Ok(Self { memory: memory.into(), ..Self::of(&unit.code, &unit.source, State::load(input)?) })
     }
 }

@@ -4,6 +4,7 @@
 //! whose `handlers` deal with the common cases and leave every other to `execute`.
 
 mod bind;
+mod bytecode;
 mod cache;
 mod calls;
 mod cleanup;

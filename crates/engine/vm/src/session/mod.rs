@@ -3,6 +3,7 @@
 
 mod hosting;
 mod inspect;
+mod packages;
 mod persist;
 mod run;
 mod saved_limits;

@@ -2,6 +2,7 @@
 
 use std::mem::ManuallyDrop;
 
+use montane_bundle::Packages;
 use montane_types::{Request, SessionConfig};
 
 use super::saved_limits::SavedLimits;
@@ -66,15 +67,20 @@ impl Session {
     /// The session that a dump holds. The script's name and the stricter limits come from the dump, and the
     /// rest from `config`. The bytes need not be trusted.
     pub fn load(dump: &[u8], config: SessionConfig) -> Result<Self, LoadError> {
+        Self::load_with_packages(dump, config, Packages::default())
+    }
+
+    /// As [`Self::load`], for a session that can import these packages. They must include those that the dump uses.
+    pub fn load_with_packages(dump: &[u8], config: SessionConfig, packages: Packages) -> Result<Self, LoadError> {
         let (body, heap) = (dump::open_with_versions(dump)?, OwnedHeap::new());
-        let (vm, tracker_state) = heap.enter(|| load_vm(body, config, None)).map_err(|error| *error)?;
+        let (vm, tracker_state) = heap.enter(|| load_vm(body, config, packages, None)).map_err(|error| *error)?;
         Ok(Self { vm: ManuallyDrop::new(vm), heap, tracker_state })
     }
 
     /// What a dump holds, found by loading it under the default limits.
-    pub fn contents(dump: &[u8]) -> Result<Contents, LoadError> {
+    pub fn contents(dump: &[u8], packages: Packages) -> Result<Contents, LoadError> {
         let (body, mut contents) = (dump::open_with_versions(dump)?, Contents::default());
-        let load = || load_vm(body, SessionConfig::default(), Some(&mut contents)).map(drop);
+        let load = || load_vm(body, SessionConfig::default(), packages, Some(&mut contents)).map(drop);
         OwnedHeap::new().enter(load).map_err(|error| *error).map(|()| contents)
     }
 }
@@ -82,13 +88,15 @@ impl Session {
 fn load_vm(
     body: (&[u8], Versions),
     config: SessionConfig,
+    packages: Packages,
     contents: Option<&mut Contents>,
 ) -> LoadResult<(Box<Vm>, Option<Vec<u8>>)> {
     // A session that has met its limit holds a little more than that.
     heap().limit.set(memory_limit(&config.limits).end);
-    let ((summary, roots, deferred), names) = Loader::run(body, contents, Saved::load)?;
+    let ((summary, roots, deferred), names) = Loader::run(body, packages.clone(), contents, Saved::load)?;
     let limits = config.limits.stricter(summary.limits.into());
     let mut vm = Box::new(Vm::new(SessionConfig { script_name: summary.script_name, limits, ..config }, roots));
+    vm.packages = packages;
     names.into_iter().for_each(|name| drop(vm.intern(name)));
     deferred.into_iter().for_each(|work| heap().defer(work));
     heap().side.ids_issued.set(summary.ids_issued);

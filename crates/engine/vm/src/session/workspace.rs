@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use montane_fs::{Conditions, Refusal, Route, SessionFiles};
 use montane_types::{
-    Answer, Call, ClockPolicy, Grants, MontyException, OsFunction, Packed, RandomStart, RequestKind,
+    Answer, Call, ClockPolicy, Grants, ModuleSearch, MontyException, OsFunction, Packed, RandomStart, RequestKind,
     WORKSPACE_DIRECTORY, WorkspaceFiles,
 };
 
@@ -120,8 +120,13 @@ impl Vm {
         }
     }
 
-    /// Makes an OS call of the host, of the workspace, or of one and then the other.
+    /// Makes an OS call of the packages, of the host, of the workspace, or of the host and then the workspace.
     pub(crate) fn route_os_call(&mut self, function: OsFunction, mut call: Call, args: Args<'_>) -> Step {
+        if let Some(answer) = self.packages_answer(&call) {
+            self.charge(STEPS_PER_CALL)?;
+            self.charge_ahead(0, Duration::ZERO)?;
+            return self.step_of_answer(answer);
+        }
         let Some(workspace) = self.workspace() else { return self.ask_host_os(call) };
         let host_gives_entropy = matches!(self.config.os_policy.random_start, RandomStart::CallHost);
         let route = match function {
@@ -155,6 +160,10 @@ impl Vm {
             // These can do much work for a short call and a short reply.
             self.charge_ahead(0, Duration::ZERO)?;
         }
+        self.step_of_answer(answer)
+    }
+
+    fn step_of_answer(&mut self, answer: Answer) -> Step {
         match answer {
             Answer::Return(reply) => unpack(self, &reply).map(Flow::ready),
             Answer::Raise(error) => Err(import_exception(self, &error)),
@@ -197,11 +206,17 @@ impl Session {
         });
     }
 
-    /// Looks in the workspace for a module that the host was asked for outside a feed, and lacks.
-    pub fn search_workspace(&mut self, request: &RequestKind) -> Answer {
+    /// Looks in the workspace and the packages for a module that the host was asked for outside a feed, and lacks. One
+    /// of the packages is only said to be there.
+    pub fn search_within(&mut self, request: &RequestKind) -> Answer {
         match request {
             RequestKind::Os(call) if call.name == OsFunction::Import.name() => {
-                self.enter(|vm| vm.workspace_answer(OsFunction::Import, call))
+                self.enter(|vm| match vm.workspace_answer(OsFunction::Import, call) {
+                    Answer::NotFound if ModuleSearch::of(call).is_some_and(|it| vm.packages.may_have(&it.name)) => {
+                        Answer::Return(Packed::NONE)
+                    }
+                    answer => answer,
+                })
             }
             _ => Answer::NotFound,
         }

@@ -136,6 +136,8 @@ impl Connection {
         if self.exchanging {
             return Err(self.fail(Some("the session was used while it was being dumped".to_owned()), false));
         }
+        let delay = if let Ok(Peer::Local(worker)) = &self.peer { worker.delay() } else { Duration::ZERO };
+        let allowance = allowance.map(|allowance| allowance.saturating_add(delay));
         let deadline = allowance.and_then(|allowance| Instant::now().checked_add(allowance));
         (self.allowance, self.waiting_since, self.vigil) = (allowance, None, None);
         self.line()?.send(command, deadline).map_err(|error| self.fail_with(&error))

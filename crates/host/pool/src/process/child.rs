@@ -1,6 +1,7 @@
 //! A child process of the host.
 
 use crate::os::Origin;
+use std::ffi::OsString;
 use std::io;
 use std::path::Path;
 use std::process::{Child, Command, ExitStatus, Stdio};
@@ -21,7 +22,7 @@ enum Handle {
 }
 
 impl Process {
-    pub fn start(binary: &Path, arguments: &[&str], input: Stdio, output: Stdio) -> io::Result<Self> {
+    pub fn start(binary: &Path, arguments: &[OsString], input: Stdio, output: Stdio) -> io::Result<Self> {
         let mut command = Command::new(binary);
         command.args(arguments).env_clear().stdin(input).stdout(output).stderr(Stdio::null());
         // In a group of its own, a worker does not get the terminal's Ctrl-C. The host passes that on as an interrupt.

@@ -14,7 +14,10 @@ use crate::wire::{Receiver, Sender, Wait};
 use montane_driver::protocol::{self, Reply};
 use std::io::{self, ErrorKind, PipeReader, PipeWriter};
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
+
+/// How long a worker may take to preload, which is no time of the session that waits for it.
+const PREPARATION: Duration = Duration::from_secs(120);
 
 pub(crate) struct Worker {
     process: Arc<Process>,
@@ -22,17 +25,20 @@ pub(crate) struct Worker {
     pub replies: Receiver,
     pub checkouts: u64,
     is_worn: bool,
+    preloads: bool,
+    /// How many times it has yet to say that it is ready.
+    preparations: u32,
 }
 
 impl Worker {
     /// `start` is given the standard input and output of the process.
-    fn new(start: impl FnOnce(PipeReader, PipeWriter) -> io::Result<Process>) -> io::Result<Self> {
+    fn new(preloads: bool, start: impl FnOnce(PipeReader, PipeWriter) -> io::Result<Process>) -> io::Result<Self> {
         let ((worker_in, commands), (replies, worker_out)) = (io::pipe()?, io::pipe()?);
         let replies = Receiver::new(replies)?;
         let commands = Sender::without_sigpipe(commands, &worker_in, &replies)?;
         let process = Arc::new(start(worker_in, worker_out)?);
         let line = Line::new(Box::new(commands), Arc::downgrade(&process));
-        Ok(Self { process, line, replies, checkouts: 0, is_worn: false })
+        Ok(Self { process, line, replies, checkouts: 0, is_worn: false, preloads, preparations: preloads.into() })
     }
 
     pub fn pid(&self) -> u32 {
@@ -43,19 +49,46 @@ impl Worker {
         match self.replies.receive(wait)? {
             Some(Reply::Worn) if !self.is_worn => {
                 self.is_worn = true;
-                self.replies.receive(wait)
+                self.receive(wait)
+            }
+            Some(Reply::Ready) if self.preparations > 0 => {
+                self.preparations -= 1;
+                self.receive(wait)
             }
             reply => Ok(reply),
         }
     }
 
+    /// Never waits.
+    pub fn is_ready(&mut self) -> bool {
+        self.preparations == 0 || (self.is_healthy() && self.preparations == 0)
+    }
+
+    /// What to add to a deadline for the worker.
+    pub fn delay(&self) -> Duration {
+        PREPARATION * self.preparations.min(2)
+    }
+
+    fn wait_until_ready(&mut self) -> Result<(), String> {
+        if self.preparations == 0 {
+            return Ok(());
+        }
+        self.preparations = 0;
+        match self.replies.receive(Wait::Until(Instant::now() + PREPARATION)) {
+            Ok(Some(Reply::Ready)) => Ok(()),
+            Ok(Some(Reply::Fatal(words))) => Err(words),
+            _ => Err("the worker did not get its packages ready: is it of this release?".to_owned()),
+        }
+    }
+
     /// An idle worker says nothing, and keeps its pipe open.
     pub fn is_healthy(&mut self) -> bool {
-        matches!(self.replies.receive::<Reply>(Wait::Not), Ok(None))
+        matches!(self.receive(Wait::Not), Ok(None))
     }
 
     /// Has the worker forget its session. It is ended if it is worn, or cannot be told.
-    pub fn cleared(self) -> Option<Self> {
+    pub fn cleared(mut self) -> Option<Self> {
+        self.preparations += u32::from(self.preloads);
         self.line.set_feeding(false);
         (!self.is_worn && self.line.send(protocol::Command::Close, Some(Instant::now())).is_ok()).then_some(self)
     }

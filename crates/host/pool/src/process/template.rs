@@ -8,6 +8,7 @@
 
 use super::Process;
 use rustix::net::{SendAncillaryBuffer, SendAncillaryMessage, SendFlags, sendmsg};
+use std::ffi::OsString;
 use std::io::{self, IoSlice, PipeReader, PipeWriter, Read};
 use std::mem::MaybeUninit;
 use std::os::fd::{AsFd, OwnedFd};
@@ -27,11 +28,15 @@ pub(crate) struct Template {
 }
 
 impl Template {
-    pub fn start(binary: &Path) -> io::Result<Self> {
+    pub fn start(binary: &Path, arguments: &[OsString]) -> io::Result<Self> {
         let (socket, its_end) = UnixStream::pair()?;
         socket.set_read_timeout(Some(FORK_TIMEOUT))?;
-        let process =
-            Process::start(binary, &["subprocess", "template"], OwnedFd::from(its_end).into(), Stdio::null())?;
+        let process = Process::start(
+            binary,
+            &[arguments, &["template".into()]].concat(),
+            OwnedFd::from(its_end).into(),
+            Stdio::null(),
+        )?;
         Ok(Self { socket, forks: 0, _process: process })
     }
 

@@ -54,7 +54,7 @@ fn common_indentation<'a>(lines: impl Iterator<Item = &'a str>) -> usize {
 
 impl<'a> Excerpt<'a> {
     pub fn of(code: &'a Code, position: u32) -> Option<Self> {
-        let (span, text) = (code.span(position), &*code.source.text);
+        let (span, text) = (code.span(position), code.text());
         let (start, end) = (span.start as usize, (span.start as usize).checked_add(span.len as usize)?);
         let first = text.get(..start)?.rfind('\n').map_or(0, |at| at + 1);
         let last = text.get(end..)?.find('\n').map_or(text.len(), |at| end + at);

@@ -37,7 +37,10 @@ impl CodeAttributes {
     fn __eq__(vm: &mut Vm, this: &Ref<Code>, other: &Value) -> PyResult<Value> {
         let Some(other) = other.exact::<Code>() else { return Ok(Value::not_implemented()) };
         vm.charge_items(this.bytecode.instrs.len())?;
-        Ok((Arc::ptr_eq(&this.bytecode, &other.bytecode) || this.bytecode == other.bytecode).into())
+        if this.bytecode.packaged().or(other.bytecode.packaged()).is_some() {
+            return Ok((this.whole_bytecode()? == other.whole_bytecode()?).into());
+        }
+        Ok((Arc::ptr_eq(&this.bytecode, &other.bytecode) || *this.bytecode == *other.bytecode).into())
     }
 
     fn __hash__(this: &Ref<Code>) -> i64 {
@@ -48,7 +51,7 @@ impl CodeAttributes {
     #[alias("__replace__")]
     fn replace(vm: &mut Vm, this: &Ref<Code>, #[kwargs] changes: Keywords<'_>) -> PyResult<Ref<Code>> {
         vm.charge(this.bytecode.instrs.len())?;
-        let (mut code, mut source) = ((*this.bytecode).clone(), this.source.clone());
+        let (mut code, mut source) = (this.whole_bytecode()?, this.source.clone());
         for (field, value) in changes.iter() {
             let text = || match value.downcast::<Str>() {
                 Some(text) => text.to_str().map(Box::from),
@@ -66,7 +69,7 @@ impl CodeAttributes {
 
     /// The line, end line, column and end column of each instruction.
     fn co_positions(vm: &mut Vm, this: &Ref<Code>) -> Step {
-        let (spans, lines) = (&this.bytecode.spans, Lines::new(vm, &this.source.text)?);
+        let (spans, lines) = (&this.bytecode.spans, Lines::new(vm, this.text())?);
         vm.charge(spans.len())?;
         let positions = Tuple::from_items(spans.iter().map(|&span| match lines.locate(span) {
             Some([(line, column), (end_line, end_column)]) => tuple![line, end_line, column, end_column],

@@ -1,0 +1,48 @@
+"""Time the import of each standard package, against CPython with warm .pyc files.
+
+    python imports.py CPYTHON [--runs N]
+
+It needs montane with the standard set, and a CPython 3.14 that has the same versions:
+`CPYTHON -m pip install -r crates/engine/bundle/standard.txt`. Each time is the best of N, in a new process.
+"""
+
+import argparse
+import subprocess
+
+import montane
+
+MODULES = [
+    "bs4", "dateutil.parser", "jinja2", "markdown", "networkx", "openpyxl", "pypdf", "pytest", "pytz", "sympy",
+    "tabulate", "typing_extensions", "xlsxwriter", "yaml",
+]  # fmt: skip
+
+
+def timed_import(module: str) -> str:
+    return f"from time import perf_counter as now\nstart = now()\nimport {module}\ntaken = now() - start\n"
+
+
+def in_cpython(python: str, module: str) -> float:
+    return float(subprocess.check_output([python, "-c", timed_import(module) + "print(taken)"]))
+
+
+def in_montane(module: str, preload: list[str]) -> float:
+    with montane.Monty(preload=preload) as pool, pool.checkout() as session:
+        return float(session.feed_run(timed_import(module) + "taken"))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("cpython")
+    parser.add_argument("--runs", type=int, default=5)
+    arguments = parser.parse_args()
+    runs = range(arguments.runs)
+    print("| Module | CPython | montane | Share of CPython's time | Preloaded |\n|---|---|---|---|---|")
+    for module in MODULES:
+        cpython = 1e3 * min(in_cpython(arguments.cpython, module) for _ in runs)
+        cold = 1e3 * min(in_montane(module, []) for _ in runs)
+        preloaded = 1e3 * min(in_montane(module, [module]) for _ in runs)
+        print(f"| `{module}` | {cpython:.1f} ms | {cold:.1f} ms | {cold / cpython:.2f} | {preloaded:.3f} ms |")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,51 @@
+//! Modules from the session's bundles, which are searched last and without the host.
+
+use montane_bundle::{BundleError, File, Packages, ROOT, standard};
+use montane_types::ModuleSearch;
+
+use crate::builtins::runtime::RUNTIME;
+use crate::prelude::*;
+
+pub(crate) fn bundle_error(error: BundleError) -> PyErr {
+    error!(exc::IMPORT_ERROR, "{error}")
+}
+
+/// The part of a path that is beneath the root of the packages.
+pub fn within_packages(path: &str) -> Option<&str> {
+    let rest = path.strip_prefix(ROOT)?;
+    rest.strip_prefix('/').or(rest.is_empty().then_some(""))
+}
+
+fn file_at<'a>(packages: &'a Packages, path: &str) -> PyResult<Option<&'a File>> {
+    within_packages(path).map_or(Ok(None), |path| packages.file(path)).map_err(bundle_error)
+}
+
+fn code_of(file: &File) -> PyResult<Option<Ref<Code>>> {
+    Ok(file.module().map_err(bundle_error)?.map(|module| Code::packaged(module.function(0))))
+}
+
+/// What the host would reply to this search, with code in place of source if the file compiles.
+pub fn find(packages: &Packages, search: &ModuleSearch) -> PyResult<Option<Value>> {
+    for candidate in search.candidates() {
+        let Some(file) = file_at(packages, &candidate.path)? else { continue };
+        let content: Value = match code_of(file)? {
+            Some(code) => code.into(),
+            None => Bytes::new(file.data().map_err(bundle_error)?)?.into(),
+        };
+        return Ok(Some((&*candidate.path, candidate.is_package, content).into()));
+    }
+    Ok(None)
+}
+
+/// How to get a module that is not found, if it is of the standard set.
+pub fn advice(name: &Str) -> Option<&'static str> {
+    standard::MODULES.iter().any(|module| *name == **module).then_some(standard::REMEDY)
+}
+
+#[members(RUNTIME)]
+impl PackagedCode {
+    /// The code that a bundle has for the file at this path, or None.
+    fn packaged_code(vm: &mut Vm, path: &Ref<Str>) -> PyResult<Option<Ref<Code>>> {
+        file_at(&vm.packages, &path.to_str_lossy())?.map_or(Ok(None), code_of)
+    }
+}
