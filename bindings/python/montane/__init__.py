@@ -41,6 +41,10 @@ if TYPE_CHECKING:
     from ._os import NOT_HANDLED, AbstractOS, MontyFileHandle, OsFunction, ScanEntry, StatResult
     from ._os_access import OSAccess
     from ._proxies import MontyClassProxy, MontyClassTypeProxy, MontyNamedTuple, MontyStdTypeProxy
+    from ._sandbox.asynchronous import AsyncSandbox
+    from ._sandbox.blocking import Sandbox
+    from ._sandbox.declaration import tool
+    from ._sandbox.outcome import Approval, Outcome, ToolCall
     from ._types import (
         ExcType,
         ExternalException,
@@ -65,9 +69,16 @@ else:
         if name in __all__:
             from importlib import import_module
 
-            asynchronous = ("_async_snapshots", "_async_session", "_async_pool", "_async_remote")
+            asynchronous = (
+                "_async_snapshots",
+                "_async_session",
+                "_async_pool",
+                "_async_remote",
+                "_sandbox.asynchronous",
+            )
             others = ("_types", "_os", "_proxies", "_host_objects", "_memory_files", "_os_access")
-            for module in asynchronous if name.startswith("Async") else others:
+            agents = ("_sandbox.declaration", "_sandbox.outcome", "_sandbox.blocking")
+            for module in asynchronous if name.startswith("Async") else (*others, *agents):
                 if (value := getattr(import_module(f"{__name__}.{module}"), name, None)) is not None:
                     return globals().setdefault(name, value)
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
@@ -80,12 +91,14 @@ __all__ = [
     "NOT_HANDLED",
     "AbstractFile",
     "AbstractOS",
+    "Approval",
     "AsyncFunctionSnapshot",
     "AsyncFutureSnapshot",
     "AsyncMonty",
     "AsyncMontyRemote",
     "AsyncMontySession",
     "AsyncNameLookupSnapshot",
+    "AsyncSandbox",
     "AsyncSnapshot",
     "CallbackFile",
     "ClassInstance",
@@ -129,19 +142,23 @@ __all__ = [
     "OSPolicy",
     "OsFunction",
     "OsHandler",
+    "Outcome",
     "PrintCallback",
     "RandomSeed",
     "ResourceLimits",
+    "Sandbox",
     "ScanEntry",
     "SourceRange",
     "StatResult",
     "SyncSnapshot",
     "TimeCaller",
     "TimeZone",
+    "ToolCall",
     "TypeCheckFormat",
     "Workspace",
     "WorkspaceFiles",
     "__version__",
     "instrument_telemetry",
     "stdlib_modules",
+    "tool",
 ]

@@ -82,7 +82,7 @@ def _export_other(value: object) -> Record:
     raise TypeError(f"its type is {cls.__module__}.{cls.__qualname__}; wrap it in montane.ClassInstance")
 
 
-_EXPORTERS: dict[type, Callable[[Any], Record]] = {
+EXPORTERS: dict[type, Callable[[Any], Record]] = {
     # A subclass of a core type crosses as its plain value, taken without its own overrides.
     str: lambda value: (None, str.__str__(value)),
     int: lambda value: (None, int.__int__(value)),
@@ -212,7 +212,7 @@ class Records:
         if isinstance(value, HostObject):
             self.grant(value)
             return value._record()
-        return next(_EXPORTERS[cls] for cls in type(value).__mro__ if cls in _EXPORTERS)(value)
+        return next(EXPORTERS[cls] for cls in type(value).__mro__ if cls in EXPORTERS)(value)
 
     def restore(self, kind: str, fields: list[Any]) -> object:
         if kind in _FIELD_TYPES and not all(map(isinstance, fields, _FIELD_TYPES[kind])):

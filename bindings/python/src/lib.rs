@@ -3,6 +3,7 @@
 //! The package's Python code is the public API. It runs the loop around [`session::Session::next`], since that loop
 //! calls and awaits Python code, and it converts every type that is not built into the language.
 
+mod agent;
 mod encoding;
 mod errors;
 mod mount;
@@ -16,6 +17,8 @@ mod workspace;
 
 #[pyo3::pymodule(name = "_core", gil_used = true)]
 mod core {
+    #[pymodule_export]
+    use super::agent::{Ledger, Toolbox, Transcript, decode_arguments};
     #[pymodule_export]
     use super::encoding::{decode, encode};
     #[pymodule_export]

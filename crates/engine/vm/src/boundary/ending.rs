@@ -4,6 +4,7 @@ use std::ops::ControlFlow;
 
 use montane_types::Packed;
 
+use super::agent::shown_result;
 use super::drain::{Drained, start_drain};
 use super::pack::{Packing, Purpose};
 use crate::prelude::*;
@@ -17,6 +18,7 @@ pub fn advance_ending(vm: &mut Vm, outcome: PyResult<Value>) -> ControlFlow<PyRe
     };
     match outcome {
         outcome if !calls.is_empty() => ControlFlow::Continue(tasks::start_finishing(vm, calls, outcome)),
+        Ok(value) if let Some(shown) = shown_result(vm, &value) => ControlFlow::Break(shown),
         Ok(value) => pack_result(vm, value),
         Err(error) => ControlFlow::Break(Err(error)),
     }

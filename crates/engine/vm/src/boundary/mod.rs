@@ -1,5 +1,6 @@
 //! Where the program meets its host: values and exceptions both ways, host calls, and stand-ins for host objects.
 
+mod agent;
 mod calls;
 mod contents;
 mod drain;

@@ -64,6 +64,9 @@ pub fn start_unknown_name(vm: &mut Vm, name: &Ref<Str>, called: bool) -> Step {
     if let Some(value) = vm.existing_state::<Boundary>().and_then(|boundary| boundary.names.get_name(name)) {
         return Ok(Flow::ready(value));
     }
+    if let Some(step) = super::agent::start_tool_class(vm, name) {
+        return step;
+    }
     if called {
         let (function, known) = (HostFunction::new(name, None), vm.host_functions.get_mut());
         if known.len() >= MAX_KNOWN_FUNCTIONS {

@@ -221,6 +221,7 @@ pub(super) fn import(vm: &mut Vm, kind: Kind, fields: &[Value]) -> PyResult<Valu
         Kind::Exception => Ok(exceptions::instantiate(vm, text(0)?, text(1)?, tuple(2)?.clone())?.into()),
         Kind::NamedTuple => named_tuple(vm, &fields[0], &fields[1], tuple(2)?),
         Kind::Builtin => resolve(vm, text(1)?.to_str()?),
+        Kind::EnumMember => super::agent::enum_member(vm, fields),
         Kind::Opaque => Ok(fields[0].clone()),
         Kind::Instance if let Some(original) = proxies::original(vm, &fields[0]) => Ok(original),
         _ => host_objects::import(vm, kind, fields)?.ok_or_else(|| malformed(kind)),

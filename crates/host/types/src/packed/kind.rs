@@ -72,4 +72,6 @@ kinds! {
     FileHandle = 19 [path, mode, position],
     /// Anything else, as the text of its `repr`. It only leaves the sandbox, and never for a host function.
     Opaque = 20 [repr],
+    /// A member of an enum that a `Sandbox` has defined for its tools. It only enters the sandbox.
+    EnumMember = 21 [type_name, value],
 }

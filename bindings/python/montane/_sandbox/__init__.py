@@ -1,0 +1,1 @@
+"""`Sandbox`: one conversation, with typed tools, files and approvals."""
