@@ -20,6 +20,8 @@ _made: dict[tuple[object, ...], type] = {}
 """Each class by its shape, so that it stays the same class when the tools are installed again."""
 _sent_fields: dict[type, list[tuple[str, str]]] = {}
 """For each class of the tools, the name and the key of the fields that the host takes."""
+_modules: dict[str, Any] = {}
+"""Kept for the same reason, since programs hold them."""
 _installed: list[Namespace] = []
 
 
@@ -28,14 +30,14 @@ def install(main: dict[str, Any]) -> None:
     while _installed:
         _installed.pop().remove()
     for description in descriptions:
-        home = main if description["module"] is None else _new_module(description["module"])
+        home = main if description["module"] is None else _module_globals(description["module"])
         _installed.append(Namespace(description, home, call, is_json))
     set_hooks(_installed[0].makers, _installed[0].publish, _installed[0].member)
 
 
-def _new_module(name: str) -> dict[str, Any]:
-    sys.modules[name] = module = type(sys)(name)
-    return vars(module)
+def _module_globals(name: str) -> dict[str, Any]:
+    sys.modules[name] = _modules.setdefault(name, type(sys)(name))
+    return vars(_modules[name])
 
 
 class Namespace:
