@@ -35,7 +35,7 @@ def storage(request, tmp_path):
         yield {"os": request.param()}
 
 
-@pytest.mark.parametrize("name", ["random_tree", "random_streams", "two_handles"])
+@pytest.mark.parametrize("name", ["random_tree", "random_streams", "two_handles", "buffering"])
 def test_seeded_operations_agree_with_cpython(session, storage, name):
     printed = montane.CollectString()
     session.feed_run((SCRIPTS / f"{name}.py").read_text("utf-8"), print_callback=printed, **storage)

@@ -110,3 +110,4 @@ pub mod text {
     pub use crate::text::codecs::{Handler, decode, decode_as, decode_with, encode, encode_as, encode_with};
     pub use crate::text::{PIECE, invalid, pieces};
 }
+pub use crate::session::{HELD_WRITE, HeldWrite};

@@ -74,6 +74,8 @@ pub struct Vm {
     /// The exception on its way has an entry for the running frame already.
     pub(crate) reraising: bool,
     pub(crate) fast_paths: bool,
+    /// See [`Self::file_epoch`].
+    pub(crate) file_epoch_offset: u64,
     pub(crate) being_shown: FxHashSet<u64>,
     /// For short text that is written and used with no other code between.
     pub(crate) scratch: Vec<u8>,
@@ -100,6 +102,7 @@ impl Vm {
             spare_request: None,
             reraising: false,
             fast_paths: true,
+            file_epoch_offset: 0,
             being_shown: FxHashSet::default(),
             scratch: Vec::new(),
             host_functions: RefCell::default(),

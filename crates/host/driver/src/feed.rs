@@ -327,6 +327,9 @@ impl Driver {
 
     /// Has the next move end a paused feed with `exception`. A running program must be told in some other way.
     pub fn abort(&mut self, exception: MontyException) {
+        if let State::Routing(request) = &self.state {
+            self.router.finish_write(request);
+        }
         if !matches!(self.state, State::Idle | State::Running) {
             self.state = State::Answering(Answer::Abort(exception));
         }

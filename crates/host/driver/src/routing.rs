@@ -170,6 +170,13 @@ impl Router {
         }
     }
 
+    /// Makes a write to a mount although its feed is ending, since the program may have made it long before.
+    pub fn finish_write(&mut self, request: &Request) {
+        if let Some((OsFunction::WriteBytesAt | OsFunction::AppendBytes, call)) = os_function(request) {
+            self.mounts.0.handle_os_call(call);
+        }
+    }
+
     pub fn route(&mut self, request: &Request) -> Action {
         match &request.kind {
             RequestKind::Function(call) => {

@@ -152,6 +152,11 @@ os_functions! {
 }
 
 impl OsFunction {
+    /// Whether it only looks at a file that is open, so that what was read before it is still good.
+    pub const fn only_reads_files(self) -> bool {
+        matches!(self, Self::ReadRange | Self::Stat)
+    }
+
     /// How many of the leading arguments are paths.
     pub const fn path_count(self) -> usize {
         match (self, self.service()) {

@@ -233,7 +233,7 @@ impl Vm {
         let outermost = self.stack.frames[base..].iter().find_map(|frame| frame.body());
         let hook = outermost.map_or("a builtin", |body| &body.bytecode.name).to_owned();
         self.end_turn();
-        let answer = self.host().answer_in_place(&request, &hook);
+        let answer = self.ask_in_place(Some(&request), &hook);
         self.begin_turn();
         let refusal = || runtime_error!("cannot call the host inside {hook}: this host does not answer in place");
         self.answered(request, answer.ok_or_else(refusal)?)

@@ -8,6 +8,7 @@ mod persist;
 mod run;
 mod saved_limits;
 mod workspace;
+mod write_back;
 
 use std::mem::ManuallyDrop;
 use std::ptr::NonNull;
@@ -16,6 +17,7 @@ use montane_types::{Call, CallId, Host, Request, ResourceTracker, SessionConfig}
 #[cfg(debug_assertions)]
 pub(crate) use persist::Saved;
 pub use run::FeedState;
+pub use write_back::{HELD_WRITE, HeldWrite};
 
 use crate::heap::Heap;
 use crate::interp::Pause;

@@ -85,7 +85,7 @@ impl Session {
             if let Some(Progress::Failed(exception)) = &mut progress {
                 exception.at_compile_time = at_compile_time;
             }
-            progress
+            vm.after_writes(progress)
         });
         self.or_request(ended)
     }
@@ -104,14 +104,19 @@ impl Session {
     pub fn resume_to_request(&mut self, answer: Answer, host: &mut dyn Host) -> Option<Progress> {
         let Some(pause) = self.vm.pause.take() else { return Some(misuse("the session is not paused")) };
         self.enter_with(host, |vm| {
+            let resumed = match vm.before_resuming(pause, answer) {
+                ControlFlow::Continue(resumed) => resumed,
+                ControlFlow::Break(ended) => return ended,
+            };
             vm.begin_turn();
-            let outcome = match (pause, answer) {
+            let outcome = match resumed {
                 (Pause::Host(request), answer) => vm.answered(request, answer),
                 (Pause::Preempted, Answer::Abort(exception)) => Err(vm.abort(exception)),
                 (Pause::Preempted, _) => Vm::go_on(),
             };
             let outcome = vm.drive(0, outcome);
-            vm.conclude_turn(outcome)
+            let ended = vm.conclude_turn(outcome);
+            vm.after_writes(ended)
         })
     }
 
@@ -202,5 +207,6 @@ impl Vm {
         crate::heap::heap().defer_all_finalizers();
         self.finalize_last();
         self.end_turn();
+        self.ask_in_place(None, "a finalizer");
     }
 }

@@ -121,13 +121,27 @@ impl Vm {
     }
 
     /// Makes an OS call of the packages, of the host, of the workspace, or of the host and then the workspace.
-    pub(crate) fn route_os_call(&mut self, function: OsFunction, mut call: Call, args: Args<'_>) -> Step {
+    pub(crate) fn route_os_call(&mut self, function: OsFunction, call: Call, args: Args<'_>) -> Step {
         if let Some(answer) = self.packages_answer(&call) {
             self.charge(STEPS_PER_CALL)?;
             self.charge_ahead(0, Duration::ZERO)?;
             return self.step_of_answer(answer);
         }
-        let Some(workspace) = self.workspace() else { return self.ask_host_os(call) };
+        let epoch = self.file_epoch().wrapping_add(u64::from(!function.only_reads_files()));
+        let step = match self.workspace() {
+            None => self.ask_host_os(call),
+            Some(workspace) => self.route_past(&workspace, function, call, args),
+        };
+        self.file_epoch_offset = self.file_epoch_offset.wrapping_add(epoch.wrapping_sub(self.file_epoch()));
+        step
+    }
+
+    pub(super) fn workspace_covers(&self, path: &Str) -> bool {
+        self.workspace().is_some_and(|workspace| workspace.files.borrow().covers(path.as_bytes()))
+    }
+
+    fn route_past(&mut self, workspace: &Workspace, function: OsFunction, mut call: Call, args: Args<'_>) -> Step {
+        self.write_back_to_workspace();
         let host_gives_entropy = matches!(self.config.os_policy.random_start, RandomStart::CallHost);
         let route = match function {
             OsFunction::Urandom if host_gives_entropy => Route::HostFirst,

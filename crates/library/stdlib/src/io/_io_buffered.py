@@ -1,10 +1,10 @@
-"""Buffering over a raw stream. `ReadAhead` natively serves the reads that need nothing new from it."""
+"""Buffering over a raw stream. `BinaryBuffer` natively serves what needs nothing new from it."""
 
 from __future__ import annotations
 
 from _io import DEFAULT_BUFFER_SIZE, UnsupportedOperation
 
-from _host_os import ReadAhead
+from _host_os import BinaryBuffer, file_epoch, memory_limit
 from _io_base import (
     Detached,
     Wrapper,
@@ -22,12 +22,19 @@ if TYPE_CHECKING:
     from typing import Any
 
 
-class _Buffered(Wrapper, _BufferedIOBase):
+# A file counts as read at random after this many seeks out of what was read ahead.
+_FEW_JUMPS = 8
+_READ_AFTER_JUMP = 8192
+# A jump costs about as much as reading this many bytes more.
+_BYTES_PER_JUMP = 32 * 1024
+_LARGEST_WINDOW = 64 << 20
+
+
+class _Buffered(BinaryBuffer, Wrapper, _BufferedIOBase):
     """The raw position is ahead by what is queued for reading, or behind by what is unwritten; never both."""
 
-    _queued: Any
-    _take: Any
-    _clear: Any
+    # The open regular file beneath, if the raw stream is a plain `FileIO`.
+    _file: Any = None
 
     def _attach(self, raw: Any, buffer_size: int) -> None:
         if as_index(buffer_size) <= 0:
@@ -36,6 +43,8 @@ class _Buffered(Wrapper, _BufferedIOBase):
         self._size = buffer_size
         self._unwritten = bytearray()
         self._is_file = type(raw) is FileIO
+        self._file = raw._descriptor if self._is_file and hasattr(raw._descriptor, "write_behind") else None
+        self._write_on(None)
         self._clear()
 
     @property
@@ -74,22 +83,34 @@ class _Buffered(Wrapper, _BufferedIOBase):
     def _rewind(self) -> None:
         if self._queued():
             self._inner.seek(-self._queued(), 1)
-            self._clear()
+        self._clear()
 
     def flush(self) -> None:
         self._inner.flush()
 
-    def tell(self) -> int:
+    def _read(self, size: int | None = -1, /) -> bytes | None:
+        raise UnsupportedOperation("read")
+
+    def _readline(self, size: int | None = -1, /) -> bytes:
+        raise UnsupportedOperation("read")
+
+    def _next(self) -> bytes:
+        return self._readline()
+
+    def _write(self, data: Any, /) -> int:
+        raise UnsupportedOperation("write")
+
+    def _tell(self) -> int:
         return max(0, int(self._inner.tell() - self._queued() + len(self._unwritten)))
 
-    def seek(self, target: int, whence: int = 0, /) -> int:
+    def _seek(self, target: int, whence: int, /) -> int:
         if as_index(whence) not in (0, 1, 2):
             raise ValueError(f"whence value {whence} unsupported")
         self._require_open("seek")
         self._checkSeekable()
         target = as_index(target)
         self._drain()
-        if whence != 2 and self._queued():
+        if whence != 2 and self._queued() and not self._file:
             here = self.tell()
             ahead = target if whence else target - here
             if 0 <= ahead <= self._queued():
@@ -97,7 +118,11 @@ class _Buffered(Wrapper, _BufferedIOBase):
                 return here + ahead
         position: int = self._inner.seek(target - self._queued() if whence == 1 else target, whence)
         self._clear()
+        self._jumped_to(position)
         return position
+
+    def _jumped_to(self, position: int) -> None:
+        """Only a reader has a use for this."""
 
     def truncate(self, size: int | None = None, /) -> Any:
         self._require_open("truncate")
@@ -113,7 +138,50 @@ class _Buffered(Wrapper, _BufferedIOBase):
             return f"<{qualified_name(self)}>"
 
 
-class _Reading(ReadAhead, _Buffered):
+class _Reading(_Buffered):
+    _has_jumped = False
+    _jumps = 0
+    # The file epoch, and the jumps in it.
+    _epoch, _recent_jumps = None, 0
+
+    def _jumped_to(self, position: int) -> None:
+        """Random reads get little at a time, and the whole file once they have cost as much as that would."""
+        if not self._file:
+            return
+        self._jumps += 1
+        self._has_jumped = self._jumps > _FEW_JUMPS
+        recent = self._recent_jumps = self._recent_jumps + 1 if self._epoch == file_epoch() else 1
+        self._epoch = file_epoch()
+        if recent >= _FEW_JUMPS and recent & (recent - 1) == 0:
+            size = self._file.end()
+            if position < size <= min(recent * _BYTES_PER_JUMP, _LARGEST_WINDOW, (memory_limit() or 1 << 60) // 8):
+                self._read_whole(position, size)
+
+    def _read_whole(self, position: int, size: int) -> None:
+        self._file.seek(0, 0)
+        try:
+            data = self._file.read(size)
+        except MemoryError:
+            data = b""
+        if position < len(data):
+            self._load_window(data, 0)
+            BinaryBuffer.seek(self, position)
+        else:
+            self._file.seek(position, 0)
+
+    def _refill(self, least: int = 0) -> Any:
+        """Queue the next bytes in place of those that have been taken, and give them."""
+        if not self._file:
+            data = self._read_raw(max(least, self._size) if self._is_file else self._size)
+            self._load(data or b"")
+            return data
+        size = min(self._size, _READ_AFTER_JUMP) if self._has_jumped else self._size
+        self._has_jumped = False
+        origin = self._inner.tell()
+        if data := self._inner.read(max(least, size)):
+            self._load_window(data, origin)
+        return data
+
     def _read_raw(self, size: int) -> Any:
         self._drain()
         if self._is_file:
@@ -125,9 +193,7 @@ class _Reading(ReadAhead, _Buffered):
         return None if count is None else bytes(buffer[:count])
 
     def _fill(self) -> bool:
-        data = self._read_raw(self._size)
-        self._load(data or b"")
-        return bool(data)
+        return bool(self._refill())
 
     def _read(self, size: int | None = -1, /) -> bytes | None:
         left = as_size(size)
@@ -138,13 +204,12 @@ class _Reading(ReadAhead, _Buffered):
             self._drain()
             rest = self._inner.readall() if hasattr(self._inner, "readall") else self._inner.read()
             queued: bytes = self._take(-1)
+            self._clear()
             return queued + rest if rest is not None else queued or None
         pieces = [self._take(left)]
         while left := left - len(pieces[-1]):
-            data = self._read_raw(max(left, self._size) if self._is_file else self._size)
-            if not data:
+            if not (data := self._refill(left)):
                 return b"".join(pieces) or data
-            self._load(data)
             pieces.append(self._take(left))
         return b"".join(pieces)
 
@@ -163,12 +228,14 @@ class _Reading(ReadAhead, _Buffered):
         self._require_open("read")
         if size and not self._queued():
             self._fill()
-        data: bytes = self._take(size)
+        data: bytes = self._take(self._size if size < 0 else size)
         return data
 
     def peek(self, size: int = 0, /) -> bytes:
-        data = self.read1(-1)
-        self._load(data)
+        self._require_open("peek")
+        if not self._queued():
+            self._fill()
+        data: bytes = self._peek(self._size)
         return data
 
 
@@ -186,15 +253,17 @@ def gather_line(stream: Any, limit: int) -> list[Any]:
 
 
 class _Writing(_Buffered):
-    def write(self, data: Any, /) -> int:
+    def _write(self, data: Any, /) -> int:
         if type(data) is not bytes:
             data = as_bytes(data)
         if self._inner.closed:
             raise ValueError("write to closed file")
-        if self._queued():
-            self._rewind()
+        self._rewind()
+        if self._file:
+            self._write_on(self._file.write_behind(data, self._size))
+            return len(data)
         if self._is_file:
-            # Nothing closes a file when a feed ends, and a refusal must reach the write that caused it.
+            # Nothing closes a stream when a feed ends.
             return self._inner.write(data)  # type: ignore[no-any-return]
         if len(self._unwritten) + len(data) > self._size:
             self._drain()
@@ -207,6 +276,8 @@ class _Writing(_Buffered):
         self._require_open("flush")
         self._drain()
         self._rewind()
+        if self._file:
+            self._file.flush()
 
 
 def _require(able: bool, ability: str) -> None:
@@ -232,12 +303,6 @@ class BufferedWriter(_Writing):
     def __init__(self, raw: Any, buffer_size: int = DEFAULT_BUFFER_SIZE) -> None:
         _require(raw.writable(), "writable")
         self._attach(raw, buffer_size)
-
-    def _queued(self) -> int:
-        return 0
-
-    def _clear(self) -> None:
-        """A writer reads nothing ahead."""
 
 
 class BufferedRandom(_Reading, _Writing):

@@ -21,6 +21,12 @@ _FLAGS = {
 }
 
 
+def flush_descriptor(descriptor: Descriptor) -> None:
+    # A dump may bring a `_descriptors` of release 0.1.0, whose files hold no writes.
+    if hasattr(descriptor, "flush"):
+        descriptor.flush()
+
+
 class FileIO(_RawIOBase):
     """An open file, read and written as bytes."""
 
@@ -96,6 +102,9 @@ class FileIO(_RawIOBase):
                 if self._number is not None and self._closefd:
                     _descriptors.close(self._number)
 
+    def flush(self) -> None:
+        flush_descriptor(self._require_open())
+
     def fileno(self) -> int:
         descriptor = self._require_open()
         if self._number is None:
@@ -163,4 +172,6 @@ def handle_fields(stream: Any) -> tuple[str, str, int] | None:
         raw = raw._inner
     if not isinstance(raw, FileIO) or raw._path is None:
         return None
-    return raw._path, getattr(stream, "mode", raw.mode), max(0, (getattr(raw._descriptor, "position", 0) or 0) - unread)
+    held = getattr(raw._descriptor, "held", None)
+    position = held.end() if held else getattr(raw._descriptor, "position", 0)
+    return raw._path, getattr(stream, "mode", raw.mode), max(0, (position or 0) - unread)

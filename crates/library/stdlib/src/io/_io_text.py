@@ -1,13 +1,13 @@
-"""Text over a binary stream. `ReadAhead` natively serves the reads that need nothing new from it."""
+"""Text over a binary stream. `TextBuffer` natively serves what needs nothing new from it."""
 
 from __future__ import annotations
 
 from _codecs import utf_8_decode
 from _io import UnsupportedOperation
 
-from _host_os import ReadAhead
+from _host_os import BinaryBuffer, TextBuffer
 from _io_base import Detached, Wrapper, _TextIOBase, as_index, as_size, qualified_name
-from _io_buffered import BufferedReader, gather_line
+from _io_buffered import BufferedRandom, BufferedReader, BufferedWriter, gather_line
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -15,6 +15,8 @@ if TYPE_CHECKING:
 
 _LF, _CR, _CRLF = 1, 2, 4
 _NEWLINES_SEEN = (None, "\n", "\r", ("\r", "\n"), "\r\n", ("\n", "\r\n"), ("\r", "\r\n"), ("\r", "\n", "\r\n"))
+# Once a stream has begun, these encode ASCII as itself, with no state. The value says whether they are UTF-8.
+_PLAIN_CODECS = {"utf-8": True, "utf-8-sig": True, "ascii": False, "iso8859-1": False, "cp1252": False}
 _UNCHANGED: Any = object()
 # A cookie of `tell()` is a byte offset, the decoder's flags there, and the characters to skip, 64 bits each.
 _FIELD = (1 << 64) - 1
@@ -103,7 +105,7 @@ class IncrementalNewlineDecoder:
         return _NEWLINES_SEEN[self._seen]
 
 
-class TextIOWrapper(ReadAhead, Wrapper, _TextIOBase):
+class TextIOWrapper(TextBuffer, Wrapper, _TextIOBase):
     """A text stream over a buffered binary one. Writes pass straight through to it."""
 
     __module__ = "_io"
@@ -148,6 +150,13 @@ class TextIOWrapper(ReadAhead, Wrapper, _TextIOBase):
             if newline in (None, "", "\r\n"):
                 self._decoder = IncrementalNewlineDecoder(self._decoder, newline is None)
         self._gulps = codec is None and type(buffer) is BufferedReader
+        is_plain = (
+            type(buffer) in (BufferedWriter, BufferedRandom)
+            and isinstance(buffer, BinaryBuffer)
+            and newline in (None, "", "\n")
+        )
+        # None unless text can go straight into the buffer's held write.
+        self._plain_utf8 = _PLAIN_CODECS.get(codec.name if codec else "utf-8") if is_plain else None
         self._writable = buffer.writable()
         if self._writable and codec:
             self._encoder = codec.incrementalencoder(errors)
@@ -230,7 +239,7 @@ class TextIOWrapper(ReadAhead, Wrapper, _TextIOBase):
         self._iterating = False
         self._inner.flush()
 
-    def write(self, text: str, /) -> int:
+    def _write(self, text: str, /) -> int:
         if not isinstance(text, str):
             raise TypeError(f"write() argument must be str, not {type(text).__name__}")
         if self._inner.closed:
@@ -241,6 +250,8 @@ class TextIOWrapper(ReadAhead, Wrapper, _TextIOBase):
         if translated or self._encoder:
             encoder = self._encoder
             self._inner.write(encoder.encode(translated) if encoder else translated.encode("utf-8", self._errors))
+            if self._plain_utf8 is not None and not self._line_buffering:
+                self._write_past(self._inner, self._plain_utf8)
         if self._line_buffering and ("\n" in text or "\r" in text):
             self._inner.flush()
         if self._snapshot is not None:
@@ -267,7 +278,7 @@ class TextIOWrapper(ReadAhead, Wrapper, _TextIOBase):
         if self._iterating and self._gulps:
             # The size of a chunk shows only in where a decoding error is raised, and ASCII raises none.
             self._gulps = self._inner._queued() == 0 or self._inner.peek().isascii()
-            data += self._inner._take(-1) if self._gulps else b""
+            data += self._inner.read1() if self._gulps and self._inner._queued() else b""
         if not isinstance(data, (bytes, bytearray, memoryview)):
             method = "read1" if self._read_some else "read"
             raise TypeError(

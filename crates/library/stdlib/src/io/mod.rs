@@ -3,6 +3,7 @@
 //! What never reaches the host is native. Files, and the layers over any other stream, are embedded Python
 //! (`_io_*.py`) on a native [`read_ahead`] queue, so every operation on them can pause.
 
+mod buffers;
 mod bytes_io;
 mod handle;
 mod lines;

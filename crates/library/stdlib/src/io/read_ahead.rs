@@ -11,18 +11,26 @@ use super::Limit;
 use super::lines::{LineEnd, first_chars, first_line};
 
 #[derive(Default, State)]
-#[state(check = Self::is_valid)]
-struct ReadAhead {
+#[state(version = 2, check = Self::is_valid)]
+pub(super) struct ReadAhead {
     /// A `str` or `bytes`; `None` when empty.
     data: Slot,
     /// In bytes.
-    taken: Cell<usize>,
+    pub taken: Cell<usize>,
     is_text: Cell<bool>,
     line_end: Cell<LineEnd>,
     iterates: Cell<bool>,
+    /// Where the data starts in its file, and the file epoch in which it was read.
+    #[state(skip)]
+    pub window: Cell<Option<(u64, u64)>>,
+    /// What small writes are added to.
+    #[state(since = 2)]
+    pub write: Slot<Option<Ref<HeldWrite>>>,
+    #[state(since = 2)]
+    pub writes_utf8: Cell<bool>,
 }
 
-class!(READ_AHEAD: ReadAhead = ClassDef::new("_host_os.ReadAhead").subclassable());
+class!(pub(super) READ_AHEAD: ReadAhead = ClassDef::new("_host_os.ReadAhead").subclassable());
 
 fn bytes_of(data: &Value) -> &[u8] {
     match data.downcast::<Str>() {
@@ -69,8 +77,23 @@ impl ReadAhead {
         })
     }
 
-    fn queued(&self) -> usize {
-        bytes_of(&self.data.get()).len().saturating_sub(self.taken.get())
+    pub fn take_prefix(&self, vm: &mut Vm, limit: Limit) -> PyResult<Option<Value>> {
+        self.take(vm, |rest, is_text| Some(prefix(rest, is_text, limit.0)))
+    }
+
+    /// In bytes, with what has been taken.
+    pub fn length(&self) -> usize {
+        bytes_of(&self.data.get()).len()
+    }
+
+    pub fn queued(&self) -> usize {
+        self.length().saturating_sub(self.taken.get())
+    }
+
+    pub fn replace(&self, data: Value) {
+        self.data.set(data);
+        self.taken.set(0);
+        self.window.set(None);
     }
 }
 
@@ -138,14 +161,12 @@ impl ReadAheadMethods {
         if data.downcast::<Str>().is_none() && this.is_text.get() {
             return Err(type_error!("decoder should return a string result, not '{}'", data.type_name()));
         }
-        this.data.set(data.clone());
-        this.taken.set(0);
+        this.replace(data.clone());
         Ok(())
     }
 
     fn _clear(this: &Ref<ReadAhead>) {
-        this.data.set(Value::none());
-        this.taken.set(0);
+        this.replace(Value::none());
     }
 
     /// The bytes that are queued.
@@ -154,7 +175,7 @@ impl ReadAheadMethods {
     }
 
     fn _take(vm: &mut Vm, this: &Ref<ReadAhead>, limit: Limit) -> PyResult<Option<Value>> {
-        this.take(vm, |rest, is_text| Some(prefix(rest, is_text, limit.0)))
+        this.take_prefix(vm, limit)
     }
 
     /// The next line, or `None` if it goes on past what is queued.

@@ -8,7 +8,7 @@ from _weakref import ref
 from errno import EBADF, EEXIST, EINVAL, EISDIR, EMFILE, ENOENT, ENOTDIR, ESPIPE
 from os import O_APPEND, O_CLOEXEC, O_CREAT, O_DIRECTORY, O_EXCL, O_RDONLY, O_RDWR, O_TRUNC, O_WRONLY
 
-from _host_os import ask, masked, offer, open_files, os_error
+from _host_os import ask, check_writes, feed_number, flush_writes, hold_write, masked, offer, open_files, os_error
 from _os_paths import located
 
 TYPE_CHECKING = False
@@ -43,6 +43,9 @@ class Descriptor:
 
     def write(self, data: bytes) -> int:
         raise os_error(EBADF)
+
+    def flush(self) -> None:
+        """Make the writes that were held back, and raise the error of any that is refused."""
 
     def seek(self, offset: int, whence: int) -> int:
         raise os_error(ESPIPE)
@@ -114,6 +117,14 @@ class _Node:
         if path is not None:
             open_files()[path] = ref(self, lambda dead: open_files().get(path) is dead and open_files().pop(path))
 
+    def note_write(self, start: int | None, data: bytes) -> None:
+        if start is None:
+            return self.forget()
+        if self.content is not None:
+            self.content = _overwritten(self.content, start, data)
+        if self.size is not None:
+            self.size = max(self.size, start + len(data))
+
     def forget(self) -> None:
         """The file may have changed in a way that no handle saw."""
         self.content = self.size = None
@@ -131,6 +142,10 @@ class _File(Descriptor):
     # None for the end of a file whose size is not known yet.
     position: int | None = 0
     characters_to_skip = 0
+    # The latest write, while more can be added to it. Its end is then the position.
+    held: Any = None
+    # The feed in which a write last succeeded.
+    written_in: int | None = None
 
     def __init__(self, path: str, flags: int, handle: Any, as_text: bool) -> None:
         self.reads, self.writes = not flags & O_WRONLY, bool(flags & (O_WRONLY | O_RDWR))
@@ -169,12 +184,14 @@ class _File(Descriptor):
         return node.content
 
     def end(self) -> int:
+        self.settle()
         node = self.node
         if self.is_ranged() or (node.size is None and not self.reads):
             node.size = int(ask("Path.stat", node.path)[6])
         return len(self.load()) if node.size is None else node.size
 
     def tell(self) -> int:
+        self.settle()
         if self.characters_to_skip:
             self.load()
         if self.position is None:
@@ -185,6 +202,7 @@ class _File(Descriptor):
         self.position, self.characters_to_skip = self.node.size, 0
 
     def seek(self, offset: int, whence: int) -> int:
+        self.settle()
         if self.reads and not self.is_mounted:
             self.load()
         target = offset + (self.end() if whence == 2 else self.tell() if whence == 1 else 0)
@@ -221,19 +239,56 @@ class _File(Descriptor):
             raise os_error(EBADF)
         if not data:
             return 0
-        node = self.node
-        start = node.size if self.appends else self.tell()
-        if node.path is not None:
-            self.store(None if self.appends else start, data)
-        if start is None:
-            self.position = None
-            return len(data)
-        if node.content is not None:
-            node.content = _overwritten(node.content, start, data)
-        self.position = start + len(data)
-        if node.size is not None and self.position > node.size:
-            node.size = self.position
+        self.settle()
+        if not self.appends:
+            self.tell()
+        # The position moves first, so that another thread writes after this one.
+        before, start = self.position, self.node.size if self.appends else self.position
+        self.position = None if start is None else start + len(data)
+        try:
+            if self.node.path is not None:
+                self.store(None if self.appends else start, data)
+        except BaseException:
+            self.position = before
+            raise
+        self.node.note_write(start, data)
+        self.written_in = feed_number()
         return len(data)
+
+    def write_behind(self, data: bytes, buffer_size: int) -> Any:
+        """Write, and give the held write to which more can be added, if there is one.
+
+        A handler gets each write as a call. So does the first of each feed, which shows at once whether it may be made.
+        """
+        node = self.node
+        self.flush()
+        can_wait = node.path is None or (self.is_ranged() and self.written_in == feed_number())
+        if not (can_wait and self.writes and 0 < len(data) < buffer_size):
+            self.write(data)
+            return None
+        if node.path is not None:
+            node.size = None
+        start = node.size if self.appends else self.held or self.position
+        held = self.held = hold_write(node.path, start, data, buffer_size)
+        return held
+
+    def settle(self) -> None:
+        """End the held write. Only that of an unlinked file is ours to make."""
+        if (held := self.held) is not None:
+            self.held, self.position = None, held.seal()
+            if self.node.path is None and (data := held.take()):
+                self.node.note_write(held.offset, data)
+
+    def flush(self) -> None:
+        held, path = self.held, self.node.path
+        self.settle()
+        if path is not None:
+            flush_writes(path)
+            try:
+                check_writes(path)
+            except BaseException:
+                self.position = held.offset if held else self.position
+                raise
 
     def store(self, start: int | None, data: bytes) -> None:
         """Write at `start`, or append. A handler need only be able to append."""
@@ -273,6 +328,7 @@ class _File(Descriptor):
         node.size = size
 
     def stat(self) -> Any:
+        self.settle()
         return (0o100600, 0, 0, 0, 0, 0, self.node.size, 0.0, 0.0, 0.0) if self.path is None else super().stat()
 
 

@@ -9,6 +9,7 @@ import _descriptors
 from _descriptors import install, lookup
 from _host_os import os_error
 from _io_base import as_bytes, as_index
+from _io_file import flush_descriptor
 from _os_files import checked, stat_result
 
 TYPE_CHECKING = False
@@ -61,8 +62,7 @@ def fstat(fd: int) -> Any:
 
 
 def fsync(fd: Any) -> None:
-    """Every write has already reached the host."""
-    lookup(fd if isinstance(fd, int) else fd.fileno())
+    flush_descriptor(lookup(fd if isinstance(fd, int) else fd.fileno()))
 
 
 def isatty(fd: int, /) -> bool:

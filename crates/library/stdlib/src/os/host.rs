@@ -7,7 +7,7 @@ use montane_vm::prelude::*;
 
 use super::errno::describe;
 
-module!(HOST_OS = ModuleDef::new("_host_os").lazy(&[("os", &["fspath"])]));
+module!(pub(super) HOST_OS = ModuleDef::new("_host_os").lazy(&[("os", &["fspath"])]));
 
 #[derive(State)]
 pub(super) struct Files {

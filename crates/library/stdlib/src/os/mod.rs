@@ -2,6 +2,7 @@
 //! the primitives in [`host`].
 
 mod errno;
+mod held;
 pub(crate) mod host;
 pub(crate) mod path;
 
