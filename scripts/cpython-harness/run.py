@@ -2,7 +2,6 @@
 
 import importlib
 import io
-import os
 import platform
 import re
 import sys
@@ -73,7 +72,6 @@ def load(name: str) -> Any:
         if directory:
             setattr(sys.modules["test"], directory[1:], package)
     platform.uname()  # Remembered, while it can still see that there is no `socket`.
-    vars(os)["environ"] = {}  # The command line grants none.
     for absent, skip_reason in ABSENT.items():
         stand_in(absent, skip_reason)
     # No distribution is installed.
@@ -84,6 +82,13 @@ def load(name: str) -> Any:
     if name in ("asyncgen", "coroutines"):
         # Their teardown resets a private policy of CPython's asyncio, which ours does not have.
         vars(importlib.import_module("asyncio.events"))["_set_event_loop_policy"] = lambda policy: None
+    if name == "tempfile":
+        # It asks only whether CPython supports the platform.
+        stand_in("sysconfig", None)
+        vars(sys.modules["sysconfig"])["get_config_var"] = {}.get
+    if name == "shutil":
+        # `tarfile` goes without a module that is absent, but not without one that stands in.
+        sys.modules.pop("lzma", None)
     if name == "zoneinfo":
         prepare_zoneinfo()
     module = importlib.import_module("test.datetimetester" if name == "datetime" else f"test.test_{name}")

@@ -71,6 +71,21 @@ run_in_subinterp = run_in_subinterp_with_config = _skip_now(_DETAIL)
 wait_process = _skip_now("needs processes")
 setswitchinterval = _skip_now("needs threads")
 
+
+def _requires_module(name: str) -> Callable[..., Any]:
+    def decorator(reason: str = "") -> Any:
+        try:
+            is_real = hasattr(importlib.import_module(name), "__all__")
+        except ImportError:
+            is_real = False
+        return unittest.skipUnless(is_real, f"CPython runs it only where it has {name}")
+
+    return decorator
+
+
+requires_zlib = _applies
+requires_bz2, requires_lzma, requires_zstd = map(_requires_module, ("bz2", "lzma", "compression.zstd"))
+requires_non_root_user = unittest.skip("CPython runs it only for a user other than root")
 requires_IEEE_754 = no_tracing = skip_if_pgo_task = skip_on_s390x = skip_if_unlimited_stack_size = _unchanged
 force_not_colorized = force_not_colorized_test_class = _unchanged
 skip_if_buggy_ucrt_strfptime = _unchanged

@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import tempfile
 import unittest
 from collections import UserDict
 from collections.abc import Iterator
@@ -12,10 +13,20 @@ from . import _never, _unchanged
 TESTFN = TESTFN_ASCII = "@test_tmp"
 FS_NONASCII = "\xe6"
 can_symlink = _never
-skip_if_dac_override = skip_unless_working_chmod = _longpath = _unchanged
+skip_unless_working_chmod = _longpath = _unchanged
 skip_unless_dac_override = skip_unless_symlink = skip_unless_hardlink = skip_unless_xattr = unittest.skip(
     "CPython runs it only where the file system can"
 )
+
+
+def skip_if_dac_override(test: Any) -> Any:
+    with tempfile.NamedTemporaryFile() as probe:
+        os.chmod(probe.name, 0o400)
+        try:
+            open(probe.name, "wb").close()
+        except PermissionError:
+            return test
+    return unittest.skip("CPython runs it only for a user whom permissions stop")(test)
 
 
 def unlink(path: str) -> None:
@@ -63,6 +74,9 @@ class EnvironmentVarGuard(UserDict[str, str]):
         self.before = dict(os.environ)
         self.data = os.environ  # type: ignore[assignment]
         return self
+
+    def __delitem__(self, name: str) -> None:
+        self.data.pop(name, None)
 
     def set(self, name: str, value: str) -> None:
         self[name] = value

@@ -1,5 +1,6 @@
 """The library modules that stand on files."""
 
+import copy
 import glob
 import os
 import shutil
@@ -28,3 +29,11 @@ for top, folders, files in os.walk("src"):
     print(top, sorted(files))
     if "pkg" in folders:
         shutil.rmtree(os.path.join(top, "pkg"))
+
+
+class Cleaner:
+    remove, exists = os.remove, staticmethod(os.path.exists)
+
+
+Path("litter").touch()
+print(Cleaner().remove("litter"), Cleaner().exists("litter"), os.remove, copy.deepcopy(os.remove) is os.remove)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from errno import EINVAL, ENOENT, ENOSYS, ENOTDIR, EPERM
 
 from _host_os import absolute, ask, called_by_library, fspath, masked, offer, open_files, os_error, set_cwd
+from _os_builtin import builtin
 from _os_paths import located
 
 TYPE_CHECKING = False
@@ -79,6 +80,7 @@ def like(model: str | bytes, text: str) -> Any:
     return text if isinstance(model, str) else text.encode("utf-8", "surrogateescape")
 
 
+@builtin
 def stat(path: Any, *, dir_fd: int | None = None, follow_symlinks: bool = True) -> Any:
     if isinstance(path, int):
         import _descriptors
@@ -89,6 +91,7 @@ def stat(path: Any, *, dir_fd: int | None = None, follow_symlinks: bool = True) 
     return stat_result(ask("Path.stat", checked("stat", path, dir_fd, numbers=True)))
 
 
+@builtin
 def lstat(path: Any, *, dir_fd: int | None = None) -> Any:
     path = checked("lstat", path, dir_fd)
     fields = ask("Path.lstat", path)
@@ -108,6 +111,7 @@ class statvfs_result(tuple):  # type: ignore[type-arg]
     f_fsid = 0
 
 
+@builtin
 def statvfs(path: Any) -> statvfs_result:
     """The room that a mount or the workspace has under its limits, counted in blocks of one byte."""
     path = checked("statvfs", path, numbers=True)
@@ -119,6 +123,7 @@ def statvfs(path: Any) -> statvfs_result:
     return statvfs_result((4096, 1, total, free, free, 0, 0, 0, 0, 255))
 
 
+@builtin
 def access(
     path: Any, mode: int, *, dir_fd: int | None = None, effective_ids: bool = False, follow_symlinks: bool = True
 ) -> bool:
@@ -129,6 +134,7 @@ def access(
     return bool(permissions >> 6 & mode == mode)
 
 
+@builtin
 def chdir(path: Any) -> None:
     path = checked("chdir", path, numbers=True)
     if ask("Path.stat", path)[0] & TYPE_MASK != DIRECTORY:
@@ -136,11 +142,13 @@ def chdir(path: Any) -> None:
     set_cwd(located(path))
 
 
+@builtin
 def listdir(path: Any = None) -> list[Any]:
     path = checked("listdir", "." if path is None else path, numbers=True)
     return [like(path, str(entry).rpartition("/")[2]) for entry in ask("Path.iterdir", path)]
 
 
+@builtin
 def mkdir(path: Any, mode: int = 0o777, *, dir_fd: int | None = None) -> None:
     make_directory(checked("mkdir", path, dir_fd), mode, False, False)
 
@@ -165,14 +173,17 @@ def _displace(call: str, *paths: Any) -> None:
         ask(call, *paths)
 
 
+@builtin
 def unlink(path: Any, *, dir_fd: int | None = None) -> None:
     _displace("Path.unlink", checked("unlink", path, dir_fd))
 
 
+@builtin
 def remove(path: Any, *, dir_fd: int | None = None) -> None:
     _displace("Path.unlink", checked("remove", path, dir_fd))
 
 
+@builtin
 def rmdir(path: Any, *, dir_fd: int | None = None) -> None:
     ask("Path.rmdir", checked("rmdir", path, dir_fd))
 
@@ -182,10 +193,12 @@ def _move(function: str, src: Any, dst: Any, *directories: object) -> None:
     _displace("Path.rename", source, checked(function, dst, argument="dst"))
 
 
+@builtin
 def rename(src: Any, dst: Any, *, src_dir_fd: int | None = None, dst_dir_fd: int | None = None) -> None:
     _move("rename", src, dst, src_dir_fd, dst_dir_fd)
 
 
+@builtin
 def replace(src: Any, dst: Any, *, src_dir_fd: int | None = None, dst_dir_fd: int | None = None) -> None:
     _move("replace", src, dst, src_dir_fd, dst_dir_fd)
 
@@ -216,6 +229,7 @@ def renames(old: Any, new: Any) -> None:
     _remove_empty_parents(fspath(old))
 
 
+@builtin
 def readlink(path: Any, *, dir_fd: int | None = None) -> Any:
     path = checked("readlink", path, dir_fd)
     target = ask("Path.readlink", path)
@@ -226,10 +240,12 @@ def readlink(path: Any, *, dir_fd: int | None = None) -> Any:
     return like(path, target)
 
 
+@builtin
 def symlink(src: Any, dst: Any, target_is_directory: bool = False, *, dir_fd: int | None = None) -> None:
     raise os_error(EPERM, fspath(src), fspath(dst))
 
 
+@builtin
 def link(src: Any, dst: Any, **options: object) -> None:
     raise os_error(EPERM, fspath(src), fspath(dst))
 
@@ -240,6 +256,7 @@ def _set_attribute(call: str, path: Any, *values: object) -> None:
         ask("Path.stat", path)
 
 
+@builtin
 def chmod(path: Any, mode: int, *, dir_fd: int | None = None, follow_symlinks: bool = True) -> None:
     path = checked("chmod", path, dir_fd, numbers=True)
     if not isinstance(mode, int):
@@ -249,6 +266,7 @@ def chmod(path: Any, mode: int, *, dir_fd: int | None = None, follow_symlinks: b
     _set_attribute("Path.chmod", path, mode & 0o7777)
 
 
+@builtin
 def chown(path: Any, uid: int, gid: int, *, dir_fd: int | None = None, follow_symlinks: bool = True) -> None:
     """Every file belongs to user and group 0, and stays so."""
     stat(path, dir_fd=dir_fd, follow_symlinks=follow_symlinks)
@@ -256,6 +274,7 @@ def chown(path: Any, uid: int, gid: int, *, dir_fd: int | None = None, follow_sy
         raise os_error(EPERM, fspath(path))
 
 
+@builtin
 def utime(
     path: Any, times: Any = None, *, ns: Any = None, dir_fd: int | None = None, follow_symlinks: bool = True
 ) -> None:
@@ -270,6 +289,7 @@ def utime(
     _set_attribute("Path.utime", path, *seconds)
 
 
+@builtin
 def truncate(path: Any, length: int) -> None:
     import _descriptors
 

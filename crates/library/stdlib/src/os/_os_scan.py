@@ -8,6 +8,7 @@ from posixpath import join
 
 import _os_files
 from _host_os import ask, change_count, fspath, mounts_below, os_error
+from _os_builtin import builtin
 from _os_files import checked, like
 
 TYPE_CHECKING = False
@@ -143,6 +144,7 @@ class ScandirIterator:
         self._entries = iter(())
 
 
+@builtin
 def scandir(path: Any = None) -> ScandirIterator:
     path = checked("scandir", "." if path is None else path, numbers=True)
     return ScandirIterator([DirEntry(path, *entry) for entry in _listings(path, 1, False)[""]])
