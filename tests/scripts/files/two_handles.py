@@ -3,7 +3,6 @@
 import io
 import os
 from pathlib import Path
-from unittest import mock
 
 path = Path("shared")
 
@@ -63,5 +62,6 @@ class Shouting(Path):
 print(Shouting(path).write_text("text"), Shouting(path).read_text(), Shouting(path).write_bytes(b"b"))
 print(Shouting(path).read_bytes())
 for owner in Path, io:
-    with mock.patch.object(owner, "open", mock.mock_open(read_data="mocked")):
-        print(Path("missing").read_text())
+    real, owner.open = owner.open, lambda *args, **options: io.StringIO("mocked")
+    print(Path("missing").read_text())
+    owner.open = real
