@@ -39,7 +39,7 @@ def test_rows_cost_a_few_calls(session, mount, tmp_path):
 
 
 def test_files_written_in_turn_are_each_buffered(session, mount, tmp_path):
-    code = "files = [open(name, 'a') for name in 'xyz']\nfor n in range(3000):\n    files[n % 3].write('.')"
+    code = "files = [open(name, 'ab') for name in 'xyz']\nfor n in range(3000):\n    files[n % 3].write(bytearray(1))"
     assert len(pauses(session.feed_start(code, mount=mount()))) < 15
     assert [(tmp_path / name).stat().st_size for name in "xyz"] == [1000] * 3
 

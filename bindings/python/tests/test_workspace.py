@@ -7,6 +7,7 @@ import time
 import montane
 import pytest
 from montane import MontyRuntimeError, Workspace
+from servers import in_session, serve
 
 PRELUDE = "import os, shutil, tempfile\nfrom pathlib import Path\n"
 
@@ -231,3 +232,13 @@ def test_async_session_has_the_same_files():
             return session.files.take_changed()
 
     assert asyncio.run(main()) == {"out": b"11"}
+
+
+def test_remote_session_has_the_same_files(serve):
+    async def body(session):
+        session.files["more"] = bytes(5_000_000)
+        await session.feed_run("open('out', 'w').write(open('in').read() + str(len(open('more').read())))")
+        return session.files.take_changed(), len(session.files["more"])
+
+    options = {"workspace": Workspace({"in": "size "})}
+    assert in_session(serve().url, body, options) == ({"out": b"size 5000000"}, 5_000_000)

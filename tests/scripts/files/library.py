@@ -37,3 +37,10 @@ class Cleaner:
 
 Path("litter").touch()
 print(Cleaner().remove("litter"), Cleaner().exists("litter"), os.remove, copy.deepcopy(os.remove) is os.remove)
+
+for content in "a\r\nb".encode("utf-16"), b"no mark!":
+    Path("wide").write_bytes(content)
+    try:
+        print(repr(Path("wide").read_text("utf-16")))
+    except UnicodeError as error:
+        print(error)

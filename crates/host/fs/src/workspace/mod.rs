@@ -21,6 +21,9 @@ use crate::table::MountTable;
 use changed::ChangedFiles;
 pub use host_files::Refusal;
 
+/// A scan cannot be interrupted, so its work is bounded by this and by the size of the tree, however much memory is free.
+const SCAN_BYTES: u64 = 50_000_000;
+
 /// What one operation on a workspace depends on.
 #[derive(Clone, Copy, Debug)]
 pub struct Conditions {
@@ -264,6 +267,10 @@ impl SessionFiles {
 
     fn answer_file_call(&mut self, call: &Call) -> FsResult<Answer> {
         let Some(mut call) = FileCall::new(call) else { return Ok(Answer::NotFound) };
+        if call.function == OsFunction::Scan {
+            let mount = &mut self.tree.0.mounts[0];
+            mount.memory_usage_limit = mount.memory_usage_limit.min(SCAN_BYTES + mount.retained() / 2 * 3);
+        }
         let edits = call.edits() || call.function == OsFunction::Open && !self.exists(call.path);
         match self.tree.0.carry_out(&mut call) {
             None => Ok(Answer::NotFound),

@@ -255,7 +255,7 @@ def gather_line(stream: Any, limit: int) -> list[Any]:
 class _Writing(_Buffered):
     def _write(self, data: Any, /) -> int:
         if type(data) is not bytes:
-            data = as_bytes(data)
+            return BinaryBuffer.write(self, as_bytes(data))  # type: ignore[no-any-return]
         if self._inner.closed:
             raise ValueError("write to closed file")
         self._rewind()

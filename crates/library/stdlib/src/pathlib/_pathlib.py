@@ -189,9 +189,12 @@ class Path(PurePath):
         if self._opens_its_own_way():
             with self.open(mode="r", encoding=encoding or "utf-8", errors=errors, newline=newline) as file:
                 return file.read()
-        text = ask("Path.read_text" if _is_plain(encoding, errors, newline) else "Path.read_bytes", self)
+        if not _is_plain(encoding, errors, newline):
+            # A stream's decoder is not `bytes.decode`: for one, it refuses UTF-16 without a byte order mark.
+            return _io.TextIOWrapper(_io.BytesIO(ask("Path.read_bytes", self)), encoding, errors, newline).read()
+        text = ask("Path.read_text", self)
         if isinstance(text, bytes):
-            text = text.decode("utf-8" if encoding in (None, "locale") else str(encoding), errors or "strict")
+            text = text.decode()
         return text.replace("\r\n", "\n").replace("\r", "\n") if newline is None and "\r" in text else text
 
     def _write(self, call: str, content: str | bytes) -> Any:
