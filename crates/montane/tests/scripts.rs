@@ -1,7 +1,8 @@
 //! Runs each `tests/scripts/AREA/NAME.py` in four ways, and compares what it prints with `NAME.out`.
-//! A test is named `AREA/NAME::WAY`.
+//! All but the collecting way must also take the same steps. A test is named `AREA/NAME::WAY`.
 
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use libtest_mimic::{Arguments, Failed, Trial};
@@ -9,6 +10,11 @@ use montane::types::{Answer, Feed, Host, Packed, Progress, Request};
 use montane::{Hooks, MontyException, MountMode, MountSpec, ResourceLimits, Session, SessionConfig, Stream};
 use montane_compiler::{Mode, Options, compile};
 use montane_driver::{Driver, Mounts};
+
+/// Scripts whose work depends on the clock, on chance or on the depth of the native stack.
+const STEPS_VARY: &[&str] = &["asyncio/waiting.py", "files/archives.py", "numbers/library.py", "objects/cycles.py"];
+/// Scripts that fill other caches which a dump leaves out: those of `abc`, `struct` and `zlib`.
+const STEPS_VARY_AFTER_A_LOAD: &[&str] = &["text/memoryview.py", "text/seeded_zlib.py"];
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Way {
@@ -49,11 +55,32 @@ impl Host for Recorder {
     }
 }
 
-/// What the script prints, and the size of its dump at the end.
-fn run(script: &Path, way: Way) -> Result<(String, u64), Failed> {
+#[derive(Clone)]
+struct Outcome {
+    printed: String,
+    steps: u64,
+    /// A dump leaves out compiled patterns, and what they have learned while matching.
+    uses_patterns: bool,
+    /// At the end.
+    dump_bytes: u64,
+}
+
+struct Script {
+    path: PathBuf,
+    /// The other ways are measured against it.
+    plain: OnceLock<Result<Outcome, Failed>>,
+}
+
+impl Script {
+    fn plain(&self) -> Result<Outcome, Failed> {
+        self.plain.get_or_init(|| run(self, Way::Plain)).clone()
+    }
+}
+
+fn run(script: &Script, way: Way) -> Result<Outcome, Failed> {
     // A collection takes time in proportion to the heap.
     let gc_interval =
-        if way == Way::Collecting { Some(1 + (run(script, Way::Plain)?.1 / 20_000).pow(2)) } else { None };
+        if way == Way::Collecting { Some(1 + (script.plain()?.dump_bytes / 20_000).pow(2)) } else { None };
     let limits = ResourceLimits { gc_interval, max_feed_suspensions: None, ..ResourceLimits::default() };
     let mut config =
         SessionConfig { limits, slice_steps: (way == Way::Moving).then_some(3), ..SessionConfig::default() };
@@ -62,7 +89,8 @@ fn run(script: &Path, way: Way) -> Result<(String, u64), Failed> {
     let mounts = Mounts::new(vec![MountSpec::new(directory.path(), "/data", MountMode::Overlay)?])?;
     host.driver.begin_feed(&mut Feed::default(), mounts)?;
 
-    let unit = compile(&std::fs::read_to_string(script)?, &script.to_string_lossy(), Options::new(Mode::Script))?;
+    let unit =
+        compile(&std::fs::read_to_string(&script.path)?, &script.path.to_string_lossy(), Options::new(Mode::Script))?;
     let mut session = Session::new(config.clone());
     session.set_fast_paths(way != Way::Portable);
     session.set_cwd("/data")?;
@@ -84,13 +112,16 @@ fn run(script: &Path, way: Way) -> Result<(String, u64), Failed> {
         }
         progress = session.resume(answer, &mut host);
     }
-    let size = session.dump().len() as u64;
+    let dump_bytes = session.dump().len() as u64;
+    let steps = session.feed_steps();
     session.shutdown(&mut host);
-    Ok((host.printed, size))
+    Ok(Outcome { printed: host.printed, steps, uses_patterns: session.has_imported("re"), dump_bytes })
 }
 
-fn check(script: &Path, way: Way) -> Result<(), Failed> {
-    let (expected, printed) = (std::fs::read_to_string(script.with_extension("out"))?, run(script, way)?.0);
+fn check(script: &Script, way: Way) -> Result<(), Failed> {
+    let Outcome { printed, steps, uses_patterns, .. } =
+        if way == Way::Plain { script.plain() } else { run(script, way) }?;
+    let expected = std::fs::read_to_string(script.path.with_extension("out"))?;
     let (mut expected, mut printed) = (expected.split('\n'), printed.split('\n'));
     for line in 1.. {
         match (expected.next(), printed.next()) {
@@ -98,6 +129,17 @@ fn check(script: &Path, way: Way) -> Result<(), Failed> {
             (wanted, found) if wanted == found => {}
             (wanted, found) => return Err(format!("line {line}\n expected {wanted:?}\n  printed {found:?}").into()),
         }
+    }
+    let is_among = |names: &[&str]| names.iter().any(|name| script.path.ends_with(name));
+    let may_vary = match way {
+        // A collection can run a finalizer that would otherwise wait for the end.
+        Way::Collecting => true,
+        Way::Moving if uses_patterns || is_among(STEPS_VARY_AFTER_A_LOAD) => true,
+        _ => is_among(STEPS_VARY),
+    };
+    let plain_steps = script.plain()?.steps;
+    if steps != plain_steps && !may_vary {
+        return Err(format!("it took {steps} steps, and {plain_steps} the plain way: see STEPS_VARY").into());
     }
     Ok(())
 }
@@ -112,11 +154,12 @@ fn main() {
     scripts.retain(|path| path.extension().is_some_and(|extension| extension == "py"));
     scripts.sort();
     let mut trials = Vec::new();
-    for script in scripts {
+    for path in scripts {
+        let script = Arc::new(Script { path, plain: OnceLock::new() });
         for way in [Way::Plain, Way::Collecting, Way::Moving, Way::Portable] {
             let name = format!(
                 "{}::{}",
-                script.strip_prefix(&root).unwrap().with_extension("").display(),
+                script.path.strip_prefix(&root).unwrap().with_extension("").display(),
                 format!("{way:?}").to_lowercase()
             );
             let script = script.clone();

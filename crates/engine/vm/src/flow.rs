@@ -121,8 +121,7 @@ impl RoutineOutput for Option<Value> {
 
 impl<R: Routine> Sequel for R {
     fn resume(self, vm: &mut Vm, outcome: Step) -> Step {
-        // A routine that was preempted between two waits is owed nothing.
-        vm.run_from(self, Cx((!is_paused(&outcome)).then_some(outcome)))
+        vm.run_from(self, Cx(Some(outcome)))
     }
 }
 
@@ -154,13 +153,20 @@ impl Cx {
     /// Waits for an operation, and gives its error as a value, to be handled.
     #[inline(always)]
     pub fn attempt(&mut self, vm: &mut Vm, start: impl FnOnce(&mut Vm) -> Step) -> Poll<Step> {
-        if let Some(outcome) = self.0.take() {
-            return Ok(outcome);
+        match self.0.take() {
+            // The routine was preempted here, when it had paid for the operation.
+            Some(outcome) if is_paused(&outcome) => {}
+            Some(outcome) => return Ok(outcome),
+            None => match vm.charge(1) {
+                Err(error) => return Ok(Err(error)),
+                Ok(()) if vm.preemption_is_due() => {
+                    drop(vm.preempt());
+                    return Err(Stop::Paused(Pausing(())));
+                }
+                Ok(()) => {}
+            },
         }
-        if let Err(error) = vm.charge(1) {
-            return Ok(Err(error));
-        }
-        let step = if vm.preemption_is_due() { vm.preempt() } else { start(vm) };
+        let step = start(vm);
         if is_paused(&step) { Err(Stop::Paused(Pausing(()))) } else { Ok(step) }
     }
 

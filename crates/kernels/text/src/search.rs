@@ -122,11 +122,6 @@ pub fn strip_set(text: &[u8], set: &[u8], alphabet: Alphabet, ends: Ends) -> Ran
         // No byte of another character is ASCII.
         return strip_where(text, Alphabet::Bytes, ends, |byte| crate::short::find_byte(set, byte as u8).is_some());
     }
-    if set.is_ascii() {
-        let mut is_member = [false; 256];
-        set.iter().for_each(|&byte| is_member[usize::from(byte)] = true);
-        return strip_where(text, Alphabet::Bytes, ends, |byte| is_member[usize::from(byte as u8)]);
-    }
     if set.len() <= 32 {
         return strip_where(text, alphabet, ends, |point| alphabet.chars(set).any(|member| member == point));
     }

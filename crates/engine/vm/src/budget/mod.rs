@@ -237,6 +237,16 @@ impl Vm {
         result
     }
 
+    /// Does work that a load would repeat. The clock bounds it, but its steps do not count.
+    pub(crate) fn without_steps<R>(&mut self, action: impl FnOnce(&mut Self) -> R) -> R {
+        let taken =
+            |vm: &Self| vm.budget.spent.steps.wrapping_sub((heap().fuel.get() + heap().banked_fuel.get()) as u64);
+        let before = taken(self);
+        let result = action(self);
+        self.budget.spent.steps = self.budget.spent.steps.saturating_sub(taken(self).wrapping_sub(before));
+        result
+    }
+
     /// Starts the clock and the fuel of a turn: a stretch of running between two pauses.
     pub(crate) fn begin_turn(&mut self) {
         self.budget.turn_start = self.clock();

@@ -5,7 +5,7 @@ use std::cell::Cell;
 use montane_text::{escape, float, number};
 
 use super::slice::{Bounds, Slice};
-use crate::ops::{compare_numbers, quick_compare, quick_eq};
+use crate::ops::{compare_numbers, quick_eq};
 use crate::prelude::*;
 use crate::text::{new_str, write_literal};
 
@@ -185,10 +185,7 @@ impl Vm {
     #[inline(always)]
     pub fn ordered(&mut self, op: CompareOp, left: &Value, right: &Value) -> PyResult<bool> {
         self.charge(1)?;
-        match quick_compare(op, left, right) {
-            Some(holds) => Ok(holds),
-            None => self.compare_by_calling(op, left, right),
-        }
+        self.compare(op, left, right)
     }
 }
 

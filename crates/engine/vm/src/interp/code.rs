@@ -240,7 +240,7 @@ impl Vm {
             Const::Str(text) if text.len() <= MAX_INTERNED_BYTES => self.intern(Str::from_text(text)).into(),
             Const::Str(text) => Str::from_text(text).into(),
             Const::Tuple(items) => tuple(items)?.into(),
-            Const::FrozenSet(items) => Set::frozen(self, &tuple(items)?)?.into(),
+            Const::FrozenSet(items) => self.without_steps(|vm| Set::frozen(vm, &tuple(items)?))?.into(),
             Const::Bytes(bytes) => Bytes::new(bytes)?.into(),
             &Const::Complex(real, imaginary) => Complex::value_of(real, imaginary),
         })

@@ -9,6 +9,8 @@ use crate::heap::{Deferred, heap};
 use crate::ops::ReturnInstance;
 use crate::prelude::*;
 
+const COLLECTION_STEPS: usize = 10_000;
+
 /// Why the program stopped, or what it goes on with.
 pub(crate) enum Pause {
     /// The top frame waits for the answer.
@@ -175,7 +177,8 @@ impl Vm {
 
     /// `gc.collect()`: frees unreachable cycles, running their finalizers, and returns how many objects they held.
     pub fn collect_garbage(&mut self) -> PyResult<usize> {
-        self.charge_bytes(heap().used())?;
+        // The size of the heap depends on caches, so it is the clock that bounds the work.
+        self.charge(COLLECTION_STEPS)?;
         self.run_deferred();
         let mut freed = heap().collect();
         if !heap().deferred.borrow().is_empty() {

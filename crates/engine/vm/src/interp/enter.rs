@@ -8,7 +8,8 @@ use super::code::Body;
 use super::frame::Frame;
 use super::handlers::At;
 use super::handlers::generators::{enter_fresh, enter_suspended};
-use super::op::{Op, flag};
+use super::op::Op;
+use super::views::Yield;
 use crate::builtins::generator::{Generator, Resume, Status};
 use crate::prelude::*;
 
@@ -32,7 +33,7 @@ impl Stop {
     #[inline(always)]
     pub(super) unsafe fn is_delegating(self) -> bool {
         // SAFETY: the generator keeps its operations alive.
-        unsafe { (*self.ip).has(flag::WHEN) }
+        unsafe { (*self.ip.cast::<Op<Yield>>()).view().delegates }
     }
 }
 
@@ -64,11 +65,11 @@ impl Vm {
     #[inline(always)]
     pub(super) unsafe fn push_plain(&mut self, function: Value, body: &Body, link: Link) -> At {
         let frame = Frame::new(function, body, self.stack.top, link);
-        let at = At { ip: frame.ip, registers: frame.registers };
+        let at = At::new(frame.ip, frame.registers);
         self.burn();
         // SAFETY: there is room.
         unsafe {
-            self.stack.top = at.registers.add(body.registers);
+            self.stack.top = at.registers().add(body.registers);
             self.stack.frames.push(frame);
         }
         at
@@ -157,7 +158,7 @@ impl Vm {
                 ..Frame::new(generator.into(), body, registers, link)
             })
         };
-        At { ip, registers }
+        At::new(ip, registers)
     }
 
     /// Returns the operation after the `yield`, and what `sent` has replaced.
@@ -175,7 +176,7 @@ impl Vm {
         // SAFETY: as the caller promises.
         unsafe {
             let at = self.push_generator(generator, &*body, ip, link);
-            if at.op().has(flag::UNUSED) { (at.skip(2), sent) } else { (at.next(), at.store(sent)) }
+            if at.cast::<Yield>().view().is_unused { (at.skip(2), sent) } else { (at.next(), at.store(sent)) }
         }
     }
 
@@ -204,17 +205,17 @@ impl Vm {
         let base = self.stack.frames.len();
         // SAFETY: the generator is entered only once it is accepted.
         let outcome = unsafe {
-            let at = if self.has_stack() && self.can_resume(generator) {
+            let entered = if self.has_stack() && self.can_resume(generator) {
                 enter_suspended(self, generator, sent, link)
             } else if self.has_stack()
                 && sent.is_none()
                 && let Some(at) = enter_fresh(self, generator, link)
             {
-                at
+                at.heavy_run()
             } else {
                 return self.resume_with_checks(generator, Resume::Send(sent));
             };
-            if at.is_stop() { self.outcome.assume_init_read() } else { self.dispatch_from(at) }
+            self.dispatch_after(entered)
         };
         self.drive(base, outcome)
     }

@@ -24,6 +24,7 @@ mod stack;
 mod unpack;
 mod variables;
 mod view;
+mod views;
 
 pub(crate) use cache::AttrCache;
 pub use code::{CODE, Code};

@@ -5,33 +5,61 @@
 #![allow(unsafe_code)]
 
 use std::cell::Cell;
-use std::mem::ManuallyDrop;
+use std::mem::{self, ManuallyDrop};
 use std::ptr;
 
 use super::handlers::Handler;
-use crate::{Ref, Str, Value};
+use crate::prelude::*;
 
-/// `a` is the destination, or the value that is stored; `b` and `c` are sources. Each handler says what else it keeps.
+const VIEW_BYTES: usize = 21;
+
+/// An operation, whose handler reads the rest of it as a `V`: one of the [`views`](super::views).
 #[derive(Clone, Copy)]
 #[repr(C)]
-pub(crate) struct Op {
-    pub handler: Handler,
-    pub b: u16,
-    pub c: u16,
+pub(crate) struct Op<V: View = Unknown> {
+    pub handler: Handler<V>,
+    room: Room<V>,
+    /// The [`mode`] of each source, in two bits.
+    modes: u8,
+    /// The destination, or the value that is stored.
     pub a: u16,
-    /// The mode of each source, and the bits of [`flag`].
-    pub flags: u8,
-    /// An operator, or a count of misses.
-    pub detail: u8,
-    pub x: u64,
-    pub y: u64,
     #[cfg(debug_assertions)]
     pub register_count: usize,
 }
 
-/// Which of an operation's fields a source is in.
+const _: () = assert!(cfg!(debug_assertions) || size_of::<Op>() == 32);
+
+/// Gives every operation one size. The bytes that a view leaves are zero.
 #[derive(Clone, Copy)]
-pub(super) enum Field {
+#[repr(C, packed)]
+union Room<V: Copy> {
+    view: V,
+    bytes: [u8; VIEW_BYTES],
+}
+
+/// What one family of handlers keeps in its operations.
+pub(crate) trait View: Copy {
+    /// The index of the source `b` or `c`, if the view has it.
+    fn source(self, field: Field) -> Option<u16>;
+    fn set_source(&mut self, field: Field, index: u16);
+}
+
+/// The view of an operation that is only run, or only given a result.
+#[derive(Clone, Copy)]
+pub(crate) struct Unknown;
+
+impl View for Unknown {
+    #[inline(always)]
+    fn source(self, _: Field) -> Option<u16> {
+        None
+    }
+
+    fn set_source(&mut self, _: Field, _: u16) {}
+}
+
+/// Which of an operation's three sources is meant.
+#[derive(Clone, Copy)]
+pub(crate) enum Field {
     A,
     B,
     C,
@@ -45,25 +73,66 @@ pub(super) mod mode {
     pub const TAKE: u8 = 1;
     /// A constant, that many words after the operation.
     pub const CONSTANT: u8 = 2;
-    /// Wherever the operation's flags say.
+    /// Wherever the operation's modes say.
     pub const ANY: u8 = 3;
-    /// A constant that is an inline int, with a copy in `y`.
+    /// A constant that is an inline int, of which the view has a copy.
     pub const INTEGER: u8 = 4;
 }
 
-pub(super) mod flag {
-    /// A test jumps when it holds; a result is negated; an operator is in place; a field is a member; a generator delegates.
-    pub const WHEN: u8 = 64;
-    /// The result of a call or a `yield` is cleared by the next instruction.
-    pub const UNUSED: u8 = 128;
-    /// The next instruction calls what this one loads, or the loop's body starts by unpacking a pair.
-    pub const FUSES: u8 = 128;
-    /// The next instruction iterates the result of a call. It takes the place of the mode of `a`, which no call reads.
-    pub const ITERATED: u8 = 1;
+impl<V: View> Op<V> {
+    /// Where the view starts.
+    pub(super) const VIEW_OFFSET: usize = mem::offset_of!(Self, room);
+
+    pub(super) fn new(handler: Handler<V>, a: u16, view: V) -> Self {
+        const { assert!(size_of::<V>() <= VIEW_BYTES && align_of::<V>() == 1) };
+        let mut room = Room { bytes: [0; VIEW_BYTES] };
+        room.view = view;
+        Self {
+            handler,
+            room,
+            modes: 0,
+            a,
+            #[cfg(debug_assertions)]
+            register_count: 0,
+        }
+    }
+
+    /// The same operation, as its neighbours and its frame see it.
+    pub(super) fn erase(self) -> Op {
+        // SAFETY: the view changes nothing in the layout, and `Handler` says why any handler can be called alike.
+        unsafe { mem::transmute_copy(&self) }
+    }
+
+    #[inline(always)]
+    pub(super) fn view(&self) -> V {
+        // SAFETY: `new` has written it.
+        unsafe { self.room.view }
+    }
+
+    #[inline(always)]
+    pub(super) fn view_mut(&mut self) -> &mut V {
+        // SAFETY: `new` has written it, and has checked that it needs no alignment.
+        unsafe { &mut *(&raw mut self.room).cast() }
+    }
+
+    #[inline(always)]
+    pub(super) fn mode(&self, field: Field) -> u8 {
+        self.modes >> (2 * field as u8) & 3
+    }
+
+    #[inline(always)]
+    pub(super) fn index(&self, field: Field) -> Option<u16> {
+        if let Field::A = field { Some(self.a) } else { self.view().source(field) }
+    }
+
+    pub(super) fn set_source(&mut self, field: Field, index: u16, mode: u8) {
+        self.modes |= mode << (2 * field as u8);
+        if let Field::A = field { self.a = index } else { self.view_mut().set_source(field, index) }
+    }
 }
 
 /// One of a list of sources: at `offset` from the registers if `mask` is all ones, or at that address if it is zero.
-pub(super) struct Operand {
+pub(crate) struct Operand {
     pub mask: usize,
     pub offset: usize,
     pub take: bool,
@@ -71,19 +140,30 @@ pub(super) struct Operand {
     pub parameter: Cell<u16>,
 }
 
+impl Operand {
+    #[inline(always)]
+    pub fn place(&self, registers: *mut Value) -> *mut Value {
+        ptr::with_exposed_provenance_mut((registers.addr() & self.mask) + self.offset)
+    }
+}
+
 /// What an attribute operation found last. Like an entry of the attribute cache, it borrows from a class, and is
-/// good while that class has the tag in the operation's `x`.
-pub(super) struct Site {
-    pub value: Cell<ManuallyDrop<Value>>,
+/// good while that class has the operation's `class_tag`.
+pub(crate) struct Site {
+    value: Cell<ManuallyDrop<Value>>,
     pub metaclass_tag: Cell<u64>,
     /// Of the value's class, which must not have become a descriptor.
     pub value_tag: Cell<u64>,
     pub name: Ref<Str>,
+    pub misses: Cell<Misses>,
+    /// The next operation is a call, with no keywords, of the method that this one loads.
+    pub is_called: bool,
 }
 
 impl Site {
-    pub fn new(name: Ref<Str>) -> Self {
-        Self { value: Cell::default(), metaclass_tag: Cell::new(0), value_tag: Cell::new(0), name }
+    pub fn new(name: Ref<Str>, is_called: bool) -> Self {
+        let (value, metaclass_tag, value_tag, misses) = Default::default();
+        Self { value, metaclass_tag, value_tag, name, misses, is_called }
     }
 
     /// # Safety
@@ -98,37 +178,29 @@ impl Site {
         // SAFETY: the copy is never dropped.
         self.value.set(ManuallyDrop::new(unsafe { ptr::read(value) }));
     }
-}
 
-impl Operand {
+    /// See [`Misses::gives_up`].
     #[inline(always)]
-    pub fn place(&self, registers: *mut Value) -> *mut Value {
-        ptr::with_exposed_provenance_mut((registers.addr() & self.mask) + self.offset)
+    pub fn gives_up(&self) -> bool {
+        let mut misses = self.misses.get();
+        let gives_up = misses.gives_up();
+        self.misses.set(misses);
+        gives_up
     }
 }
 
-impl Op {
-    #[inline(always)]
-    pub(super) fn has(&self, flags: u8) -> bool {
-        self.flags & flags != 0
-    }
+/// How often an operation has met something other than it expected.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Misses(u8);
 
-    #[inline(always)]
-    pub(super) fn mode(&self, field: Field) -> u8 {
-        self.flags >> (2 * field as u8) & 3
-    }
+impl Misses {
+    /// A class changes its tag while its first instances are built, so an operation gets a few tries.
+    const MAX: u8 = 12;
 
-    /// The mode of `c` in an operation on numbers, which have nothing to release.
-    pub(super) fn number_mode(&self) -> u8 {
-        if self.y != 0 { mode::INTEGER } else { self.mode(Field::C) }
-    }
-
+    /// Counts a miss, and says whether it is time to stop expecting one class.
     #[inline(always)]
-    pub(super) fn index(&self, field: Field) -> u16 {
-        match field {
-            Field::A => self.a,
-            Field::B => self.b,
-            Field::C => self.c,
-        }
+    pub fn gives_up(&mut self) -> bool {
+        self.0 = self.0.saturating_add(1);
+        self.0 > Self::MAX
     }
 }

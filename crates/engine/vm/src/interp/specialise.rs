@@ -7,16 +7,29 @@ use montane_bytecode::{CallArgs, CellRef, CodeKind, Conversion, Instr, Label, Na
 use super::code::Body;
 use super::execute::context_method_name;
 use super::handlers::{
-    Handler, attributes, branches, calls, displays, generators, items, loops, methods, operators, patterns, portable,
-    returns, variables,
+    At, Ending, Handler, attributes, branches, calls, displays, execute, generators, handler, items, loops, methods,
+    operators, patterns, portable, returns, variables,
 };
-use super::op::{Field, Op, Operand, Site, flag, mode};
+use super::op::Field::{self, A, B, C};
+use super::op::{Op, Operand, Site, Unknown, View, mode};
+use super::views::{
+    Arithmetic, Attribute, Branch, Call, CallForm, Comparison, Constant, CountedOperator, Definition, Distance, Global,
+    Inherited, Intrinsic, Keys, Listed, Loop, Pattern, Plain, Return, Shared, Subscript, Test, UnpackPair, Yield,
+};
 use crate::builtins::INTRINSICS;
 use crate::prelude::*;
 
+/// A display this small needs no check of the memory limit.
+const MAX_DISPLAY: usize = 256;
+const MAX_RECORD: usize = 64;
+/// For an operation that has no result.
+const NO_RESULT: Reg = Reg(0);
+
+const _: () = assert!(montane_bytecode::MAX_REGISTERS as usize <= u16::MAX as usize);
+
 #[derive(Default)]
 pub(crate) struct Specialised {
-    /// After the operations come the constants, each as the `x` of one more, where an operation finds them from its own address.
+    /// After the operations come the constants, each as one more.
     pub ops: Box<[Cell<Op>]>,
     /// What operations point into. Each has its final capacity before the first pointer is taken.
     operands: Vec<Operand>,
@@ -24,79 +37,39 @@ pub(crate) struct Specialised {
     sites: Vec<Site>,
 }
 
-const _: () = assert!(montane_bytecode::MAX_REGISTERS as usize <= u16::MAX as usize);
+/// An operation whose sources and handler are yet to be given.
+struct Draft<V: View> {
+    op: Op<V>,
+    /// The distance to the first constant, in operations.
+    constants: usize,
+}
 
-impl Op {
-    fn new(handler: Handler, a: Reg) -> Self {
-        Self {
-            handler,
-            flags: 0,
-            detail: 0,
-            a: a.0 as u16,
-            b: 0,
-            c: 0,
-            x: 0,
-            y: 0,
-            #[cfg(debug_assertions)]
-            register_count: 0,
-        }
-    }
-
-    /// An operation whose handler depends on its sources: see [`Self::choosing`].
-    fn to(a: Reg) -> Self {
-        Self::new(portable, a)
-    }
-
-    fn choosing(self, choose: fn(Self) -> Handler) -> Option<Self> {
-        Some(Self { handler: choose(self), ..self })
-    }
-
-    fn source(mut self, field: Field, source: Src) -> Option<Self> {
+impl<V: View> Draft<V> {
+    /// `None` for a constant that is too far away.
+    fn with(mut self, field: Field, source: Src) -> Option<Self> {
         let (index, mode) = match source {
-            Src::Keep(register) => (register.0, mode::KEEP),
-            Src::Take(register) => (register.0, mode::TAKE),
-            Src::Const(index) => (index, mode::CONSTANT),
-        };
-        self.flags |= mode << (2 * field as u8);
-        *[&mut self.a, &mut self.b, &mut self.c][field as usize] = index.try_into().ok()?;
-        Some(self)
-    }
-
-    /// Turns the indices of constants into distances in words, given that of the first constant in operations.
-    fn locate_constants(mut self, first: usize) -> Option<Self> {
-        let modes = [Field::A, Field::B, Field::C].map(|field| self.mode(field));
-        for (mode, index) in modes.into_iter().zip([&mut self.a, &mut self.b, &mut self.c]) {
-            if mode == mode::CONSTANT {
-                let bytes = (first + usize::from(*index)) * size_of::<Self>() + std::mem::offset_of!(Self, x);
-                *index = (bytes / size_of::<Value>()).try_into().ok()?;
+            Src::Keep(register) => (register.0 as usize, mode::KEEP),
+            Src::Take(register) => (register.0 as usize, mode::TAKE),
+            Src::Const(index) => {
+                let bytes = (self.constants + index as usize) * size_of::<Op>() + Op::<Constant>::VIEW_OFFSET;
+                (bytes / size_of::<Value>(), mode::CONSTANT)
             }
-        }
+        };
+        self.op.set_source(field, index.try_into().ok()?, mode);
         Some(self)
-    }
-
-    fn b(self, source: Src) -> Option<Self> {
-        self.source(Field::B, source)
     }
 
     fn sources(self, b: Src, c: Src) -> Option<Self> {
-        self.b(b)?.source(Field::C, c)
+        self.with(B, b)?.with(C, c)
     }
 
-    /// An operation that stores or returns `value`.
-    fn giving(handler: Handler, value: Src) -> Option<Self> {
-        Self::new(handler, Reg(0)).source(Field::A, value)
+    fn choosing(mut self, choose: impl FnOnce(Op<V>) -> Handler<V>) -> Option<Op> {
+        self.op.handler = choose(self.op);
+        Some(self.op.erase())
     }
 
-    fn x(self, x: u64) -> Self {
-        Self { x, ..self }
-    }
-
-    fn flag(self, flag: u8, set: bool) -> Self {
-        Self { flags: self.flags | if set { flag } else { 0 }, ..self }
-    }
-
-    fn when(self, set: bool) -> Self {
-        self.flag(flag::WHEN, set)
+    fn run_by<E: Ending>(self, function: unsafe fn(At<V>, &mut Vm) -> E) -> Option<Op> {
+        self.choosing(|_| handler(function))
     }
 }
 
@@ -146,13 +119,15 @@ impl Specialised {
         let mut specialiser = Specialiser { body, out, position: 0 };
         let choose = |(position, instr): (usize, &Instr)| {
             specialiser.position = position;
-            let chosen = fast_paths.then(|| specialiser.choose(instr)?.locate_constants(instrs.len() - position));
-            let op = chosen.flatten().unwrap_or_else(|| Op::to(instr.destination().unwrap_or(Reg(0))));
+            let general = || Op::new(handler(execute), instr.destination().unwrap_or(NO_RESULT).0 as u16, Unknown);
+            #[allow(unused_mut)]
+            let mut op = fast_paths.then(|| specialiser.choose(instr)).flatten().unwrap_or_else(general);
             #[cfg(debug_assertions)]
-            let op = Op { register_count: body.registers, ..op };
+            (op.register_count = body.registers);
             Cell::new(op)
         };
-        let constant = |value: &Value| Cell::new(Op::to(Reg(0)).x(value.bits()));
+        let constant =
+            |value: &Value| Cell::new(Op::new(handler(portable), 0, Constant { bits: value.bits() }).erase());
         Self {
             ops: instrs.iter().enumerate().map(choose).chain(body.consts.iter().map(constant)).collect(),
             ..specialiser.out
@@ -160,18 +135,44 @@ impl Specialised {
     }
 }
 
+/// The parts of operations.
 impl Specialiser<'_> {
+    fn draft<V: View>(&self, dst: Reg, view: V) -> Draft<V> {
+        let constants = self.body.bytecode.instrs.len() - self.position;
+        Draft { op: Op::new(handler(portable), dst.0 as u16, view), constants }
+    }
+
+    fn plain(&self, dst: Reg) -> Draft<Plain> {
+        self.draft(dst, Plain::default())
+    }
+
+    /// An operation that stores or returns `value`.
+    fn giving<V: View>(&self, value: Src, view: V) -> Option<Draft<V>> {
+        self.draft(NO_RESULT, view).with(A, value)
+    }
+
     fn following(&self) -> Option<&Instr> {
         self.body.bytecode.instrs.get(self.position + 1)
     }
 
-    /// In bytes.
-    fn distance(&self, target: Label) -> u64 {
-        ((i64::from(target.0) - self.position as i64) * size_of::<Op>() as i64) as u64
+    fn distance(&self, target: Label) -> Option<Distance> {
+        ((i64::from(target.0) - self.position as i64) * size_of::<Op>() as i64).try_into().ok()
     }
 
-    fn jump(&self, handler: Handler, target: Label) -> Op {
-        Op::new(handler, Reg(0)).x(self.distance(target))
+    fn branch(&self, target: Label, jumps_when: bool) -> Option<Branch> {
+        Some(Branch { distance: self.distance(target)?, jumps_when, ..Branch::default() })
+    }
+
+    /// The `JumpIf` that follows a test, if it consumes the result.
+    fn fused_branch(&self, result: Reg, negate: bool) -> Option<Branch> {
+        match *self.following()? {
+            Instr::JumpIf { test, when, target } if test == Src::Take(result) => self.branch(target, when != negate),
+            _ => None,
+        }
+    }
+
+    fn pattern(&self, target: Label) -> Option<Pattern> {
+        Some(Pattern { distance: self.distance(target)?, ..Pattern::default() })
     }
 
     fn is_record(&self, items: &[Src]) -> bool {
@@ -185,53 +186,38 @@ impl Specialiser<'_> {
         items.len() <= MAX_RECORD && items.len().is_multiple_of(2) && keys.clone().enumerate().all(is_new)
     }
 
-    fn mark_unused(&self, op: Op) -> Op {
-        let is_temporary = usize::from(op.a) >= self.body.bytecode.locals.len();
-        op.flag(flag::UNUSED, is_temporary && self.following() == Some(&Instr::Clear { reg: Reg(op.a.into()) }))
+    fn is_unused(&self, result: Reg) -> bool {
+        result.0 as usize >= self.body.bytecode.locals.len() && self.following() == Some(&Instr::Clear { reg: result })
     }
 
-    /// Whether the next instruction calls what this one loads into `loaded`, with no keywords.
+    /// Whether the next instruction calls what this one loads into `loaded`, with no keywords, and gets a [`Call`].
     fn is_called(&self, loaded: Reg, is_method: bool) -> bool {
         let (args, is_callee) = match self.following() {
             Some(Instr::Call { callee, args, .. }) => (args, !is_method && *callee == Src::Take(loaded)),
             Some(Instr::CallMethod { method, args, .. }) => (args, is_method && *method == loaded),
             _ => return false,
         };
-        is_callee && args.keywords.is_empty() && args.values.len() <= MAX_DISPLAY
+        is_callee && args.keywords.is_empty() && u8::try_from(args.values.len()).is_ok()
     }
 
-    /// A call that may be `super()`, whose result only serves to look up a method.
-    fn super_call(&self, dst: Reg, callee: Src, args: &CallArgs) -> Option<Op> {
-        let code = &self.body.bytecode;
-        matches!(callee, Src::Take(_)).then_some(())?;
-        let cell = code.free_names.iter().position(|name| &**name == "__class__")?;
-        let has_receiver = code.scope == Scope::Function && code.params.positional > 0 && !code.locals.first()?.is_cell;
-        let is_super = |instr: &Instr| matches!(*instr, Instr::LoadGlobal { name, .. } if &*code.names[name.0 as usize] == "super");
-        let is_lookup = |instr: &Instr| matches!(*instr, Instr::LoadMethod { object, .. } if object == Src::Take(dst));
-        let (before, after) = (code.instrs.get(self.position.checked_sub(1)?)?, code.instrs.get(self.position + 1)?);
-        (has_receiver && args.values.is_empty() && is_super(before) && is_lookup(after)).then_some(())?;
-        Op { c: cell.try_into().ok()?, ..Op::new(methods::load_inherited, dst) }.b(callee)
-    }
-
-    fn site(&mut self, op: Op, name: &Ref<Str>) -> Op {
+    fn site(&mut self, name: &Ref<Str>, is_called: bool) -> Attribute {
         let site = self.out.sites.as_ptr_range().end;
-        self.out.sites.push(Site::new(name.clone()));
-        Op { y: site.expose_provenance() as u64, ..op }
+        self.out.sites.push(Site::new(name.clone(), is_called));
+        Attribute { site, ..Attribute::default() }
     }
 
-    fn named_site(&mut self, op: Op, name: Name) -> Op {
-        self.site(op, &self.body.names[name.0 as usize])
+    fn attribute(&mut self, name: Name, is_called: bool) -> Attribute {
+        self.site(&self.body.names[name.0 as usize], is_called)
     }
 
-    /// An operation on `left` and `right`, with the latter in `y` too if it is an inline int.
-    fn on_numbers(&self, op: Op, operator: u8, left: Src, right: Src) -> Option<Op> {
-        let constant = if let Src::Const(index) = right { Some(&self.body.consts[index as usize]) } else { None };
-        let y = constant.filter(|constant| constant.as_small_int().is_some()).map_or(0, Value::bits);
-        Op { detail: operator, y, ..op }.sources(left, right)
+    /// The bits of a constant that is an inline int, or zero.
+    fn integer(&self, source: Src) -> u64 {
+        let constant = if let Src::Const(index) = source { Some(&self.body.consts[index as usize]) } else { None };
+        constant.filter(|constant| constant.as_small_int().is_some()).map_or(0, Value::bits)
     }
 
-    fn operands(&mut self, op: Op, sources: impl ExactSizeIterator<Item = Src>) -> Option<Op> {
-        let (count, first) = (sources.len().try_into().ok()?, self.out.operands.as_ptr_range().end);
+    fn list(&mut self, sources: impl ExactSizeIterator<Item = Src>) -> Option<Listed> {
+        let (count, operands) = (sources.len().try_into().ok()?, self.out.operands.as_ptr_range().end);
         self.out.operands.extend(sources.map(|source| match source {
             Src::Keep(register) | Src::Take(register) => Operand {
                 mask: usize::MAX,
@@ -246,215 +232,273 @@ impl Specialiser<'_> {
                 parameter: Cell::new(0),
             },
         }));
-        Some(Op { c: count, x: first.expose_provenance() as u64, ..op })
+        Some(Listed { operands, count, ..Listed::default() })
     }
 
-    /// After the operands of a call with keywords stands one more: the address of their names, and their count.
-    fn call(&mut self, op: Op, args: &CallArgs) -> Option<Op> {
-        let is_iterated =
-            matches!(self.following(), Some(Instr::GetIter { src, .. }) if *src == Src::Take(Reg(op.a.into())));
-        let op = self.operands(self.mark_unused(op).flag(flag::ITERATED, is_iterated), args.values.iter().copied())?;
-        if args.keywords.is_empty() {
-            return Some(op);
-        }
-        let offset = self.out.keywords.as_ptr_range().end.expose_provenance();
-        self.out.keywords.extend(args.keywords.iter().map(|name| self.body.names[name.0 as usize].clone()));
-        self.out.operands.push(Operand { mask: args.keywords.len(), offset, take: false, parameter: Cell::new(0) });
-        Some(op.when(true))
+    fn listing(&mut self, dst: Reg, sources: &[Src]) -> Option<Draft<Listed>> {
+        self.list(sources.iter().copied()).map(|view| self.draft(dst, view))
     }
 
-    /// A test that is fused with the `JumpIf` after it, if that consumes its result.
-    fn fused_test(&self, handler: Handler, result: Reg, negate: bool) -> Option<Op> {
-        match *self.following()? {
-            Instr::JumpIf { test, when, target } if test == Src::Take(result) => {
-                Some(Op::new(handler, result).x(self.distance(target)).when(when != negate))
+    fn call(&mut self, dst: Reg, args: &CallArgs) -> Option<Draft<Call>> {
+        let (count, operands) = (args.values.len().try_into().ok()?, self.list(args.values.iter().copied())?.operands);
+        let form = match self.following() {
+            _ if !args.keywords.is_empty() => {
+                let (offset, mask) = (self.out.keywords.as_ptr_range().end.expose_provenance(), args.keywords.len());
+                self.out.keywords.extend(args.keywords.iter().map(|name| self.body.names[name.0 as usize].clone()));
+                self.out.operands.push(Operand { mask, offset, take: false, parameter: Cell::new(0) });
+                CallForm::WithKeywords
             }
-            _ => None,
-        }
+            Some(Instr::GetIter { src, .. }) if *src == Src::Take(dst) => CallForm::Iterated,
+            _ if self.is_unused(dst) => CallForm::Unused,
+            _ => CallForm::Ordinary,
+        };
+        Some(self.draft(dst, Call { operands, count, form, ..Call::default() }))
     }
 
-    fn cell(&self, cell: CellRef, op: Op, choose: fn(u8) -> Handler) -> Option<Op> {
+    /// A call that may be `super()`, whose result only serves to look up a method.
+    fn super_call(&self, dst: Reg, callee: Src, args: &CallArgs) -> Option<Op> {
+        let code = &self.body.bytecode;
+        matches!(callee, Src::Take(_)).then_some(())?;
+        let class_cell = code.free_names.iter().position(|name| &**name == "__class__")?.try_into().ok()?;
+        let has_receiver = code.scope == Scope::Function && code.params.positional > 0 && !code.locals.first()?.is_cell;
+        let is_super = |instr: &Instr| matches!(*instr, Instr::LoadGlobal { name, .. } if &*code.names[name.0 as usize] == "super");
+        let is_lookup = |instr: &Instr| matches!(*instr, Instr::LoadMethod { object, .. } if object == Src::Take(dst));
+        let (before, after) = (code.instrs.get(self.position.checked_sub(1)?)?, code.instrs.get(self.position + 1)?);
+        (has_receiver && args.values.is_empty() && is_super(before) && is_lookup(after)).then_some(())?;
+        self.draft(dst, Inherited { class_cell, ..Inherited::default() })
+            .with(B, callee)?
+            .run_by(methods::load_inherited)
+    }
+
+    /// Where the cell is, and its index there.
+    fn cell(&self, cell: CellRef) -> Option<(u8, Shared)> {
         let (place, index) = match cell {
             CellRef::Own(register) => (variables::OWN, register.0),
             CellRef::Free(index) if self.body.bytecode.kind == CodeKind::Plain => (variables::OF_FUNCTION, index),
             CellRef::Free(index) => (variables::OF_GENERATOR, index),
         };
-        Some(Op { handler: choose(place), b: index.try_into().ok()?, ..op })
+        Some((place, Shared { index: index.try_into().ok()? }))
     }
+}
 
+/// The operations, by family. `None` leaves an instruction to `execute`.
+impl Specialiser<'_> {
     fn choose(&mut self, instr: &Instr) -> Option<Op> {
         let code = &self.body.bytecode;
         match *instr {
-            Instr::Move { dst, src } => Op::to(dst).b(src)?.choosing(variables::copy),
-            Instr::Clear { reg } => Some(Op::new(variables::clear, reg)),
-            Instr::CheckBound { reg } => Some(Op::new(variables::check_bound, reg)),
+            Instr::Move { dst, src } => self.plain(dst).with(B, src)?.choosing(variables::copy),
+            Instr::Clear { reg } => self.plain(reg).run_by(variables::clear),
+            Instr::CheckBound { reg } => self.plain(reg).run_by(variables::check_bound),
             Instr::LoadGlobal { dst, name, .. } => {
-                let fuses = self.is_called(dst, false) && &*code.names[name.0 as usize] != "super";
-                Some(Op::new(variables::load_global, dst).flag(flag::FUSES, fuses))
+                let is_called = self.is_called(dst, false) && &*code.names[name.0 as usize] != "super";
+                self.draft(dst, Global { is_called, ..Global::default() }).run_by(variables::load_global)
             }
-            Instr::StoreGlobal { src, .. } => Op::giving(portable, src)?.choosing(variables::store_global),
-            Instr::MakeCell { reg } => Some(Op::new(variables::make_cell, reg)),
-            Instr::LoadCell { dst, cell } => self.cell(cell, Op::to(dst), variables::load_cell),
-            Instr::StoreCell { cell, src } => self.cell(cell, Op::giving(portable, src)?, variables::store_cell),
-            Instr::MakeFunction { dst, .. } => {
-                Some(Op::new(variables::make_function, dst).x(std::ptr::from_ref(instr).expose_provenance() as u64))
+            Instr::StoreGlobal { src, .. } => self.giving(src, Global::default())?.choosing(variables::store_global),
+            Instr::MakeCell { reg } => self.plain(reg).run_by(variables::make_cell),
+            Instr::LoadCell { dst, cell } => {
+                let (place, view) = self.cell(cell)?;
+                self.draft(dst, view).choosing(|_| variables::load_cell(place))
             }
+            Instr::StoreCell { cell, src } => {
+                let (place, view) = self.cell(cell)?;
+                self.giving(src, view)?.choosing(|_| variables::store_cell(place))
+            }
+            Instr::MakeFunction { dst, .. } => self.draft(dst, Definition { instr }).run_by(variables::make_function),
+            _ => self.choose_access(instr),
+        }
+    }
 
+    fn choose_access(&mut self, instr: &Instr) -> Option<Op> {
+        match *instr {
             Instr::GetAttr { object: Src::Const(_), .. } | Instr::SetAttr { object: Src::Const(_), .. } => None,
             Instr::GetAttr { dst, object, name } => {
-                self.named_site(Op::new(attributes::get, dst), name).b(unless_overwritten(object, dst))
+                let view = self.attribute(name, false);
+                self.draft(dst, view).with(B, unless_overwritten(object, dst))?.run_by(attributes::get)
             }
             Instr::SetAttr { object, name, value } => {
-                self.named_site(Op::giving(attributes::set, value)?, name).b(object)
+                let view = self.attribute(name, false);
+                self.giving(value, view)?.with(B, object)?.run_by(attributes::set)
             }
             Instr::LoadMethod { method, object, name } => {
-                let op = Op::new(methods::load, method).flag(flag::FUSES, self.is_called(method, true));
-                self.named_site(op, name).b(object)
+                let view = self.attribute(name, self.is_called(method, true));
+                self.draft(method, view).with(B, object)?.run_by(methods::load)
             }
             Instr::LoadContextMethod { method, object, which } => {
-                self.site(Op::new(methods::load_special, method), context_method_name(which)).b(object)
+                let view = self.site(context_method_name(which), false);
+                self.draft(method, view).with(B, object)?.run_by(methods::load_special)
             }
-            Instr::GetItem { dst, object, key } => {
-                Op::to(dst).sources(unless_overwritten(object, dst), unless_overwritten(key, dst))?.choosing(items::get)
-            }
+            Instr::GetItem { dst, object, key } => self
+                .draft(dst, Subscript::default())
+                .sources(unless_overwritten(object, dst), unless_overwritten(key, dst))?
+                .choosing(items::get),
             Instr::SetItem { object, key, value } => {
-                Op::giving(portable, value)?.sources(object, key)?.choosing(items::set)
+                self.giving(value, Plain::default())?.sources(object, key)?.choosing(items::set)
             }
-            Instr::DeleteItem { object, key } => Op::new(items::delete, Reg(0)).sources(object, key),
+            Instr::DeleteItem { object, key } => self.plain(NO_RESULT).sources(object, key)?.run_by(items::delete),
             Instr::GetSlice { dst, object, start, stop } => {
-                self.operands(Op::new(items::get_slice, dst), [object, start, stop].into_iter())
+                self.listing(dst, &[object, start, stop])?.run_by(items::get_slice)
             }
+            _ => self.choose_operator(instr),
+        }
+    }
 
-            Instr::Unary { op: UnaryOp::Neg, dst, src } => Op::new(operators::negate, dst).b(src),
-            Instr::Unary { op: UnaryOp::Invert, dst, src } => Op::new(operators::invert, dst).b(src),
-            Instr::Unary { op: UnaryOp::Not, dst, src } => Op::new(operators::not, dst).b(src),
+    fn choose_operator(&mut self, instr: &Instr) -> Option<Op> {
+        let test = |is_negated| Test { is_negated, ..Test::default() };
+        match *instr {
+            Instr::Unary { op: UnaryOp::Neg, dst, src } => self.plain(dst).with(B, src)?.run_by(operators::negate),
+            Instr::Unary { op: UnaryOp::Invert, dst, src } => self.plain(dst).with(B, src)?.run_by(operators::invert),
+            Instr::Unary { op: UnaryOp::Not, dst, src } => self.plain(dst).with(B, src)?.run_by(operators::not),
             Instr::Binary { op, dst, left, right } | Instr::InPlace { op, dst, left, right } => {
-                let in_place = matches!(instr, Instr::InPlace { .. });
-                self.on_numbers(Op::to(dst).when(in_place), op as u8, left, right)?.choosing(operators::binary)
+                let operator = CountedOperator::new(op, matches!(instr, Instr::InPlace { .. }));
+                let view = Arithmetic { shortcut: self.integer(right), class_tag: 0, operator, b: 0, c: 0 };
+                self.draft(dst, view).sources(left, right)?.choosing(operators::binary)
             }
-            Instr::Compare { op, dst, left, right } => match self.fused_test(portable, dst, false) {
-                Some(fused) => self.on_numbers(fused, op as u8, left, right)?.choosing(branches::jump_if_compares),
-                None => self.on_numbers(Op::to(dst), op as u8, left, right)?.choosing(branches::compare),
+            Instr::Compare { op: operator, dst, left, right } => {
+                let fused = self.fused_branch(dst, false);
+                let Branch { distance, jumps_when, .. } = fused.unwrap_or_default();
+                let view = Comparison { integer: self.integer(right), distance, jumps_when, operator, b: 0, c: 0 };
+                let choose = if fused.is_some() { branches::jump_if_compares } else { branches::compare };
+                self.draft(dst, view).sources(left, right)?.choosing(choose)
+            }
+            Instr::Is { dst, left, right, negate } => match self.fused_branch(dst, negate) {
+                Some(fused) => self.draft(dst, fused).sources(left, right)?.choosing(branches::jump_if_is),
+                None => self.draft(dst, test(negate)).sources(left, right)?.run_by(branches::is),
             },
-            Instr::Is { dst, left, right, negate } => match self.fused_test(portable, dst, negate) {
-                Some(fused) => fused.sources(left, right)?.choosing(branches::jump_if_is),
-                None => Op::new(branches::is, dst).when(negate).sources(left, right),
+            Instr::Contains { dst, item, container, negate } => match self.fused_branch(dst, negate) {
+                Some(fused) => self.draft(dst, fused).sources(container, item)?.run_by(branches::jump_if_contains),
+                None => self.draft(dst, test(negate)).sources(container, item)?.run_by(branches::contains),
             },
-            Instr::Contains { dst, item, container, negate } => self
-                .fused_test(branches::jump_if_contains, dst, negate)
-                .unwrap_or(Op::new(branches::contains, dst).when(negate))
-                .sources(container, item),
+            _ => self.choose_jump(instr),
+        }
+    }
 
-            Instr::Jump { target } => Some(self.jump(branches::jump, target)),
+    fn choose_jump(&mut self, instr: &Instr) -> Option<Op> {
+        match *instr {
+            Instr::Jump { target } => self.draft(NO_RESULT, self.branch(target, true)?).run_by(branches::jump),
             Instr::JumpIf { test, when, target } => {
-                self.jump(portable, target).when(when).b(test)?.choosing(branches::jump_if)
+                self.draft(NO_RESULT, self.branch(target, when)?).with(B, test)?.choosing(branches::jump_if)
             }
-            Instr::GetIter { dst, src } => Op::new(loops::get_any_iter, dst).b(src),
-            Instr::GetYieldFromIter { dst, src } => Op::new(loops::get_iter, dst).b(src),
+            Instr::GetIter { dst, src } => self.plain(dst).with(B, src)?.run_by(loops::get_any_iter),
+            Instr::GetYieldFromIter { dst, src } => self.plain(dst).with(B, src)?.run_by(loops::get_iter),
             Instr::ForIter { dst, iterator, body } => {
-                let is_pair = matches!(&code.instrs[body.0 as usize],
+                let unpacks_pair = matches!(&self.body.bytecode.instrs[body.0 as usize],
                     Instr::Unpack { src, targets, star: None } if *src == Src::Take(dst) && targets.len() == 2);
-                Op::new(loops::adapt, dst).x(self.distance(body)).flag(flag::FUSES, is_pair).b(Src::Keep(iterator))
+                let view = Loop { distance: self.distance(body)?, unpacks_pair, ..Loop::default() };
+                self.draft(dst, view).with(B, Src::Keep(iterator))?.run_by(loops::adapt)
             }
-
-            Instr::BuildTuple { dst, ref items } if items.len() <= MAX_DISPLAY => {
-                self.operands(Op::to(dst), items.iter().copied())?.choosing(displays::tuple)
-            }
-            Instr::BuildList { dst, ref items } if items.len() <= MAX_DISPLAY => {
-                self.operands(Op::to(dst), items.iter().copied())?.choosing(displays::list)
-            }
-            Instr::BuildDict { dst, ref items } if self.is_record(items) => {
-                self.operands(Op::new(displays::record, dst), items.iter().copied())
-            }
-            Instr::BuildDict { dst, ref items } => self.operands(Op::new(displays::dict, dst), items.iter().copied()),
-            Instr::BuildSet { dst, ref items } => self.operands(Op::new(displays::set, dst), items.iter().copied()),
-            Instr::BuildSlice { dst, start, stop, step } => {
-                self.operands(Op::new(displays::slice, dst), [start, stop, step].into_iter())
-            }
-            Instr::BuildString { dst, ref parts } => {
-                self.operands(Op::new(displays::string, dst), parts.iter().copied())
-            }
-            Instr::Unpack { src, ref targets, star: None } => match **targets {
-                [first, second] => Op::to(first).sources(src, Src::Keep(second))?.choosing(displays::unpack_pair),
-                _ => self.operands(
-                    Op::new(displays::unpack, Reg(0)).b(src)?,
-                    targets.iter().map(|&target| Src::Keep(target)),
-                ),
-            },
-            Instr::Unpack { src, ref targets, star: Some(star) } if (star as usize) < targets.len() => {
-                let op = Op { y: star.into(), ..Op::new(displays::unpack_starred, Reg(0)) }.b(src)?;
-                self.operands(op, targets.iter().map(|&target| Src::Keep(target)))
-            }
-            Instr::ListAppend { list, item } => {
-                Op::giving(portable, item)?.b(Src::Keep(list))?.choosing(displays::append)
-            }
-            Instr::ListExtend { list, items } => Op::giving(displays::extend, items)?.b(Src::Keep(list)),
-            Instr::ListToTuple { dst, list } => Op::new(displays::to_tuple, dst).b(list),
-            Instr::Convert { dst, src, conversion: Conversion::Str } => Op::new(displays::convert::<false>, dst).b(src),
-            Instr::Convert { dst, src, conversion: Conversion::Repr } => Op::new(displays::convert::<true>, dst).b(src),
-            Instr::SetAdd { set, item } => Op::giving(displays::add_to_set, item)?.b(Src::Keep(set)),
-            Instr::Format { dst, value, spec: None } => Op::new(displays::format::<false>, dst).b(value),
-            Instr::Format { dst, value, spec: Some(spec) } => {
-                Op::new(displays::format::<true>, dst).sources(value, spec)
-            }
-
-            Instr::Call { dst, callee, ref args } => {
-                self.super_call(dst, callee, args).or_else(|| self.call(Op::new(calls::adapt, dst).b(callee)?, args))
-            }
-            Instr::CallMethod { dst, method, ref args } => {
-                self.call(Op::new(calls::adapt_method, dst).b(Src::Take(method))?, args)
-            }
-            Instr::CallSpread { dst, callee, args, kwargs } => {
-                let sources =
-                    [callee, args, kwargs.unwrap_or(args)].into_iter().take(2 + usize::from(kwargs.is_some()));
-                self.operands(Op::new(calls::spread, dst), sources)
-            }
-            Instr::Intrinsic { dst, name, ref args } => {
-                let member = INTRINSICS.member(&self.body.names[name.0 as usize])?.as_value().bits();
-                self.operands(Op { y: member, ..Op::new(calls::intrinsic, dst) }, args.iter().copied())
-            }
-            Instr::Return { src } if code.kind == CodeKind::Plain => {
-                Op { c: code.registers as u16, ..Op::giving(portable, src)? }.choosing(returns::choose)
-            }
-            Instr::Return { src } => Op::giving(generators::finish, src),
-            Instr::GetAwaitable { dst, src, .. } => Op::new(generators::get_awaitable, dst).b(src),
-            Instr::Yield { dst, value } if code.kind != CodeKind::Plain => {
-                self.mark_unused(Op::to(dst)).x(self.position as u64).b(value)?.choosing(generators::yield_value)
-            }
-            Instr::Delegate { dst, iterator } if code.kind != CodeKind::Plain => {
-                Op::new(generators::delegate, dst).x(self.position as u64).when(true).b(Src::Keep(iterator))
-            }
-
-            Instr::JumpUnlessCaught { exception, class, target } => {
-                self.jump(patterns::caught, target).sources(Src::Keep(exception), class)
-            }
+            Instr::JumpUnlessCaught { exception, class, target } => self
+                .draft(NO_RESULT, self.pattern(target)?)
+                .sources(Src::Keep(exception), class)?
+                .run_by(patterns::caught),
             Instr::JumpUnlessShape { subject, shape, target } => {
-                let (handler, len): (Handler, _) = match shape {
-                    Shape::Sequence(len) => (patterns::shape::<false, true>, len),
-                    Shape::SequenceAtLeast(len) => (patterns::shape::<false, false>, len),
-                    Shape::Mapping(len) => (patterns::shape::<true, false>, len),
+                let (chosen, length) = match shape {
+                    Shape::Sequence(length) => (handler(patterns::shape::<false, true>), length),
+                    Shape::SequenceAtLeast(length) => (handler(patterns::shape::<false, false>), length),
+                    Shape::Mapping(length) => (handler(patterns::shape::<true, false>), length),
                 };
-                Op { y: len.into(), ..self.jump(handler, target) }.b(subject)
+                self.draft(NO_RESULT, Pattern { length, ..self.pattern(target)? })
+                    .with(B, subject)?
+                    .choosing(|_| chosen)
             }
-            Instr::MatchClass { subject, class, ref keywords, ref values, target } => match (&**values, &**keywords) {
-                ([], _) => self.jump(patterns::class, target),
-                ([dst], []) => Op { a: dst.0 as u16, ..self.jump(patterns::class_with_parts, target).when(true) },
-                _ => self.jump(patterns::class_with_parts, target),
+            Instr::MatchClass { subject, class, ref keywords, ref values, target } => {
+                let has_one_part = values.len() == 1 && keywords.is_empty();
+                let view = Pattern { has_one_part, ..self.pattern(target)? };
+                let chosen = if values.is_empty() { patterns::class } else { patterns::class_with_parts };
+                self.draft(values.first().copied().unwrap_or(NO_RESULT), view).sources(subject, class)?.run_by(chosen)
             }
-            .sources(subject, class),
             Instr::MatchKeys { subject: subject @ Src::Keep(_), ref keys, ref values, target }
                 if keys.len() == values.len() && keys.iter().all(|key| matches!(key, Src::Const(_))) =>
             {
                 let sources =
                     (0..2 * keys.len()).map(|at| if at % 2 == 0 { keys[at / 2] } else { Src::Keep(values[at / 2]) });
-                let op = self.operands(Op::new(patterns::keys, Reg(0)).b(subject)?, sources)?;
-                Some(Op { y: op.x, x: self.distance(target), ..op })
+                let Listed { operands, count, .. } = self.list(sources)?;
+                let view = Keys { operands, count, distance: self.distance(target)?, ..Keys::default() };
+                self.draft(NO_RESULT, view).with(B, subject)?.run_by(patterns::keys)
+            }
+            _ => self.choose_display(instr),
+        }
+    }
+
+    fn choose_display(&mut self, instr: &Instr) -> Option<Op> {
+        let adding = |this: &Self, item, to| this.giving(item, Plain::default())?.with(B, Src::Keep(to));
+        match *instr {
+            Instr::BuildTuple { dst, ref items } if items.len() <= MAX_DISPLAY => {
+                self.listing(dst, items)?.choosing(displays::tuple)
+            }
+            Instr::BuildList { dst, ref items } if items.len() <= MAX_DISPLAY => {
+                self.listing(dst, items)?.choosing(displays::list)
+            }
+            Instr::BuildDict { dst, ref items } if self.is_record(items) => {
+                self.listing(dst, items)?.run_by(displays::record)
+            }
+            Instr::BuildDict { dst, ref items } => self.listing(dst, items)?.run_by(displays::dict),
+            Instr::BuildSet { dst, ref items } => self.listing(dst, items)?.run_by(displays::set),
+            Instr::BuildSlice { dst, start, stop, step } => {
+                self.listing(dst, &[start, stop, step])?.run_by(displays::slice)
+            }
+            Instr::BuildString { dst, ref parts } => self.listing(dst, parts)?.run_by(displays::string),
+            Instr::Unpack { src, ref targets, star: None } if let [first, second] = **targets => {
+                let view = UnpackPair { second: second.0 as u16, ..UnpackPair::default() };
+                self.draft(first, view).with(B, src)?.choosing(displays::unpack_pair)
+            }
+            Instr::Unpack { src, ref targets, star } if star.is_none_or(|star| (star as usize) < targets.len()) => {
+                let view =
+                    Listed { starred: star.unwrap_or(0) as u16, ..self.list(targets.iter().copied().map(Src::Keep))? };
+                let chosen = if star.is_some() { displays::unpack_starred } else { displays::unpack };
+                self.draft(NO_RESULT, view).with(B, src)?.run_by(chosen)
+            }
+            Instr::ListAppend { list, item } => adding(self, item, list)?.choosing(displays::append),
+            Instr::ListExtend { list, items } => adding(self, items, list)?.run_by(displays::extend),
+            Instr::SetAdd { set, item } => adding(self, item, set)?.run_by(displays::add_to_set),
+            Instr::ListToTuple { dst, list } => self.plain(dst).with(B, list)?.run_by(displays::to_tuple),
+            Instr::Convert { dst, src, conversion: Conversion::Str } => {
+                self.plain(dst).with(B, src)?.run_by(displays::convert::<false>)
+            }
+            Instr::Convert { dst, src, conversion: Conversion::Repr } => {
+                self.plain(dst).with(B, src)?.run_by(displays::convert::<true>)
+            }
+            Instr::Format { dst, value, spec: None } => {
+                self.plain(dst).with(B, value)?.run_by(displays::format::<false>)
+            }
+            Instr::Format { dst, value, spec: Some(spec) } => {
+                self.plain(dst).sources(value, spec)?.run_by(displays::format::<true>)
+            }
+            _ => self.choose_call(instr),
+        }
+    }
+
+    fn choose_call(&mut self, instr: &Instr) -> Option<Op> {
+        let (code, position) = (&self.body.bytecode, self.position as u32);
+        match *instr {
+            Instr::Call { dst, callee, ref args } => self
+                .super_call(dst, callee, args)
+                .or_else(|| self.call(dst, args)?.with(B, callee)?.run_by(calls::adapt)),
+            Instr::CallMethod { dst, method, ref args } => {
+                self.call(dst, args)?.with(B, Src::Take(method))?.run_by(calls::adapt_method)
+            }
+            Instr::CallSpread { dst, callee, args, kwargs } => {
+                let sources = [callee, args, kwargs.unwrap_or(args)];
+                self.listing(dst, &sources[..2 + usize::from(kwargs.is_some())])?.run_by(calls::spread)
+            }
+            Instr::Intrinsic { dst, name, ref args } => {
+                let function = INTRINSICS.member(&self.body.names[name.0 as usize])?.as_value().bits();
+                let Listed { operands, count, .. } = self.list(args.iter().copied())?;
+                self.draft(dst, Intrinsic { operands, function, count }).run_by(calls::intrinsic)
+            }
+            Instr::Return { src } if code.kind == CodeKind::Plain => {
+                self.giving(src, Return { registers: code.registers as u16 })?.choosing(returns::choose)
+            }
+            Instr::Return { src } => self.giving(src, Plain::default())?.run_by(generators::finish),
+            Instr::GetAwaitable { dst, src, .. } => self.plain(dst).with(B, src)?.run_by(generators::get_awaitable),
+            Instr::Yield { dst, value } if code.kind != CodeKind::Plain => {
+                let view = Yield { position, is_unused: self.is_unused(dst), ..Yield::default() };
+                self.draft(dst, view).with(B, value)?.choosing(generators::yield_value)
+            }
+            Instr::Delegate { dst, iterator } if code.kind != CodeKind::Plain => {
+                let view = Yield { position, delegates: true, ..Yield::default() };
+                self.draft(dst, view).with(B, Src::Keep(iterator))?.run_by(generators::delegate)
             }
             _ => None,
         }
     }
 }
-
-/// A display this small needs no check of the memory limit.
-const MAX_DISPLAY: usize = 256;
-const MAX_RECORD: usize = 64;

@@ -257,13 +257,16 @@ impl Vm {
     }
 
     /// `bool(left op right)`
-    #[inline]
+    #[inline(always)]
     pub fn compare(&mut self, op: CompareOp, left: &Value, right: &Value) -> PyResult<bool> {
-        quick_compare(op, left, right).map_or_else(|| self.compare_by_calling(op, left, right), Ok)
+        match quick_compare(op, left, right) {
+            Some(holds) => Ok(holds),
+            None => self.compare_by_calling(op, left, right),
+        }
     }
 
     #[inline(never)]
-    pub(crate) fn compare_by_calling(&mut self, op: CompareOp, left: &Value, right: &Value) -> PyResult<bool> {
+    fn compare_by_calling(&mut self, op: CompareOp, left: &Value, right: &Value) -> PyResult<bool> {
         let step = self.try_compare(op, left, right, 0);
         let result = self.finish(step)?;
         self.truth(&result)

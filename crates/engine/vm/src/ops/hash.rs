@@ -3,7 +3,7 @@
 use crate::builtins::object::OBJECT;
 use crate::builtins::tuple::TUPLE;
 use crate::heap::heap;
-use crate::object::{Kind, Provider};
+use crate::object::Provider;
 use crate::prelude::*;
 
 pub const HASH_MODULUS: u64 = (1 << 61) - 1;
@@ -102,7 +102,7 @@ impl Vm {
     }
 
     fn hash_by_calling(&mut self, value: &Value) -> PyResult<i64> {
-        if matches!(value.kind(), Kind::Function | Kind::Type) || value.hooks().hash == Provider::Object {
+        if value.hooks().hash == Provider::Object {
             return Ok(hash_identity(value));
         }
         let Some(method) =

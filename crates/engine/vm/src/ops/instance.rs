@@ -76,10 +76,15 @@ impl Vm {
         classes: &[Value],
         mut test: impl FnMut(&mut Self, &Value) -> PyResult<bool>,
     ) -> PyResult<bool> {
-        let is_free = classes.len() <= FREE_CLASSES && classes.iter().all(|class| class.exact::<Type>().is_some());
-        self.charge(if is_free { 0 } else { classes.len() })?;
         self.guard_stack(|vm| {
-            classes.iter().map(|class| test(vm, class)).find(|found| !matches!(found, Ok(false))).unwrap_or(Ok(false))
+            for class in classes {
+                // What `quick_is_instance` can do is free.
+                vm.charge(usize::from(classes.len() > FREE_CLASSES || class.exact::<Type>().is_none()))?;
+                if test(vm, class)? {
+                    return Ok(true);
+                }
+            }
+            Ok(false)
         })
     }
 

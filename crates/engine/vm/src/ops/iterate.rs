@@ -205,11 +205,11 @@ impl Vm {
 
     /// Appends at most `limit` items that need no Python code, and counts them. See [`ClassDef::bulk`].
     pub fn take_ready(&mut self, iterator: &Value, out: &mut HeapVec<Value>, limit: usize) -> PyResult<usize> {
-        let Some(bulk) = iterator.class().def().and_then(|def| def.bulk).filter(|_| self.has_stack()) else {
+        let Some(bulk) = iterator.class().def().and_then(|def| def.bulk) else {
             return Ok(0);
         };
         let before = out.len();
-        bulk(self, iterator, out, limit)?;
+        self.guard_stack(|vm| bulk(vm, iterator, out, limit))?;
         self.charge((out.len() - before) / 4).map(|()| out.len() - before)
     }
 

@@ -243,6 +243,12 @@ pub(crate) fn has_quick_next(iterator: &Value) -> bool {
     matches!(AnyCursor::step::<false>(iterator), Next::Item(_))
 }
 
+/// Whether a cursor can tell that nothing is left.
+#[inline]
+pub(crate) fn is_at_end(iterator: &Value) -> bool {
+    matches!(AnyCursor::step::<false>(iterator), Next::End)
+}
+
 /// As [`Cursor`], for the two halves of a pair that need never be made.
 pub(crate) trait PairCursor {
     fn step<const CONSUMES: bool>(iterator: &Value) -> Next<(Lent, Lent)>;

@@ -2,6 +2,7 @@
 
 use std::cell::Cell;
 
+use crate::ops::step::is_at_end;
 use crate::ops::step::{has_quick_next, quick_next};
 use crate::prelude::*;
 
@@ -42,6 +43,18 @@ impl Lockstep {
             [a, b] if has_quick_next(b) && !a.is(b) => Some((quick_next(a)?, quick_next(b)?)),
             _ => None,
         }
+    }
+
+    /// Ends two iterators at no cost in steps, wherever a loop's cursor would have.
+    fn take_free_end(&self, vm: &mut Vm) -> PyResult<bool> {
+        let [a, b] = &self.iterators[..] else { return Ok(false) };
+        let asked = match (is_at_end(a), self.strict.get()) {
+            (true, false) => 1,
+            (true, true) if is_at_end(b) => 2,
+            (false, false) if has_quick_next(a) && is_at_end(b) => 2,
+            _ => return Ok(false),
+        };
+        self.iterators[..asked].iter().try_for_each(|iterator| vm.start_next(iterator).map(drop)).map(|()| true)
     }
 
     /// Completes the round; false at the end.
@@ -120,6 +133,9 @@ impl ZipMethods {
     fn __next__(vm: &mut Vm, this: &Ref<Zip>) -> Step {
         if let Some(pair) = this.0.quick_pair() {
             return Ok(Flow::ready(pair));
+        }
+        if this.0.take_free_end(vm)? {
+            return Ok(Flow::exhausted());
         }
         let iterators = &this.0.iterators;
         let is_ready = |(index, iterator): (usize, &Value)| {

@@ -1,7 +1,7 @@
 //! `min`, `max`, `any` and `all`, and searching an iterable.
 
 use crate::builtins::BUILTINS;
-use crate::ops::{compare_numbers, core_truth, quick_compare};
+use crate::ops::{core_truth, quick_compare};
 use crate::prelude::*;
 
 #[derive(State)]
@@ -36,9 +36,7 @@ impl Routine for Extreme {
                 let (op, best) = (if self.greatest { CompareOp::Gt } else { CompareOp::Lt }, self.best.as_mut());
                 self.candidate = match best.filter(|_| self.key.is_none()) {
                     Some(best) => cx.next_refused(vm, &self.iterator, |item| {
-                        let Some(wins) =
-                            compare_numbers(op, &item, &best.1).or_else(|| quick_compare(op, &item, &best.1))
-                        else {
+                        let Some(wins) = quick_compare(op, &item, &best.1) else {
                             return Some(item);
                         };
                         if wins {

@@ -35,7 +35,8 @@ impl SetIterMethods {
         }
         let mut position = this.position.get();
         let key = set.next_entry(&mut position).map(|(key, _)| key);
-        vm.charge_items(position - this.position.replace(position))?;
+        // The gaps that a cursor crosses are free.
+        vm.charge_items((position - this.position.replace(position)).saturating_sub(super::table::NEAR_SLOTS))?;
         this.remaining.set(this.remaining.get().saturating_sub(1));
         if key.is_none() {
             this.set.set(None);

@@ -72,6 +72,7 @@ impl Probe {
 pub(super) const BLOCK: usize = 64;
 
 const NEAR_GROUPS: usize = 4;
+pub(super) const NEAR_SLOTS: usize = 8 * NEAR_GROUPS;
 
 /// Some positions within a block of slots. Going by these spares a branch for each slot, which nothing could predict.
 pub(super) struct Marks(u64);
@@ -178,7 +179,7 @@ impl SetTable {
     /// Whether [`Self::key_near`] looks at all the slots that are left.
     #[inline(always)]
     pub(crate) fn is_near_end(&self, start: usize) -> bool {
-        self.end().saturating_sub(start & !7) <= 8 * NEAR_GROUPS
+        self.end().saturating_sub(start & !7) <= NEAR_SLOTS
     }
 
     /// Which of the block of slots from `start` on have keys.

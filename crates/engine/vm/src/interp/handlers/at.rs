@@ -1,122 +1,161 @@
-//! A handler's view of its operation: reading sources, storing the result, and going on.
+//! A handler's place in its code: reading the operation and its sources, and storing the result.
 
-use std::hint::cold_path;
-use std::mem::{self, ManuallyDrop};
-use std::ptr::{self, NonNull};
+use std::marker::PhantomData;
+use std::mem;
 
 use super::prelude::*;
-use crate::flow::is_paused;
-use crate::heap::release;
-use crate::interp::op::{Field, Operand, Site};
-use crate::object::Header;
+use crate::interp::op::{Field, Operand, Site, Unknown};
+use crate::interp::views::{Attribute, Jumps, Lists, OnNumbers};
 
-/// An operation and the registers of its frame, which travel between handlers in two machine registers.
 #[derive(Clone, Copy)]
-pub(crate) struct At {
-    pub ip: *const Op,
-    pub registers: *mut Value,
+struct Pointers {
+    ip: *const Op,
+    registers: *mut Value,
 }
+
+/// An operation whose view is `V`, and the registers of its frame. They travel between handlers in two machine registers.
+///
+/// # Safety
+/// Every `unsafe` method needs that to be so still: the frame has not been popped. What a method borrows from a
+/// register is good until that register is written, so no function that writes one takes such a borrow as an argument.
+#[derive(Clone, Copy)]
+#[repr(transparent)]
+pub(crate) struct At<V = Unknown>(Pointers, PhantomData<V>);
 
 impl At {
     #[inline(always)]
+    pub fn new(ip: *const Op, registers: *mut Value) -> Self {
+        Self(Pointers { ip, registers }, PhantomData)
+    }
+
+    /// # Safety
+    /// The top frame is a Python frame, whose `ip` is up to date.
+    #[inline(always)]
     pub unsafe fn top(vm: &Vm) -> Self {
         let frame = &*vm.stack.frames.top();
-        Self { ip: frame.ip, registers: frame.registers }
+        Self::new(frame.ip, frame.registers)
     }
+}
 
-    /// Makes `dispatch` return `outcome`.
+impl<V: View> At<V> {
     #[inline(always)]
-    pub fn stop(vm: &mut Vm, outcome: Step) -> Self {
-        vm.outcome.write(outcome);
-        Self { ip: ptr::null(), registers: ptr::null_mut() }
-    }
-
-    #[inline(always)]
-    pub fn is_stop(self) -> bool {
-        self.ip.is_null()
-    }
-
-    /// Where to go on after something that may have changed the top frame.
-    #[inline(always)]
-    pub unsafe fn after(vm: &mut Vm, step: Step) -> Self {
-        if is_paused(&step) && vm.pause.is_none() {
-            mem::forget(step);
-            return Self::top(vm);
-        }
-        Self::stop(vm, step)
+    pub fn ip(self) -> *const Op {
+        self.0.ip
     }
 
     #[inline(always)]
-    pub unsafe fn op(self) -> Op {
-        *self.ip
+    pub fn registers(self) -> *mut Value {
+        self.0.registers
     }
 
-    /// Operations are in cells.
+    /// # Safety
+    /// The operation was made with the view `W`, or `W` is `Unknown`.
     #[inline(always)]
-    pub unsafe fn op_mut<'a>(self) -> &'a mut Op {
-        &mut *self.ip.cast_mut()
+    pub unsafe fn cast<W>(self) -> At<W> {
+        At(self.0, PhantomData)
+    }
+
+    /// Operations are in cells, so they can be written through it.
+    #[inline(always)]
+    fn pointer(self) -> *mut Op<V> {
+        self.ip().cast_mut().cast()
     }
 
     #[inline(always)]
-    pub unsafe fn install(self, handler: Handler) {
-        self.op_mut().handler = handler;
+    pub unsafe fn op(self) -> Op<V> {
+        *self.pointer()
     }
 
+    #[inline(always)]
+    pub unsafe fn view(self) -> V {
+        (*self.pointer()).view()
+    }
+
+    /// # Safety
+    /// The result is used at once, and no `INTEGER` source is borrowed.
+    #[inline(always)]
+    pub unsafe fn view_mut<'a>(self) -> &'a mut V {
+        (*self.pointer()).view_mut()
+    }
+
+    /// # Safety
+    /// The operation meets whatever that handler asks of it.
+    #[inline(always)]
+    pub unsafe fn install(self, handler: Handler<V>) {
+        (*self.pointer()).handler = handler;
+    }
+
+    /// Tells the frame where it is.
+    ///
+    /// # Safety
+    /// It is the top frame.
     #[inline(always)]
     pub unsafe fn save(self, vm: &mut Vm) {
-        (*vm.stack.frames.top()).ip = self.ip;
+        (*vm.stack.frames.top()).ip = self.ip();
     }
 
+    /// # Safety
+    /// The instructions that are skipped fall through.
     #[inline(always)]
-    pub unsafe fn skip(self, count: usize) -> Self {
-        Self { ip: self.ip.add(count), ..self }
+    pub unsafe fn skip(self, count: usize) -> At {
+        At::new(self.ip().add(count), self.registers())
     }
 
+    /// # Safety
+    /// This instruction falls through.
     #[inline(always)]
-    pub unsafe fn next(self) -> Self {
+    pub unsafe fn next(self) -> At {
         self.skip(1)
     }
 
-    /// Where a jump goes: `x` is the distance in bytes.
+    /// # Safety
+    /// The index comes from the instruction, and so is verified. A debug build checks it again.
     #[inline(always)]
-    pub unsafe fn target(self) -> Self {
-        Self { ip: self.ip.byte_offset(self.op().x as isize), ..self }
+    pub unsafe fn register<'a>(self, index: u16) -> &'a mut Value {
+        &mut *self.register_place(index)
     }
 
     #[inline(always)]
-    pub unsafe fn register<'a>(self, index: u16) -> &'a mut Value {
+    unsafe fn register_place(self, index: u16) -> *mut Value {
         #[cfg(debug_assertions)]
         assert!(usize::from(index) < self.op().register_count);
-        &mut *self.registers.add(index.into())
+        self.registers().add(index.into())
     }
 
     #[inline(always)]
     unsafe fn is<const MODE: u8>(self, field: Field, mode: u8) -> bool {
-        if MODE == ANY { self.op().mode(field) & mode != 0 } else { MODE == mode }
+        if MODE == ANY { (*self.pointer()).mode(field) & mode != 0 } else { MODE == mode }
     }
 
+    /// # Safety
+    /// `MODE` is `ANY` or the source's own, except that `KEEP` and `TAKE` both read any register.
     #[inline(always)]
-    pub(in crate::interp) unsafe fn source<'a, const MODE: u8>(self, field: Field) -> &'a Value {
-        let index = self.op().index(field);
-        if MODE == INTEGER {
-            std::hint::assert_unchecked(self.op().y & 1 == 1);
-            &*(&raw const (*self.ip).y).cast()
-        } else if self.is::<MODE>(field, CONSTANT) {
-            &*self.ip.cast::<Value>().add(index.into())
+    pub unsafe fn source<'a, const MODE: u8>(self, field: Field) -> &'a Value {
+        let index = (*self.pointer()).index(field).expect("the view has that source");
+        if self.is::<MODE>(field, CONSTANT) {
+            &*self.ip().cast::<Value>().add(index.into())
         } else {
-            self.register(index)
+            &*self.register_place(index)
         }
     }
 
+    /// # Safety
+    /// As for [`Self::source`].
     #[inline(always)]
-    pub(in crate::interp) unsafe fn owned<const MODE: u8>(self, field: Field) -> Value {
+    pub unsafe fn owned<const MODE: u8>(self, field: Field) -> Value {
         if self.is::<MODE>(field, TAKE) { self.spend::<TAKE>(field) } else { self.source::<MODE>(field).clone() }
     }
 
     /// What has to be dropped now that a source has been read.
+    ///
+    /// # Safety
+    /// As for [`Self::source`].
     #[inline(always)]
-    pub(in crate::interp) unsafe fn spend<const MODE: u8>(self, field: Field) -> Value {
-        if self.is::<MODE>(field, TAKE) { self.register(self.op().index(field)).vacate() } else { Value::none() }
+    pub unsafe fn spend<const MODE: u8>(self, field: Field) -> Value {
+        match (*self.pointer()).index(field) {
+            Some(index) if self.is::<MODE>(field, TAKE) => self.register(index).vacate(),
+            _ => Value::none(),
+        }
     }
 
     /// Releases `b` and `c`, in a heavy handler.
@@ -126,215 +165,89 @@ impl At {
         drop(self.spend::<ANY>(C));
     }
 
-    /// The list at `x`.
+    /// # Safety
+    /// The operand is one of this operation's, as it is for the next three methods.
     #[inline(always)]
-    pub(in crate::interp) unsafe fn operands<'a>(self, count: usize) -> &'a [Operand] {
-        std::slice::from_raw_parts(ptr::with_exposed_provenance(self.op().x as usize), count)
+    pub unsafe fn peek<'a>(self, operand: &Operand) -> &'a Value {
+        &*operand.place(self.registers())
     }
 
     #[inline(always)]
-    pub(in crate::interp) unsafe fn peek<'a>(self, operand: &Operand) -> &'a Value {
-        &*operand.place(self.registers)
-    }
-
-    #[inline(always)]
-    pub(in crate::interp) unsafe fn read(self, operand: &Operand) -> Value {
-        let place = operand.place(self.registers);
+    pub unsafe fn read(self, operand: &Operand) -> Value {
+        let place = operand.place(self.registers());
         if operand.take { (*place).vacate() } else { (*place).clone() }
     }
 
     #[inline(always)]
-    pub(in crate::interp) unsafe fn spend_operand(self, operand: &Operand) -> Value {
-        if operand.take { (*self.registers.byte_add(operand.offset)).vacate() } else { Value::none() }
+    pub unsafe fn spend_operand(self, operand: &Operand) -> Value {
+        if operand.take { (*self.registers().byte_add(operand.offset)).vacate() } else { Value::none() }
     }
 
     #[inline(always)]
-    pub(in crate::interp) unsafe fn release(self, operands: &[Operand]) {
+    pub unsafe fn release(self, operands: &[Operand]) {
         for operand in operands {
             drop(self.spend_operand(operand));
         }
     }
 
-    /// The site at `y`.
-    #[inline(always)]
-    pub(in crate::interp) unsafe fn site<'a>(self) -> &'a Site {
-        &*ptr::with_exposed_provenance(self.op().y as usize)
-    }
-
     /// Writes the result, and returns what it replaces.
+    ///
+    /// # Safety
+    /// `a` is a register: the instruction has a result.
     #[inline(always)]
     pub unsafe fn store(self, value: Value) -> Value {
-        mem::replace(self.register(self.op().a), value)
-    }
-
-    /// Ends a light handler by running this operation.
-    #[inline(always)]
-    pub unsafe fn go(self, vm: &mut Vm) -> Self {
-        if cfg!(tail_calls) { (self.op().handler)(self, vm) } else { self }
-    }
-
-    /// Drops up to three values and then does `rest`, with no call unless one of them dies.
-    #[inline(always)]
-    pub unsafe fn dropping<const N: usize>(self, spent: [Value; N], rest: impl FnOnce() -> Self) -> Self {
-        const { assert!(N <= 3) };
-        let spent = ManuallyDrop::new(spent);
-        let take = |index: usize| spent.get(index).map_or_else(Value::none, |value| ptr::read(value));
-        for index in 0..N {
-            if let Some(dead) = take(index).let_go() {
-                return if index + 1 == N {
-                    bury(self, dead)
-                } else {
-                    bury_all(self, dead, take(index + 1), take(index + 2))
-                };
-            }
-        }
-        rest()
-    }
-
-    #[inline(always)]
-    pub unsafe fn go_dropping<const N: usize>(self, vm: &mut Vm, spent: [Value; N]) -> Self {
-        self.dropping(
-            spent,
-            #[inline(always)]
-            || self.go(vm),
-        )
-    }
-
-    /// Ends a light handler with its result.
-    #[inline(always)]
-    pub unsafe fn give(self, vm: &mut Vm, value: Value) -> Self {
-        self.next().go_dropping(vm, [self.store(value)])
-    }
-
-    /// Ends a light handler with a result that was read from `b`.
-    #[inline(always)]
-    pub unsafe fn give_from<const OBJECT: u8>(self, vm: &mut Vm, value: Value) -> Self {
-        self.next().go_dropping(vm, [self.spend::<OBJECT>(B), self.store(value)])
-    }
-
-    /// Ends a light handler by jumping to this operation, which costs a step.
-    #[inline(always)]
-    pub unsafe fn land(self, vm: &mut Vm, [first, second]: [Value; 2]) -> Self {
-        if vm.burn() {
-            cold_path();
-            return refuel(self, vm, first, second);
-        }
-        self.go_dropping(vm, [first, second])
-    }
-
-    /// Ends a light test, which stands for `length` instructions.
-    #[inline(always)]
-    pub unsafe fn branch(self, vm: &mut Vm, jumps: bool, length: usize, spent: [Value; 2]) -> Self {
-        if jumps { self.target().land(vm, spent) } else { self.skip(length).go_dropping(vm, spent) }
-    }
-
-    /// Ends a heavy handler by jumping to this operation.
-    #[inline(always)]
-    pub unsafe fn arrive(self, vm: &mut Vm) -> Self {
-        if vm.burn() { refuel(self, vm, Value::none(), Value::none()) } else { self }
-    }
-
-    /// Ends a heavy test of `b` and `c`, which stands for `length` instructions.
-    #[inline(always)]
-    pub unsafe fn decide(self, vm: &mut Vm, jumps: bool, length: usize) -> Self {
-        self.release_sources();
-        if jumps { self.target().arrive(vm) } else { self.skip(length) }
-    }
-
-    /// Ends a heavy handler with its result.
-    #[inline(always)]
-    pub unsafe fn finish(self, value: Value) -> Self {
-        drop(self.store(value));
-        self.next()
-    }
-
-    /// Ends a heavy handler with the result of a step, unless that has pushed a frame, paused or raised.
-    #[inline(always)]
-    pub unsafe fn conclude(self, vm: &mut Vm, step: Step) -> Self {
-        match step {
-            Ok(flow) if !flow.is_paused() => self.finish(flow.value()),
-            step => Self::after(vm, step),
-        }
-    }
-
-    /// As [`Self::conclude`], for an instruction that has no result.
-    #[inline(always)]
-    pub unsafe fn conclude_effect(self, vm: &mut Vm, step: Step) -> Self {
-        match step {
-            Ok(flow) if !flow.is_paused() => self.next(),
-            step => Self::after(vm, step),
-        }
-    }
-
-    /// The whole of a heavy handler that can raise or run Python code.
-    #[inline(always)]
-    pub unsafe fn calling(self, vm: &mut Vm, rest: impl FnOnce(&mut Vm) -> Self) -> Self {
-        if vm.is_out_of_fuel() {
-            return portable(self, vm);
-        }
-        self.save(vm);
-        rest(vm)
-    }
-
-    /// As [`Self::calling`], to apply a protocol to `b` and `c`.
-    #[inline(always)]
-    pub unsafe fn apply(self, vm: &mut Vm, start: impl FnOnce(&mut Vm) -> Step) -> Self {
-        self.calling(vm, |vm| {
-            let step = start(vm);
-            self.release_sources();
-            self.conclude(vm, step)
-        })
-    }
-
-    /// As [`Self::apply`], for a test that stands for `length` instructions.
-    #[inline(always)]
-    pub unsafe fn test(self, vm: &mut Vm, length: usize, start: impl FnOnce(&mut Vm) -> Step) -> Self {
-        self.calling(vm, |vm| match start(vm) {
-            Ok(flow) if !flow.is_paused() => {
-                self.decide(vm, flow.value().as_bool() == Some(self.op().has(flag::WHEN)), length)
-            }
-            step => {
-                self.release_sources();
-                Self::after(vm, step)
-            }
-        })
-    }
-
-    /// As [`Self::apply`], for an instruction that has no result, and may read `a` too.
-    #[inline(always)]
-    pub unsafe fn perform(self, vm: &mut Vm, start: impl FnOnce(&mut Vm) -> Step) -> Self {
-        self.calling(vm, |vm| {
-            let step = start(vm);
-            drop(self.spend::<ANY>(A));
-            self.release_sources();
-            self.conclude_effect(vm, step)
-        })
+        mem::replace(self.register((*self.pointer()).a), value)
     }
 }
 
-/// What a light handler passes when it has nothing to drop.
-pub(super) const NOTHING: [Value; 2] = [Value::none(), Value::none()];
-
-#[cold]
-#[inline(never)]
-unsafe fn bury(at: At, dead: NonNull<Header>) -> At {
-    release(dead);
-    at
+impl<V: Jumps> At<V> {
+    #[inline(always)]
+    pub unsafe fn target(self) -> At {
+        At::new(self.ip().byte_offset(self.view().distance() as isize), self.registers())
+    }
 }
 
-#[cold]
-#[inline(never)]
-unsafe fn bury_all(at: At, dead: NonNull<Header>, second: Value, third: Value) -> At {
-    release(dead);
-    drop((second, third));
-    at
+/// As a count of operands or registers: more than any variant unrolls.
+pub(super) const MANY: usize = usize::MAX;
+
+impl<V: Lists> At<V> {
+    /// # Safety
+    /// `COUNT` is `MANY`, or the view's own count.
+    #[inline(always)]
+    pub unsafe fn operands<'a, const COUNT: usize>(self) -> &'a [Operand] {
+        let (first, count) = self.view().operands();
+        debug_assert!(COUNT == MANY || COUNT == count);
+        std::slice::from_raw_parts(first, if COUNT == MANY { count } else { COUNT })
+    }
 }
 
-#[cold]
-#[inline(never)]
-unsafe fn refuel(at: At, vm: &mut Vm, first: Value, second: Value) -> At {
-    drop((first, second));
-    at.save(vm);
-    let step = vm.safe_point();
-    At::after(vm, step)
+impl<V: OnNumbers> At<V> {
+    /// The source `c`.
+    ///
+    /// # Safety
+    /// As for [`Self::source`]; or `MODE` is `INTEGER`, and [`Op::number_mode`] is too.
+    #[inline(always)]
+    pub unsafe fn number<'a, const MODE: u8>(self) -> &'a Value {
+        if MODE != INTEGER {
+            return self.source::<MODE>(C);
+        }
+        let integer = &*self.ip().byte_add(Op::<V>::VIEW_OFFSET).cast::<Value>();
+        debug_assert!(integer.bits() == self.view().integer());
+        std::hint::assert_unchecked(integer.bits() & 1 == 1);
+        integer
+    }
+}
+
+impl<V: OnNumbers> Op<V> {
+    /// The mode of `c` in an operation on numbers, which have nothing to release.
+    pub(super) fn number_mode(&self) -> u8 {
+        if self.view().integer() != 0 { INTEGER } else { self.mode(C) }
+    }
+}
+
+impl At<Attribute> {
+    #[inline(always)]
+    pub unsafe fn site<'a>(self) -> &'a Site {
+        &*self.view().site
+    }
 }

@@ -1,4 +1,4 @@
-//! `for`. The iterator is in `b`, and the jump goes to the body.
+//! `for`. The iterator `b` is always in a register.
 
 use std::mem;
 
@@ -11,35 +11,36 @@ use crate::builtins::list::{ListIter, ReversedList};
 use crate::builtins::range::RangeIter;
 use crate::builtins::set::SetIter;
 use crate::builtins::tuple::TupleIter;
+use crate::interp::views::{Loop, Plain, UnpackPair};
 use crate::ops::quick_iter;
 use crate::ops::step::{AnyCursor, Cursor, Enumerated, Next, PairCursor, Zipped};
 use crate::text::TextIterator;
 
-pub unsafe fn get_iter(at: At, vm: &mut Vm) -> At {
+pub unsafe fn get_iter(at: At<Plain>, vm: &mut Vm) -> Heavy {
     give_iterator(at, vm, portable)
 }
 
 /// As [`get_iter`], where any iterable will do.
-pub unsafe fn get_any_iter(at: At, vm: &mut Vm) -> At {
+pub unsafe fn get_any_iter(at: At<Plain>, vm: &mut Vm) -> Heavy {
     #[inline(never)]
-    unsafe fn by_method(at: At, vm: &mut Vm) -> At {
-        at.apply(vm, |vm| vm.start_iter_method(at.source::<ANY>(B)))
+    unsafe fn by_method(at: At<Plain>, vm: &mut Vm) -> Heavy {
+        at.heavy_apply(vm, |vm| vm.start_iter_method(at.source::<ANY>(B)))
     }
     give_iterator(at, vm, by_method)
 }
 
 #[inline(always)]
-unsafe fn give_iterator(at: At, vm: &mut Vm, otherwise: Handler) -> At {
+unsafe fn give_iterator(at: At<Plain>, vm: &mut Vm, otherwise: unsafe fn(At<Plain>, &mut Vm) -> Heavy) -> Heavy {
     let Some(iterator) = quick_iter(at.source::<ANY>(B)) else { return otherwise(at, vm) };
     drop(at.spend::<ANY>(B));
-    at.finish(iterator)
+    at.heavy_store(iterator)
 }
 
 /// Installs a handler to which the iterator is not foreign.
 #[cold]
 #[inline(never)]
-pub unsafe fn adapt(at: At, _: &mut Vm) -> At {
-    let (iterator, unpacks) = (at.source::<KEEP>(B), at.op().has(flag::FUSES));
+pub unsafe fn adapt(at: At<Loop>, _: &mut Vm) -> Heavy {
+    let (iterator, unpacks) = (at.source::<KEEP>(B), at.view().unpacks_pair);
     macro_rules! first_to_fit {
         ([$($items:ty),*] [$($pairs:ty: $is_light:literal),*]) => {
             match () {
@@ -47,10 +48,10 @@ pub unsafe fn adapt(at: At, _: &mut Vm) -> At {
                     variant!(over_items [$items,], unpacks => [true false])
                 })*
                 $(() if unpacks && !matches!(<$pairs as PairCursor>::step::<false>(iterator), Next::Foreign) => {
-                    over_pairs::<$pairs, $is_light>
+                    handler(over_pairs::<$pairs, $is_light>)
                 })*
-                () if iterator.kind() == Kind::Generator => over_generator,
-                () => over_other,
+                () if iterator.kind() == Kind::Generator => handler(over_generator),
+                () => handler(over_other),
             }
         };
     }
@@ -59,15 +60,18 @@ pub unsafe fn adapt(at: At, _: &mut Vm) -> At {
         [DictIter: true, Enumerated<ListIter>: true, Enumerated<TextIterator>: true, Enumerated<AnyCursor>: false,
             Zipped<ListIter>: true, Zipped<AnyCursor>: false]
     ));
-    at.op_mut().y = iterator.class_ref().tag.get();
-    at
+    at.view_mut().class_tag = iterator.class_ref().tag.get();
+    at.skip(0).heavy_run()
 }
 
 /// Stores a pair as the body's first operation would, and returns the one after it with what the pair replaced.
+///
+/// # Safety
+/// The loop `unpacks_pair`.
 #[inline(always)]
-unsafe fn unpack(at: At, first: Value, second: Value) -> (At, [Value; 2]) {
-    let body = at.target();
-    (body.next(), [body.store(first), mem::replace(body.register(body.op().c), second)])
+unsafe fn unpack(at: At<Loop>, first: Value, second: Value) -> (At, [Value; 2]) {
+    let body = at.target().cast::<UnpackPair>();
+    (body.next(), [body.store(first), mem::replace(body.register(body.view().second), second)])
 }
 
 /// With fuel to spare, the jump cannot stop at the unpacking that it skips.
@@ -76,7 +80,9 @@ fn can_skip(vm: &Vm) -> bool {
     vm.heap().fuel.get() > 0
 }
 
-unsafe fn over_items<C: Cursor, const UNPACKS: bool>(at: At, vm: &mut Vm) -> At {
+/// # Safety
+/// The loop `unpacks_pair`, if `UNPACKS`.
+unsafe fn over_items<C: Cursor, const UNPACKS: bool>(at: At<Loop>, vm: &mut Vm) -> Light {
     match C::step::<true>(at.source::<KEEP>(B)) {
         Next::Item(item) => {
             if UNPACKS
@@ -84,62 +90,63 @@ unsafe fn over_items<C: Cursor, const UNPACKS: bool>(at: At, vm: &mut Vm) -> At 
                 && let Some([first, second]) = tuple_items(&item)
             {
                 let (body, replaced) = unpack(at, first.clone(), second.clone());
-                return body.land(vm, replaced);
+                return body.light_jump_here(vm, replaced);
             }
-            at.target().land(vm, [at.store(Value::clone(&item)), Value::none()])
+            at.target().light_jump_here(vm, [at.store(Value::clone(&item)), Value::none()])
         }
-        Next::End => at.next().go_dropping(vm, [at.spend::<TAKE>(B)]),
-        Next::Unknown => by_method(at, vm),
-        Next::Foreign => adapt(at, vm),
+        Next::End => at.next().light_run_dropping(vm, [at.spend::<TAKE>(B)]),
+        Next::Unknown => by_method(at, vm).into(),
+        Next::Foreign => adapt(at, vm).into(),
     }
 }
 
-unsafe fn over_pairs<C: PairCursor, const IS_LIGHT: bool>(at: At, vm: &mut Vm) -> At {
+/// # Safety
+/// The loop `unpacks_pair`.
+unsafe fn over_pairs<C: PairCursor, const IS_LIGHT: bool>(at: At<Loop>, vm: &mut Vm) -> Light {
     if !can_skip(vm) {
-        return by_method(at, vm);
+        return by_method(at, vm).into();
     }
     match C::step::<true>(at.source::<KEEP>(B)) {
         Next::Item((first, second)) => {
             let (body, replaced) = unpack(at, Value::clone(&first), Value::clone(&second));
             if IS_LIGHT {
-                return body.land(vm, replaced);
+                return body.light_jump_here(vm, replaced);
             }
             drop(replaced);
-            body.arrive(vm)
+            body.heavy_jump_here(vm).into()
         }
-        Next::End => at.next().dropping([at.spend::<TAKE>(B)], || at.next()),
-        Next::Unknown => by_method(at, vm),
-        Next::Foreign => adapt(at, vm),
+        Next::End => at.next().light_return_dropping([at.spend::<TAKE>(B)]),
+        Next::Unknown => by_method(at, vm).into(),
+        Next::Foreign => adapt(at, vm).into(),
     }
 }
 
-unsafe fn over_generator(at: At, vm: &mut Vm) -> At {
+unsafe fn over_generator(at: At<Loop>, vm: &mut Vm) -> Light {
     #[inline(never)]
-    unsafe fn otherwise(at: At, vm: &mut Vm) -> At {
+    unsafe fn otherwise(at: At<Loop>, vm: &mut Vm) -> Heavy {
         let Some(generator) = at.source::<KEEP>(B).exact::<Generator>() else { return adapt(at, vm) };
         at.save(vm);
         if vm.can_resume(generator) {
             return enter_suspended(vm, generator, Value::none(), Link::Iterate);
         }
-        enter_fresh(vm, generator, Link::Iterate).unwrap_or_else(|| over_any(at, vm))
+        enter_fresh(vm, generator, Link::Iterate).map_or_else(|| over_any(at, vm), At::heavy_run)
     }
     match at.source::<KEEP>(B).exact::<Generator>() {
         Some(generator) if vm.can_resume(generator) && !generator.stop.get().is_delegating() => {
             at.save(vm);
             let (at, replaced) = vm.resume_at_yield(generator, Value::none(), Link::Iterate);
-            at.go_dropping(vm, [replaced])
+            at.light_run_dropping(vm, [replaced])
         }
-        _ => otherwise(at, vm),
+        _ => otherwise(at, vm).into(),
     }
 }
 
-/// `y` is the tag of the iterator's class.
-unsafe fn over_other(at: At, vm: &mut Vm) -> At {
-    if at.source::<KEEP>(B).class_ref().tag.get() == at.op().y { by_method(at, vm) } else { adapt(at, vm) }
+unsafe fn over_other(at: At<Loop>, vm: &mut Vm) -> Heavy {
+    if at.source::<KEEP>(B).class_ref().tag.get() == at.view().class_tag { by_method(at, vm) } else { adapt(at, vm) }
 }
 
 #[inline(never)]
-unsafe fn by_method(at: At, vm: &mut Vm) -> At {
+unsafe fn by_method(at: At<Loop>, vm: &mut Vm) -> Heavy {
     at.save(vm);
     let step = vm.start_any_next(at.source::<KEEP>(B));
     advance(at, vm, step)
@@ -147,23 +154,25 @@ unsafe fn by_method(at: At, vm: &mut Vm) -> At {
 
 #[cold]
 #[inline(never)]
-unsafe fn over_any(at: At, vm: &mut Vm) -> At {
+unsafe fn over_any(at: At<Loop>, vm: &mut Vm) -> Heavy {
     at.save(vm);
     let step = vm.start_next(at.source::<KEEP>(B));
     advance(at, vm, step)
 }
 
+/// # Safety
+/// The operation was saved before the step began.
 #[inline(always)]
-unsafe fn advance(at: At, vm: &mut Vm, step: Step) -> At {
+unsafe fn advance(at: At<Loop>, vm: &mut Vm, step: Step) -> Heavy {
     match step {
         Ok(flow) if flow.is_exhausted() => {
             drop((at.spend::<TAKE>(B), vm.take_returned()));
-            at.next()
+            at.next().heavy_run()
         }
         Ok(flow) if !flow.is_paused() => {
             drop(at.store(flow.value()));
-            at.target().arrive(vm)
+            at.target().heavy_jump_here(vm)
         }
-        step => At::stop(vm, step),
+        step => Heavy::stop(vm, step),
     }
 }

@@ -2,48 +2,53 @@
 
 use std::mem;
 
-use super::attributes::{expected, find_in_module, gives_up, is_of_module, of_module};
+use super::attributes::{expected, find_in_module, is_of_module, of_module};
 use super::calls;
 use super::prelude::*;
 use super::targets::Looked;
 use crate::builtins::class::super_::SUPER;
 use crate::interp::cache::{Access, Attr, Found};
+use crate::interp::views::{Attribute, Inherited};
 use crate::object::IN_DICT;
 
 /// Fills the pair of registers that the call will empty, and returns what they held.
+///
+/// # Safety
+/// `a` is the first of a pair of registers, as it is for every `Attribute` here.
 #[inline(always)]
-unsafe fn store_pair(at: At, function: Value, receiver: Value) -> [Value; 2] {
+unsafe fn store_pair(at: At<Attribute>, function: Value, receiver: Value) -> [Value; 2] {
     [at.store(function), mem::replace(at.register(at.op().a + 1), receiver)]
 }
 
 #[inline(always)]
-unsafe fn finish_pair(at: At, function: Value, receiver: Value) -> At {
+unsafe fn heavy_store_pair(at: At<Attribute>, function: Value, receiver: Value) -> Heavy {
     drop(store_pair(at, function, receiver));
-    at.next()
+    at.next().heavy_run()
 }
 
 #[inline(always)]
-unsafe fn finish_unbound(at: At, callable: Value) -> At {
+unsafe fn heavy_store_unbound(at: At<Attribute>, callable: Value) -> Heavy {
     drop(at.spend::<ANY>(B));
-    finish_pair(at, callable, Value::empty())
+    heavy_store_pair(at, callable, Value::empty())
 }
 
 #[inline(never)]
-pub unsafe fn load(at: At, vm: &mut Vm) -> At {
+pub unsafe fn load(at: At<Attribute>, vm: &mut Vm) -> Heavy {
     let (op, object, site) = (at.op(), at.source::<ANY>(B), at.site());
     if is_of_module(object, &site.name) {
-        at.install(load_of_module);
-        return find_in_module(at, object).map_or_else(|| load_any(at, vm), |callable| finish_unbound(at, callable));
+        at.install(handler(load_of_module));
+        return find_in_module(at, object)
+            .map_or_else(|| load_any(at, vm), |callable| heavy_store_unbound(at, callable));
     }
     let (class, entry) = vm.attr_entry(object, &site.name);
-    if entry.found != Found::Method || object.is_inline() || gives_up(at) {
+    if entry.found != Found::Method || object.is_inline() || site.gives_up() {
         at.install(variant!(load_by_class, op.mode(B) => [KEEP ANY]));
         return load_any(at, vm);
     }
     site.remember(&entry.attr);
-    at.op_mut().x = class.tag.get();
+    at.view_mut().class_tag = class.tag.get();
     let fused = match op.mode(B) {
-        _ if !op.has(flag::FUSES) => None,
+        _ if !site.is_called => None,
         KEEP => calls::choose::<Looked<KEEP>>(at, vm, site.value()),
         _ => calls::choose::<Looked<ANY>>(at, vm, site.value()),
     };
@@ -54,72 +59,77 @@ pub unsafe fn load(at: At, vm: &mut Vm) -> At {
 /// For a fused operation that cannot make its call. Only another class counts as a miss.
 #[cold]
 #[inline(never)]
-pub(super) unsafe fn load_alone(at: At, vm: &mut Vm) -> At {
+pub(super) unsafe fn load_alone(at: At<Attribute>, vm: &mut Vm) -> Heavy {
     if expected(at, at.source::<ANY>(B)).is_some() { load_any(at, vm) } else { load(at, vm) }
 }
 
-unsafe fn load_expected<const OBJECT: u8>(at: At, vm: &mut Vm) -> At {
+/// # Safety
+/// The site holds a method of the expected class.
+unsafe fn load_expected<const OBJECT: u8>(at: At<Attribute>, vm: &mut Vm) -> Light {
     match expected(at, at.source::<OBJECT>(B)) {
-        Some(_) => at.next().go_dropping(vm, store_pair(at, at.site().value().clone(), at.owned::<OBJECT>(B))),
-        None => load(at, vm),
+        Some(_) => at.next().light_run_dropping(vm, store_pair(at, at.site().value().clone(), at.owned::<OBJECT>(B))),
+        None => load(at, vm).into(),
     }
 }
 
-unsafe fn load_of_module(at: At, vm: &mut Vm) -> At {
-    let Some(callable) = of_module(at, at.source::<ANY>(B)) else { return load(at, vm) };
+unsafe fn load_of_module(at: At<Attribute>, vm: &mut Vm) -> Light {
+    let Some(callable) = of_module(at, at.source::<ANY>(B)) else { return load(at, vm).into() };
     let (callable, module) = (callable.clone(), at.spend::<ANY>(B));
     let [first, second] = store_pair(at, callable, Value::empty());
-    at.next().go_dropping(vm, [module, first, second])
+    at.next().light_run_dropping(vm, [module, first, second])
 }
 
-unsafe fn load_by_class<const OBJECT: u8>(at: At, vm: &mut Vm) -> At {
+unsafe fn load_by_class<const OBJECT: u8>(at: At<Attribute>, vm: &mut Vm) -> Light {
     if let Some(header) = at.source::<OBJECT>(B).header().filter(|header| header.filled.get() != IN_DICT)
         && let Some(entry) = vm.attr_cache.find(header.class_ref(), Access::Get, &at.site().name)
         && entry.found == Found::Method
     {
         let replaced = store_pair(at, Value::clone(&entry.attr), at.owned::<OBJECT>(B));
-        return at.next().go_dropping(vm, replaced);
+        return at.next().light_run_dropping(vm, replaced);
     }
-    load_any(at, vm)
+    load_any(at, vm).into()
 }
 
 #[inline(never)]
-unsafe fn load_any(at: At, vm: &mut Vm) -> At {
+unsafe fn load_any(at: At<Attribute>, vm: &mut Vm) -> Heavy {
     match vm.cached_attr(at.source::<ANY>(B), &at.site().name) {
-        Some(Attr::Method(function)) => finish_pair(at, function, at.owned::<ANY>(B)),
+        Some(Attr::Method(function)) => heavy_store_pair(at, function, at.owned::<ANY>(B)),
         Some(Attr::ClassMethod(function, class)) => {
             drop(at.spend::<ANY>(B));
-            finish_pair(at, function, class)
+            heavy_store_pair(at, function, class)
         }
-        Some(Attr::Value(callable)) => finish_unbound(at, callable),
+        Some(Attr::Value(callable)) => heavy_store_unbound(at, callable),
         _ => portable(at, vm),
     }
 }
 
 /// `__enter__` and its like.
-pub unsafe fn load_special(at: At, vm: &mut Vm) -> At {
+pub unsafe fn load_special(at: At<Attribute>, vm: &mut Vm) -> Light {
     #[inline(never)]
-    unsafe fn find(at: At, vm: &mut Vm) -> At {
+    unsafe fn find(at: At<Attribute>, vm: &mut Vm) -> Heavy {
         let (object, site) = (at.source::<ANY>(B), at.site());
         let Some(function) = vm.special_method(object, &site.name) else { return portable(at, vm) };
         site.remember(function);
-        at.op_mut().x = object.class_ref().tag.get();
-        finish_pair(at, function.clone(), at.owned::<ANY>(B))
+        at.view_mut().class_tag = object.class_ref().tag.get();
+        heavy_store_pair(at, function.clone(), at.owned::<ANY>(B))
     }
-    if at.source::<ANY>(B).header().is_none_or(|header| header.class_ref().tag.get() != at.op().x) {
-        return find(at, vm);
+    if at.source::<ANY>(B).header().is_none_or(|header| header.class_ref().tag.get() != at.view().class_tag) {
+        return find(at, vm).into();
     }
-    at.next().go_dropping(vm, store_pair(at, at.site().value().clone(), at.owned::<ANY>(B)))
+    at.next().light_run_dropping(vm, store_pair(at, at.site().value().clone(), at.owned::<ANY>(B)))
 }
 
-/// `super()` and the lookup after it. `c` is the index of the `__class__` cell.
-pub unsafe fn load_inherited(at: At, vm: &mut Vm) -> At {
-    let (lookup, receiver) = (at.next(), &*at.register(0));
+/// `super()` and the lookup after it.
+///
+/// # Safety
+/// A `LoadMethod` follows, and the frame has a first parameter.
+pub unsafe fn load_inherited(at: At<Inherited>, vm: &mut Vm) -> Heavy {
+    let (lookup, receiver) = (at.next().cast::<Attribute>(), &*at.register(0));
     if at.source::<TAKE>(B).is(SUPER.as_value())
-        && let Some(start) = (*vm.stack.frames.top()).free_cell(at.op().c.into())
+        && let Some(start) = (*vm.stack.frames.top()).free_cell(at.view().class_cell.into())
         && let Some(function) = vm.inherited_method(start.0.peek(), receiver, &lookup.site().name)
     {
-        return finish_pair(lookup, function.clone(), receiver.clone());
+        return heavy_store_pair(lookup, function.clone(), receiver.clone());
     }
     portable(at, vm)
 }

@@ -1,61 +1,64 @@
 //! The tests of patterns and of `except` clauses, which jump if they fail.
 
+use super::at::MANY;
 use super::prelude::*;
 use crate::interp::execute::catches;
 use crate::interp::op::Operand;
+use crate::interp::views::{Jumps, Keys, Pattern};
 use crate::object::Traits;
 use crate::ops::{quick_hash, quick_is_of_class, quick_len};
 
 #[inline(always)]
-unsafe fn require(at: At, vm: &mut Vm, holds: Option<bool>) -> At {
+unsafe fn heavy_require<V: Jumps>(at: At<V>, vm: &mut Vm, holds: Option<bool>) -> Heavy {
     match holds {
-        Some(holds) => at.decide(vm, !holds, 1),
+        Some(holds) => at.heavy_branch(vm, !holds, 1),
         None => portable(at, vm),
     }
 }
 
-pub unsafe fn caught(at: At, vm: &mut Vm) -> At {
-    require(at, vm, catches(at.source::<ANY>(C), at.source::<KEEP>(B)).ok())
+/// # Safety
+/// `b` is a register.
+pub unsafe fn caught(at: At<Pattern>, vm: &mut Vm) -> Heavy {
+    heavy_require(at, vm, catches(at.source::<ANY>(C), at.source::<KEEP>(B)).ok())
 }
 
-/// `y` is the length, which is the least one unless `IS_EXACT`.
-pub unsafe fn shape<const IS_MAPPING: bool, const IS_EXACT: bool>(at: At, vm: &mut Vm) -> At {
-    let (subject, least) = (at.source::<ANY>(B), at.op().y as usize);
+/// The length is the least one, unless `IS_EXACT`.
+pub unsafe fn shape<const IS_MAPPING: bool, const IS_EXACT: bool>(at: At<Pattern>, vm: &mut Vm) -> Light {
+    let (subject, least) = (at.source::<ANY>(B), at.view().length as usize);
     let holds = if subject.class_ref().traits().has(if IS_MAPPING { Traits::MAPPING } else { Traits::SEQUENCE }) {
-        let Some(len) = quick_len(subject) else { return portable(at, vm) };
+        let Some(len) = quick_len(subject) else { return portable(at, vm).into() };
         if IS_EXACT { len == least } else { len >= least }
     } else {
         false
     };
-    at.branch(vm, !holds, 1, [at.spend::<ANY>(B), Value::none()])
+    at.light_branch(vm, !holds, 1, [at.spend::<ANY>(B), Value::none()])
 }
 
 /// A class pattern with no subpattern.
-pub unsafe fn class(at: At, vm: &mut Vm) -> At {
-    require(at, vm, quick_is_of_class(at.source::<ANY>(B), at.source::<ANY>(C)))
+pub unsafe fn class(at: At<Pattern>, vm: &mut Vm) -> Heavy {
+    heavy_require(at, vm, quick_is_of_class(at.source::<ANY>(B), at.source::<ANY>(C)))
 }
 
-/// A class pattern with subpatterns. If `WHEN`, there is one, in `a`, which a builtin class gives the subject itself.
-pub unsafe fn class_with_parts(at: At, vm: &mut Vm) -> At {
+/// A class pattern with subpatterns. A builtin class gives a lone one the subject itself.
+pub unsafe fn class_with_parts(at: At<Pattern>, vm: &mut Vm) -> Heavy {
     let matches_self = |class: &Ref<Type>| class.heap().is_none() && class.traits().has(Traits::MATCHES_SELF);
     match quick_is_of_class(at.source::<ANY>(B), at.source::<ANY>(C)) {
-        Some(true) if at.op().has(flag::WHEN) && at.source::<ANY>(C).exact().is_some_and(matches_self) => {
+        Some(true) if at.view().has_one_part && at.source::<ANY>(C).exact().is_some_and(matches_self) => {
             drop(at.spend::<ANY>(C));
-            at.finish(at.owned::<ANY>(B))
+            at.heavy_store(at.owned::<ANY>(B))
         }
-        holds => require(at, vm, holds.filter(|holds| !holds)),
+        holds => heavy_require(at, vm, holds.filter(|holds| !holds)),
     }
 }
 
-/// `y` points at `c` operands, which alternate between constant keys and registers.
-pub unsafe fn keys(at: At, vm: &mut Vm) -> At {
-    let operands: &[Operand] =
-        std::slice::from_raw_parts(std::ptr::with_exposed_provenance(at.op().y as usize), at.op().c.into());
-    require(at, vm, find_keys(at, operands.as_chunks().0))
+/// # Safety
+/// `b` is a register.
+pub unsafe fn keys(at: At<Keys>, vm: &mut Vm) -> Heavy {
+    heavy_require(at, vm, find_keys(at, at.operands::<MANY>().as_chunks().0))
 }
 
 #[inline(always)]
-unsafe fn find_keys(at: At, pairs: &[[Operand; 2]]) -> Option<bool> {
+unsafe fn find_keys(at: At<Keys>, pairs: &[[Operand; 2]]) -> Option<bool> {
     const MAX_KEYS: usize = 8;
     let dict = at.source::<KEEP>(B).exact::<Dict>()?.clone();
     let (table, mut positions) = (dict.table(), [0; MAX_KEYS]);
@@ -64,7 +67,7 @@ unsafe fn find_keys(at: At, pairs: &[[Operand; 2]]) -> Option<bool> {
         *position = found;
     }
     for ([_, target], &position) in pairs.iter().zip(&positions) {
-        *target.place(at.registers) = table.value_at(position).cloned().unwrap_or_default();
+        *target.place(at.registers()) = table.value_at(position).cloned().unwrap_or_default();
     }
     Some(true)
 }

@@ -1,30 +1,37 @@
 //! Calls with keywords, defaults or extra arguments, which match their arguments to a function's parameters only once.
 //!
-//! Each operand notes its parameter. `y` is the id of the function's body, above a bit for each parameter that is
-//! left to its default.
+//! Each operand notes its parameter, and the operation expects the function's body.
 
 use montane_bytecode::CodeKind;
 
-use super::calls::{MANY, initialise, keywords, operands};
+use super::at::MANY;
+use super::calls::{initialise, keywords};
 use super::prelude::*;
 use super::targets::Target;
 use crate::builtins::dict::Entry;
+use crate::builtins::object::Object;
 use crate::interp::bind::index_of;
 use crate::interp::code::Body;
+use crate::interp::views::{Call, Expected};
 
-const MAX_PARAMETERS: usize = 24;
+const MAX_PARAMETERS: usize = Expected::MAX_PARAMETERS;
 /// The parameter of an argument that goes to `*args` or `**kwargs`.
 const EXTRA: u16 = u16::MAX;
 
 /// The handler for the callee, if the arguments fit its parameters. The caller must install it.
-pub(super) unsafe fn choose<T: Target>(at: At, vm: &mut Vm, callee: &Value) -> Option<Handler> {
+pub(super) unsafe fn choose<T: Target<View = Call>>(
+    at: At<Call>,
+    vm: &mut Vm,
+    callee: &Value,
+) -> Option<Handler<Call>> {
     let class = callee.downcast::<Type>().filter(|_| !T::IS_BOUND);
     let function = class.map_or(callee.exact::<Function>(), |class| vm.plain_initializer(class))?.clone();
     let code = function.code();
     let body = code.body(vm).ok()?;
     let (params, names) = (body.bytecode.params, &*body.param_names);
     let (first, keywords) = (usize::from(T::IS_BOUND || class.is_some()), keywords(at));
-    let (given, named) = operands::<MANY>(at).split_at_checked(usize::from(at.op().c).checked_sub(keywords.len())?)?;
+    let (given, named) =
+        at.operands::<MANY>().split_at_checked(usize::from(at.view().count).checked_sub(keywords.len())?)?;
     let is_small = names.len() <= MAX_PARAMETERS && given.len() + named.len() <= MAX_PARAMETERS;
     let fits = params.star_args || first + given.len() <= params.positional as usize;
     (body.bytecode.kind == CodeKind::Plain && is_small && fits).then_some(())?;
@@ -41,16 +48,18 @@ pub(super) unsafe fn choose<T: Target>(at: At, vm: &mut Vm, callee: &Value) -> O
     }
     let are_distinct = keywords.iter().enumerate().all(|(at, keyword)| index_of(&keywords[..at], keyword).is_none());
     (are_distinct && (params.star_kwargs || named.iter().all(|it| it.parameter.get() != EXTRA))).then_some(())?;
-    let handler: Handler = match (class, names.len() == params.count()) {
-        (None, true) => of_function::<T>,
-        (None, false) => of_variadic::<T>,
-        (Some(_), true) => of_class::<T>,
+    let chosen = match (class, names.len() == params.count()) {
+        (None, true) => handler(of_function::<T>),
+        (None, false) => handler(of_variadic::<T>),
+        (Some(_), true) => handler(of_class::<T>),
         (Some(_), false) => return None,
     };
-    at.op_mut().y = body.id.checked_mul(1 << MAX_PARAMETERS)? | missing;
-    Some(handler)
+    at.view_mut().expected = Expected::body(body.id, missing)?;
+    Some(chosen)
 }
 
+/// # Safety
+/// The result is used before anything can change the function's defaults.
 #[inline(always)]
 unsafe fn default_of<'a>(function: &'a Function, body: &Body, parameter: usize) -> Option<&'a Value> {
     let positional = body.bytecode.params.positional as usize;
@@ -63,11 +72,14 @@ unsafe fn default_of<'a>(function: &'a Function, body: &Body, parameter: usize) 
 }
 
 /// The body that the plan is for, if its frame can be pushed at once. Its defaults are then written.
+///
+/// # Safety
+/// The operation has a plan, and the result is used only while the function lives.
 #[inline(always)]
-unsafe fn prepare<'a>(at: At, vm: &mut Vm, function: &Function) -> Option<&'a Body> {
+unsafe fn prepare<'a>(at: At<Call>, vm: &mut Vm, function: &Function) -> Option<&'a Body> {
     let body =
-        function.code.peek().body.get().filter(|body| body.id == at.op().y >> MAX_PARAMETERS && vm.can_push(body))?;
-    let mut missing = at.op().y % (1 << MAX_PARAMETERS);
+        function.code.peek().body.get().filter(|body| body.id == at.view().expected.body_id() && vm.can_push(body))?;
+    let mut missing = at.view().expected.defaulted();
     while missing != 0 {
         let parameter = missing.trailing_zeros() as usize;
         let Some(default) = default_of(function, body, parameter) else {
@@ -80,39 +92,45 @@ unsafe fn prepare<'a>(at: At, vm: &mut Vm, function: &Function) -> Option<&'a Bo
     Some(&*std::ptr::from_ref::<Body>(body))
 }
 
+/// # Safety
+/// `prepare` has accepted the body whose registers these are, and no argument is `EXTRA`.
 #[inline(always)]
-unsafe fn pass(at: At, registers: *mut Value) {
-    for operand in operands::<MANY>(at) {
+unsafe fn pass(at: At<Call>, registers: *mut Value) {
+    for operand in at.operands::<MANY>() {
         registers.add(operand.parameter.get().into()).write(at.read(operand));
     }
 }
 
-unsafe fn of_function<T: Target>(at: At, vm: &mut Vm) -> At {
+/// # Safety
+/// The plan is for a body with no `*args` or `**kwargs`.
+unsafe fn of_function<T: Target<View = Call>>(at: At<Call>, vm: &mut Vm) -> Heavy {
     if let Some(callee) = T::callee(at, vm)
         && let Some(body) = callee.exact::<Function>().and_then(|function| prepare(at, vm, function))
     {
-        let function = T::take_callee(at, callee);
+        let function = T::take_callee(at);
         if let Some(receiver) = T::take_receiver(at) {
             vm.stack.top.write(receiver);
         }
         pass(at, vm.stack.top);
         at.save(vm);
-        return vm.push_plain(function, body, Link::Store);
+        return vm.push_plain(function, body, Link::Store).heavy_run();
     }
     T::miss(at, vm)
 }
 
-unsafe fn of_variadic<T: Target>(at: At, vm: &mut Vm) -> At {
+/// # Safety
+/// The operation has a plan.
+unsafe fn of_variadic<T: Target<View = Call>>(at: At<Call>, vm: &mut Vm) -> Heavy {
     let Some(callee) = T::callee(at, vm) else { return T::miss(at, vm) };
     let Some(body) = callee.exact::<Function>().and_then(|function| prepare(at, vm, function)) else {
         return T::miss(at, vm);
     };
-    let (function, mut receiver) = (T::take_callee(at, callee), T::take_receiver(at));
+    let (function, mut receiver) = (T::take_callee(at), T::take_receiver(at));
     let (params, registers, keywords) = (body.bytecode.params, vm.stack.top, keywords(at));
     if let Some(receiver) = receiver.take_if(|_| params.positional > 0) {
         registers.write(receiver);
     }
-    let (given, named) = operands::<MANY>(at).split_at(usize::from(at.op().c) - keywords.len());
+    let (given, named) = at.operands::<MANY>().split_at(usize::from(at.view().count) - keywords.len());
     let (given, extra) = given.split_at(given.iter().take_while(|it| it.parameter.get() != EXTRA).count());
     given.iter().for_each(|operand| registers.add(operand.parameter.get().into()).write(at.read(operand)));
     if params.star_args {
@@ -136,15 +154,18 @@ unsafe fn of_variadic<T: Target>(at: At, vm: &mut Vm) -> At {
         registers.add(params.count() - 1).write(others.into());
     }
     at.save(vm);
-    vm.push_plain(function, body, Link::Store)
+    vm.push_plain(function, body, Link::Store).heavy_run()
 }
 
-unsafe fn of_class<T: Target>(at: At, vm: &mut Vm) -> At {
+/// # Safety
+/// As for [`of_function`].
+unsafe fn of_class<T: Target<View = Call>>(at: At<Call>, vm: &mut Vm) -> Heavy {
     if let Some(class) = T::callee(at, vm).and_then(Value::downcast::<Type>)
         && let Some(init) = vm.plain_initializer(class).cloned()
         && let Some(body) = prepare(at, vm, &init)
     {
-        return initialise::<T>(at, vm, class, init, body, |registers| pass(at, registers));
+        let instance = Ref::with_trailer(class, Object, 0);
+        return initialise::<T>(at, vm, instance.into(), init, body, |registers| pass(at, registers));
     }
     T::miss(at, vm)
 }

@@ -2,9 +2,9 @@
 
 use montane_text::{Alphabet, unicode};
 
-use super::calls::{builtin_class, native, operands};
+use super::calls::{builtin_class, native};
 use super::prelude::*;
-use super::shortcuts::ready;
+use super::shortcuts::is_ready;
 use super::targets::Target;
 use crate::builtins::float::FLOAT;
 use crate::builtins::int::INT;
@@ -68,46 +68,49 @@ pure! {
     ToFloat(true, number, _) = Value::inline_float(number.as_small_int().map(|int| int as f64).or(number.as_inline_float())?);
 }
 
-pub(super) fn of_function<T: Target>(shortcut: Shortcut, count: usize) -> Option<Handler> {
+pub(super) fn of_function<T: Target>(shortcut: Shortcut, count: usize) -> Option<Handler<T::View>> {
     Some(if const { T::IS_BOUND } {
         match (shortcut, count) {
-            (Shortcut::IsAlpha, 0) => call::<T, IsAlpha, 0>,
-            (Shortcut::IsAlnum, 0) => call::<T, IsAlnum, 0>,
-            (Shortcut::IsDigit, 0) => call::<T, IsDigit, 0>,
-            (Shortcut::IsSpace, 0) => call::<T, IsSpace, 0>,
+            (Shortcut::IsAlpha, 0) => handler(call::<T, IsAlpha, 0>),
+            (Shortcut::IsAlnum, 0) => handler(call::<T, IsAlnum, 0>),
+            (Shortcut::IsDigit, 0) => handler(call::<T, IsDigit, 0>),
+            (Shortcut::IsSpace, 0) => handler(call::<T, IsSpace, 0>),
             _ => return None,
         }
     } else {
         match (shortcut, count) {
-            (Shortcut::Abs, 1) => call::<T, Abs, 1>,
-            (Shortcut::Min, 2) => call::<T, Min, 2>,
-            (Shortcut::Max, 2) => call::<T, Max, 2>,
-            (Shortcut::Ord, 1) => call::<T, Ord, 1>,
-            (Shortcut::Chr, 1) => call::<T, Chr, 1>,
+            (Shortcut::Abs, 1) => handler(call::<T, Abs, 1>),
+            (Shortcut::Min, 2) => handler(call::<T, Min, 2>),
+            (Shortcut::Max, 2) => handler(call::<T, Max, 2>),
+            (Shortcut::Ord, 1) => handler(call::<T, Ord, 1>),
+            (Shortcut::Chr, 1) => handler(call::<T, Chr, 1>),
             _ => return None,
         }
     })
 }
 
-pub(super) fn of_class<T: Target>(class: &Ref<Type>, count: usize) -> Option<Handler> {
+pub(super) fn of_class<T: Target>(class: &Ref<Type>, count: usize) -> Option<Handler<T::View>> {
     match count {
-        1 if class.is(&INT) => Some(call::<T, ToInt, 1>),
-        1 if class.is(&FLOAT) => Some(call::<T, ToFloat, 1>),
+        1 if class.is(&INT) => Some(handler(call::<T, ToInt, 1>)),
+        1 if class.is(&FLOAT) => Some(handler(call::<T, ToFloat, 1>)),
         _ => None,
     }
 }
 
 /// Two operands are inline numbers if there is a result, so there is at most one value to release.
-unsafe fn call<T: Target, F: Pure, const COUNT: usize>(at: At, vm: &mut Vm) -> At {
-    let (call, operands) = (T::call(at), operands::<COUNT>(T::call(at)));
-    if let Some(callee) = ready::<T>(at, vm)
+///
+/// # Safety
+/// The remembered callee is the static object that `F` stands for.
+unsafe fn call<T: Target, F: Pure, const COUNT: usize>(at: At<T::View>, vm: &mut Vm) -> Light {
+    let (call, operands) = (T::call(at), T::call(at).operands::<COUNT>());
+    if is_ready::<T>(at, vm)
         && let Some(first) = T::receiver(at).or(operands.first().map(|operand| call.peek(operand)))
         && let Some(result) = F::apply(first, operands.last().map_or(first, |operand| call.peek(operand)))
     {
-        T::forget_callee(at, callee);
+        T::forget_callee(at);
         let spent = operands.first().map_or_else(|| T::spend_receiver(at), |operand| call.spend_operand(operand));
         operands.iter().skip(1).for_each(|number| std::mem::forget(call.spend_operand(number)));
-        return call.next().go_dropping(vm, [spent, call.store(result)]);
+        return call.next().light_run_dropping(vm, [spent, call.store(result)]);
     }
-    if F::IS_CLASS { builtin_class::<T, COUNT>(at, vm) } else { native::<T, COUNT>(at, vm) }
+    if F::IS_CLASS { builtin_class::<T, COUNT>(at, vm).into() } else { native::<T, COUNT>(at, vm).into() }
 }

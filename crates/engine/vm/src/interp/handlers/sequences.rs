@@ -2,6 +2,8 @@
 
 use super::prelude::*;
 
+/// # Safety
+/// The list does not change while the result is used.
 #[inline(always)]
 pub(super) unsafe fn list_items(list: &Value) -> Option<&[Value]> {
     Some(list.exact::<List>()?.items.try_borrow_unguarded().ok()?)
@@ -13,6 +15,8 @@ pub(super) fn tuple_items(tuple: &Value) -> Option<&[Value]> {
     Tuple::items_if_counted(tuple)
 }
 
+/// # Safety
+/// As for [`list_items`].
 #[inline(always)]
 pub(super) unsafe fn items_of(sequence: &Value) -> Option<&[Value]> {
     match tuple_items(sequence) {
@@ -22,6 +26,9 @@ pub(super) unsafe fn items_of(sequence: &Value) -> Option<&[Value]> {
 }
 
 /// Lengthens an exact list that has room. The caller writes the new item at once.
+///
+/// # Safety
+/// Nothing reads the list before that.
 #[inline(always)]
 pub(super) unsafe fn lengthen(list: &Value) -> Option<*mut Value> {
     let mut items = list.exact::<List>()?.items.try_borrow_mut().ok()?;
