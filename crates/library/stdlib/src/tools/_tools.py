@@ -7,13 +7,17 @@ module, so that a dump never holds one release's half of it and imports another'
 import builtins
 import json
 import sys
-from collections.abc import Callable
-from typing import Any
 
 from _agent import decode, encode, set_hooks
 
-type Shape = dict[str, Any]
-type Convert = Callable[[Any], Any]
+# Importing these would take longer than all the rest of a sandbox's first run.
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any
+
+    type Shape = dict[str, Any]
+    type Convert = Callable[[Any], Any]
 
 _SCALARS = frozenset({type(None), bool, int, float, str, bytes})
 _made: dict[tuple[object, ...], type] = {}
