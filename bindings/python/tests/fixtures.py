@@ -1,5 +1,8 @@
 """Imported by name: the acceptance tests import their own `conftest`, so there can be no second one."""
 
+import asyncio
+from functools import wraps
+
 import montane
 import pytest
 
@@ -14,3 +17,11 @@ def pool():
 def session(pool):
     with pool.checkout() as opened:
         yield opened
+
+
+def on_a_loop(test):
+    @wraps(test)
+    def run(*args, **kwargs):
+        asyncio.run(asyncio.wait_for(test(*args, **kwargs), 85))
+
+    return run

@@ -12,11 +12,11 @@ import sys
 import uuid
 from contextlib import ExitStack, asynccontextmanager, suppress
 from decimal import Decimal
-from functools import wraps
 from pathlib import Path
 
 import montane
 import pytest
+from fixtures import on_a_loop
 from montane.temporal import MontanePlugin, Program, ProgramWorkflow, Tool, _workflow
 from temporal_parent import Parent
 from temporal_server import EVENTS_BEFORE_A_NEW_RUN, temporal_address
@@ -33,14 +33,6 @@ from temporalio.worker import Replayer, Worker
 
 ONCE = RetryPolicy(maximum_attempts=1)
 SOON = dt.timedelta(milliseconds=10)
-
-
-def on_a_loop(test):
-    @wraps(test)
-    def run(*args, **kwargs):
-        asyncio.run(asyncio.wait_for(test(*args, **kwargs), 85))
-
-    return run
 
 
 class Host:

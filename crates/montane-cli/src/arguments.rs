@@ -15,6 +15,7 @@ A sandboxed Python 3.14 interpreter.
 
 Usage: montane [OPTIONS] [FILE | -c CODE | -] [ARGS]...
        montane bundle --help
+       montane mcp --help
        montane serve --help
 
 With no program, it reads one from standard input, or starts a REPL on a terminal.
@@ -100,13 +101,7 @@ impl Arguments {
                 Long("packages") => this.packages.get_or_insert_default().push(parser.value()?.into()),
                 Long("no-packages") => this.packages = Some(Vec::new()),
                 Long("cwd") => this.cwd = Some(parser.value()?.string()?),
-                Long(name) if let Some(set) = interpreter_limit(name) => set(limits, parser.value()?)?,
-                Long("max-total-sleep") => limits.max_total_sleep = parser.value()?.parse_with(seconds)?,
-                Long("max-suspensions") => limits.max_suspensions = Some(parser.value()?.parse()?),
-                Long("gc-interval") => limits.gc_interval = Some(parser.value()?.parse()?),
-                Long("max-sleep") => {
-                    this.config.os_policy.sleep = SleepPolicy::System { max: parser.value()?.parse_with(seconds)? }
-                }
+                Long(name) if let Some(set) = limit(name) => set(&mut this.config, parser.value()?)?,
                 Short('t') | Long("type-check" | "type-check-format") if !cfg!(feature = "typecheck") => {
                     return Err("this build has no type checker, which needs the cargo feature `typecheck`".into());
                 }
@@ -156,6 +151,28 @@ pub fn interpreter_limit(name: &str) -> Option<SetLimit> {
     })
 }
 
+type Configure = Box<dyn FnOnce(&mut SessionConfig, OsString) -> Result<(), lexopt::Error>>;
+
+/// The option of this name, if it sets any limit of a session.
+pub fn limit(name: &str) -> Option<Configure> {
+    let set: SetLimit = match name {
+        "max-sleep" => {
+            return Some(Box::new(|config, text| {
+                text.parse_with(seconds).map(|max| config.os_policy.sleep = SleepPolicy::System { max })
+            }));
+        }
+        "max-total-sleep" => |limits, text| {
+            text.parse_with(seconds).map(|it| (limits.max_total_sleep, limits.max_feed_sleep) = (it, None))
+        },
+        "max-suspensions" => |limits, text| {
+            text.parse().map(|it| (limits.max_suspensions, limits.max_feed_suspensions) = (Some(it), None))
+        },
+        "gc-interval" => |limits, text| text.parse().map(|it| limits.gc_interval = Some(it)),
+        _ => interpreter_limit(name)?,
+    };
+    Some(Box::new(move |config, text| set(&mut config.limits, text)))
+}
+
 /// `None` for `inf`.
 pub fn seconds(text: &str) -> Result<Option<Duration>, &'static str> {
     match text.parse() {
@@ -178,7 +195,7 @@ fn type_check_format(text: &str) -> Result<TypeCheckFormat, String> {
         .ok_or_else(|| format!("expected one of {}", TypeCheckFormat::NAMED.map(|(name, _)| name).join(", ")))
 }
 
-fn mount(text: &str) -> Parsed<MountSpec> {
+pub fn mount(text: &str) -> Parsed<MountSpec> {
     let parts: Vec<_> = text.split("::").collect();
     let ([host, path], extras @ ([] | [_] | [_, _])) = parts.split_at(2.min(parts.len())) else {
         return Err(format!("invalid mount '{text}': expected HOST::VIRTUAL[::MODE[::WRITE_LIMIT]]").into());

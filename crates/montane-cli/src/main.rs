@@ -1,9 +1,13 @@
-//! The `montane` command: runs a script or a REPL in this process, serves a pool as its worker, or serves
-//! workers over the network.
+//! The `montane` command: runs a script or a REPL in this process, serves a pool as its worker, serves
+//! workers over the network, or serves MCP.
 
 mod arguments;
 mod bundle;
 mod console;
+#[cfg(any(all(unix, feature = "serve"), feature = "mcp"))]
+mod listening;
+#[cfg(feature = "mcp")]
+mod mcp;
 mod repl;
 mod sandbox;
 #[cfg(all(unix, feature = "serve"))]
@@ -34,6 +38,10 @@ fn main() -> ExitCode {
         Some("serve") => serve::run().map(|()| 0),
         #[cfg(not(all(unix, feature = "serve")))]
         Some("serve") => Err("this build has no server, which needs Unix and the cargo feature `serve`".into()),
+        #[cfg(feature = "mcp")]
+        Some("mcp") => mcp::run().map(|()| 0),
+        #[cfg(not(feature = "mcp"))]
+        Some("mcp") => Err("this build has no MCP server, which needs the cargo feature `mcp`".into()),
         _ => run(),
     };
     ExitCode::from(outcome.unwrap_or_else(|error| {

@@ -1,13 +1,13 @@
 //! The command line of `montane serve`.
 
 use std::error::Error;
-use std::path::PathBuf;
 use std::time::Duration;
 
 use lexopt::prelude::*;
 use montane_server::{ServerConfig, TlsFiles};
 
 use crate::arguments::{interpreter_limit, seconds, size};
+use crate::listening::{read_tokens, token_of_environment};
 
 const HELP: &str = "\
 Serves sandbox workers over gRPC. On SIGTERM or SIGINT it hands each session back to its client.
@@ -39,20 +39,14 @@ fn timeout(text: &str) -> Result<Duration, &'static str> {
     Ok(seconds(text)?.unwrap_or(Duration::MAX))
 }
 
-fn tokens(path: PathBuf) -> Result<Vec<String>, String> {
-    let text = std::fs::read_to_string(&path).map_err(|error| format!("cannot read {}: {error}", path.display()))?;
-    let tokens: Vec<_> = text.lines().map(str::trim).filter(|line| !line.is_empty()).map(str::to_owned).collect();
-    if tokens.is_empty() { Err(format!("{} holds no token", path.display())) } else { Ok(tokens) }
-}
-
 pub fn run() -> Result<(), Box<dyn Error>> {
     let mut config = ServerConfig::new(std::env::current_exe()?);
-    config.tokens.extend(std::env::var_os("MONTANE_TOKEN").map(|token| token.to_string_lossy().trim().to_owned()));
+    config.tokens.extend(token_of_environment());
     let (mut parser, mut certificate, mut key) = (lexopt::Parser::from_args(std::env::args_os().skip(2)), None, None);
     while let Some(argument) = parser.next()? {
         match argument {
             Long("listen") => config.listen = parser.value()?.parse()?,
-            Long("token-file") => config.tokens.extend(tokens(parser.value()?.into())?),
+            Long("token-file") => config.tokens.extend(read_tokens(parser.value()?.into())?),
             Long("tls-cert") => certificate = Some(parser.value()?.into()),
             Long("tls-key") => key = Some(parser.value()?.into()),
             Long("packages") => config.packages.get_or_insert_default().push(parser.value()?.into()),

@@ -1,5 +1,6 @@
 //! Sessions in the workers of `montane serve`, behind the [`Checkout`](montane_pool::Checkout) of a local pool.
 
+pub mod access;
 #[cfg(feature = "client")]
 mod client;
 pub mod protocol;

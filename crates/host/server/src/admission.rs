@@ -3,12 +3,12 @@
 use crate::ServerConfig;
 use crate::log::log;
 use crate::relay::Relay;
-use crate::tokens::Tokens;
 use crate::worker::Worker;
 use bytes::Bytes;
 use hyper::body::Incoming;
 use montane_driver::protocol::VERSION;
 use montane_pool::{Pool, PoolConfig, PoolError};
+use montane_remote::access::Tokens;
 use montane_remote::protocol::{CAUSE_KEY, RETRY_AFTER_KEY, VERSION_KEY, Verbatim};
 use std::net::SocketAddr;
 use std::sync::Arc;
@@ -59,7 +59,7 @@ fn header<'a>(metadata: &'a MetadataMap, key: &str) -> Option<&'a str> {
 }
 
 impl Server {
-    pub fn new(config: ServerConfig) -> Result<Self, PoolError> {
+    pub fn new(config: ServerConfig, tokens: Tokens) -> Result<Self, PoolError> {
         let max_processes = config.max_sessions as usize;
         let max_checkouts_per_worker = Some(config.max_sessions_per_worker);
         Ok(Self {
@@ -69,7 +69,7 @@ impl Server {
                 packages: config.packages.clone(),
                 ..PoolConfig::new(&config.binary_path)
             })?,
-            tokens: Tokens::new(&config.tokens),
+            tokens,
             places: Arc::new(Semaphore::new(max_processes)),
             is_draining: watch::Sender::new(false),
             unfinished: watch::Sender::new(()),

@@ -51,15 +51,8 @@ impl ServerConfig {
         }
     }
 
-    pub(crate) fn is_exposed(&self) -> bool {
-        !self.listen.ip().to_canonical().is_loopback()
-    }
-
     pub(crate) fn contradiction(&self) -> Option<&'static str> {
-        let is_sendable = |token: &String| !token.is_empty() && token.bytes().all(|byte| byte.is_ascii_graphic());
         let checks = [
-            (self.is_exposed() && self.tokens.is_empty(), "an address other than loopback needs a token"),
-            (!self.tokens.iter().all(is_sendable), "a token must be one or more ASCII characters, with no space"),
             (self.max_sessions == 0, "there must be room for at least one session"),
             (self.max_sessions_per_worker == 0, "a worker must serve at least one session"),
             (self.max_message_size < 4096, "the message size must be at least 4KB"),

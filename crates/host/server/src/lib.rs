@@ -9,7 +9,6 @@ mod config;
 mod listener;
 mod log;
 mod relay;
-mod tokens;
 mod worker;
 
 pub use config::{ServerConfig, TlsFiles};

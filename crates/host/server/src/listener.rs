@@ -8,6 +8,7 @@ use hyper::server::conn::http2;
 use hyper::service::service_fn;
 use hyper_util::rt::{TokioExecutor, TokioIo, TokioTimer};
 use montane_driver::protocol::VERSION;
+use montane_remote::access::{Tokens, is_exposed};
 use montane_remote::protocol::SESSION_PATH;
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 use std::error::Error;
@@ -81,15 +82,16 @@ async fn report(health: &HealthReporter, status: ServingStatus) {
 
 async fn run(config: ServerConfig) -> Outcome<()> {
     let (mut terminate, mut interrupt) = (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
+    let tokens = Tokens::new(&config.tokens, config.listen)?;
     let tls = config.tls.as_ref().map(tls_acceptor).transpose()?;
     let listener = TcpListener::bind(config.listen).await;
     let listener = listener.map_err(|error| format!("cannot listen on {}: {error}", config.listen))?;
-    let (server, reporter) = (Arc::new(Server::new(config)?), HealthReporter::new());
+    let (server, reporter) = (Arc::new(Server::new(config, tokens)?), HealthReporter::new());
     report(&reporter, ServingStatus::Serving).await;
     let health = HealthServer::new(HealthService::from_health_reporter(reporter.clone()));
     let router = Router { server: server.clone(), health: health.max_decoding_message_size(1024), tls };
     log!("info", "listening", address = listener.local_addr()?, tls = router.tls.is_some(), version = VERSION);
-    if server.config.is_exposed() && router.tls.is_none() {
+    if is_exposed(server.config.listen) && router.tls.is_none() {
         log!("warn", "unencrypted", message = "tokens and sessions cross the network in the clear");
     }
 
