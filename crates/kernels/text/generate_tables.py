@@ -3,7 +3,7 @@
 import sys
 import unicodedata
 from collections.abc import Callable, Hashable, Iterable, Sequence
-from itertools import groupby
+from itertools import groupby, product
 from pathlib import Path
 from typing import TypeVar
 
@@ -137,10 +137,26 @@ def decodes_to(code: bytes, encoding: str) -> str | None:
         return None if error.reason.startswith("incomplete") else ""
 
 
+def runs(pairs: list[tuple[bytes, str]], write: Callable[[str], bytes]) -> bytes:
+    table = bytearray()
+    for _, group in groupby(enumerate(pairs), lambda entry: int.from_bytes(entry[1][0]) - entry[0]):
+        run = [pair for _, pair in group]
+        table += bytes([len(run)]) + run[0][0].rjust(3, b"\0") + b"".join(write(text) for _, text in run)
+    return bytes(table) + b"\0"
+
+
+def four_byte_runs() -> list[tuple[bytes, str]]:
+    """Where each run of successive characters starts among gb18030's codes of four bytes, which are counted from 0."""
+    codes = product(range(0x81, 0x85), range(0x30, 0x3A), range(0x81, 0xFF), range(0x30, 0x3A))
+    numbered = [(number, c) for number, code in enumerate(codes) if (c := decodes_to(bytes(code), "gb18030"))]
+    firsts = [next(run) for _, run in groupby(numbered, lambda entry: ord(entry[1]) - entry[0])]
+    return [(number.to_bytes(3), c) for number, c in firsts]
+
+
 def multibyte_table(encoding: str) -> bytes:
     """The table in the form that src/codec/multibyte.rs describes."""
     lengths = bytearray(128)
-    both_ways: list[tuple[bytes, str]] = []
+    both_ways = [(code, code.decode(encoding)) for code in (b"\\", b"~") if code.decode(encoding) != code.decode()]
     for lead in range(128):
         codes = [bytes([0x80 + lead])]
         while len(codes[0]) < 3 and all(decodes_to(code, encoding) is None for code in codes):
@@ -150,17 +166,43 @@ def multibyte_table(encoding: str) -> bytes:
     decoded = {c: code for code, c in reversed(both_ways)}
     encoded = [(c.encode(encoding, "ignore"), c) for c in CHARS[0x80:0x10000]]
     one_way = [(code, c) for code, c in encoded if len(code) <= 3 and code != decoded.get(c, b"")]
-    table = bytearray(lengths)
-    for pairs in both_ways, one_way:
-        for _, group in groupby(enumerate(pairs), lambda entry: int.from_bytes(entry[1][0]) - entry[0]):
-            run = [pair for _, pair in group]
-            table += bytes([len(run)]) + run[0][0].rjust(3, b"\0") + "".join(c for _, c in run).encode("utf-16-be")
-        table.append(0)
-    return bytes(table)
+    narrow = [(code, c) for code, c in both_ways if len(c) == 1 and c <= "\uffff"]
+    wide = [(code, c) for code, c in both_ways if len(c) > 1 or c > "\uffff"]
+    table = bytes(lengths) + b"".join(runs(pairs, lambda c: ord(c).to_bytes(2)) for pairs in (narrow, one_way))
+    if wide or encoding == "gb18030":
+        table += runs(wide, lambda c: c.encode("utf-16-be" if len(c) > 1 else "utf-32-be"))
+    return table + (runs(four_byte_runs(), lambda c: ord(c).to_bytes(2)) if encoding == "gb18030" else b"")
 
+
+def old_unicode_tables() -> str:
+    """How Unicode 3.2 differs, as Python."""
+    old = unicodedata.ucd_3_2_0
+    newer = [old.category(c) == "Cn" != unicodedata.category(c) for c in CHARS]
+    known = [c for c in CHARS if old.category(c) != "Cn"]
+    changed: dict[str, dict[object, str]] = {}
+    for name in "bidirectional", "category", "decimal", "east_asian_width", "mirrored", "numeric":
+        default = [None] * (name in ("decimal", "numeric"))
+        for c in known:
+            if (value := getattr(old, name)(c, *default)) != getattr(unicodedata, name)(c, *default):
+                values = changed.setdefault(name, {})
+                values[value] = values.get(value, "") + c
+    corrected = {ord(c): was for c in known if (was := old.normalize("NFD", c)) != unicodedata.normalize("NFD", c)}
+    bounds = [point for point in range(1, len(CHARS)) if newer[point] != newer[point - 1]]
+    return (
+        f"# fmt: off\n# Where each range of characters that came later starts, and where it ends.\nNEWER = {bounds}\n"
+        f"CHANGED: dict[str, dict[object, str]] = {changed!a}\nCORRECTED = {corrected!a}\n"
+    )
+
+
+MULTIBYTE = """
+    big5 big5hkscs cp932 cp949 cp950 euc_jis_2004 euc_jisx0213 euc_jp euc_kr gb18030 gb2312 gbk johab shift_jis
+    shift_jis_2004 shift_jisx0213
+"""
 
 if __name__ == "__main__":
     assert sys.version_info[:2] == (3, 14)
     (SOURCE / "unicode/tables.rs").write_text(HEADER + character_tables().rstrip() + "\n")
-    for name in "big5", "cp932", "cp949", "cp950", "euc_jp", "euc_kr", "gb2312", "gbk", "shift_jis":
+    old_tables = SOURCE / "../../../library/stdlib/src/unicodedata/_ucd_3_2_0_tables.py"
+    old_tables.write_text(HEADER.replace("//", "#") + old_unicode_tables())
+    for name in MULTIBYTE.split():
         (SOURCE / f"codec/multibyte/{name}.bin").write_bytes(multibyte_table(name))
