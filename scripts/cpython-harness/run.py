@@ -20,7 +20,6 @@ ABSENT = {
     "socket": "needs sockets",
     "concurrent.futures": "needs threads",
     "pydoc": None,
-    "lzma": None,
     "urllib.request": None,
 }
 
@@ -34,8 +33,10 @@ def stand_in(name: str, skip_reason: str | None) -> None:
         raise unittest.SkipTest(skip_reason) if skip_reason else ImportError(f"the sandbox has no {name}")
 
     def attribute(attribute: str) -> object:
-        if attribute.startswith("__") or attribute.isupper():
+        if attribute.startswith("__") or (attribute.isupper() and name != "_testinternalcapi"):
             raise AttributeError(attribute)
+        if attribute.isupper():
+            refuse()
         return type(attribute, (Exception,), {}) if attribute.endswith("Error") else refuse
 
     module = sys.modules[name] = types.ModuleType(name)
@@ -46,16 +47,9 @@ def stand_in(name: str, skip_reason: str | None) -> None:
 
 
 def prepare_zoneinfo() -> None:
-    import hashlib
-
-    def decompress(packed: bytes) -> bytes:
-        with open(f"/tmp/{hashlib.sha256(packed).hexdigest()}", "rb") as unpacked_by_runner:
-            return unpacked_by_runner.read()
-
     def files(package: str) -> NoReturn:
         raise ModuleNotFoundError(package)
 
-    vars(sys.modules["lzma"])["decompress"] = decompress
     stand_in("importlib.resources", None)
     vars(sys.modules["importlib.resources"])["files"] = files
     # The built-in database takes the place of this distribution, so its tests apply.

@@ -50,6 +50,9 @@ RECEIVERS = [
     "super(Plain, kept)", "abc.ABCMeta('Abstract', (), {})", "iter('ab')", "iter(b'ab')", "iter((1, 2))", "iter(range(3))",
     "iter(range(2**70))", f"iter({DICT})", f"iter({SET})", f"iter({DEQUE})", f"iter({ARRAY})", f"reversed({LIST})",
     f"reversed({DEQUE})", "reversed('ab')", "enumerate('ab')", "zip('ab')", "itertools.count()", "itertools.tee('ab')[0]",
+    "_compressors.bz2_compressor(9)", "_compressors.bz2_decompressor()", "_compressors.lzma_decompressor(0, -1, ())",
+    "_compressors.lzma_compressor(1, 4, ((33, *_compressors.lzma_preset(6)),))", "_compressors.zstd_decompressor(b'', 27)",
+    "_compressors.zstd_compressor(b'', 19, 31, None, True, True)",
     "itertools.chain('ab')", "itertools.repeat(1, 2)",
 ]  # fmt: skip
 
@@ -66,6 +69,7 @@ TEMPLATES = [
     "random.sample({0}, 2, counts={1})", "print({0}, {0}, sep={1})", "struct.pack(f'{{ {0} }}s', {1})",
     "struct.pack(f'{{ {0} }}x')", "struct.pack_into('bb', {0}, 0, {1}, {1})", "re.compile(f'(a{{{{{{ {0} }}}}}})*').match({1})",
     "hashlib.pbkdf2_hmac('md5', {0}, b's', {1}, {2})", "hashlib.scrypt(b'p', salt=b's', n={0}, r={1}, p={2}, maxmem=2**31 - 1)",
+    "__import__('bz2').compress({0})", "__import__('lzma').compress({0})", "__import__('_zstd').ZstdCompressor().compress({0}, 2)",
     "decimal.Context({0}).divide(1, 3)", "decimal.Context({0}).sqrt({1})", "decimal.Context({0}).exp({1})",
     "decimal.Context({0}).ln({1})", "decimal.Context({0}).power({1}, decimal.Decimal('1.5'))", "type('Made', (), {0})",
     "type('Made', (), {{'__slots__': {0}}})", "collections.namedtuple('Made', {0}, rename=True)",

@@ -203,6 +203,10 @@ def swap_attr(owner: object, name: str, value: object) -> Any:
     return _setting(lambda: getattr(owner, name, _MISSING), put, value)
 
 
+def patch(test: unittest.TestCase, owner: object, name: str, value: object) -> None:
+    test.enterContext(swap_attr(owner, name, value))
+
+
 def swap_item(owner: Any, key: object, value: object) -> Any:
     def put(value: object) -> None:
         if value is not _MISSING:

@@ -39,6 +39,9 @@ def unload(name: str) -> None:
     sys.modules.pop(name, None)
 
 
+forget = unload
+
+
 @contextlib.contextmanager
 def CleanImport(*names: str, usefrozen: bool = False) -> Iterator[None]:
     before = dict(sys.modules)

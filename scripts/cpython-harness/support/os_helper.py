@@ -108,3 +108,15 @@ def make_bad_fd() -> int:
 
 def fs_is_case_insensitive(directory: str) -> bool:
     return False
+
+
+@contextlib.contextmanager
+def temp_dir() -> Iterator[str]:
+    import tempfile
+
+    with tempfile.TemporaryDirectory() as path:
+        yield path
+
+
+def fd_count() -> int:
+    raise unittest.SkipTest("needs the descriptors of a process")

@@ -55,3 +55,10 @@ def check_syntax_warning(test: unittest.TestCase, statement: str, errtext: str =
         compile(statement, "<testcase>", "exec")
     test.assertEqual([record.category for record in caught], [SyntaxWarning])
     test.assertRegex(str(caught[0].message), errtext or ".")
+
+
+def check_no_resource_warning(test: unittest.TestCase) -> Any:
+    return check_no_warnings(test, category=ResourceWarning, force_gc=True)
+
+
+save_restore_warnings_filters = warnings.catch_warnings

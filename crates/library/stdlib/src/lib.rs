@@ -11,6 +11,7 @@ mod bisect;
 mod cmath;
 mod codecs;
 mod collections;
+mod compression;
 mod copy;
 mod csv;
 mod dataclasses;

@@ -31,7 +31,7 @@ impl Vm {
     /// Imports a module and the packages above it, and gives the module.
     pub(crate) fn start_import(&mut self, name: &Ref<Str>, may_ask_host: bool) -> Step {
         match self.modules().get_name(name) {
-            Some(module) if !module.is_none() => Ok(Flow::ready(module)),
+            Some(module) if !module.is_none() => absent::admit(self, module).map(Flow::ready),
             _ => self.run(Descent { name: name.clone(), done: 0, parent: None, may_ask_host }),
         }
     }
@@ -68,8 +68,9 @@ impl Routine for Descent {
             let rest = whole.get(self.done..).unwrap_or_default();
             let end = memchr::memchr(b'.', rest).map_or(whole.len(), |dot| self.done + dot);
             let search = Search { name: self.name.piece(&whole[..end]), parent: self.parent.clone() };
-            let Some(module) = cx.wait_item(vm, |vm| search.clone().start(vm, self.may_ask_host))? else {
-                return Err(absent::not_found(vm, &search).into());
+            let module = match cx.wait_item(vm, |vm| search.clone().start(vm, self.may_ask_host))? {
+                Some(module) => absent::admit(vm, module)?,
+                None => absent::stand_in(vm, &search)?.ok_or_else(|| absent::not_found(vm, &search))?,
             };
             if end == whole.len() {
                 return Ok(module);

@@ -2,6 +2,7 @@
 
 use montane_bytecode::Scope;
 
+use super::absent;
 use super::host::File;
 use super::load::{Search, split_last};
 use super::{Linked, import_error};
@@ -212,7 +213,9 @@ impl Routine for Import {
         }
         loop {
             if let Some(search) = &self.submodule {
-                cx.wait_item(vm, |vm| search.clone().start(vm, may_ask_host))?;
+                if cx.wait_item(vm, |vm| search.clone().start(vm, may_ask_host))?.is_none() {
+                    absent::stand_in_for_member(vm, search)?;
+                }
                 self.submodule = None;
             }
             let Some(name) = names.pop() else { return Ok(module) };
@@ -221,8 +224,11 @@ impl Routine for Import {
                 .ok_or_else(|| type_error!("Item in ``from list'' must be str, not {}", name.type_name()))?;
             vm.charge(1)?;
             if **name != *"*" {
-                if vm.find_attr(&module, name)?.is_none() {
-                    self.submodule = Some(Search { name: join(&self.name, name)?, parent: Some(module.clone()) });
+                match vm.find_attr(&module, name)? {
+                    Some(member) => drop(absent::admit(vm, member)?),
+                    None => {
+                        self.submodule = Some(Search { name: join(&self.name, name)?, parent: Some(module.clone()) })
+                    }
                 }
             } else if let Some(all) = vm.find_attr(&module, s!("__all__"))?.filter(|_| !self.expanded_star) {
                 self.expanded_star = true;

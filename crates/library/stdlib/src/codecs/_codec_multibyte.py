@@ -13,6 +13,10 @@ _native: Any = _codecs
 
 def search(name: str) -> codecs.CodecInfo | None:
     name = aliases.get(name, name)
+    if name == "hz" or name.startswith("iso2022_"):
+        from _codec_shifting import SETS, codec
+
+        return codec(name) if name in SETS else None
     if not _native._has_multibyte(name):
         return None
 

@@ -197,9 +197,12 @@ impl OrderedDictMethods {
     /// A new ordered dict of the same entries.
     fn copy(vm: &mut Vm, this: &Ref<Dict>) -> PyResult<Value> {
         let copy = vm.call(this.as_value().class().as_value(), &[])?;
-        this.copy(vm)?.each(vm, |vm, entry| {
+        let version = this.table().version();
+        this.each(vm, |vm, entry| {
             let value = vm.get_item(this.as_value(), &entry.key)?;
-            vm.set_item(&copy, &entry.key, value)
+            vm.set_item(&copy, &entry.key, value)?;
+            let is_unchanged = this.table().version() == version;
+            if is_unchanged { Ok(()) } else { Err(runtime_error!("OrderedDict mutated during iteration")) }
         })?;
         Ok(copy)
     }

@@ -99,9 +99,24 @@ fn without_surrogates(text: &Str) -> Cow<'_, str> {
     text.as_str().map_or_else(|| utf8::code_points(text.as_bytes()).filter_map(replaced).collect(), Cow::Borrowed)
 }
 
+/// `None` if it has no other digits.
+#[inline]
+fn with_ascii_digits(text: &Ref<Str>) -> Option<Ref<Str>> {
+    let value = |symbol: char| montane_text::unicode::decimal_value(symbol.into()).filter(|_| !symbol.is_ascii());
+    let text = (text.len() < text.byte_len()).then(|| text.to_str_lossy())?;
+    let plain = text.chars().map(|symbol| value(symbol).map_or(symbol, |digit| char::from(b'0' + digit)));
+    text.chars().any(|symbol| value(symbol).is_some()).then(|| Str::new(&plain.collect::<String>()))
+}
+
 pub(crate) fn parse_by_format(vm: &mut Vm, string: &Ref<Str>, format: &Ref<Str>) -> PyResult<Parsed> {
     vm.charge_items(string.byte_len() + format.byte_len())?;
     reserve(format.byte_len().saturating_mul(8))?;
+    if let Some(plain) = with_ascii_digits(string) {
+        // Only some places take other digits. CPython's own parser knows which, and refuses the rest.
+        let parse = vm.import_attr("_strptime", s!("_strptime"))?;
+        vm.call(&parse, &[string.into(), format.into()])?;
+        return parse_by_format(vm, &plain, &with_ascii_digits(format).unwrap_or_else(|| format.clone()));
+    }
     let (text, mut steps) = (without_surrogates(string), 0);
     let compiled = Format::new(&without_surrogates(format));
     if compiled.as_ref().is_ok_and(Format::has_day_without_year) {

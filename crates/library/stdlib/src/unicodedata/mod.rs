@@ -8,7 +8,7 @@ use unicode_normalization::{
     IsNormalized, UnicodeNormalization, is_nfc_quick, is_nfd_quick, is_nfkc_quick, is_nfkd_quick,
 };
 
-module!(UNICODEDATA = ModuleDef::new("unicodedata"));
+module!(UNICODEDATA = ModuleDef::new("unicodedata").lazy(&[("_ucd_3_2_0", &["UCD", "ucd_3_2_0"])]));
 
 /// A string of one character.
 struct Char(u32);
