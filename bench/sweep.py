@@ -121,9 +121,7 @@ def main() -> None:
     print(f"{'speed-up, and nanoseconds, at n =':<64}", *(f"{size:>16}" for size in SIZES))
     rows = sorted(zip(ratios, ours, statements, strict=True), key=lambda it: min(it[0]))
     for row, seconds, statement in rows[: args.top]:
-        print(
-            f"{statement:<64.64}", *(f"{ratio:6.2f}x {it * 1e9:8.0f}" for ratio, it in zip(row, seconds, strict=True))
-        )
+        print(f"{statement:<64.64}", *(f"{ratio:6.2f}x {it * 1e9:8.0f}" for ratio, it in zip(row, seconds, strict=True)))
     print(f"{sum(min(row) < FLOOR for row in ratios)} of {len(ratios)} are under {FLOOR}x at some size")
 
 

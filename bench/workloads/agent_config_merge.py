@@ -5,12 +5,7 @@ import copy
 ROUNDS = 130
 
 base = {
-    f"service{i}": {
-        "replicas": i % 5,
-        "ports": [80, 443, 8000 + i],
-        "env": {"MODE": "prod", "LEVEL": str(i)},
-        "tags": {"a"},
-    }
+    f"service{i}": {"replicas": i % 5, "ports": [80, 443, 8000 + i], "env": {"MODE": "prod", "LEVEL": str(i)}, "tags": {"a"}}
     for i in range(120)
 }
 

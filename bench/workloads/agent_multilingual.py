@@ -5,12 +5,7 @@ from collections import Counter
 
 ROUNDS = 45
 
-sentences = [
-    "Čaj a KÁVA stojí 45 Kč.",
-    "Straße für GRÖSSERE Fahrräder",
-    "Ο Οδυσσέας γύρισε σπίτι",
-    "東京 から 大阪 まで",
-]
+sentences = ["Čaj a KÁVA stojí 45 Kč.", "Straße für GRÖSSERE Fahrräder", "Ο Οδυσσέας γύρισε σπίτι", "東京 から 大阪 まで"]
 corpus = [f"{sentences[i % 4]} №{i} {sentences[i * i % 4]}" for i in range(500)]
 total = 0
 for turn in range(ROUNDS):

@@ -26,12 +26,7 @@ class Rules:
 
 
 records = [
-    {
-        "age": ["41", "x", 200, 7][i % 4],
-        "score": f"{i / 9:.3f}",
-        "email": [f" U{i}@Example.com", None, "a"][i % 7 % 3],
-        "id": i,
-    }
+    {"age": ["41", "x", 200, 7][i % 4], "score": f"{i / 9:.3f}", "email": [f" U{i}@Example.com", None, "a"][i % 7 % 3], "id": i}
     for i in range(4000)
 ]
 rules, good, problems = Rules(), 0, {}

@@ -160,21 +160,14 @@ def targets(owner):
             member = vars(home).get(name)
             if home is object and owner != OBJECT and name not in ("__reduce_ex__", "__format__"):
                 continue
-            if (
-                is_native(member)
-                or type(member).__name__ == "_namedtuple_method"
-                or owner.startswith("Record")
-                and callable(member)
-            ):
+            if is_native(member) or type(member).__name__ == "_namedtuple_method" or owner.startswith("Record") and callable(member):
                 yield f"type({{0}}).{name}({{0}}" if owner == CLASS else f"{{0}}.{name}", (owner,), member
             elif isinstance(member, (types.GetSetDescriptorType, types.MemberDescriptorType)):
                 yield f"{{0}}.{name}", (owner,), None
                 yield f"(setattr({{0}}, '{name}', {{1}}), repr({{0}}), {{0}})[2]", (owner,), None
 
 
-WRONG_COUNT = re.compile(
-    r"takes (no|at|exactly|from|\d)|expected (at |exactly )?\w* ?\d+ arg|missing \d* ?required|cannot create"
-)
+WRONG_COUNT = re.compile(r"takes (no|at|exactly|from|\d)|expected (at |exactly )?\w* ?\d+ arg|missing \d* ?required|cannot create")
 
 
 def attempt(template, expressions):
@@ -237,11 +230,7 @@ def calls(target, variants):
                 yield template, one
                 for other, small in enumerate(smalls):
                     is_leading = variant == variants[smalls[index]][0] and (other < index or other not in new)
-                    if (
-                        other != index
-                        and small in variants
-                        and (is_leading or small == smalls[index] and other < index)
-                    ):
+                    if other != index and small in variants and (is_leading or small == smalls[index] and other < index):
                         partner = variant if small == smalls[index] else variants[small][0]
                         yield template, (*one[:other], partner, *one[other + 1 :])
 

@@ -32,28 +32,18 @@ def each_victim(*attempts):
 
 
 def clear():
-    each_victim(
-        ["clear"], ["__delitem__", slice(None)], ["truncate", 0], ["release"], ["close"], ["cache_clear"], ["flush"]
-    )
+    each_victim(["clear"], ["__delitem__", slice(None)], ["truncate", 0], ["release"], ["close"], ["cache_clear"], ["flush"])
     each_victim(["__setattr__", "__dict__", {}])
     gc.collect()
 
 
 def grow():
     more = range(100 + Scene.hooks * 40, 140 + Scene.hooks * 40)
-    each_victim(
-        ["extend", [1] * 300],
-        ["update", dict.fromkeys(more)],
-        ["write", "é" * 300],
-        ["write", bytes(300)],
-        ["seek", 999],
-    )
+    each_victim(["extend", [1] * 300], ["update", dict.fromkeys(more)], ["write", "é" * 300], ["write", bytes(300)], ["seek", 999])
 
 
 def shrink():
-    each_victim(
-        ["pop"], ["popitem"], ["reverse"], ["rotate"], ["__next__"], ["seek", 0], ["__init__"], ["__init__", [0]]
-    )
+    each_victim(["pop"], ["popitem"], ["reverse"], ["rotate"], ["__next__"], ["seek", 0], ["__init__"], ["__init__", [0]])
 
 
 def reenter():
@@ -88,12 +78,8 @@ def counted(*items):
 
 
 HOOKS = {
-    **dict.fromkeys(
-        ["__index__", "__int__", "__hash__", "__len__", "__length_hint__", "__trunc__", "__call__"], giving(1)
-    ),
-    **dict.fromkeys(
-        ["__add__", "__radd__", "__sub__", "__rsub__", "__mul__", "__rmul__", "__missing__", "write"], giving(1)
-    ),
+    **dict.fromkeys(["__index__", "__int__", "__hash__", "__len__", "__length_hint__", "__trunc__", "__call__"], giving(1)),
+    **dict.fromkeys(["__add__", "__radd__", "__sub__", "__rsub__", "__mul__", "__rmul__", "__missing__", "write"], giving(1)),
     **dict.fromkeys(["__repr__", "__str__", "__format__", "__fspath__", "read", "readline"], giving("b")),
     **dict.fromkeys(["__lt__", "__gt__", "__le__", "__ge__", "__bool__", "__contains__"], giving(True)),
     **dict.fromkeys(["__copy__", "__deepcopy__", "__set_name__", "__setitem__"], giving(None)),
@@ -155,10 +141,7 @@ def over_victim(wrap):
     return itertools.islice(wrap(Scene.victims[0] if Scene.victims else [1]), 9)
 
 
-ALIASES = [
-    f"over_victim({wrap})"
-    for wrap in ("iter", "reversed", "enumerate", "itertools.cycle", "lambda it: map(repr, [it])")
-]
+ALIASES = [f"over_victim({wrap})" for wrap in ("iter", "reversed", "enumerate", "itertools.cycle", "lambda it: map(repr, [it])")]
 ITEMS_3, TABLE = "[M(), M(), M()]", "{like_text(): M(), M(): M(), M(): M()}"
 MEDDLING = {
     INT: ["M()", "M(int, 2)"],
@@ -170,13 +153,7 @@ MEDDLING = {
     TUPLE: [f"tuple({ITEMS_3})"],
     TEXTS: ["[like_text(), like_text()]"],
     PAIRS: ["[watched([M(), M()]), watched([like_text(), M()])]"],
-    ITERATOR: [
-        "counted(M(), M(), M())",
-        "map(meddle, [3, 1, 2])",
-        "map(meddle, ['a', 'b'])",
-        "map(meddle, [(1, 2), (3, 4)])",
-        *ALIASES,
-    ],
+    ITERATOR: ["counted(M(), M(), M())", "map(meddle, [3, 1, 2])", "map(meddle, ['a', 'b'])", "map(meddle, [(1, 2), (3, 4)])", *ALIASES],
     FUNCTION: ["lambda *args, **kwargs: meddle(first(*args))", "lambda *args, **kwargs: meddle(M())"],
     CLASS: ["Meta('Plain', (), {})"],
     OBJECT: ["M()"],

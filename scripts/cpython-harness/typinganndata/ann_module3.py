@@ -2,7 +2,6 @@
 # ruff: noqa
 # mypy: ignore-errors
 
-
 def f_bad_ann():
     __annotations__[1] = 2
 

@@ -2,7 +2,6 @@
 # ruff: noqa
 # mypy: ignore-errors
 
-
 class NoTypeCheck_Outer:
     class Inner:
         x: int

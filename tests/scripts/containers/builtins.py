@@ -2,7 +2,6 @@
 
 from types import MappingProxyType
 
-
 def attempt(action):
     try:
         return repr(action())

@@ -5,7 +5,6 @@ from collections import ChainMap, Counter, OrderedDict, defaultdict, deque, name
 from dataclasses import dataclass
 from pprint import pprint
 
-
 def attempt(action):
     try:
         return repr(action())
@@ -42,28 +41,12 @@ print(OrderedCounter("abb"))
 order = OrderedDict.fromkeys("abcd", 0)
 order.move_to_end("a")
 order.move_to_end("d", last=False)
-print(
-    order, order.keys(), order.popitem(last=False), order == OrderedDict(reversed(order.items())), order == dict(order)
-)
+print(order, order.keys(), order.popitem(last=False), order == OrderedDict(reversed(order.items())), order == dict(order))
 
 Point = namedtuple("Point", "x, y z", defaults=[0])
 point = Point(1, y=2)
-print(
-    point,
-    point._replace(z=5),
-    point._asdict(),
-    Point._make(range(3)),
-    Point._field_defaults,
-    Point.__doc__,
-    Point.__mro__,
-)
-for call in (
-    Point,
-    lambda: Point(1, 2, 3, 4),
-    lambda: Point(1, x=2),
-    lambda: point._replace(w=1),
-    lambda: Point._make([1]),
-):
+print(point, point._replace(z=5), point._asdict(), Point._make(range(3)), Point._field_defaults, Point.__doc__, Point.__mro__)
+for call in (Point, lambda: Point(1, 2, 3, 4), lambda: Point(1, x=2), lambda: point._replace(w=1), lambda: Point._make([1])):
     print(attempt(call))
 for fields in ("a a", "class", "_a", ["1"]):
     print(attempt(lambda: namedtuple("T", fields)), namedtuple("T", fields, rename=True)._fields)

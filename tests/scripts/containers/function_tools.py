@@ -4,7 +4,6 @@ import copy
 from collections import OrderedDict, defaultdict, deque, namedtuple
 from functools import Placeholder, cache, cached_property, cmp_to_key, lru_cache, partial, reduce, wraps
 
-
 def attempt(action):
     try:
         return repr(action())
@@ -48,9 +47,7 @@ print(node.size, node.size, vars(node))
 shared = [1]
 node.children += [node, shared, shared, (1, "a")]
 twin = copy.deepcopy(node)
-print(
-    twin.children[2] is twin, twin.children[3] is twin.children[4] is not shared, twin.children[5] is node.children[5]
-)
+print(twin.children[2] is twin, twin.children[3] is twin.children[4] is not shared, twin.children[5] is node.children[5])
 print(copy.copy(node).children is node.children, twin.children[1]["k"][0] is not node.children[1]["k"][0])
 
 

@@ -5,7 +5,6 @@ import heapq
 import itertools as it
 import operator
 
-
 def attempt(action):
     try:
         return repr(action())
@@ -48,32 +47,16 @@ for iterator in (
     print(list(iterator))
 print(attempt(lambda: list(it.batched("abc", 2, strict=True))), attempt(lambda: it.islice("a", -1)), it.count(1, 2))
 
-print(
-    operator.itemgetter(1, 0)("ab"),
-    operator.attrgetter("real.imag", "real")(3),
-    operator.methodcaller("split", sep="b")("abc"),
-)
-print(
-    operator.methodcaller("f", 1, a=2),
-    operator.iadd([1], "a"),
-    operator.countOf(lazily("aba"), "a"),
-    operator.length_hint(iter([1])),
-)
+print(operator.itemgetter(1, 0)("ab"), operator.attrgetter("real.imag", "real")(3), operator.methodcaller("split", sep="b")("abc"))
+print(operator.methodcaller("f", 1, a=2), operator.iadd([1], "a"), operator.countOf(lazily("aba"), "a"), operator.length_hint(iter([1])))
 
 heap = [5, 8, 1, 9, 3, 7]
 heapq.heapify(heap)
 heapq.heappush(heap, 2)
-print(
-    heap, heapq.heappushpop(heap, 4), heapq.heapreplace(heap, 6), heapq.heappop(heap), heapq.nlargest(2, heap, key=odd)
-)
+print(heap, heapq.heappushpop(heap, 4), heapq.heapreplace(heap, 6), heapq.heappop(heap), heapq.nlargest(2, heap, key=odd))
 heapq.heapify_max(heap)
 print(heapq.heappop_max(heap), heap, list(heapq.merge([1, 4], [2, 3])), attempt(lambda: heapq.heappop([])))
 
 words = ["a", "bb", "dddd"]
 bisect.insort(words, "cc", key=lambda word: len(word))
-print(
-    words,
-    bisect.bisect_left(words, 2, key=lambda word: len(word)),
-    bisect.bisect(range(10**12), 77),
-    bisect.bisect(words, "z", hi=2),
-)
+print(words, bisect.bisect_left(words, 2, key=lambda word: len(word)), bisect.bisect(range(10**12), 77), bisect.bisect(words, "z", hi=2))

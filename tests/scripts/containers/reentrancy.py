@@ -4,7 +4,6 @@ import bisect
 import heapq
 from collections import OrderedDict, deque
 
-
 def attempt(action):
     try:
         return repr(action())

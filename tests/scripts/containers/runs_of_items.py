@@ -1,5 +1,4 @@
 """Iterators that hand over many items at once leave the same state as if they had been stepped."""
-
 import heapq
 from array import array
 from collections import Counter, OrderedDict, deque
@@ -10,26 +9,17 @@ from operator import length_hint
 
 def sources(n):
     numbers = list(range(n))
-    table = dict.fromkeys(range(2 * n), "v")
+    table = dict.fromkeys(range(2 * n), 'v')
     for key in range(0, 2 * n, 2):
         del table[key]
     ring = deque(numbers)
     ring.rotate(n // 3)
-    for sequence in (
-        numbers,
-        tuple(numbers),
-        range(n, -n, -2),
-        "é😀" * (n // 2),
-        "a" * n,
-        b"\xff" * n,
-        ring,
-        table.items(),
-    ):
+    for sequence in numbers, tuple(numbers), range(n, -n, -2), 'é😀' * (n // 2), 'a' * n, b'\xff' * n, ring, table.items():
         yield lambda: iter(sequence)
         yield lambda: reversed(sequence)
-    yield lambda: chain(numbers, (it for it in "ab"), (), "xyz" * n)
+    yield lambda: chain(numbers, (it for it in 'ab'), (), 'xyz' * n)
     yield lambda: islice(chain(numbers, numbers), 3, 2 * n - 1 if n else 0, 7)
-    yield lambda: islice(cycle("abc"), n)
+    yield lambda: islice(cycle('abc'), n)
     yield lambda: islice(count(2**62 - 5, 3), n)
     yield lambda: repeat(None, n)
 
@@ -44,7 +34,7 @@ for n in 0, 1, 300:
             assert list(islice(rest, taken)) == stepped[:taken]
             assert length_hint(rest, len(stepped[taken:])) == len(stepped[taken:])
             assert list(rest) == stepped[taken:] and list(rest) == []
-    print(n, "agree")
+    print(n, 'agree')
 
 items = [1, 2, 3]
 items.extend(islice(items, 7))
@@ -52,7 +42,7 @@ items.extend(reversed(items))
 items[1:3] = items
 print(items)
 
-for changed, change in (deque("abc"), deque.pop), (dict.fromkeys("abc"), dict.popitem), (list("abc"), list.pop):
+for changed, change in (deque('abc'), deque.pop), (dict.fromkeys('abc'), dict.popitem), (list('abc'), list.pop):
     for iterator in iter(changed), reversed(changed):
         change(changed)
         try:
@@ -82,11 +72,11 @@ for r in range(6):
     assert list(permutations(range(4), r)) == sorted(p for c in combinations(range(4), r) for p in permutations(c))
 print(list(islice(permutations(range(300), 2), 298, 301)))
 
-counts = Counter("mississippi river")
-del counts["s"]
+counts = Counter('mississippi river')
+del counts['s']
 print(counts.most_common(), counts.most_common(3), counts.most_common(0), counts.total())
-counts["x"] = 2.5
-print(counts.most_common(3), counts.total(), Counter(dict.fromkeys("abcde", 2**62 - 1)).total())
+counts['x'] = 2.5
+print(counts.most_common(3), counts.total(), Counter(dict.fromkeys('abcde', 2**62 - 1)).total())
 
 recent = OrderedDict.fromkeys(range(20))
 for key in range(300):
@@ -94,25 +84,19 @@ for key in range(300):
 print(list(recent), all(key in recent for key in range(20)))
 
 cached = lru_cache(12)(lambda *args: args)
-print([cached(*args) for args in [(1, 2), (1.0, 2), (True, 2), ((1, 2),), (), (), (1,), (True,), ("a",), ("a", None)]])
+print([cached(*args) for args in [(1, 2), (1.0, 2), (True, 2), ((1, 2),), (), (), (1,), (True,), ('a',), ('a', None)]])
 for key in range(500):
-    assert cached(key * key % 31, "a") == (key * key % 31, "a")
+    assert cached(key * key % 31, 'a') == (key * key % 31, 'a')
 print(cached.cache_info())
 
-heap = [[key * 7 % 5, f"{'x' * (key % 20)}{key}"] for key in range(40)]
+heap = [[key * 7 % 5, f'{"x" * (key % 20)}{key}'] for key in range(40)]
 expected = sorted(heap)
 heapq.heapify(heap)
 print([heapq.heappop(heap) for _ in expected] == expected)
 
-nan = float("nan")
-print(
-    [nan] == [nan],
-    [0] * 600 + [1] < [0] * 600 + [1.5],
-    [1, 2] < [1.0, 2, 0],
-    (1, nan) < (1, 2),
-    [2**53 + 1] > [2.0**53],
-)
-for code in "bBhiqQ":
+nan = float('nan')
+print([nan] == [nan], [0] * 600 + [1] < [0] * 600 + [1.5], [1, 2] < [1.0, 2, 0], (1, nan) < (1, 2), [2**53 + 1] > [2.0**53])
+for code in 'bBhiqQ':
     packed = array(code, [1, 127, 0, 127])
     print(packed.index(127, 2), packed.count(127), -129 in packed, 383 in packed, packed.tolist())
-print(-1 in array("b", [-1]), 255 in array("b", [-1]), 5 in range(5), -3 in range(-3, 0), range(2, 9).index(4))
+print(-1 in array('b', [-1]), 255 in array('b', [-1]), 5 in range(5), -3 in range(-3, 0), range(2, 9).index(4))

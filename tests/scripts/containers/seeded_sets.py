@@ -29,19 +29,8 @@ for batch in range(6):
     for _ in range(25):
         other = operand()
         view = dict.fromkeys(numbers()).keys()
-        seen = [
-            getattr(current, METHODS[below(4)])(other),
-            current.copy(),
-            view & current,
-            view - current,
-            view ^ current,
-        ]
-        seen += [
-            current.issubset(other),
-            current.issuperset(other),
-            current.isdisjoint(other),
-            hash(frozenset(current)),
-        ]
+        seen = [getattr(current, METHODS[below(4)])(other), current.copy(), view & current, view - current, view ^ current]
+        seen += [current.issubset(other), current.issuperset(other), current.isdisjoint(other), hash(frozenset(current))]
         getattr(current, UPDATES[below(4)])(other)
         for number in numbers()[:6]:
             current.discard(number) if below(2) else current.add(number)

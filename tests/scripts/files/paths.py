@@ -14,66 +14,27 @@ def attempt(action, *args, **kwargs):
         return f"{type(error).__name__}: {error}"
 
 
-SPELLINGS = [
-    "".join(parts) for size in range(3) for parts in itertools.product(["/", ".", "a", ".b", "../"], repeat=size)
-]
+SPELLINGS = ["".join(parts) for size in range(3) for parts in itertools.product(["/", ".", "a", ".b", "../"], repeat=size)]
 SPELLINGS += ["///a", "//a/", "a/./b", "a/../..", "/../a", "a.b.c", "..a.b", "a.b/c", "a.b."]
 for text in SPELLINGS:
     functions = os.path.split, os.path.splitext, os.path.basename, os.path.dirname, os.path.normpath, os.path.isabs
     print(repr(text), *(function(text) for function in functions), os.path.join("x", text, "y"))
     p = PurePosixPath(text)
-    print(
-        p,
-        p.parts,
-        p.root,
-        p.name,
-        p.stem,
-        p.suffix,
-        p.suffixes,
-        p.parent,
-        [str(up) for up in p.parents],
-        p / "a",
-        "a" / p,
-    )
+    print(p, p.parts, p.root, p.name, p.stem, p.suffix, p.suffixes, p.parent, [str(up) for up in p.parents], p / "a", "a" / p)
     print(attempt(p.with_suffix, ".c"), attempt(p.with_stem, "s"), attempt(p.relative_to, "a"), p.is_relative_to("/"))
 print([str(p) for p in sorted({Path(text) for text in SPELLINGS + ["a-b", "a/b", "a.b"]})])
 
 p = Path("/usr/lib/archive.tar.gz")
 print(repr(p), repr(PurePath("a")), p == PurePosixPath(p), hash(p) == hash(str(p)), f"{p}", os.fspath(p), bytes(p))
-print(
-    p.parents[-1],
-    p.parents[1:],
-    len(p.parents),
-    repr(p.parents),
-    Path("/usr") in p.parents,
-    attempt(p.parents.__getitem__, 3),
-)
-print(
-    p.relative_to("/usr/bin", walk_up=True), attempt(p.relative_to, "usr", walk_up=True), p.joinpath("..", "/etc", "x")
-)
+print(p.parents[-1], p.parents[1:], len(p.parents), repr(p.parents), Path("/usr") in p.parents, attempt(p.parents.__getitem__, 3))
+print(p.relative_to("/usr/bin", walk_up=True), attempt(p.relative_to, "usr", walk_up=True), p.joinpath("..", "/etc", "x"))
 print(p.match("*.gz"), p.match("/*/*.gz"), p.match("*.GZ", case_sensitive=False), p.full_match("/**/*.gz"))
-print(
-    attempt(Path, 1),
-    attempt(Path, b"a"),
-    attempt(lambda: p / 1),
-    attempt(p.with_name, "a/b"),
-    attempt(p.with_suffix, "x"),
-)
+print(attempt(Path, 1), attempt(Path, b"a"), attempt(lambda: p / 1), attempt(p.with_name, "a/b"), attempt(p.with_suffix, "x"))
 print(attempt(lambda: p < "a"), isinstance(p, os.PathLike), isinstance(p, PurePosixPath))
-print(
-    os.path.join(b"a", b"b"), attempt(os.path.join, "a", b"b"), attempt(os.path.join, "a", None), os.path.join(p, "x")
-)
+print(os.path.join(b"a", b"b"), attempt(os.path.join, "a", b"b"), attempt(os.path.join, "a", None), os.path.join(p, "x"))
 print(os.path.relpath("/a/b", "/a/c"), os.path.commonpath(["/a/b", "/a/c"]), os.path.abspath("/a/../b"))
 windows = PureWindowsPath("C:/Users/me/a.txt")
-print(
-    repr(windows),
-    windows.drive,
-    windows.parent,
-    windows / "b",
-    Path(windows),
-    isinstance(windows, PurePath),
-    windows == p,
-)
+print(repr(windows), windows.drive, windows.parent, windows / "b", Path(windows), isinstance(windows, PurePath), windows == p)
 print(issubclass(pathlib.UnsupportedOperation, NotImplementedError))
 
 

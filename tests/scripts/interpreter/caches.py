@@ -3,12 +3,8 @@
 import math
 import types
 
-
 # Globals and builtins.
-def size():
-    return len("abc")
-
-
+def size(): return len("abc")
 seen = [size() for _ in range(3)]
 len = lambda _: "shadowed"
 seen.append(size())
@@ -16,14 +12,11 @@ del len
 seen.append(size())
 print(seen)
 
-
 def read():
     try:
         return error
     except NameError:
         return "unbound"
-
-
 for i in range(4):
     try:
         raise ValueError(i)
@@ -33,11 +26,7 @@ for i in range(4):
         other = "takes the vacated place"
     print(inside, read())
 
-
-def builtin():
-    return id
-
-
+def builtin(): return id
 for i in range(3):
     try:
         raise KeyError
@@ -45,41 +34,23 @@ for i in range(3):
         print(type(builtin()).__name__, end=" ")
     print(type(builtin()).__name__)
 
-
 # Methods and class attributes.
 class Base:
     count = 0
-
-    def name(self):
-        return "base"
-
-
+    def name(self): return "base"
 class Leaf(Base):
-    def name(self):
-        return "leaf of " + super().name()
-
-
-def look(x):
-    return x.name(), x.count
-
-
+    def name(self): return "leaf of " + super().name()
+def look(x): return x.name(), x.count
 leaf = Leaf()
 for step in range(9):
     print(look(leaf))
     match step:
-        case 0 | 1 | 2:
-            Base.count += 1
-        case 3:
-            Base.name = lambda self: "patched"
-        case 4:
-            Base.count = property(lambda self: "property")
-        case 5:
-            leaf.name = lambda: "own"
-        case 6:
-            del leaf.name, Leaf.name
-        case 7:
-            leaf.__class__ = type("Other", (), {"name": lambda self: "other", "count": -1})
-
+        case 0 | 1 | 2: Base.count += 1
+        case 3: Base.name = lambda self: "patched"
+        case 4: Base.count = property(lambda self: "property")
+        case 5: leaf.name = lambda: "own"
+        case 6: del leaf.name, Leaf.name
+        case 7: leaf.__class__ = type("Other", (), {"name": lambda self: "other", "count": -1})
 
 # Inline attributes keep their order, and yield to descriptors.
 class Point:
@@ -88,8 +59,6 @@ class Point:
             self.y, self.x = 2, 1
         else:
             self.x, self.y = 1, 2
-
-
 points = [Point(i % 2) for i in range(4)]
 print([p.x for p in points], [list(vars(p)) for p in points[:2]])
 del points[2].x
@@ -100,27 +69,16 @@ for i in range(3):
     if i == 1:
         Point.y = property(lambda self: "hidden")
 
-
 # A class attribute can turn into a descriptor without its owner changing.
-class Inert:
-    pass
-
-
-class Holder:
-    thing = Inert()
-
-
+class Inert: pass
+class Holder: thing = Inert()
 for i in range(3):
     print(type(Holder().thing).__name__, type(Holder.thing).__name__)
     if i == 1:
         Inert.__get__ = lambda self, instance, owner: 7
 
-
 # Constructors, code and defaults.
-def one(a=1):
-    return a
-
-
+def one(a=1): return a
 for i in range(4):
     print(one(), type(Inert()).__name__)
     if i == 1:
@@ -146,19 +104,14 @@ for i in range(3):
     keys = {text: i}
 print(text, alias, keys, text[-1])
 
-
 # Delegation, resumed from the middle and from the top.
 def inner():
     got = yield 1
     yield got
     yield 3
-
-
 def outer(child):
     yield from child
     yield "end"
-
-
 child = inner()
 parent = outer(outer(child))
 print(next(parent), child.send("direct"), next(parent), list(child), list(parent))

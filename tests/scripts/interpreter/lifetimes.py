@@ -5,14 +5,9 @@ import weakref
 
 
 class Noisy:
-    def __init__(self, name):
-        self.name = name
-
-    def __del__(self):
-        print("freed", self.name)
-
-    def method(self, *args):
-        return self.name
+    def __init__(self, name): self.name = name
+    def __del__(self): print("freed", self.name)
+    def method(self, *args): return self.name
 
 
 Noisy("unused")
@@ -47,8 +42,7 @@ saved = []
 
 
 class Phoenix:
-    def __del__(self):
-        saved.append(self)
+    def __del__(self): saved.append(self)
 
 
 Phoenix()

@@ -1,5 +1,5 @@
 def show(value):
-    print(value, end=" ")
+    print(value, end=' ')
     return value
 
 
@@ -28,7 +28,7 @@ def swaps():
 
 
 def target_survives_failure():
-    x = "old"
+    x = 'old'
     for attempt in (lambda: 1 / 0,):
         try:
             x = [show(1), attempt()]
@@ -36,7 +36,7 @@ def target_survives_failure():
             print(x)
     x = 0 or x
     x = [x for _ in range(2)]
-    x = {**{"a": x}, "b": x}
+    x = {**{'a': x}, 'b': x}
     print(x)
 
 
@@ -44,14 +44,14 @@ walrus()
 swaps()
 target_survives_failure()
 print(show(1) < show(2) < show(0) < show(5))
-print(show([]) or show(0) and show(3) or show("z"))
-print({show("k"): show("v"), **show({}), show(1): show(2)})
-print(dict(*show([[(1, 2)]]), a=show(3), **show({"b": 4}), c=show(5)))
+print(show([]) or show(0) and show(3) or show('z'))
+print({show('k'): show('v'), **show({}), show(1): show(2)})
+print(dict(*show([[(1, 2)]]), a=show(3), **show({'b': 4}), c=show(5)))
 show([0])[show(0)] += show(1)
-print(f"{show(1)!r:>{show(4)}}{show("a")=}")
-print(7 // -2, -7 % 3, 2**62, 1 << 62, -(-(2**63)), 1 / 3, 1 - 0j, -0.0, "ab" * 2, not (), (1, 2) + (3,))
-print(len(eval("[" + 'len(""), ' * 200 + '*"ab"]')), eval("max(" + 'len("a"), ' * 200 + "2)"))
-print(ascii("\ud800\ufffd\\ud800\N{REPLACEMENT CHARACTER}\U0000dfff"), ascii(f"\udc80{1}"))
+print(f'{show(1)!r:>{show(4)}}{show("a")=}')
+print(7 // -2, -7 % 3, 2**62, 1 << 62, -(-(2**63)), 1 / 3, 1 - 0j, -0.0, 'ab' * 2, not (), (1, 2) + (3,))
+print(len(eval('[' + 'len(""), ' * 200 + '*"ab"]')), eval('max(' + 'len("a"), ' * 200 + '2)'))
+print(ascii('\ud800\ufffd\\ud800\N{REPLACEMENT CHARACTER}\U0000dfff'), ascii(f'\udc80{1}'))
 
 
 def rebound_in_a_target():

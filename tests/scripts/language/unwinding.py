@@ -9,36 +9,36 @@ class Manager:
         return self.name
 
     def __exit__(self, kind, error, traceback):
-        print("exit", self.name, kind, repr(sys.exception()))
+        print('exit', self.name, kind, repr(sys.exception()))
         return self.swallow
 
 
 def leave(how):
-    result = "before"
+    result = 'before'
     for i in range(2):
         try:
-            with Manager("a") as a, Manager("b", how == "swallow"):
-                if how == "break":
+            with Manager('a') as a, Manager('b', how == 'swallow'):
+                if how == 'break':
                     break
-                if how == "continue":
+                if how == 'continue':
                     continue
-                if how == "return":
+                if how == 'return':
                     return result
-                if how != "fall":
+                if how != 'fall':
                     raise KeyError(how)
         except KeyError as error:
-            print("caught", a, error)
+            print('caught', a, error)
         else:
-            print("else")
+            print('else')
         finally:
-            result = "after"
-            print("finally", i, sys.exception())
+            result = 'after'
+            print('finally', i, sys.exception())
     else:
-        return "exhausted"
+        return 'exhausted'
     return result
 
 
-for how in "break", "continue", "return", "raise", "swallow", "fall":
+for how in 'break', 'continue', 'return', 'raise', 'swallow', 'fall':
     print(how, leave(how))
 
 
@@ -62,10 +62,10 @@ unbound(False)
 
 try:
     try:
-        raise ValueError("first")
+        raise ValueError('first')
     finally:
         try:
-            raise TypeError("second")
+            raise TypeError('second')
         except TypeError as error:
             print(repr(error.__context__))
 except ValueError as error:
@@ -73,7 +73,7 @@ except ValueError as error:
 
 try:
     try:
-        raise ExceptionGroup("all", [ValueError(1), TypeError(2), KeyError(3)])
+        raise ExceptionGroup('all', [ValueError(1), TypeError(2), KeyError(3)])
     except* ValueError as group:
         print(repr(group))
     except* TypeError:
@@ -86,10 +86,10 @@ def unstarted():
     try:
         yield
     except KeyError:
-        print("not reached")
+        print('not reached')
 
 
 try:
-    unstarted().throw(KeyError("early"))
+    unstarted().throw(KeyError('early'))
 except KeyError as error:
     print(repr(error))

@@ -50,9 +50,7 @@ class Links(html.parser.HTMLParser):
 
 
 Links().feed('<a href="x?a=1&amp;b">')
-print(
-    mimetypes.guess_type("a.json"), urllib.parse.urlparse("http://h:1/p?q=a%20b"), uuid.uuid5(uuid.NAMESPACE_DNS, "a")
-)
+print(mimetypes.guess_type("a.json"), urllib.parse.urlparse("http://h:1/p?q=a%20b"), uuid.uuid5(uuid.NAMESPACE_DNS, "a"))
 print(uuid.uuid4().version, plistlib.loads(plistlib.dumps({"a": [1]})), optparse.OptionParser().parse_args(["x"])[1])
 Pair = namedtuple("Pair", "a b")
 

@@ -21,14 +21,14 @@ def double(x: int, *, times=2) -> int:
 
 
 print(inspect.signature(double), inspect.getsource(double).splitlines()[-1], doctest.testmod())
-parser = argparse.ArgumentParser(prog="tool")
-parser.add_argument("-n", type=int, default=1, help="how many")
-print(parser.parse_args(["-n", "3"]), parser.format_help())
-logging.basicConfig(stream=sys.stdout, format="%(levelname)s %(name)s %(funcName)s:%(lineno)d %(message)s")
-logging.warning("%d left", 3)
-print(pickle.loads(pickle.dumps({"a": [1, 2.5, (None, b"x")], "f": double}))["f"] is double)
+parser = argparse.ArgumentParser(prog='tool')
+parser.add_argument('-n', type=int, default=1, help='how many')
+print(parser.parse_args(['-n', '3']), parser.format_help())
+logging.basicConfig(stream=sys.stdout, format='%(levelname)s %(name)s %(funcName)s:%(lineno)d %(message)s')
+logging.warning('%d left', 3)
+print(pickle.loads(pickle.dumps({'a': [1, 2.5, (None, b'x')], 'f': double}))['f'] is double)
 with threading.Lock(), warnings.catch_warnings(record=True) as caught:
-    warnings.warn("old", DeprecationWarning)
+    warnings.warn('old', DeprecationWarning)
 print(caught[0].message, caught[0].lineno, threading.current_thread().name)
 try:
     double(None)
@@ -38,7 +38,7 @@ except TypeError:
 
 class Test(unittest.TestCase):
     def test_mock(self):
-        with mock.patch.object(sys, "platform", mock.Mock(return_value=1)) as patched:
+        with mock.patch.object(sys, 'platform', mock.Mock(return_value=1)) as patched:
             self.assertEqual(sys.platform(2), 1)
         patched.assert_called_once_with(2)
 

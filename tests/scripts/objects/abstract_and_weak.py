@@ -14,7 +14,7 @@ class Shape(abc.ABC):
 
 
 class Square(Shape):
-    name = "square"
+    name = 'square'
 
     def area(self):
         return 1
@@ -24,14 +24,8 @@ try:
     Shape()
 except TypeError as error:
     print(error)
-print(
-    Square().area(),
-    sorted(Shape.__abstractmethods__),
-    isinstance(1, Shape),
-    Shape.register(int),
-    isinstance(True, Shape),
-)
-print(isinstance([], Hashable), isinstance((), Sequence), isinstance({}, Mapping), isinstance(iter(""), Iterable))
+print(Square().area(), sorted(Shape.__abstractmethods__), isinstance(1, Shape), Shape.register(int), isinstance(True, Shape))
+print(isinstance([], Hashable), isinstance((), Sequence), isinstance({}, Mapping), isinstance(iter(''), Iterable))
 
 
 @Sequence.register
@@ -48,15 +42,9 @@ match Two():
         print(a, b)
 
 square = Square()
-reference, proxy = weakref.ref(square, lambda _: print("gone")), weakref.proxy(square)
+reference, proxy = weakref.ref(square, lambda _: print('gone')), weakref.proxy(square)
 values, members = weakref.WeakValueDictionary(a=square), weakref.WeakSet([square])
-print(
-    reference() is square,
-    weakref.ref(square) is weakref.ref(square),
-    proxy.area(),
-    isinstance(proxy, Square),
-    len(members),
-)
+print(reference() is square, weakref.ref(square) is weakref.ref(square), proxy.area(), isinstance(proxy, Square), len(members))
 square.cycle = square
 del square
 gc.collect()

@@ -13,7 +13,7 @@ def outcome(action):
     try:
         return type(action()).__name__
     except RecursionError:
-        return "RecursionError"
+        return 'RecursionError'
 
 
 cycle = Link(None)
@@ -22,12 +22,12 @@ print(cycle, outcome(lambda: dataclasses.asdict(cycle)), outcome(lambda: cycle =
 
 first, second = ValueError(1), KeyError(2)
 first.__cause__, second.__context__ = second, first
-print("".join(traceback.format_exception(first)))
+print(''.join(traceback.format_exception(first)))
 
 group = ValueError()
 for depth in range(12):
     group = ExceptionGroup(str(depth), [group])
-print("".join(traceback.format_exception(group)))
+print(''.join(traceback.format_exception(group)))
 
 
 class Broken(Exception):

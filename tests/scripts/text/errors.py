@@ -8,7 +8,7 @@ class Bad:
         return 1
 
     def __bytes__(self):
-        return "x"
+        return 'x'
 
 
 CASES = r"""
@@ -39,8 +39,8 @@ format(1, '.'); format(1, ',_'); format(1, 'dd'); format(2**70, 'c'); format(-1,
 """
 
 for line in CASES.strip().splitlines():
-    for case in line.split("; "):
+    for case in line.split('; '):
         try:
-            print(case, "->", ascii(eval(case)))
+            print(case, '->', ascii(eval(case)))
         except Exception as error:
-            print(case, "->", type(error).__name__, error)
+            print(case, '->', type(error).__name__, error)

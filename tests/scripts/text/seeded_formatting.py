@@ -28,9 +28,9 @@ def report(label, results):
 
 def real():
     bits = below(1 << 22) << 42 | below(1 << 21) << 21 | below(1 << 21)
-    special = pick([0.0, -0.0, float("inf"), float("nan"), 1e16, 1e15, 1e-4, 1e-5, 5e-324, 999999.5, 0.5, 2.5, 1e22])
+    special = pick([0.0, -0.0, float('inf'), float('nan'), 1e16, 1e15, 1e-4, 1e-5, 5e-324, 999999.5, 0.5, 2.5, 1e22])
     scaled = (below(2000000) - 1000000) / 10 ** below(9)
-    return pick([struct.unpack("<d", struct.pack("<Q", bits))[0], special, scaled, scaled, below(4000) / 16])
+    return pick([struct.unpack('<d', struct.pack('<Q', bits))[0], special, scaled, scaled, below(4000) / 16])
 
 
 def whole():
@@ -38,35 +38,29 @@ def whole():
 
 
 def maybe(*choices):
-    return pick(choices) if below(3) == 0 else ""
+    return pick(choices) if below(3) == 0 else ''
 
 
 def spec(kinds):
-    head = maybe("<", ">", "^", "=", "*^", "0=", "é>", "0<") + maybe("+", "-", " ") + maybe("z", "#", "0", "0", "#0")
-    tail = maybe(",", "_") + maybe(".0", ".1", ".2", ".7", ".25", ".8_", ".,")
-    return head + pick(["", str(below(25))]) + tail + pick(kinds)
+    head = maybe('<', '>', '^', '=', '*^', '0=', 'é>', '0<') + maybe('+', '-', ' ') + maybe('z', '#', '0', '0', '#0')
+    tail = maybe(',', '_') + maybe('.0', '.1', '.2', '.7', '.25', '.8_', '.,')
+    return head + pick(['', str(below(25))]) + tail + pick(kinds)
 
 
 def directive():
-    return (
-        "%"
-        + maybe("-", "+", " ", "#", "0", "0+", "-0", "#0")
-        + maybe("7", "12")
-        + maybe(".", ".3", ".12")
-        + pick("diouxXeEfFgGcsra")
-    )
+    return '%' + maybe('-', '+', ' ', '#', '0', '0+', '-0', '#0') + maybe('7', '12') + maybe('.', '.3', '.12') + pick('diouxXeEfFgGcsra')
 
 
 CASES = {
-    "repr": lambda: (repr, real()),
-    "round trip": lambda: (float, repr(real())),
-    "float": lambda: (format, real(), spec(["", "", "f", "f", "e", "g", "G", "%", "n", "F", "d"])),
-    "int": lambda: (format, whole(), spec(["", "", "d", "x", "X", "o", "b", "n", "f", "c", "s"])),
-    "str": lambda: (format, pick(["", "abc", "héllo wörld"]), spec(["", "", "", "s", "d"])),
-    "complex": lambda: (format, complex(real(), real()), spec(["", "", "f", "e", "g", "%"])),
-    "percent": lambda: (str.__mod__, directive(), pick([whole(), real(), "é"])),
-    "bytes percent": lambda: (bytes.__mod__, directive().encode(), pick([whole(), real(), b"x"])),
-    "template": lambda: (str.format, "".join([pick("{{{}}}01:!r[].<5") for _ in range(below(8))]), ["a", "b"], 5),
+    'repr': lambda: (repr, real()),
+    'round trip': lambda: (float, repr(real())),
+    'float': lambda: (format, real(), spec(['', '', 'f', 'f', 'e', 'g', 'G', '%', 'n', 'F', 'd'])),
+    'int': lambda: (format, whole(), spec(['', '', 'd', 'x', 'X', 'o', 'b', 'n', 'f', 'c', 's'])),
+    'str': lambda: (format, pick(['', 'abc', 'héllo wörld']), spec(['', '', '', 's', 'd'])),
+    'complex': lambda: (format, complex(real(), real()), spec(['', '', 'f', 'e', 'g', '%'])),
+    'percent': lambda: (str.__mod__, directive(), pick([whole(), real(), 'é'])),
+    'bytes percent': lambda: (bytes.__mod__, directive().encode(), pick([whole(), real(), b'x'])),
+    'template': lambda: (str.format, ''.join([pick('{{{}}}01:!r[].<5') for _ in range(below(8))]), ['a', 'b'], 5),
 }
 
 for label, case in CASES.items():
