@@ -150,11 +150,7 @@ class TextIOWrapper(TextBuffer, Wrapper, _TextIOBase):
             if newline in (None, "", "\r\n"):
                 self._decoder = IncrementalNewlineDecoder(self._decoder, newline is None)
         self._gulps = codec is None and type(buffer) is BufferedReader
-        is_plain = (
-            type(buffer) in (BufferedWriter, BufferedRandom)
-            and isinstance(buffer, BinaryBuffer)
-            and newline in (None, "", "\n")
-        )
+        is_plain = type(buffer) in (BufferedWriter, BufferedRandom) and isinstance(buffer, BinaryBuffer)
         # None unless text can go straight into the buffer's held write.
         self._plain_utf8 = _PLAIN_CODECS.get(codec.name if codec else "utf-8") if is_plain else None
         self._writable = buffer.writable()

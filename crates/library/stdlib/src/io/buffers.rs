@@ -4,7 +4,11 @@
 
 use montane_vm::prelude::*;
 
+use super::lines::LineEnd;
 use super::read_ahead::{READ_AHEAD, ReadAhead};
+
+/// Longer text has its line endings translated in Python, which counts the copy.
+const MAX_TRANSLATED_BYTES: usize = 4096;
 
 class!(BINARY(READ_AHEAD): ReadAhead = ClassDef::new("_host_os.BinaryBuffer").subclassable());
 class!(TEXT(READ_AHEAD): ReadAhead = ClassDef::new("_host_os.TextBuffer").subclassable());
@@ -16,6 +20,16 @@ impl ReadAhead {
         let Some(write) = self.write.get() else { return Ok(false) };
         vm.charge_bytes(data.len())?;
         write.extend(data)
+    }
+
+    /// As `hold`, with the stream's line ending in place of each line feed.
+    #[inline]
+    fn hold_text(&self, vm: &mut Vm, text: &[u8]) -> PyResult<bool> {
+        match self.line_end.get() {
+            LineEnd::Lf | LineEnd::Any => self.hold(vm, text),
+            _ if text.len() > MAX_TRANSLATED_BYTES => Ok(false),
+            end => self.hold(vm, &text.split(|&byte| byte == b'\n').collect::<Vec<_>>().join(end.name().as_bytes())),
+        }
     }
 
     /// Moves within the data, if the file cannot have changed since that was read.
@@ -92,7 +106,7 @@ impl TextMethods {
     fn write(vm: &mut Vm, this: &Ref<ReadAhead>, text: &Value) -> Step {
         let is_its_bytes = |text: &&Ref<Str>| text.is_ascii() || this.writes_utf8.get() && text.as_str().is_some();
         match text.exact::<Str>().filter(is_its_bytes) {
-            Some(text) if this.hold(vm, text.as_bytes())? => Ok(Flow::ready(text.len())),
+            Some(text) if this.hold_text(vm, text.as_bytes())? => Ok(Flow::ready(text.len())),
             _ => vm.start_call_method(this.as_value(), s!("_write"), std::slice::from_ref(text)),
         }
     }

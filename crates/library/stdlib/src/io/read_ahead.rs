@@ -18,7 +18,7 @@ pub(super) struct ReadAhead {
     /// In bytes.
     pub taken: Cell<usize>,
     is_text: Cell<bool>,
-    line_end: Cell<LineEnd>,
+    pub line_end: Cell<LineEnd>,
     iterates: Cell<bool>,
     /// Where the data starts in its file, and the file epoch in which it was read.
     #[state(skip)]
