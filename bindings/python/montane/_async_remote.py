@@ -97,6 +97,7 @@ class AsyncMontyRemote(AsyncMonty):
             feed_duration_limit_grace=feed_duration_limit_grace,
             turn_duration_limit_grace=turn_duration_limit_grace,
             dump_key=dump_key,
+            packages=[],
             stream_async_calls=stream_async_calls,
         )
         if not 0 <= pre_warm <= self._core.max_processes:

@@ -67,6 +67,10 @@ impl Pool {
         self.config.max_processes
     }
 
+    fn package_names(&self, py: Python<'_>) -> PyResult<Vec<String>> {
+        self.config.package_names().map_err(|error| outside_a_session(py, error))
+    }
+
     fn start(&self, py: Python<'_>) -> PyResult<()> {
         let pool = py.detach(|| montane_pool::Pool::new(self.config.clone()));
         let stored =

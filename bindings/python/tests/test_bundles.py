@@ -138,6 +138,30 @@ def test_dump_names_the_wheel_that_is_missing_or_different(session, tmp_path):
             other.load_snapshot(saved)
 
 
+def test_large_dump_with_a_package_is_compressed_and_still_checked(session, shop):
+    session.feed_run("import shop\nwords = [f'word {n % 7}' for n in range(50_000)]")
+    saved = session.dump()
+    assert len(saved) < 200_000
+    with montane.Monty(packages=[shop]) as pool, pool.checkout() as other:
+        for damaged in saved[:-9], saved[:500] + bytes([saved[500] ^ 4]) + saved[501:]:
+            with pytest.raises(montane.MontyRuntimeError, match="damaged"):
+                other.load_session(damaged)
+        other.load_session(saved)
+        assert other.feed_run("len(words), shop.total(['tea'], len)") == (50_000, 6)
+
+
+def test_instructions_name_the_packages(shop):
+    with montane.Monty(packages=[shop]) as pool, montane.Sandbox(pool=pool) as sandbox:
+        assert "shop, shop_extra, till" in sandbox.instructions()
+
+
+def test_type_checker_knows_which_packages_there_are(shop):
+    with montane.Monty(packages=[shop]) as pool, pool.checkout(type_check=True) as session:
+        assert session.feed_run("from shop.prices import PRICES\nimport shop\nshop.total(PRICES, len) + 1") == 14
+        with pytest.raises(montane.MontyTypingError, match="bakery"):
+            session.feed_run("import bakery")
+
+
 def test_command_line_takes_packages(shop):
     assert command("--packages", shop, "-c", "import till; print(till.KIND)").stdout == "python\n"
 

@@ -137,7 +137,8 @@ class BaseSandbox:
         """For the model's prompt: how to use the sandbox, and its tools, files and limits."""
         files = self._first_files if self._state == "new" and self._dump is None else list(self.files)
         mounts = [(mount.virtual_path, mount.mode != "read-only") for mount in self._mounts]
-        return self._tools.toolbox.instructions(files, mounts, [], self._limits, self._max_text)
+        packages = (self._pool or _UNOPENED)._core.package_names()
+        return self._tools.toolbox.instructions(files, mounts, packages, self._limits, self._max_text)
 
     def _require_open(self) -> None:
         if self._state in ("new", "closed"):

@@ -30,7 +30,12 @@ impl Packages {
     /// Opens these bundles, of which `standard` is the standard set of the running executable. With `None`, that set
     /// alone, if it is installed.
     pub fn open(paths: Option<&[PathBuf]>) -> Result<Self, BundleError> {
-        let standard = || std::env::current_exe().map_or(Ok(None), |executable| Bundle::standard(&executable));
+        Self::open_for(&std::env::current_exe().unwrap_or_default(), paths)
+    }
+
+    /// As [`open`](Self::open), with the standard set of another `montane` executable.
+    pub fn open_for(executable: &Path, paths: Option<&[PathBuf]>) -> Result<Self, BundleError> {
+        let standard = || Bundle::standard(executable);
         let Some(paths) = paths else { return Ok(Self::new(Vec::from_iter(standard()?))) };
         let absent = || BundleError(format!("the standard packages are not installed: {}", standard::REMEDY));
         let open = |path: &PathBuf| match path.as_os_str() == standard::WORD {

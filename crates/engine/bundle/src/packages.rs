@@ -97,6 +97,16 @@ impl Packages {
         Ok(paths.into_iter().map(|path| path.split_once('/').map_or((path, false), |(name, _)| (name, true))).collect())
     }
 
+    /// The public modules and packages at the top, in order.
+    pub fn names(&self) -> Result<Vec<String>, BundleError> {
+        let modules = self
+            .list("")?
+            .into_iter()
+            .filter_map(|(name, is_directory)| name.strip_suffix(".py").or(is_directory.then_some(name)));
+        let is_public = |name: &&str| name.starts_with(char::is_alphabetic) && !name.contains(['.', '-']);
+        Ok(modules.filter(is_public).map(str::to_owned).collect())
+    }
+
     /// The module that a dump names. The error says how to get it.
     pub fn module_of_dump(&self, id: &WheelId, path: &str, fingerprint: u64) -> Result<Arc<Module>, BundleError> {
         let wheels = self.wheels()?;

@@ -4,7 +4,6 @@ use crate::catalog::{self, Catalogs};
 use crate::handler::Handler;
 use crate::upstream::Upstream;
 use crate::{McpConfig, http};
-use montane_bundle::Packages;
 use montane_pool::{Pool, PoolConfig};
 use montane_remote::access::Tokens;
 use rmcp::ServiceExt;
@@ -53,15 +52,10 @@ fn pool(config: &McpConfig) -> Outcome<Pool> {
     })?)
 }
 
-fn package_names(config: &McpConfig) -> Outcome<Vec<String>> {
-    let packages = Packages::open(config.packages.as_deref())?;
-    let names = packages.list("")?.into_keys().map(|name| name.trim_end_matches(".py"));
-    Ok(names.filter(|name| !name.starts_with('_') && !name.contains(['.', '-'])).map(str::to_owned).collect())
-}
-
 async fn run(mut config: McpConfig) -> Outcome<()> {
     let door = config.listen.map(|address| Tokens::new(&config.tokens, address).map(|it| (address, it))).transpose()?;
-    let (packages, pool, stop_signal) = (package_names(&config)?, pool(&config)?, stop_signal()?);
+    let (pool, stop_signal) = (pool(&config)?, stop_signal()?);
+    let packages = pool.config().package_names()?;
     let ((lister, listings), (publisher, catalogs)) = (mpsc::unbounded_channel(), watch::channel(None));
     let servers = std::mem::take(&mut config.servers).into_iter().enumerate();
     let upstreams: Vec<_> = servers.map(|(number, it)| Arc::new(Upstream::new(it, number, lister.clone()))).collect();

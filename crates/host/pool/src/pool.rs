@@ -61,6 +61,13 @@ impl PoolConfig {
         }
     }
 
+    /// The modules and packages that sessions can import from the bundles, in order. It starts no worker.
+    pub fn package_names(&self) -> Result<Vec<String>, PoolError> {
+        let executable = self.binary_path.canonicalize().unwrap_or_default();
+        let packages = montane_bundle::Packages::open_for(&executable, self.packages.as_deref());
+        packages.and_then(|packages| packages.names()).map_err(|error| PoolError::Configuration(error.0))
+    }
+
     pub(crate) fn open(&self, options: &CheckoutOptions) -> Box<Open> {
         Box::new(Open {
             version: VERSION.to_owned(),

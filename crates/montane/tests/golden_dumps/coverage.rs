@@ -9,7 +9,8 @@ use montane_vm::prelude::Class;
 
 use crate::names::{classes, variant_name, variants};
 
-const PAUSES: [&str; 10] = [
+const PAUSES: [&str; 11] = [
+    "with the code of a package",
     "cached program",
     "idle",
     "preempted",
@@ -58,5 +59,7 @@ pub fn of(dump: &[u8]) -> BTreeSet<String> {
     let (contents, session) =
         (Session::contents(dump, crate::host::packages()).unwrap(), crate::host::load(dump).unwrap());
     let opcodes = contents.codes.iter().flat_map(|unit| &unit.code.instrs).map(variant_name);
-    labels(contents.classes.into_iter().map(payload), opcodes, &[pause(&session)])
+    let needs_packages = Session::load(dump, crate::host::config()).is_err();
+    let pauses: Vec<_> = [pause(&session)].into_iter().chain(needs_packages.then_some(PAUSES[0])).collect();
+    labels(contents.classes.into_iter().map(payload), opcodes, &pauses)
 }

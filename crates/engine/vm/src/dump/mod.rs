@@ -4,6 +4,7 @@
 //! body follows later, breadth first, so neither direction recurses however deep the data is.
 #![allow(unsafe_code)]
 
+mod compressed;
 mod envelope;
 mod load;
 mod names;
@@ -13,6 +14,7 @@ mod save;
 mod schema;
 mod version;
 
+pub(crate) use compressed::decompress;
 pub(crate) use envelope::open_with_versions;
 pub use envelope::{FORMAT, open, reseal, seal, unsealed};
 pub(crate) use load::SavedCode;

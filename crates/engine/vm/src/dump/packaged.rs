@@ -16,6 +16,12 @@ pub(super) struct SavedPackages {
     modules: FxHashMap<*const Module, usize>,
 }
 
+impl SavedPackages {
+    pub fn is_empty(&self) -> bool {
+        self.modules.is_empty()
+    }
+}
+
 /// The number of `key`, and whether it is new.
 fn number<T>(numbers: &mut FxHashMap<*const T, usize>, key: &T) -> (usize, bool) {
     let next = numbers.len();

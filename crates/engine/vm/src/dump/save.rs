@@ -228,6 +228,7 @@ impl Saver {
                 (header.layout().save)(object, &mut self);
             }
         }
-        self.refusal.map_or_else(|| Ok(envelope::seal_with_versions(self.out, &self.versions)), Err)
+        let dump = self.refusal.map_or_else(|| Ok(envelope::seal_with_versions(self.out, &self.versions)), Err)?;
+        Ok(if self.packages.is_empty() { dump } else { super::compressed::compress(dump) })
     }
 }

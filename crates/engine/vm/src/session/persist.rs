@@ -72,6 +72,7 @@ impl Session {
 
     /// As [`Self::load`], for a session that can import these packages. They must include those that the dump uses.
     pub fn load_with_packages(dump: &[u8], config: SessionConfig, packages: Packages) -> Result<Self, LoadError> {
+        let dump = &dump::decompress(dump)?;
         let (body, heap) = (dump::open_with_versions(dump)?, OwnedHeap::new());
         let (vm, tracker_state) = heap.enter(|| load_vm(body, config, packages, None)).map_err(|error| *error)?;
         Ok(Self { vm: ManuallyDrop::new(vm), heap, tracker_state })
@@ -79,6 +80,7 @@ impl Session {
 
     /// What a dump holds, found by loading it under the default limits.
     pub fn contents(dump: &[u8], packages: Packages) -> Result<Contents, LoadError> {
+        let dump = &dump::decompress(dump)?;
         let (body, mut contents) = (dump::open_with_versions(dump)?, Contents::default());
         let load = || load_vm(body, SessionConfig::default(), packages, Some(&mut contents)).map(drop);
         OwnedHeap::new().enter(load).map_err(|error| *error).map(|()| contents)

@@ -20,7 +20,11 @@ pub(crate) struct Launcher {
 
 /// Later workers must find the same bundles, wherever the host has moved to.
 fn bundle_argument(path: &Path) -> Result<OsString, PoolError> {
-    let found = if path.as_os_str() == "standard" { Ok(path.to_owned()) } else { std::path::absolute(path) };
+    let found = if path.as_os_str() == montane_bundle::standard::WORD {
+        Ok(path.to_owned())
+    } else {
+        std::path::absolute(path)
+    };
     found.map(Into::into).map_err(|error| PoolError::Configuration(format!("cannot open the bundle {path:?}: {error}")))
 }
 
