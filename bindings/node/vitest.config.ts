@@ -17,7 +17,8 @@ function inChromium(name: string, include: string[], headers = {}): TestProjectI
     instances: [{ browser: 'chromium' as const }],
     commands,
   }
-  return { server: { headers }, test: { ...common, name, include, browser } }
+  // A dependency that Vite only finds during a run makes it reload the page.
+  return { server: { headers }, optimizeDeps: { include: ['zod'] }, test: { ...common, name, include, browser } }
 }
 
 export default defineConfig({

@@ -26,6 +26,9 @@ export type {
 } from './options.js'
 export * from './os.js'
 export { CollectStreams, CollectString, type PrintCallback, type Stream } from './output.js'
+export type { Approval, Decision, Outcome, ToolCall } from './sandbox/outcome.js'
+export type { ResumeOptions, RunOptions, SandboxLoadOptions, SandboxOptions } from './sandbox/sandbox.js'
+export { type Schema, tool, type Tool, type ToolContext, type Tools } from './sandbox/tool.js'
 export { MontySession } from './session.js'
 export {
   type ExternalResult,

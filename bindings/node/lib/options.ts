@@ -25,7 +25,7 @@ import { isPlainObject } from './packed/pack.js'
 import { checkWorkspace, type Workspace } from './workspace.js'
 
 /** Each option may be left out, or be `undefined`. */
-type Optional<T> = { [Key in keyof T]?: T[Key] | undefined }
+export type Optional<T> = { [Key in keyof T]?: T[Key] | undefined }
 
 /** Options as `src/options.rs` takes them. */
 export type Flat = Record<string, unknown>

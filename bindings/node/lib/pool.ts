@@ -4,11 +4,13 @@ import { Boundary } from './boundary.js'
 import { Capacity, closed } from './capacity.js'
 import { Modules } from './modules.js'
 import { checkCheckoutOptions, type CheckoutOptions, type PoolSettings } from './options.js'
-import { type Backend, resultOf } from './protocol.js'
+import { type AgentCore, type Backend, resultOf } from './protocol.js'
 import { MontySession } from './session.js'
 
 /** Workers, each lent to one session at a time. */
 export abstract class Pool implements AsyncDisposable {
+  /** @internal */
+  readonly dumpKey: () => Uint8Array | undefined
   readonly #backend: Backend
   readonly #capacity: Capacity
   readonly #sessions = new Set<MontySession>()
@@ -17,6 +19,7 @@ export abstract class Pool implements AsyncDisposable {
   /** @internal */
   protected constructor(backend: Backend, settings: PoolSettings) {
     this.#backend = backend
+    this.dumpKey = () => settings.dumpKey
     this.#capacity = new Capacity(settings.maxProcesses, settings.checkoutTimeout ?? Infinity)
   }
 
@@ -45,6 +48,11 @@ export abstract class Pool implements AsyncDisposable {
       await session.close()
       throw error
     }
+  }
+
+  /** @internal */
+  agent(): AgentCore | Promise<AgentCore> {
+    return this.#backend.agent()
   }
 
   /** The modules that sandbox code can import, sorted. It takes a worker for a moment. */

@@ -90,10 +90,17 @@ export interface Core {
   close(): Promise<unknown>
 }
 
+/** The compiled part of one `Sandbox`. */
+export interface AgentCore {
+  answer(request: Uint8Array): Uint8Array
+  close(): void
+}
+
 /** All that differs between Node and WebAssembly. */
 export interface Backend {
   /** A session that takes a worker at the order `open`. */
   session(): Core
+  agent(): AgentCore | Promise<AgentCore>
   /** Checks the option `mount`. */
   mounts(given: readonly unknown[]): unknown[]
   /** Where output goes by default. */

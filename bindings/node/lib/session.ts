@@ -95,6 +95,11 @@ export class MontySession implements AsyncDisposable {
     return variablesOf(await this.#errand(['variables']))
   }
 
+  /** @internal A value that the session has sent as bytes. */
+  unpack(packed: Uint8Array): unknown {
+    return this.#boundary.unpack(packed)
+  }
+
   /** Ends the feed with a `KeyboardInterrupt` that it cannot catch; a paused one, once it is resumed. Globals are kept. */
   interrupt(): void {
     this.#feed?.interrupt()

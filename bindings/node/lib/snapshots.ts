@@ -133,6 +133,16 @@ export class FunctionSnapshot extends Pause {
     return this.answer(isFuture ? ['future'] : outcomeOf(result as SettledResult, this.session.boundary))
   }
 
+  /** @internal As a future, which the feed waits for at its end if the program has not. */
+  resumeStarted(): Promise<Snapshot> {
+    return this.answer(['started'])
+  }
+
+  /** @internal The calls that were answered with a future, and are not settled. */
+  async pendingCallIds(): Promise<number[]> {
+    return ((await this.session.errand(['pendingCalls'])) as [number][]).map(([callId]) => callId)
+  }
+
   /** Lets an OS call fail as it does with no mount and no handler. */
   async resumeNotHandled(): Promise<Snapshot> {
     if (!this.isOsFunction) throw new TypeError('resumeNotHandled() is only for OS calls')

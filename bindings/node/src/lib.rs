@@ -2,6 +2,7 @@
 //!
 //! Both take an [`order`] and answer with a [`step`]. Each is one packed tuple, so no JavaScript value is touched here.
 
+mod agent;
 #[cfg(not(target_family = "wasm"))]
 pub mod native;
 mod options;

@@ -1,5 +1,6 @@
 //! Options, which `lib/options.ts` has checked and put into one flat dict. What it leaves out keeps its default.
 
+use montane_driver::DumpKey;
 use montane_types::{
     ClockPolicy, MontyException, MontyObject, RandomStart, SessionConfig, SleepPolicy, TimeZonePolicy, Workspace,
 };
@@ -24,6 +25,13 @@ impl Options {
 
     pub fn print_flush_interval(&self) -> Duration {
         self.0.get("printFlushInterval").and_then(seconds).unwrap_or(Duration::MAX)
+    }
+
+    pub fn dump_key(&self) -> DumpKey {
+        match self.0.get("dumpKey") {
+            Some(MontyObject::Bytes(secret)) => DumpKey::new(secret),
+            _ => DumpKey::default(),
+        }
     }
 
     /// Fails for what TypeScript does not check: the name of a time zone, and those in a workspace.

@@ -72,7 +72,7 @@ fn answerers(given: &MontyObject) -> Option<Answerers> {
 }
 
 /// The tag that a list starts with, and the rest of it.
-fn split(tagged: &mut MontyObject) -> Option<(&str, &mut [MontyObject])> {
+pub fn split(tagged: &mut MontyObject) -> Option<(&str, &mut [MontyObject])> {
     let MontyObject::List(items) = tagged else { return None };
     let (tag, fields) = items.split_first_mut()?;
     Some((tag.as_str()?, fields))

@@ -22,11 +22,13 @@ macro_rules! fields {
 
 macro_rules! write_list {
     ($out:expr, $($field:expr),*) => {{
-        let fields: &[&dyn Field] = &[$(&$field),*];
+        let fields: &[&dyn $crate::step::Field] = &[$(&$field),*];
         $out.list(fields.len());
         fields.iter().for_each(|field| field.write($out));
     }};
 }
+
+pub(crate) use write_list;
 
 macro_rules! step {
     ($($field:expr),*) => {

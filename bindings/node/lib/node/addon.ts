@@ -6,6 +6,7 @@ import { dirname, join } from 'node:path'
 import { fileURLToPath } from 'node:url'
 
 import { MontyConfigurationError, messageOf } from '../errors.js'
+import type { AgentCore } from '../protocol.js'
 
 export interface NativeMount {
   readonly hostPath: string
@@ -27,6 +28,7 @@ export interface NativeSession {
 }
 
 interface Addon {
+  Agent: new () => AgentCore
   Mount: new (host: string, virtual: string, mode: string, writeLimit?: number, memoryLimit?: number) => NativeMount
   Pool: new () => NativePool
   Session: new (pool: NativePool) => NativeSession

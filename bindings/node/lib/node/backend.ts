@@ -48,7 +48,7 @@ class ProcessCore implements Core {
 
 export async function startProcesses(settings: PoolSettings): Promise<Backend> {
   if (settings.wasmUrl !== undefined) throw new MontyConfigurationError('wasmUrl is for the WebAssembly build')
-  const { Pool, Session, binaryPath } = addon()
+  const { Agent, Pool, Session, binaryPath } = addon()
   const pool = new Pool()
   const packages = settings.packages?.map((it) => (String(it).startsWith('file:') ? fileURLToPath(it) : it))
   resultOf(
@@ -58,6 +58,7 @@ export async function startProcesses(settings: PoolSettings): Promise<Backend> {
   )
   return {
     session: () => new ProcessCore(new Session(pool)),
+    agent: () => new Agent(),
     mounts: (given) => given.map(nativeMount),
     print: (stream, text) => process[stream].write(text) || drained(process[stream]),
     close: () => pool.close(),

@@ -2,6 +2,7 @@ import { MontyConfigurationError, messageOf } from '../errors.js'
 import type { PoolSettings } from '../options.js'
 import { type Backend, CLOSED, resultOf, type Step } from '../protocol.js'
 import { after } from '../timers.js'
+import { newAgent } from './agents.js'
 import { type Lender, ThreadCore } from './core.js'
 import { Thread } from './thread.js'
 
@@ -77,6 +78,7 @@ export async function startWebWorkers(settings: PoolSettings): Promise<Backend> 
   }
   return {
     session: () => new ThreadCore(lender),
+    agent: () => newAgent(module),
     mounts: (given) => (given.length > 0 ? refuse('has no mounts: serve files with the os callback') : []),
     print: (stream, text) => console[stream === 'stdout' ? 'log' : 'error']('%s', text.replace(/\n$/, '')),
     close,

@@ -1,5 +1,6 @@
 import { checkPoolOptions, type PoolOptions } from '../options.js'
 import { Pool } from '../pool.js'
+import { BaseSandbox } from '../sandbox/sandbox.js'
 import { startWebWorkers } from './backend.js'
 
 export * from '../api.js'
@@ -13,4 +14,10 @@ export class Monty extends Pool {
     )
     return new Monty(await startWebWorkers(settings), settings)
   }
+}
+
+/** One conversation with a model: a Python session with tools and a private workspace. */
+export class Sandbox extends BaseSandbox {
+  /** @internal */
+  protected static override createPool = () => Monty.create()
 }

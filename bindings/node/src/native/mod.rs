@@ -1,5 +1,6 @@
 //! The Node addon. `lib/node/addon.ts` declares its classes.
 
+pub mod agent;
 pub mod mount;
 pub mod pool;
 pub mod session;

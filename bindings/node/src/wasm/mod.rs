@@ -1,5 +1,6 @@
 //! One session at a time, in a Web Worker. `lib/wasm/worker.ts` is the other side of these exports and of the imports.
 
+mod agents;
 mod bundles;
 mod imports;
 mod link;
@@ -9,7 +10,7 @@ use crate::step;
 use link::{Link, Next, refused};
 use montane_driver::{DumpKey, DumpKind, HostState, Mounts, Pauses, Refusal, type_state};
 use montane_stdlib as _;
-use montane_types::{Answer, MontyException, MontyObject, Packed, Progress, SessionConfig, WorkspaceFiles};
+use montane_types::{Answer, MontyException, Packed, Progress, SessionConfig, WorkspaceFiles};
 use montane_vm::Session;
 use std::cell::RefCell;
 
@@ -45,10 +46,7 @@ extern "C" fn serve(size: usize) {
                 |reason| step::misconfigured(&reason),
                 |config| {
                     let limits = vec![config.limits.max_feed_duration, config.limits.max_turn_duration];
-                    let dump_key = match options.0.get("dumpKey") {
-                        Some(MontyObject::Bytes(secret)) => DumpKey::new(secret),
-                        _ => DumpKey::default(),
-                    };
+                    let dump_key = options.dump_key();
                     let link = Link::new(&config, options.print_flush_interval());
                     *sandbox = Some(Sandbox {
                         session: Session::with_packages(config.clone(), bundles::packages(&options)),
@@ -130,7 +128,6 @@ impl Sandbox {
         self.link.script_name = session.config().script_name.clone();
         self.session = session;
         self.session.grant(self.link.driver.grants(&Mounts::default()));
-        // It checks no types.
-        Ok(step::done(false))
+        Ok(step::done(true))
     }
 }

@@ -1,7 +1,7 @@
 /** The packed package, installed outside the checkout, runs each TypeScript example of the docs. */
 
 import { execFile } from 'node:child_process'
-import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
+import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { fileURLToPath } from 'node:url'
@@ -27,6 +27,7 @@ beforeAll(async () => {
   writeFileSync(join(project, 'package.json'), '{ "type": "module" }')
   const { stdout: tarball } = await run('npm', 'pack', '--silent', PACKAGE)
   await run('npm', 'install', '--offline', '--no-audit', '--no-fund', `./${tarball.trim()}`)
+  symlinkSync(join(PACKAGE, 'node_modules/zod'), join(project, 'node_modules/zod'), 'junction')
   mkdirSync(join(project, 'reports'))
   writeFileSync(join(project, 'reports/june.txt'), 'sunny')
   const files = examples.map((source, number) => {

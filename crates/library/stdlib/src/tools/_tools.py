@@ -207,7 +207,10 @@ class Namespace:
         return 2 if value.keys() == {field["key"] for field in fields} else 1
 
     def failure(self, name: str, base: str, args: list[Any], message: str, attributes: Shape) -> BaseException:
-        builtin = _imported(*base.rsplit(".", 1)) if "." in base else getattr(builtins, base)
+        builtin = _imported(*base.rsplit(".", 1)) if "." in base else getattr(builtins, base, None)
+        # A JavaScript error is known by its name alone, which may be any.
+        if not (isinstance(builtin, type) and issubclass(builtin, BaseException)):
+            builtin, base = Exception, "Exception"
         if name in self.makers and self.makers[name][0] == self.make_exception:
             cls = self.publish(name)
         else:
