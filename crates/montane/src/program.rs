@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use montane_bytecode::{Unit, verify};
+use montane_bytecode::{Unit, Verified};
 use montane_compiler::{Mode, Options, compile};
 use montane_types::{MontyException, MontyObject, Packed, Progress, ResourceLimits, SessionConfig};
 use montane_vm::{Session, envelope};
@@ -20,8 +20,8 @@ const PROGRAM: &[u8] = b"\xffprogram";
 pub struct MontyRun(Arc<Compiled>);
 
 #[derive(Debug, Serialize, Deserialize)]
-struct Compiled {
-    unit: Unit,
+struct Compiled<U = Verified> {
+    unit: U,
     inputs: Vec<String>,
     functions: Vec<String>,
 }
@@ -112,9 +112,8 @@ impl MontyRun {
     pub fn load(bytes: &[u8]) -> Result<Self, LoadError> {
         let body =
             envelope::open(bytes)?.strip_prefix(PROGRAM).ok_or_else(|| invalid("it holds no compiled program"))?;
-        let compiled: Compiled = postcard::from_bytes(body).map_err(invalid)?;
-        verify(&compiled.unit).map_err(invalid)?;
-        Ok(Self(Arc::new(compiled)))
+        let Compiled::<Unit> { unit, inputs, functions } = postcard::from_bytes(body).map_err(invalid)?;
+        Ok(Self(Arc::new(Compiled { unit: Verified::module(unit).map_err(invalid)?, inputs, functions })))
     }
 }
 

@@ -6,9 +6,11 @@ mod code;
 mod instr;
 pub mod intrinsics;
 mod operand;
+mod verified;
 mod verify;
 
 pub use code::*;
 pub use instr::*;
 pub use operand::*;
+pub use verified::Verified;
 pub use verify::*;

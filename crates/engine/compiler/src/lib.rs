@@ -25,7 +25,7 @@ mod unparse;
 
 use std::sync::Arc;
 
-use montane_bytecode::{Source, Unit};
+use montane_bytecode::{Source, Unit, Verified};
 
 pub use error::{CompileError, ErrorKind, TYPO_CONTEXT_LEN};
 pub use parse::{MAX_SOURCE_LEN, could_continue};
@@ -71,7 +71,7 @@ impl Options {
 /// Compiles source text, in time and memory that are linear in its length.
 ///
 /// Spans index the unit's own copy of the text, which has no byte order mark and only `\n` line ends.
-pub fn compile(text: &str, filename: &str, options: Options) -> Result<Unit, CompileError> {
+pub fn compile(text: &str, filename: &str, options: Options) -> Result<Verified, CompileError> {
     compile_with_warnings(text, filename, options, None)
 }
 
@@ -81,7 +81,7 @@ pub fn compile_with_warnings(
     filename: &str,
     options: Options,
     warnings: Option<&mut Vec<CompileError>>,
-) -> Result<Unit, CompileError> {
+) -> Result<Verified, CompileError> {
     let text = source::normalize(text);
     let code = parse::parse(&text, options.mode, |parsed| {
         let code = codegen::generate(parsed.syntax(), &text, options)?;
@@ -93,8 +93,9 @@ pub fn compile_with_warnings(
     let code = code.map_err(|failure| failure.locate(&text, filename))?;
     let source = Source { filename: filename.into(), text: text.into(), hidden: false };
     let unit = Unit { source: Arc::new(source), code: Arc::new(code) };
-    debug_assert_eq!(montane_bytecode::verify(&unit), Ok(()));
-    Ok(unit)
+    // SAFETY: the generator emits only valid code, as a debug build and the fuzzer check for every program.
+    #[allow(unsafe_code)]
+    Ok(unsafe { Verified::unchecked(unit) })
 }
 
 /// A WebAssembly engine keeps calls on a stack of its own, of as little as 500 kB, so trees must be shallower there.

@@ -47,12 +47,12 @@ pub mod __private {
     pub use crate::builtins::str::StaticStr;
     pub use crate::dump::{LoadResult, Loader, Saver, Schema, Versioned, VersionedEntry};
     pub use crate::errors::formatted;
-    pub use crate::heap::Tracer;
+    pub use crate::heap::{Recharge, Tracer};
     pub use crate::import::{Embedded, EmbeddedTable};
     pub use crate::native::{
         Def, IntoNext, IntoStep, Member, MemberTable, Owner, Param, Role, Shortcut, Signature, call_next,
     };
-    pub use crate::object::{ClassEntry, Kind, Layout};
+    pub use crate::object::{ClassEntry, DropOf, Kind, Layout, WithoutDrop};
     pub use crate::prelude::*;
     pub use crate::versioned;
 }

@@ -1,6 +1,55 @@
 //! Everything that a native module is written with. `docs/extending.md` is the guide.
 //!
 //! `use montane_vm::prelude::*` brings in what most modules need. The modules below hold what only some do.
+//!
+//! # Values stay in their session
+//!
+//! A value lies in the memory of one session, and is made and used while that session runs. Making one at any other time
+//! panics. Keep values in payloads or in [`Vm::state`]. The compiler refuses them in statics and on other threads:
+//!
+//! ```compile_fail,E0277
+//! # use montane_vm::prelude::*;
+//! static KEPT: std::sync::Mutex<Option<Value>> = std::sync::Mutex::new(None);
+//! ```
+//!
+//! ```compile_fail,E0277
+//! # use montane_vm::prelude::*;
+//! fn send(bytes: HeapVec<u8>) {
+//!     std::thread::spawn(move || drop(bytes));
+//! }
+//! ```
+//!
+//! It cannot refuse a thread-local. A value that is kept in one keeps its memory when the session ends, and can be read
+//! and dropped on that thread. It must not be given to another session, or touched while its own runs on another thread.
+//!
+//! # What a payload may do
+//!
+//! The objects of a cycle are destroyed in any order, so a type that holds values cannot implement `Drop`. Put what needs
+//! it in a field that holds none.
+//!
+//! ```compile_fail,E0080
+//! # use montane_vm::prelude::*;
+//! #[derive(State)]
+//! struct Peeker(Ref<List>);
+//!
+//! class!(PEEKER: Peeker = ClassDef::new("peeker"));
+//!
+//! impl Drop for Peeker {
+//!     fn drop(&mut self) {
+//!         println!("{}", self.0.len());
+//!     }
+//! }
+//! # fn main() {}
+//! ```
+//!
+//! Code runs only after the verifier has seen it:
+//!
+//! ```compile_fail,E0308
+//! # use montane_vm::prelude::*;
+//! fn unchecked(unit: &montane_bytecode::Unit) -> Ref<Code> {
+//!     Code::new(unit)
+//! }
+//! ```
 
 pub use montane_bytecode::{BinaryOp, CompareOp, UnaryOp};
 pub use montane_macros::{State, members};

@@ -20,7 +20,7 @@ pub fn write(modules: &[Module], out: &Path) -> Result {
         let code = format!(r#"include_bytes!(concat!(env!("OUT_DIR"), "/{name}.code"))"#);
         rows += &format!("    Embedded::new({name:?}, {is_package}, {is_behind_native}, {code}),\n");
     }
-    let table = format!("static MODULES: [Embedded; {}] = [\n{rows}];\n", modules.len());
+    let table = format!("static MODULES: [Embedded; {}] = unsafe {{ [\n{rows}] }};\n", modules.len());
     fs::write(out.join("modules.rs"), table).map_err(|error| error.to_string())
 }
 
@@ -44,7 +44,8 @@ fn compile(module: &Module) -> std::result::Result<Unit, Failure> {
     let unit =
         montane_compiler::compile(text, &filename, Options { erase_annotations: *is_own, ..Options::default() })?;
     let hidden = *is_own && name.split('.').any(|part| part.starts_with('_'));
-    let mut unit = Unit { source: Arc::new(Source { filename: filename.into(), text: "".into(), hidden }), ..unit };
+    let mut unit =
+        Unit { source: Arc::new(Source { filename: filename.into(), text: "".into(), hidden }), ..unit.into_unit() };
     keep_only_lines(&mut unit.code);
     Ok(unit)
 }

@@ -87,7 +87,7 @@ pub fn add(path: &Path, file_name: &str, bundle: &mut BundleWriter) -> Outcome<S
             summary.modules.insert(module_name(&path));
             decode_source(&content, &filename).and_then(|text| compile(&text, &filename, Options::default())).ok()
         });
-        wheel.add(&path, &content, compiled.flatten().as_ref());
+        wheel.add(&path, &content, compiled.flatten().as_deref());
     }
     wheel.finish(summary.id.clone());
     Ok(summary)

@@ -7,6 +7,9 @@ use proc_macro2::TokenStream;
 use quote::{ToTokens, format_ident, quote};
 use syn::{Data, DeriveInput, Error, Fields, Ident, Member, Result, Type, parse_quote};
 
+const DROP_WITH_VALUES: &str = "a type that holds values cannot implement `Drop`, as the objects of a cycle are destroyed \
+    in any order: move what needs `Drop` into a field that holds none";
+
 struct Field<'a> {
     member: Member,
     /// What the variant's pattern binds it to.
@@ -96,7 +99,18 @@ impl<'a> Variant<'a> {
 
     fn trace(&self) -> TokenStream {
         let (pattern, bindings) = (self.pattern(), self.traced().map(|field| &field.binding));
-        quote!(#pattern => { #(State::trace(#bindings, _tracer);)* })
+        let charges = self.charges();
+        let recharge = charges.map(|charges| quote!(if _tracer.is_recharging() { let _this = self; #charges }));
+        quote!(#pattern => { #recharge #(State::trace(#bindings, _tracer);)* })
+    }
+
+    /// Statements that compute the charges of `_this`, if it has any.
+    fn charges(&self) -> Option<TokenStream> {
+        let each = self.fields.iter().filter_map(|Field { member, options, .. }| {
+            let bytes = options.charge.as_ref()?;
+            Some(quote!(::montane_vm::__private::Recharge::recharge(&_this.#member, (#bytes)(_this));))
+        });
+        Some(each.collect::<TokenStream>()).filter(|statements| !statements.is_empty())
     }
 
     fn save(&self, current: u16) -> TokenStream {
@@ -108,11 +122,11 @@ impl<'a> Variant<'a> {
     fn load(&self, version: u16) -> TokenStream {
         let (path, members) = (self.path(), self.fields.iter().map(|field| &field.member));
         let values = self.fields.iter().map(|field| field.load(version));
-        let charges = self.fields.iter().filter_map(|Field { member, options, .. }| {
-            let bytes = options.charge.as_ref()?;
-            Some(quote!(_this.#member = ::montane_vm::__private::Charge::new((#bytes)(&_this)).into();))
-        });
-        quote!({ let mut _this = #path { #(#members: #values),* }; #(#charges)* _this })
+        // A closure that can reach other objects waits until all of them are loaded.
+        let charges = self.charges().map(
+            |charges| quote!(if <Self as State>::TRACED { _input.owe_charge() } else { let _this = &_this; #charges }),
+        );
+        quote!({ let _this = #path { #(#members: #values),* }; #charges _this })
     }
 
     fn describe(&self, name: &str, version: u16) -> TokenStream {
@@ -188,7 +202,13 @@ pub fn derive(input: &DeriveInput) -> Result<TokenStream> {
 
             #[allow(unsafe_code)]
             unsafe impl #parameters State for #name #arguments #bounds {
-                const TRACED: bool = false #(|| <#traced as State>::TRACED)*;
+                const TRACED: bool = {
+                    #[allow(unused_imports)]
+                    use ::montane_vm::__private::{DropOf, WithoutDrop};
+                    let traced = false #(|| <#traced as State>::TRACED)*;
+                    assert!(!traced || !DropOf::<Self>::EXISTS || DropOf::<Self>::IS_VOUCHED_FOR, #DROP_WITH_VALUES);
+                    traced
+                };
 
                 #[inline]
                 fn trace(&self, _tracer: &mut ::montane_vm::__private::Tracer) {

@@ -60,7 +60,7 @@ impl Vm {
     /// Pays for work. Every loop whose length a program chooses does, about a step for each 10 ns.
     #[inline(always)]
     pub fn charge(&mut self, steps: usize) -> PyResult<()> {
-        let fuel = &heap().fuel;
+        let fuel = &self.heap().fuel;
         fuel.set(fuel.get() - (steps as u64).min(1 << 40) as i64);
         if fuel.get() < 0 { self.checkpoint() } else { Ok(()) }
     }

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use montane_bytecode::{Scope, Unit};
+use montane_bytecode::{Scope, Verified};
 use montane_compiler::tree::{self, Step as TreeStep};
 use montane_compiler::{CompileError, ErrorKind, MAX_SOURCE_LEN, Mode, Options, compile_with_warnings};
 
@@ -64,7 +64,7 @@ pub(crate) fn with_compiler<T>(vm: &mut Vm, text: &str, work: impl FnOnce() -> R
     work().map_err(|error| compile_error(vm, error))
 }
 
-pub(crate) fn compile(vm: &mut Vm, text: &str, filename: &str, options: Options) -> PyResult<Unit> {
+pub(crate) fn compile(vm: &mut Vm, text: &str, filename: &str, options: Options) -> PyResult<Verified> {
     let mut warnings = Vec::new();
     let unit = with_compiler(vm, text, || compile_with_warnings(text, filename, options, Some(&mut warnings)))?;
     for warning in warnings {

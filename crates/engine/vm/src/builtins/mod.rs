@@ -1,4 +1,6 @@
 //! The builtin types and functions. In each type's folder, `mod.rs` has the payload and the class.
+//!
+//! What is public here is also in the [`prelude`](crate::prelude), and stays for modules that name it by these paths.
 
 mod annotations;
 pub(crate) mod assertion;

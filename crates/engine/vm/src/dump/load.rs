@@ -7,7 +7,7 @@ use std::ptr::NonNull;
 use std::sync::Arc;
 
 use montane_bundle::Packages;
-use montane_bytecode::{Source, Unit, verify_code};
+use montane_bytecode::{Source, Unit, Verified};
 use montane_text::utf8;
 use serde::Deserialize;
 
@@ -16,7 +16,7 @@ use super::packaged::LoadedPackages;
 use super::save::has_trailer;
 use super::version::{Versioned, Versions};
 use super::{SPECIALS, shape_flag, tag};
-use crate::heap::heap;
+use crate::heap::{Tracer, heap};
 use crate::object::{Header, Kind, MAX_FIELDS, Payload, flag};
 use crate::prelude::*;
 
@@ -74,7 +74,7 @@ pub struct Contents {
     /// The builtin classes that have instances. That of its payload stands for a Python class.
     pub classes: Vec<&'static Class>,
     /// All code, nested code too.
-    pub codes: Vec<Unit>,
+    pub codes: Vec<Verified>,
 }
 
 #[derive(Clone, Copy)]
@@ -86,8 +86,8 @@ struct Shape {
 
 /// The bytecode of a code object, at its first mention or a later one.
 pub(crate) enum SavedCode {
-    First(Unit),
-    Again(Unit),
+    First(Verified),
+    Again(Verified),
     Packaged(montane_bundle::Function),
 }
 
@@ -112,9 +112,11 @@ pub struct Loader<'a> {
     owed: usize,
     python_classes: Vec<(usize, Ref<Type>)>,
     pinned: Vec<Value>,
+    /// The objects whose charges are computed once all are linked.
+    owing: Vec<usize>,
     /// The strings that were interned.
     pub(crate) names: Vec<Ref<Str>>,
-    codes: Vec<Unit>,
+    codes: Vec<Verified>,
     sources: Vec<Arc<Source>>,
     pub(super) packages: LoadedPackages,
     depth: u32,
@@ -124,7 +126,7 @@ pub struct Loader<'a> {
 
 impl<'a> Loader<'a> {
     /// Reads `input` with `read`, then the bodies of the objects that this mentioned.
-    pub(crate) fn run<T>(
+    pub(crate) fn run<T: State>(
         (input, versions): (&'a [u8], Versions),
         packages: Packages,
         contents: Option<&mut Contents>,
@@ -141,6 +143,7 @@ impl<'a> Loader<'a> {
             owed: 0,
             python_classes: Vec::new(),
             pinned: Vec::new(),
+            owing: Vec::new(),
             names: Vec::new(),
             codes: Vec::new(),
             sources: Vec::new(),
@@ -150,7 +153,7 @@ impl<'a> Loader<'a> {
         };
         heap().collection_barred.set(true);
         let roots = read(&mut loader).and_then(|roots| loader.fill_all().map(|()| roots));
-        let roots = roots.and_then(|roots| loader.link_all().map(|()| roots));
+        let roots = roots.and_then(|roots| loader.link_all().map(|()| roots)).inspect(Tracer::recharge_roots);
         let Self { numbered, python_classes, pinned, names, objects, filled, shapes, codes, .. } = loader;
         if let Some(contents) = contents {
             *contents = Contents { classes: shapes.iter().map(|shape| shape.class).collect(), codes };
@@ -173,6 +176,13 @@ impl<'a> Loader<'a> {
     #[inline]
     pub fn version(&self, saved: &'static Versioned) -> u16 {
         self.versions.of(saved)
+    }
+
+    /// Notes that the object being filled has a charge to compute.
+    pub fn owe_charge(&mut self) {
+        if self.owing.last() != Some(&self.filled) {
+            self.owing.push(self.filled);
+        }
     }
 
     /// Converts a field from the type that an earlier version had.
@@ -407,6 +417,10 @@ impl<'a> Loader<'a> {
         // SAFETY: every object is filled.
         let linked = self.objects.iter().all(|&object| unsafe { (object.as_ref().layout().link)(object) });
         self.require(linked, "an object is inconsistent")?;
+        for &object in self.owing.iter().filter_map(|&index| self.objects.get(index)) {
+            // SAFETY: every object is filled.
+            unsafe { Tracer::recharge(object) };
+        }
         for (object, _) in
             self.objects.iter().zip(&self.pending).filter(|(_, it)| it.flags & shape_flag::NEEDS_FINALIZING != 0)
         {
@@ -438,11 +452,11 @@ impl<'a> Loader<'a> {
         }
         let source = self.sources.get(number).cloned().ok_or_else(|| self.invalid("a source is missing"))?;
         let unit = Unit { source, code: self.serde()? };
-        verify_code(&unit.code, &unit.source).map_err(|error| self.invalid(&error.to_string()))?;
-        let mut tree = vec![&unit.code];
+        let unit = Verified::new(unit).map_err(|error| self.invalid(&error.to_string()))?;
+        let mut tree = vec![unit.clone()];
         while let Some(code) = tree.pop() {
-            self.codes.push(Unit { source: unit.source.clone(), code: code.clone() });
-            tree.extend(&code.children);
+            tree.extend(code.children());
+            self.codes.push(code);
         }
         Ok(SavedCode::First(unit))
     }

@@ -15,6 +15,8 @@ enum Pass {
     /// Adds each reference back, and marks what it reaches.
     Mark,
     Restore,
+    /// No pass of the collector: it reaches the charges of an object that has been loaded.
+    Recharge,
 }
 
 /// Is shown each reference that an object owns, exactly once.
@@ -24,6 +26,31 @@ pub struct Tracer {
 }
 
 impl Tracer {
+    fn new(pass: Pass) -> Self {
+        Self { pass, reached: Vec::new() }
+    }
+
+    /// Computes the charges within the roots of a dump that has been loaded.
+    pub(crate) fn recharge_roots(roots: &impl crate::State) {
+        roots.trace(&mut Self::new(Pass::Recharge));
+    }
+
+    /// Computes the charges within a loaded object.
+    ///
+    /// # Safety
+    /// Every object of its dump is filled.
+    pub(crate) unsafe fn recharge(object: NonNull<Header>) {
+        // SAFETY: as the caller promises.
+        unsafe { (object.as_ref().layout().trace)(object, &mut Self::new(Pass::Recharge)) }
+    }
+
+    /// Whether this is [`Self::recharge`], in which other code may run.
+    #[doc(hidden)]
+    #[inline]
+    pub fn is_recharging(&self) -> bool {
+        matches!(self.pass, Pass::Recharge)
+    }
+
     #[inline]
     pub(crate) fn visit(&mut self, value: &Value) {
         let Some(header) = value.counted_header().filter(|header| header.has(flag::TRACKED)) else { return };
@@ -32,6 +59,7 @@ impl Tracer {
                 debug_assert!(header.count.get() > 0, "a reference was traced twice");
                 header.count.set(header.count.get() - 1);
             }
+            Pass::Recharge => {}
             Pass::Restore => header.count.set(header.count.get() + 1),
             Pass::Mark => {
                 header.count.set(header.count.get() + 1);
@@ -76,7 +104,7 @@ impl Heap {
         self.note_work(before);
         // SAFETY: the closures below see live objects only.
         let header = |object: NonNull<Header>| unsafe { object.as_ref() };
-        let mut tracer = Tracer { pass: Pass::Subtract, reached: Vec::new() };
+        let mut tracer = Tracer::new(Pass::Subtract);
         self.pages.each_tracked(|object| tracer.visit_children(object));
 
         tracer.pass = Pass::Mark;
@@ -138,18 +166,33 @@ impl Heap {
         });
     }
 
-    /// Frees every object, running no finalizer.
-    ///
-    /// # Safety
-    /// No value of this heap is used or dropped afterwards.
-    pub(crate) unsafe fn free_all(&self) {
-        // Dropping deferred work can defer more.
-        while let Some(work) = { self.deferred.borrow_mut().pop_front() } {
-            drop(work);
-        }
+    /// Frees every object of a session that has ended, running no finalizer. False if some must stay, because a module
+    /// has kept a value elsewhere.
+    pub(crate) fn free_all(&self) -> bool {
+        self.drop_deferred();
         drop(self.names.take());
-        let mut everything = Vec::new();
-        self.pages.each_tracked(|object| everything.push(object));
-        self.free_cycles(&everything);
+        // SAFETY: the closures below see live objects only.
+        let header = |object: &NonNull<Header>| unsafe { object.as_ref() };
+        let (mut everything, mut tracer) = (Vec::new(), Tracer::new(Pass::Subtract));
+        self.pages.each_tracked(|object| {
+            tracer.visit_children(object);
+            everything.push(object);
+        });
+        if everything.iter().all(|object| header(object).count.get() == 0) {
+            // Counts that their references cannot bring to zero serve as well as the true ones.
+            everything.iter().for_each(|object| header(object).count.set(u32::MAX - 1));
+            self.free_cycles(&everything);
+        } else {
+            tracer.pass = Pass::Restore;
+            everything.iter().for_each(|&object| tracer.visit_children(object));
+            everything.iter().for_each(|object| header(object).unset(flag::FINALIZE));
+            while self.collect() + self.drop_deferred() > 0 {}
+        }
+        self.pages.is_vacant()
+    }
+
+    /// Returns how much work there was. Dropping some can defer more.
+    fn drop_deferred(&self) -> usize {
+        std::iter::from_fn(|| self.deferred.borrow_mut().pop_front()).count()
     }
 }

@@ -1,19 +1,28 @@
 //! Memory that counts against the session's limit without being an object.
 
 use std::alloc::Layout;
+use std::cell::{Cell, RefCell};
+use std::marker::PhantomData;
 use std::ops::{Deref, DerefMut};
 use std::ptr::{self, NonNull};
 
 use allocator_api2::alloc::{AllocError, Allocator, Global};
 
 use super::pages::MAX_CELL_BYTES;
-use super::{Heap, heap};
+use super::{Heap, entered_heap, heap};
 use crate::{PyErr, PyResult, Value, exc};
 
 /// The allocator of the entered session. It never refuses: growth past the limit raises at the next
 /// charge, so call [`reserve`] before anything whose size a program chooses.
 #[derive(Clone, Copy, Default)]
-pub struct Metered;
+pub struct Metered(NotSend);
+
+/// Keeps what lies in a session's memory on the thread that runs the session.
+type NotSend = PhantomData<*const ()>;
+
+impl Metered {
+    pub(crate) const ENTERED: Self = Self(PhantomData);
+}
 
 type MeteredVec<T> = allocator_api2::vec::Vec<T, Metered>;
 
@@ -26,13 +35,13 @@ impl<T> HeapVec<T> {
     /// An empty vector, which allocates nothing yet.
     #[inline]
     pub const fn new() -> Self {
-        Self(MeteredVec::new_in(Metered))
+        Self(MeteredVec::new_in(Metered::ENTERED))
     }
 
     /// For a capacity that is small, or reserved.
     #[inline(always)]
     pub fn with_capacity(capacity: usize) -> Self {
-        Self(MeteredVec::with_capacity_in(capacity, Metered))
+        Self(MeteredVec::with_capacity_in(capacity, Metered::ENTERED))
     }
 
     // What follows hides methods of the inner vector, which check its capacity and store its length for every item.
@@ -185,6 +194,14 @@ fn allocate_outside(layout: Layout) -> Result<NonNull<[u8]>, AllocError> {
     Global.allocate(layout).inspect(|_| heap().add_outside(layout.size()))
 }
 
+/// Bytes that are freed outside any session stay counted in the one that had them.
+#[inline]
+fn uncount(bytes: usize) {
+    if let Some(heap) = entered_heap() {
+        heap.remove_outside(bytes);
+    }
+}
+
 // SAFETY: a block's layout decides, the same way each time, whether it is a cell or `Global`'s.
 unsafe impl Allocator for Metered {
     #[inline(always)]
@@ -193,7 +210,10 @@ unsafe impl Allocator for Metered {
             return Global.allocate(layout);
         }
         if fits_cell(layout) {
-            return Ok(NonNull::slice_from_raw_parts(heap().alloc_cell(layout.size(), false), layout.size()));
+            let cell = heap().alloc_cell(layout.size(), false);
+            // SAFETY: a cell has at least two words. The first must not go on marking it as free.
+            unsafe { cell.cast::<u64>().write(0) };
+            return Ok(NonNull::slice_from_raw_parts(cell, layout.size()));
         }
         allocate_outside(layout)
     }
@@ -206,9 +226,9 @@ unsafe impl Allocator for Metered {
         // SAFETY: `allocate` made the same choice for this layout.
         unsafe {
             if fits_cell(layout) {
-                heap().free_cell(block);
+                Heap::free_cell(block);
             } else {
-                heap().remove_outside(layout.size());
+                uncount(layout.size());
                 Global.deallocate(block, layout);
             }
         }
@@ -236,7 +256,7 @@ impl Heap {
     }
 
     pub(super) fn remove_outside(&self, bytes: usize) {
-        self.outside.set(self.outside.get() - bytes);
+        self.outside.set(self.outside.get().saturating_sub(bytes));
     }
 
     pub(crate) fn out_of_memory(&self, wanted: usize) -> PyErr {
@@ -331,7 +351,7 @@ grow!(Vec<T>, false);
 
 /// Counts memory that a library allocated, such as a big int's digits, for as long as this lives.
 #[derive(Default)]
-pub struct Charge(usize);
+pub struct Charge(Cell<usize>, NotSend);
 
 impl Charge {
     /// Counts `bytes` without checking the limit: [`reserve`] does that.
@@ -339,32 +359,54 @@ impl Charge {
         if bytes > 0 {
             heap().add_outside(bytes);
         }
-        Self(bytes)
+        Self(Cell::new(bytes), PhantomData)
+    }
+
+    /// Counts `bytes` in place of what it did. Only the growth counts as allocation.
+    pub fn resize(&self, bytes: usize) {
+        match self.0.replace(bytes) {
+            before if before < bytes => heap().add_outside(bytes - before),
+            before => uncount(before - bytes),
+        }
     }
 
     /// Hands some of the count to another owner.
     pub(crate) fn split_off(&mut self, bytes: usize) -> Self {
-        let bytes = bytes.min(self.0);
-        self.0 -= bytes;
-        Self(bytes)
-    }
-
-    /// Counts `bytes` in place of what it did. Only the growth counts as allocation.
-    pub fn resize(&mut self, bytes: usize) {
-        match bytes.checked_sub(self.0) {
-            Some(0) => {}
-            Some(growth) => heap().add_outside(growth),
-            None => heap().remove_outside(self.0 - bytes),
-        }
-        self.0 = bytes;
+        let bytes = bytes.min(self.0.get());
+        *self.0.get_mut() -= bytes;
+        Self(Cell::new(bytes), PhantomData)
     }
 }
 
 impl Drop for Charge {
     #[inline]
     fn drop(&mut self) {
-        if self.0 > 0 {
-            heap().remove_outside(self.0);
+        if self.0.get() > 0 {
+            uncount(self.0.get());
         }
+    }
+}
+
+/// A field that `#[state(charge = …)]` can mark.
+#[doc(hidden)]
+pub trait Recharge {
+    fn recharge(&self, bytes: usize);
+}
+
+impl Recharge for Charge {
+    fn recharge(&self, bytes: usize) {
+        self.resize(bytes);
+    }
+}
+
+impl Recharge for Cell<Charge> {
+    fn recharge(&self, bytes: usize) {
+        self.set(Charge::new(bytes));
+    }
+}
+
+impl Recharge for RefCell<Charge> {
+    fn recharge(&self, bytes: usize) {
+        self.borrow().resize(bytes);
     }
 }

@@ -1,7 +1,8 @@
 //! A session's memory and step counter.
 //!
 //! `Drop` has no arguments, so the heap of the running session is reached through a thread-local that
-//! [`Heap::enter`] sets. Values never leave their session, and a session touches them only while entered.
+//! [`Heap::enter`] sets. With no session entered, nothing can be allocated. Freeing goes by the page that a cell lies
+//! in, so a value that a module has kept elsewhere still goes back to its own heap, which outlives it.
 #![allow(unsafe_code)]
 
 mod collect;
@@ -16,7 +17,7 @@ use std::collections::VecDeque;
 use std::ptr::{self, NonNull};
 
 pub use collect::Tracer;
-pub use metered::{Charge, Grow, HeapVec, Metered, reserve};
+pub use metered::{Charge, Grow, HeapVec, Metered, Recharge, reserve};
 pub(crate) use release::release;
 pub use weak::{WEAK_REFERENCE, Weak};
 
@@ -32,13 +33,22 @@ thread_local! {
     static CURRENT: Cell<*const Heap> = const { Cell::new(ptr::null()) };
 }
 
-/// The heap of the session that this thread has entered.
+/// The heap of the session that this thread has entered. Panics if there is none.
 #[inline(always)]
 pub(crate) fn heap<'a>() -> &'a Heap {
-    let current = CURRENT.get();
-    debug_assert!(!current.is_null(), "no session is entered");
-    // SAFETY: `enter` keeps the pointer valid for as long as code that handles values can run.
-    unsafe { &*current }
+    #[cold]
+    #[inline(never)]
+    fn outside_a_session() -> ! {
+        panic!("a value can be made or used only while its session runs, in a function of a native module")
+    }
+    entered_heap().unwrap_or_else(|| outside_a_session())
+}
+
+/// For `Drop`, which must not panic.
+#[inline(always)]
+fn entered_heap<'a>() -> Option<&'a Heap> {
+    // SAFETY: `enter` keeps the pointer valid for as long as it is set.
+    unsafe { CURRENT.get().as_ref() }
 }
 
 /// Python code that `Drop` could not run, waiting for the next safe point.

@@ -29,13 +29,22 @@ struct Page {
     list: u16,
     /// Scratch for the sweep.
     free_cells: u16,
+    link: Link,
+}
+
+union Link {
+    /// While the page is in use.
+    owner: *const Heap,
     next_spare: *mut Page,
 }
 
-/// A zero first word reads as [`Kind::Free`].
+/// Reads as a header of [`Kind::Free`], and is unlikely as the start of a buffer.
+const FREE: u64 = 0x7ee5_ce11;
+
 #[repr(C)]
 struct FreeCell {
-    zero: u64,
+    /// [`FREE`]
+    mark: u64,
     next: *mut FreeCell,
 }
 
@@ -45,6 +54,7 @@ struct Large {
     bytes: usize,
     /// Its place in `Pages::large`, if it is tracked.
     index: usize,
+    owner: *const Heap,
 }
 
 #[repr(C)]
@@ -58,7 +68,10 @@ pub(super) struct Pages {
     chunks: RefCell<Vec<Chunk>>,
     /// The bytes of all chunks.
     reserved: Cell<usize>,
+    /// The large objects that are tracked.
     large: RefCell<Vec<NonNull<Header>>>,
+    /// How many large objects there are, tracked or not.
+    large_count: Cell<usize>,
 }
 
 #[inline(always)]
@@ -102,6 +115,7 @@ impl Pages {
             chunks: RefCell::default(),
             reserved: Cell::new(0),
             large: RefCell::default(),
+            large_count: Cell::new(0),
         }
     }
 
@@ -118,7 +132,7 @@ impl Pages {
         let spare = self.spare.get();
         if !spare.is_null() {
             // SAFETY: the spare list links initialised pages of live chunks.
-            self.spare.set(unsafe { (*spare).next_spare });
+            self.spare.set(unsafe { (*spare).link.next_spare });
             return spare;
         }
         let mut chunks = self.chunks.borrow_mut();
@@ -155,6 +169,21 @@ impl Pages {
         self.large.borrow().iter().copied().for_each(visit);
     }
 
+    /// Whether nothing is allocated.
+    pub fn is_vacant(&self) -> bool {
+        let mut vacant = self.large_count.get() == 0;
+        self.each_page(|page| {
+            // SAFETY: the page is initialised. So is the first word of a cell, by the free list if by nothing else, but
+            // for padding that a buffer's items brought with them: hence the volatile read.
+            unsafe {
+                let list = usize::from((*page).list);
+                vacant &= list == usize::from(SPARE)
+                    || cells(page, list).all(|cell| cell.cast::<u64>().read_volatile() == FREE);
+            }
+        });
+        vacant
+    }
+
     /// Lets any size reuse the pages that are empty, and returns empty chunks to the allocator.
     pub fn sweep(&self) {
         // SAFETY: free lists link cells of initialised pages, and a page leaves its list before it is reused.
@@ -186,7 +215,7 @@ impl Pages {
             self.spare.set(ptr::null_mut());
             self.occupied.set(0);
             self.each_page(|page| match (*page).list {
-                SPARE => (*page).next_spare = self.spare.replace(page),
+                SPARE => (*page).link.next_spare = self.spare.replace(page),
                 _ => self.occupied.set(self.occupied.get() + PAGE_BYTES),
             });
         }
@@ -243,27 +272,30 @@ impl Heap {
         self.note_growth();
         // SAFETY: the page is unused, and holds at least one cell of any size.
         unsafe {
-            page.write(Page { list: list as u16, free_cells: 0, next_spare: ptr::null_mut() });
+            page.write(Page { list: list as u16, free_cells: 0, link: Link { owner: self } });
             NonNull::new_unchecked(cells(page, list).rfold(ptr::null_mut(), |next, cell| {
-                cell.cast::<FreeCell>().write(FreeCell { zero: 0, next });
+                cell.cast::<FreeCell>().write(FreeCell { mark: FREE, next });
                 cell.cast()
             }))
         }
     }
 
+    /// Gives a cell back to the heap that it came from, whichever is entered.
+    ///
     /// # Safety
-    /// `cell` came from [`Self::alloc_cell`] on this heap and is no longer used.
+    /// `cell` came from [`Self::alloc_cell`] and is no longer used.
     #[inline(always)]
-    pub(super) unsafe fn free_cell(&self, cell: NonNull<u8>) {
+    pub(super) unsafe fn free_cell(cell: NonNull<u8>) {
         let cell = cell.as_ptr().cast::<FreeCell>();
-        // SAFETY: a cell lies in a page, whose `list` is an index of `free`.
+        // SAFETY: a cell lies in a page, whose `list` is an index of `free`, and whose heap outlives its cells.
         unsafe {
-            let head = self.pages.free.get_unchecked(usize::from((*page_of(cell)).list));
+            let page = &*page_of(cell);
+            let head = (*page.link.owner).pages.free.get_unchecked(usize::from(page.list));
             if cfg!(debug_assertions) {
                 // What is read from a freed cell is then a wild pointer, which cannot go unnoticed.
                 cell.cast::<u8>().write_bytes(POISON, cell_bytes(usize::from((*page_of(cell)).list)));
             }
-            cell.write(FreeCell { zero: 0, next: head.replace(cell) });
+            cell.write(FreeCell { mark: FREE, next: head.replace(cell) });
         }
     }
 
@@ -297,16 +329,33 @@ impl Heap {
     fn alloc_large(&self, bytes: usize, tracked: bool) -> NonNull<Header> {
         let layout = large_layout(bytes);
         self.add_outside(layout.size());
+        self.pages.large_count.set(self.pages.large_count.get() + 1);
         let mut large = self.pages.large.borrow_mut();
         // SAFETY: the layout has room for the prefix and the object.
         unsafe {
             let prefix = or_abort(alloc::alloc(layout), layout).cast::<Large>();
-            prefix.write(Large { bytes, index: large.len() });
+            prefix.write(Large { bytes, index: large.len(), owner: self });
             let object = prefix.add(1).cast();
             if tracked {
                 large.push(object);
             }
             object
+        }
+    }
+
+    /// The heap that an object lies in.
+    ///
+    /// # Safety
+    /// `object` is counted, and not freed yet.
+    #[inline(always)]
+    pub(super) unsafe fn owning<'a>(object: NonNull<Header>) -> &'a Self {
+        // SAFETY: the flag says which of the two precedes the object, and a heap outlives its objects.
+        unsafe {
+            if object.as_ref().has(flag::LARGE) {
+                &*object.cast::<Large>().sub(1).as_ref().owner
+            } else {
+                &*(*page_of(object.as_ptr())).link.owner
+            }
         }
     }
 
@@ -331,7 +380,7 @@ impl Heap {
     pub(crate) unsafe fn free_object(&self, object: NonNull<Header>) {
         // SAFETY: as the caller promises.
         unsafe {
-            if object.as_ref().has(flag::LARGE) { self.free_large(object) } else { self.free_cell(object.cast()) }
+            if object.as_ref().has(flag::LARGE) { self.free_large(object) } else { Self::free_cell(object.cast()) }
         }
     }
 
@@ -340,7 +389,7 @@ impl Heap {
         // SAFETY: a large object follows its prefix, and a tracked one is listed at its index.
         unsafe {
             let prefix = object.cast::<Large>().sub(1);
-            let Large { bytes, index } = prefix.read();
+            let Large { bytes, index, .. } = prefix.read();
             if object.as_ref().has(flag::TRACKED) {
                 let mut large = self.pages.large.borrow_mut();
                 large.swap_remove(index);
@@ -350,6 +399,7 @@ impl Heap {
             }
             let layout = large_layout(bytes);
             self.remove_outside(layout.size());
+            self.pages.large_count.set(self.pages.large_count.get() - 1);
             alloc::dealloc(prefix.as_ptr().cast(), layout);
         }
     }

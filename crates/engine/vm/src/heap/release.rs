@@ -3,7 +3,7 @@
 use std::mem::ManuallyDrop;
 use std::ptr::{self, NonNull};
 
-use super::{Deferred, Heap, heap};
+use super::{Deferred, Heap, entered_heap};
 use crate::builtins::function::ClosureCell;
 use crate::builtins::list::ListIter;
 use crate::builtins::tuple::TupleIter;
@@ -23,7 +23,7 @@ pub(crate) unsafe fn release(object: NonNull<Header>) {
             return release_any(object);
         }
         match header.kind {
-            Kind::Str if (*Header::payload::<Str>(object)).owns_nothing() => heap().free_cell(object.cast()),
+            Kind::Str if (*Header::payload::<Str>(object)).owns_nothing() => Heap::free_cell(object.cast()),
             Kind::Tuple => release_values::<true>(object),
             Kind::Instance => release_values::<false>(object),
             Kind::List => release_list(object),
@@ -38,9 +38,9 @@ pub(crate) unsafe fn release(object: NonNull<Header>) {
             }
             Kind::Int => {
                 Header::payload::<Int>(object).drop_in_place();
-                heap().free_cell(object.cast());
+                Heap::free_cell(object.cast());
             }
-            Kind::Float | Kind::RangeIter => heap().free_cell(object.cast()),
+            Kind::Float | Kind::RangeIter => Heap::free_cell(object.cast()),
             _ => release_any(object),
         }
     }
@@ -52,7 +52,7 @@ unsafe fn release_parts(parts: *const Value, count: usize) {
     #[inline(never)]
     unsafe fn release_part(part: NonNull<Header>) {
         // SAFETY: its count has just reached zero.
-        unsafe { heap().one_level_down(part, || release(part)) }
+        unsafe { Heap::owning(part).one_level_down(part, || release(part)) }
     }
     // SAFETY: the owner is not read again.
     (0..count)
@@ -72,7 +72,7 @@ unsafe fn release_values<const IS_TUPLE: bool>(object: NonNull<Header>) {
             release_parts(header.plain_field(0), header.fields.into());
             header.drop_class();
         }
-        heap().free_cell(object.cast());
+        Heap::free_cell(object.cast());
     }
 }
 
@@ -82,7 +82,7 @@ unsafe fn release_holder(object: NonNull<Header>, held: Option<Value>) {
     let held = ManuallyDrop::new(held.unwrap_or_default());
     // SAFETY: nothing is left in the object, and `held` is dropped once.
     unsafe {
-        heap().free_cell(object.cast());
+        Heap::free_cell(object.cast());
         release_parts(&raw const *held, 1);
     }
 }
@@ -95,15 +95,18 @@ unsafe fn release_list(object: NonNull<Header>) {
         release_parts(items.as_ptr(), items.len());
         items.set_len(0);
         ptr::drop_in_place(items);
-        heap().free_cell(object.cast());
+        Heap::free_cell(object.cast());
     }
 }
 
 #[inline(never)]
 unsafe fn release_any(object: NonNull<Header>) {
-    let heap = heap();
     // SAFETY: as for `release`.
     unsafe {
+        let heap = Heap::owning(object);
+        if !entered_heap().is_some_and(|entered| ptr::eq(entered, heap)) {
+            return release_stray(object);
+        }
         if object.as_ref().has(flag::FINALIZE | flag::SIDE) && !heap.before_death(object) {
             return;
         }
@@ -111,6 +114,16 @@ unsafe fn release_any(object: NonNull<Header>) {
             destroy(object);
             heap.free_object(object);
         });
+    }
+}
+
+/// An object that was kept outside its session. Its payload may use the heap as it is dropped.
+#[cold]
+unsafe fn release_stray(object: NonNull<Header>) {
+    // SAFETY: as for `release`. A heap that has objects is not dropped.
+    unsafe {
+        let _entered = Heap::owning(object).enter();
+        release_any(object);
     }
 }
 
@@ -181,7 +194,7 @@ impl Heap {
     /// Nothing but these objects refers to any of them. Those from `initialised` on are bare headers.
     pub(crate) unsafe fn free_together(&self, objects: &[NonNull<Header>], initialised: usize) {
         // SAFETY: the extra count keeps each cell allocated while the others let go of it. No `Drop`
-        // reads another object's payload, except the layout of a class, which dropping leaves in place.
+        // reads another object's payload, as `derive(State)` checks; the layout of a class stays in place.
         unsafe {
             for object in objects {
                 let header = object.as_ref();

@@ -1,10 +1,11 @@
 //! The modules that are linked into the interpreter. Each crate registers its own.
+#![allow(unsafe_code)]
 
 use std::borrow::Cow;
 use std::collections::hash_map::Entry;
 use std::sync::{LazyLock, OnceLock};
 
-use montane_bytecode::Unit;
+use montane_bytecode::Verified;
 use rustc_hash::FxHashMap;
 
 use crate::prelude::*;
@@ -18,7 +19,7 @@ pub struct Embedded {
     /// A native module has its name, so it is imported as `_library_NAME`.
     is_behind_native: bool,
     encoded: &'static [u8],
-    decoded: OnceLock<Unit>,
+    decoded: OnceLock<Verified>,
 }
 
 #[doc(hidden)]
@@ -30,6 +31,7 @@ inventory::collect!(EmbeddedTable);
 #[macro_export]
 macro_rules! embedded_python {
     () => {
+        #[allow(unsafe_code)]
         mod embedded_python {
             use $crate::__private::Embedded;
             include!(concat!(env!("OUT_DIR"), "/modules.rs"));
@@ -39,7 +41,14 @@ macro_rules! embedded_python {
 }
 
 impl Embedded {
-    pub const fn new(name: &'static str, is_package: bool, is_behind_native: bool, encoded: &'static [u8]) -> Self {
+    /// # Safety
+    /// `encoded` is a unit that the compiler has made.
+    pub const unsafe fn new(
+        name: &'static str,
+        is_package: bool,
+        is_behind_native: bool,
+        encoded: &'static [u8],
+    ) -> Self {
         Self { name, is_package, is_behind_native, encoded, decoded: OnceLock::new() }
     }
 
@@ -48,8 +57,10 @@ impl Embedded {
     }
 
     /// The code, which is decoded on first use and shared by all sessions.
-    pub fn unit(&self) -> &Unit {
-        self.decoded.get_or_init(|| postcard::from_bytes(self.encoded).expect("the build script encoded it"))
+    pub fn unit(&self) -> &Verified {
+        let decode = || postcard::from_bytes(self.encoded).expect("the build script encoded it");
+        // SAFETY: as the caller of `new` promises.
+        self.decoded.get_or_init(|| unsafe { Verified::unchecked(decode()) })
     }
 }
 

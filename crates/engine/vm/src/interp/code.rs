@@ -6,7 +6,7 @@ use std::ptr::NonNull;
 use std::sync::Arc;
 
 use dashu_int::{IBig, UBig};
-use montane_bytecode::{self as bytecode, CodeKind, Const, Source, Span, Unit};
+use montane_bytecode::{self as bytecode, CodeKind, Const, Source, Span, Verified};
 
 use super::bytecode::Bytecode;
 use super::specialise::Specialised;
@@ -69,8 +69,8 @@ fn footprint(code: &bytecode::Code) -> usize {
 }
 
 impl Code {
-    /// The code of a compiled unit, bound to no globals yet. The unit must have passed the compiler or the verifier.
-    pub fn new(unit: &Unit) -> Ref<Self> {
+    /// The code of a compiled unit, bound to no globals yet.
+    pub fn new(unit: &Verified) -> Ref<Self> {
         let memory = Charge::new(footprint(&unit.code) + unit.source.text.len());
         Ref::new(Self { memory: memory.into(), ..Self::of(&unit.code, &unit.source, None) })
     }

@@ -20,7 +20,7 @@ pub use class::{Traits, Type};
 pub use declare::{Class, ClassDef, ClassEntry, Static};
 pub(crate) use hooks::{Getter, Hooks, Provider};
 pub use reference::Ref;
-pub use state::{Slot, State};
+pub use state::{DropOf, DropsAlone, Slot, State, WithoutDrop};
 
 use crate::dump::{LoadResult, Loader, Saver};
 use crate::heap::Tracer;

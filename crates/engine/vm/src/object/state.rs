@@ -2,6 +2,7 @@
 
 use std::cell::{Cell, OnceCell, RefCell, UnsafeCell};
 use std::collections::{BTreeMap, VecDeque};
+use std::marker::PhantomData;
 use std::time::Duration;
 
 use super::Payload;
@@ -36,12 +37,40 @@ pub unsafe trait State: Sized {
     }
 }
 
+/// A type that holds values, and may still implement `Drop`.
+///
+/// # Safety
+/// `drop` does nothing with a value but release it.
+#[doc(hidden)]
+pub unsafe trait DropsAlone {}
+
+/// Tells `derive(State)` about `T`'s `Drop`: an inherent constant, where its bound holds, hides that of the trait.
+#[doc(hidden)]
+pub struct DropOf<T>(PhantomData<T>);
+
+#[doc(hidden)]
+pub trait WithoutDrop {
+    const EXISTS: bool = false;
+    const IS_VOUCHED_FOR: bool = false;
+}
+
+impl<T> WithoutDrop for DropOf<T> {}
+
+#[expect(drop_bounds, reason = "only a `Drop` that is written by hand matters here")]
+impl<T: Drop> DropOf<T> {
+    pub const EXISTS: bool = true;
+}
+
+impl<T: DropsAlone> DropOf<T> {
+    pub const IS_VOUCHED_FOR: bool = true;
+}
+
 /// A mutable place for a reference, which is never borrowed and so never in the way of Python code.
 #[derive(Default)]
 #[repr(transparent)]
 pub struct Slot<T = Value>(UnsafeCell<T>);
 
-/// Types whose `clone` runs no other code.
+/// Types whose `clone` runs no other code. No other crate can name it, and so none can add one.
 pub trait Shared: Clone {}
 impl Shared for Value {}
 impl<T> Shared for Ref<T> {}
@@ -238,9 +267,12 @@ state!([T: State, const N: usize] [T; N] => (format!("Seq{N}"))(T), T::TRACED, |
     save_all(this.iter(), out),
     load_all::<T, Vec<T>>(input)?.try_into().map_err(|_| input.invalid("an array has the wrong length")));
 state!([K: State + Ord, V: State] BTreeMap<K, V> => "Map"(K, V), V::TRACED, |this, tracer, out, input|
-    this.values().for_each(|value| value.trace(tracer)),
-    { this.len().save(out); this.iter().for_each(|(key, value)| { key.save(out); value.save(out) }) },
-    load_all::<(K, V), _>(input));
+this.values().for_each(|value| value.trace(tracer)),
+{ this.len().save(out); this.iter().for_each(|(key, value)| { key.save(out); value.save(out) }) },
+{
+    const { assert!(!K::TRACED, "comparing keys that hold values would read objects that are not loaded yet") };
+    load_all::<(K, V), _>(input)
+});
 
 macro_rules! sequences {
     ($($ty:ty),*) => {$(

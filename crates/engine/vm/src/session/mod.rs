@@ -19,7 +19,7 @@ pub(crate) use persist::Saved;
 pub use run::FeedState;
 pub use write_back::{HELD_WRITE, HeldWrite};
 
-use crate::heap::Heap;
+use crate::heap::{Heap, heap};
 use crate::interp::Pause;
 use crate::vm::{Roots, Vm};
 
@@ -31,7 +31,9 @@ pub struct Session {
     tracker_state: Option<Vec<u8>>,
 }
 
-// SAFETY: no value leaves a session, so its counts and cells are only touched through `&mut Session`.
+// SAFETY: a session's counts and cells are only touched through `&mut Session`. No public method takes or gives a value,
+// `enter` lets out only what is `Send`, and nothing that lies in a heap is `Send` or `Sync`, so neither a static nor
+// another thread can hold it. That leaves a module's own thread-locals: see "Values stay in their session" in the prelude.
 unsafe impl Send for Session {}
 
 /// A heap that stays in place, and is aliased by the thread-local while it is entered.
@@ -51,10 +53,10 @@ impl OwnedHeap {
 
 impl Drop for OwnedHeap {
     fn drop(&mut self) {
-        // SAFETY: whatever held values of this heap has been dropped.
-        unsafe {
-            self.enter(|| self.0.as_ref().free_all());
-            drop(Box::from_raw(self.0.as_ptr()));
+        // A heap that something still points into is leaked.
+        if self.enter(|| heap().free_all()) {
+            // SAFETY: `new` made it of a box, and no object is left in it.
+            drop(unsafe { Box::from_raw(self.0.as_ptr()) });
         }
     }
 }

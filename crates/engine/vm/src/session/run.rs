@@ -3,7 +3,7 @@
 use std::ops::ControlFlow;
 use std::time::Duration;
 
-use montane_bytecode::{CodeKind, Unit};
+use montane_bytecode::{CodeKind, Verified};
 use montane_compiler::{Mode, Options, compile};
 use montane_types::{Answer, Feed, Host, MontyException, Packed, Progress};
 
@@ -61,7 +61,14 @@ impl Session {
     }
 
     /// Starts a compiled program. `inputs` is a dict of globals to set first, or `None`.
-    pub fn run(&mut self, unit: &Unit, inputs: &Packed, host: &mut dyn Host) -> Progress {
+    ///
+    /// ```compile_fail,E0308
+    /// # use montane_types::{Host, Packed};
+    /// fn unchecked(session: &mut montane_vm::Session, unit: &montane_bytecode::Unit, host: &mut dyn Host) {
+    ///     session.run(unit, &Packed::NONE, host);
+    /// }
+    /// ```
+    pub fn run(&mut self, unit: &Verified, inputs: &Packed, host: &mut dyn Host) -> Progress {
         self.start(host, |vm| offer_names(vm, &[]).and_then(|()| vm.start_unit(unit, inputs)).map(Ok))
     }
 
@@ -148,7 +155,7 @@ impl Vm {
         Ok(())
     }
 
-    fn start_unit(&mut self, unit: &Unit, inputs: &Packed) -> Step {
+    fn start_unit(&mut self, unit: &Verified, inputs: &Packed) -> Step {
         let globals = self.roots.main.dict.clone();
         if self.roots.feed.count == 1 {
             globals.set_name(s!("__doc__"), ())?;

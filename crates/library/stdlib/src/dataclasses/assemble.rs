@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use montane_bytecode::{
-    self as bytecode, CellRef, Const, Instr, Label, Local, Name, Params, Reg, Source, Span, Src, Unit,
+    self as bytecode, CellRef, Const, Instr, Label, Local, Name, Params, Reg, Source, Span, Src, Unit, Verified,
 };
 use montane_vm::prelude::objects::ClosureCell;
 use montane_vm::prelude::*;
@@ -135,8 +135,7 @@ impl Assembler {
             source: Arc::new(Source { filename: "<string>".into(), ..Source::default() }),
             code: Arc::new(code),
         };
-        bytecode::verify_code(&unit.code, &unit.source)
-            .map_err(|_| overflow_error!("the dataclass has too many fields"))?;
+        let unit = Verified::new(unit).map_err(|_| overflow_error!("the dataclass has too many fields"))?;
         let closure = (!cells.is_empty()).then(|| Tuple::from_items(cells)).transpose()?;
         Ok(Function::new(Code::bind(&Code::new(&unit), globals), closure))
     }

@@ -15,6 +15,7 @@ use crate::object::Kind;
 use crate::prelude::*;
 
 class!(
+    /// The class `type`.
     pub TYPE: Type = ClassDef::new("type")
         .kind(Kind::Type)
         .subclassable()

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use montane_bytecode::{CodeKind, Local, Scope, Unit};
+use montane_bytecode::{CodeKind, Local, Scope, Unit, Verified};
 
 use crate::builtins::exception::excerpt::Lines;
 use crate::builtins::frame::INSTRUCTION_BYTES;
@@ -64,7 +64,8 @@ impl CodeAttributes {
                 _ => return Err(error!(exc::NOT_IMPLEMENTED_ERROR, "{field} cannot be replaced in this sandbox")),
             }
         }
-        Ok(Code::new(&Unit { source, code: Arc::new(code) }))
+        let unit = Verified::new(Unit { source, code: Arc::new(code) }).map_err(|error| value_error!("{error}"))?;
+        Ok(Code::new(&unit))
     }
 
     /// The line, end line, column and end column of each instruction.

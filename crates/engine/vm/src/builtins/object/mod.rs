@@ -16,7 +16,7 @@ use crate::prelude::*;
 pub struct Object;
 
 const OBJECT_DEF: ClassDef = ClassDef::new("object").subclassable().doc("The base class of the class hierarchy.");
-class!(@class pub OBJECT, None, Object, OBJECT_DEF);
+class!(@class #[doc = "The class `object`."] pub OBJECT, None, Object, OBJECT_DEF);
 class!(@payload OBJECT, Object, OBJECT_DEF, of);
 
 class!(

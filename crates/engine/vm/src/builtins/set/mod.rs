@@ -35,6 +35,10 @@ class!(
     pub FROZEN_SET(OBJECT): Set = ClassDef::new("frozenset").doc("An immutable, hashable set.").subclassable().weak().matches_self()
 );
 
+// SAFETY: it only lets go of the keys.
+#[allow(unsafe_code)]
+unsafe impl crate::object::DropsAlone for Set {}
+
 impl Drop for Set {
     fn drop(&mut self) {
         self.table.get_mut().release();

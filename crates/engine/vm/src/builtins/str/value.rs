@@ -486,7 +486,7 @@ impl Str {
             }
             index.within.push((at - block) as u8);
         }
-        Some(allocator_api2::boxed::Box::into_raw(allocator_api2::boxed::Box::new_in(index, Metered)))
+        Some(allocator_api2::boxed::Box::into_raw(allocator_api2::boxed::Box::new_in(index, Metered::ENTERED)))
     }
 
     /// Where the character `index` starts, or the end of the text. Takes constant time.
@@ -570,7 +570,7 @@ impl Drop for Str {
 #[cold]
 fn drop_index(index: *mut CharIndex) {
     // SAFETY: it came from `build_index`, and its string is done with it.
-    drop(unsafe { allocator_api2::boxed::Box::from_raw_in(index, Metered) });
+    drop(unsafe { allocator_api2::boxed::Box::from_raw_in(index, Metered::ENTERED) });
 }
 
 impl PartialEq<str> for Str {
