@@ -58,7 +58,7 @@ def prepare_zoneinfo() -> None:
 
 def load(name: str) -> Any:
     # Their own `__init__.py` is missing, or is about what the sandbox lacks.
-    for directory in "", "/typinganndata", "/test_asyncio":
+    for directory in "", "/typinganndata", "/test_asyncio", "/test_sqlite3":
         dotted = "test" + directory.replace("/", ".")
         package = sys.modules[dotted] = types.ModuleType(dotted)
         package.__path__ = [f"/harness{directory}", f"/cpython/test{directory}"]

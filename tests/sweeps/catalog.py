@@ -56,6 +56,19 @@ RECEIVERS = [
     "itertools.chain('ab')", "itertools.repeat(1, 2)",
 ]  # fmt: skip
 
+
+def database():
+    con = sqlite3.connect(":memory:")
+    con.executescript("create table b as select zeroblob(4) as b")
+    return con
+
+
+if "_sqlite3" in MODULES:
+    import sqlite3
+
+    ROWS = "database().execute('values (1), (2), (3)')"
+    RECEIVERS += ["database()", ROWS, "database().blobopen('b', 'b', 1)", f"sqlite3.Row({ROWS}, (1,))"]
+
 # Syntax, and the keywords that no signature shows.
 TEMPLATES = [
     "f'{{ {0}:{{ {1} }}}}'", "format({0}, f'0{{ {1} }},')", "format({0}, f'.{{ {1} }}f')", "format({0}, f'.{{ {1} }}e')",
@@ -136,6 +149,14 @@ def caller(template, count):
 def is_native(member):
     return isinstance(member, (types.BuiltinFunctionType, types.MethodDescriptorType, types.WrapperDescriptorType,
                                types.ClassMethodDescriptorType, staticmethod, classmethod))  # fmt: skip
+
+
+if "_sqlite3" in MODULES:
+    TEMPLATES += [
+        "database().execute('select ?, ?', ({0}, {1})).fetchall()", "database().execute('select :a', {0})",
+        "database().execute('select ?, ?, ?', {0})", "database().executemany('insert into b values (? || ?)', {0})",
+        "database().execute('select length(printf(?, ?, 1))', ('%*d', {0})).fetchall()",
+    ]  # fmt: skip
 
 
 def owners():

@@ -16,8 +16,6 @@ MODES = {
 
 
 @pytest.mark.parametrize("options", MODES.values(), ids=MODES)
-def test_every_program_passes_but_the_one_that_needs_sqlite(options):
+def test_every_program_passes(options):
     run = subprocess.run([sys.executable, PROGRAMS / "run.py", *options], capture_output=True, text=True, check=False)
-    failure, summary = run.stdout.splitlines()
-    assert failure.startswith("FAIL data_sql_top_customers") and "sqlite3" in failure
-    assert summary == f"{len(list(PROGRAMS.glob('cases/*.py'))) - 1} passed, 1 failed"
+    assert run.stdout == f"{len(list(PROGRAMS.glob('cases/*.py')))} passed, 0 failed\n"

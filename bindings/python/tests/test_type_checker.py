@@ -55,7 +55,7 @@ def test_it_accepts_the_modules_that_are_shipped_and_rejects_the_others(checked)
     shipped = montane.stdlib_modules()
     checked.feed_run("\n".join(f"import {name}" for name in shipped), print_callback=montane.CollectString())
     others = {name for name in sys.stdlib_module_names if not name.startswith("_")} - set(shipped)
-    assert {"socket", "subprocess", "sqlite3"} <= others
+    assert {"socket", "subprocess", "tkinter"} <= others
     for name in others | {"numpy", "typing_extensions", "_typeshed", "ty_extensions"}:
         assert f"Cannot resolve imported module `{name}`" in report(checked, f"import {name}")
 

@@ -20,6 +20,8 @@ use std::process::ExitCode;
 
 use arguments::{Arguments, Program};
 use montane_compiler::Mode;
+#[cfg(feature = "sqlite")]
+use montane_sqlite as _;
 use montane_stdlib as _;
 use montane_worker::CappedAllocator;
 use sandbox::Sandbox;

@@ -65,6 +65,8 @@ pub use hooks::{Hooks, PrintWriter};
 pub use montane_fs::{DEFAULT_MEMORY_USAGE_LIMIT, DIRECTORY_WRITE_BYTES, MountMode, MountSpec, MountTable};
 #[cfg(feature = "pool")]
 pub use montane_pool::{self as pool, Checkout, Pool};
+#[cfg(feature = "sqlite")]
+use montane_sqlite as _;
 use montane_stdlib as _;
 pub use montane_types::{
     self as types, CallId, Grants, MontyException, MontyObject, ResourceLimits, ResourceTracker, SessionConfig, Stream,

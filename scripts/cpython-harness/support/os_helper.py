@@ -11,6 +11,7 @@ from typing import Any
 from . import _never, _unchanged
 
 TESTFN = TESTFN_ASCII = "@test_tmp"
+TESTFN_UNDECODABLE = b"@test_tmp\xff"
 FS_NONASCII = "\xe6"
 can_symlink = _never
 skip_unless_working_chmod = _longpath = _unchanged

@@ -136,6 +136,7 @@ pub mod objects {
 
 /// Exceptions as text, the way that `traceback` prints them.
 pub mod report {
+    pub use crate::builtins::exception::hooks::start_unraisable;
     pub use crate::builtins::exception::report::{pieces, render, summary, write_to_stderr};
 }
 

@@ -33,6 +33,16 @@ fn stack_position() -> usize {
     marker.as_ptr().addr()
 }
 
+fn too_deep() -> PyErr {
+    error!(exc::RECURSION_ERROR, "maximum recursion depth exceeded")
+}
+
+/// The floor of a stack that has this many bytes left.
+#[inline(always)]
+fn floor_for(remaining: usize) -> usize {
+    stack_position().saturating_sub(remaining).saturating_add(RED_ZONE_BYTES)
+}
+
 impl Vm {
     #[inline(always)]
     pub(crate) fn reset_stack_floor(&mut self) {
@@ -46,6 +56,16 @@ impl Vm {
         if self.has_stack() { action(self) } else { self.on_more_stack(action) }
     }
 
+    /// Runs a library that recurses without asking, on at least `bytes` of stack. `action` is told how many there are.
+    pub fn with_stack<T>(&mut self, bytes: usize, action: impl FnOnce(&mut Self, usize) -> PyResult<T>) -> PyResult<T> {
+        let usual = if cfg!(target_family = "wasm") { Some(bytes) } else { stacker::remaining_stack() };
+        if let Some(remaining) = usual.filter(|&remaining| remaining >= bytes) {
+            return action(self, remaining);
+        }
+        let size = SEGMENT_BYTES.max(4 * bytes);
+        self.on_new_segment(size, |vm| action(vm, size)).unwrap_or_else(|| Err(too_deep()))
+    }
+
     #[inline(always)]
     pub(crate) fn has_stack(&self) -> bool {
         stack_position() > self.budget.stack.floor
@@ -56,7 +76,7 @@ impl Vm {
     fn on_more_stack<T>(&mut self, action: impl FnOnce(&mut Self) -> PyResult<T>) -> PyResult<T> {
         let (mut action, mut result) = (Some(action), None);
         self.with_more_stack(&mut |vm| result = action.take().map(|action| action(vm)));
-        result.unwrap_or_else(|| Err(error!(exc::RECURSION_ERROR, "maximum recursion depth exceeded")))
+        result.unwrap_or_else(|| Err(too_deep()))
     }
 
     #[cold]
@@ -64,23 +84,27 @@ impl Vm {
         if cfg!(target_family = "wasm") {
             return self.with_another_stride(action);
         }
-        let floor_for = |remaining: usize| stack_position().saturating_sub(remaining).saturating_add(RED_ZONE_BYTES);
         if !std::mem::replace(&mut self.budget.stack.is_measured, true)
             && let Some(remaining) = stacker::remaining_stack().filter(|&remaining| remaining > 2 * RED_ZONE_BYTES)
         {
             self.budget.stack.floor = floor_for(remaining.min(SEGMENT_BYTES));
             return action(self);
         }
-        if let Some(_counted) = self.allow_segment() {
-            let floor = self.budget.stack.floor;
-            self.budget.stack.segments += 1;
-            stacker::grow(SEGMENT_BYTES, || {
-                self.budget.stack.floor = floor_for(SEGMENT_BYTES);
-                action(self);
-            });
-            self.budget.stack.segments -= 1;
-            self.budget.stack.floor = floor;
-        }
+        self.on_new_segment(SEGMENT_BYTES, action);
+    }
+
+    /// `None` if there may be no more.
+    #[cold]
+    fn on_new_segment<T>(&mut self, bytes: usize, action: impl FnOnce(&mut Self) -> T) -> Option<T> {
+        let (_counted, floor) = (self.allow_segment()?, self.budget.stack.floor);
+        self.budget.stack.segments += 1;
+        let result = stacker::grow(bytes, || {
+            self.budget.stack.floor = floor_for(bytes);
+            action(self)
+        });
+        self.budget.stack.segments -= 1;
+        self.budget.stack.floor = floor;
+        Some(result)
     }
 
     /// What one more segment counts against the memory limit, if there may be one.

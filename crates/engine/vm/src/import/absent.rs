@@ -6,7 +6,7 @@ use crate::interp::FrameView;
 use crate::prelude::*;
 
 /// What the sandbox lacks, and the modules that need it.
-const LACKS: [(&str, &str); 7] = [
+const LACKS: [(&str, &str); 6] = [
     (
         "network",
         "socket socketserver ssl select selectors urllib.request http.client http.server smtplib ftplib imaplib poplib \
@@ -14,7 +14,6 @@ const LACKS: [(&str, &str); 7] = [
     ),
     ("processes", "subprocess multiprocessing concurrent.futures.process signal resource pty psutil pip"),
     ("threads", "concurrent.futures.thread"),
-    ("database engine", "sqlite3"),
     ("native code", "ctypes mmap fcntl cffi"),
     ("database server", "psycopg psycopg2 pymysql pymongo redis"),
     ("terminal or display", "curses termios tty readline tkinter turtle pygame"),
@@ -47,6 +46,7 @@ fn message(name: &Ref<Str>) -> String {
     let lack = LACKS.iter().find(|(_, modules)| lists(modules, name));
     let advice = match (lack, SUBSTITUTES.iter().find(|(packages, _)| lists(packages, name))) {
         (Some((lacking, _)), _) => format!(": the sandbox has no {lacking}; ask the host for a function"),
+        _ if **name == *"sqlite3" => ": this build of montane was made without its feature `sqlite`".to_owned(),
         (_, substitute) => match (super::packaged::advice(name), substitute) {
             (Some(advice), _) => format!(": {advice}"),
             (_, Some((_, instead))) => format!(": the host has not provided it, and there is no pip; use {instead}"),

@@ -3,6 +3,7 @@
 use std::cell::{Cell, OnceCell, RefCell, UnsafeCell};
 use std::collections::{BTreeMap, VecDeque};
 use std::marker::PhantomData;
+use std::rc::Rc;
 use std::time::Duration;
 
 use super::Payload;
@@ -246,6 +247,9 @@ state!([T: State] OnceCell<T> => "Option"(T), T::TRACED, |this, tracer, out, inp
     Ok(Option::<T>::load(input)?.map_or_else(Self::new, Self::from)));
 state!([T: State] Box<T> => ""(T), T::TRACED, |this, tracer, out, input|
     T::trace(this, tracer), T::save(this, out), input.nested(T::load).map(Self::new));
+// Each owner saves its own copy, and holds no values, as the collector could not tell whose they are.
+state!([T: State] Rc<T> => ""(T), { assert!(!T::TRACED, "an `Rc` cannot hold values"); false }, |_this, _, out, input|
+    {}, T::save(_this, out), input.nested(T::load).map(Self::new));
 state!([T: State] Option<T> => "Option"(T), T::TRACED, |this, tracer, out, input|
     if let Some(inner) = this { inner.trace(tracer) },
     save_option(this.as_ref(), out),

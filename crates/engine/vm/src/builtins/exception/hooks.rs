@@ -58,12 +58,17 @@ impl Unraisable {
             .is_some_and(|name| name.downcast::<Str>().is_some_and(|it| **it == *"__del__"));
         let role = if is_finalizer { "deallocator" } else { "weakref callback" };
         let heading = format!("Exception ignored while calling {role} {}", vm.repr(culprit)?);
-        let args = Value::from(Ref::with_class(&HOOK_ARGS, Object)?);
-        let fields = tuple![exception.as_value().class(), exception, exception.traceback.get(), heading];
-        fields.iter().enumerate().for_each(|(member, field)| drop(args.set_member(member, Some(field.clone()))));
-        match vm.sys_attr(s!("unraisablehook"))?.filter(|hook| !hook.is_none()) {
-            Some(hook) => vm.start_call(&hook, &[args]),
-            None => Hooks::unraisablehook(vm, &args),
-        }
+        start_unraisable(vm, exception, heading)
+    }
+}
+
+/// Hands an exception that nothing can catch to `sys.unraisablehook`. `heading` says where it was raised.
+pub fn start_unraisable(vm: &mut Vm, exception: &Ref<Exception>, heading: String) -> Step {
+    let args = Value::from(Ref::with_class(&HOOK_ARGS, Object)?);
+    let fields = tuple![exception.as_value().class(), exception, exception.traceback.get(), heading];
+    fields.iter().enumerate().for_each(|(member, field)| drop(args.set_member(member, Some(field.clone()))));
+    match vm.sys_attr(s!("unraisablehook"))?.filter(|hook| !hook.is_none()) {
+        Some(hook) => vm.start_call(&hook, &[args]),
+        None => Hooks::unraisablehook(vm, &args),
     }
 }

@@ -6,7 +6,7 @@ pub(crate) mod excerpt;
 pub(crate) mod group;
 pub mod hierarchy;
 mod hints;
-mod hooks;
+pub(crate) mod hooks;
 pub(crate) mod os;
 pub(crate) mod report;
 pub(crate) mod typos;
