@@ -218,6 +218,13 @@ cancel(0), sorted([2], key=cancel), await tasks[0], (await tasks[1]).order_id
     assert log[2:] == [1, -2]
 
 
+def test_a_call_in_a_task_that_nothing_awaits_still_waits_for_its_decision():
+    log = []
+    with Sandbox(shop(log)) as sandbox:
+        assert sandbox.run("import asyncio\nasyncio.create_task(refund(1))\nawait asyncio.sleep(0)").approvals
+        assert sandbox.resume(approve(sandbox)).ok and log == [1]
+
+
 def test_a_call_that_the_program_cancels_no_longer_waits():
     log = []
     with Sandbox(shop(log)) as sandbox:

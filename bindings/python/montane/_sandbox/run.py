@@ -50,7 +50,8 @@ class Run:
                 if (answer := await self._call(step)) is None:
                     self._ledger.keep(list(session._core.pending_calls()))
                     return step
-                following = step.resume(answer)  # type: ignore[attr-defined]
+                step._answer(*answer)
+                following = step._advance()  # type: ignore[attr-defined]
             elif isinstance(step, FuturePause) and self._awaits_a_tool(step):
                 if (results := await self._settle(step)) is None:
                     return step
@@ -62,28 +63,28 @@ class Run:
             step = await self._waiter.get(following)
         return step
 
-    async def _call(self, step: FunctionPause[Any]) -> dict[str, Any] | None:
+    async def _call(self, step: FunctionPause[Any]) -> tuple[_core.AnswerKind, object] | None:
         """The answer to a call, or `None` if the program has to wait at it."""
         match step.args:
             case (str(name), bytes(given)) if name in self._tools.by_name:
                 tool = self._tools.by_name[name]
             case _:
-                return {"exception": NameError("the sandbox no longer has this tool")}
+                return "raise", NameError("the sandbox no longer has this tool")
         is_async = tool.contract.is_async
         try:
             arguments = self._tools.validate(tool, given)
             if tool.needs_approval is not None and tool.needs_approval(tool.shown(arguments)):
                 self._hold(step.call_id, tool, given, tool.shown(arguments))
-                return {"future": ...} if is_async else None
+                return ("started", None) if is_async else None
         except Exception as error:  # noqa: BLE001 - the program is told
             if not is_async:
-                return {"return_value": self._tools.failure(error)}
+                return "return", self._tools.failure(error)
             self._ledger.keep_answer(step.call_id, self._tools.failure(error))
-            return {"future": ...}
+            return "started", None
         if not is_async:
-            return {"return_value": await self._call_now(tool, arguments)}
+            return "return", await self._call_now(tool, arguments)
         self._start(step.call_id, tool, arguments)
-        return {"future": ...}
+        return "started", None
 
     def _hold(self, call_id: int, tool: HostTool, given: bytes, arguments: Arguments) -> None:
         summary = ", ".join(f"{name}={value!r}" for name, value in arguments.items())
