@@ -9,7 +9,7 @@ import pytest
 
 @pytest.fixture(scope="session")
 def pool():
-    with montane.Monty(max_processes=3, checkout_timeout=10, request_timeout=30) as shared:
+    with montane.Monty(max_processes=3, checkout_timeout=10, request_timeout=30, packages=[]) as shared:
         yield shared
 
 

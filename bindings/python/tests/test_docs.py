@@ -5,6 +5,7 @@ The Rust examples are doctests of the `montane` crate.
 
 import os
 import re
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -33,14 +34,15 @@ def blocks(language):
 
 
 def shell_commands(of_the_cli):
+    """The commands of each block, which may build on each other."""
     for page, start, text in blocks("sh"):
-        for line, command in enumerate(text.splitlines(), start + 1):
-            if bool(CLI.search(command)) == of_the_cli:
-                yield pytest.param(command, id=f"{page}:{line}")
+        if commands := [command for command in text.splitlines() if bool(CLI.search(command)) == of_the_cli]:
+            yield pytest.param(commands, id=f"{page}:{start + 1}")
 
 
 def run(command, folder, **options):
-    environment = os.environ | {"PATH": f"{PACKAGE}{os.pathsep}{os.environ['PATH']}", "PYTHONPATH": str(PACKAGE.parent)}
+    path = os.pathsep.join([str(folder), str(PACKAGE), os.environ["PATH"]])
+    environment = os.environ | {"PATH": path, "PYTHONPATH": str(PACKAGE.parent)}
     subprocess.run(command, cwd=folder, env=environment, stdin=subprocess.DEVNULL, timeout=80, check=True, **options)
 
 
@@ -54,19 +56,24 @@ def test_python_example(source, tmp_path, request, monkeypatch):
     run([sys.executable, "example.py"], tmp_path)
 
 
-@pytest.mark.parametrize("command", list(shell_commands(of_the_cli=True)))
-def test_command_line_example(command, tmp_path):
+@pytest.mark.parametrize("commands", list(shell_commands(of_the_cli=True)))
+def test_command_line_example(commands, tmp_path):
     for name, text in FILES_OF_THE_SHELL_EXAMPLES.items():
         (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).write_text(text)
-    run(command.replace("cargo run --release --", "montane"), tmp_path, shell=True)
+    if any("--standard" in command for command in commands):
+        # That installs the packages beside the executable, where they would reach every other test.
+        shutil.copy(PACKAGE / "montane", tmp_path)
+    for command in commands:
+        run(command.replace("cargo run --release --", "montane"), tmp_path, shell=True)
 
 
 def scripts_in_shell_commands():
     """Builds, benchmarks and generators take minutes or need CPython 3.14, so they are checked but not run."""
     for case in shell_commands(of_the_cli=False):
-        if named := re.search(r"(?<!\S)((?:bench|crates|examples|scripts)/\S+)([^#]*)", case.values[0]):
-            yield pytest.param(named[1], re.findall(r"(?<!\S)--?[a-z][\w-]*", named[2]), id=case.id)
+        for command in case.values[0]:
+            if named := re.search(r"(?<!\S)((?:bench|crates|examples|scripts)/\S+)([^#]*)", command):
+                yield pytest.param(named[1], re.findall(r"(?<!\S)--?[a-z][\w-]*", named[2]), id=case.id)
 
 
 @pytest.mark.parametrize("script, options", list(scripts_in_shell_commands()))

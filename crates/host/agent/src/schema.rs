@@ -179,13 +179,15 @@ impl<'a> Reader<'a> {
         let required: HashSet<_> = list(schema, "required").iter().filter_map(Json::as_str).collect();
         let (mut fields, mut names) = (Vec::new(), Classes::default());
         for (key, property) in schema["properties"].as_object().into_iter().flatten() {
+            let read_only = property["readOnly"] == true;
             fields.push(Field {
                 key: key.clone(),
                 name: names.free_name(&identifier(key)),
                 ty: self.read(property, &format!("{owner} {key}"))?,
-                required: required.contains(key.as_str()),
+                // A program that makes an instance leaves out what the host computes.
+                required: required.contains(key.as_str()) && !(read_only && self.wire == Wire::Native),
                 default: property.get("default").cloned(),
-                read_only: property["readOnly"] == true,
+                read_only,
                 keyword_only: property["x-keyword-only"] == true,
                 note: self.note(property),
             });
