@@ -25,9 +25,13 @@ def in_cpython(python: str, module: str) -> float:
     return float(subprocess.check_output([python, "-c", timed_import(module) + "print(taken)"]))
 
 
-def in_montane(module: str, preload: list[str]) -> float:
-    with montane.Monty(preload=preload) as pool, pool.checkout() as session:
-        return float(session.feed_run(timed_import(module) + "taken"))
+def in_montane(module: str, earlier_sessions: int = 0, preload: bool = False) -> float:
+    times = []
+    with montane.Monty(preload=[module] if preload else [], max_processes=1) as pool:
+        for _ in range(earlier_sessions + 1):
+            with pool.checkout() as session:
+                times.append(float(session.feed_run(timed_import(module) + "taken")))
+    return times[-1]
 
 
 def main() -> None:
@@ -36,12 +40,16 @@ def main() -> None:
     parser.add_argument("--runs", type=int, default=5)
     arguments = parser.parse_args()
     runs = range(arguments.runs)
-    print("| Module | CPython | montane | Share of CPython's time | Preloaded |\n|---|---|---|---|---|")
+    print("| Module | CPython | New worker | Share of CPython's time | Later session | Preloaded |")
+    print("|---|---|---|---|---|---|")
     for module in MODULES:
         cpython = 1e3 * min(in_cpython(arguments.cpython, module) for _ in runs)
-        cold = 1e3 * min(in_montane(module, []) for _ in runs)
-        preloaded = 1e3 * min(in_montane(module, [module]) for _ in runs)
-        print(f"| `{module}` | {cpython:.1f} ms | {cold:.1f} ms | {cold / cpython:.2f} | {preloaded:.3f} ms |")
+        new = 1e3 * min(in_montane(module) for _ in runs)
+        later = 1e3 * min(in_montane(module, earlier_sessions=1) for _ in runs)
+        ready = 1e3 * min(in_montane(module, preload=True) for _ in runs)
+        print(
+            f"| `{module}` | {cpython:.1f} ms | {new:.1f} ms | {new / cpython:.2f} | {later:.1f} ms | {ready:.3f} ms |"
+        )
 
 
 if __name__ == "__main__":
