@@ -23,6 +23,11 @@ export abstract class Pool implements AsyncDisposable {
     this.#capacity = new Capacity(settings.maxProcesses, settings.checkoutTimeout ?? Infinity)
   }
 
+  /** @internal */
+  packageNames(): string[] {
+    return this.#backend.packageNames?.() ?? []
+  }
+
   /** A new session, once a worker is free. */
   async checkout(options: CheckoutOptions = {}): Promise<MontySession> {
     const flat = checkCheckoutOptions(options)

@@ -105,6 +105,8 @@ export interface Backend {
   mounts(given: readonly unknown[]): unknown[]
   /** Where output goes by default. */
   readonly print: PrintCallback
+  /** What the bundles offer to import, where that can be told without fetching them. */
+  packageNames?(): string[]
   close(): Promise<unknown>
 }
 

@@ -41,7 +41,10 @@ impl Agent {
             (("open", [MontyObject::String(tools), options]), opened) => {
                 Ok(opened.insert(Conversation::new(take(tools), &Options(take(options)))?).setup())
             }
-            (("instructions", [files, mounts]), Some(opened)) => Ok(step::done(opened.instructions(files, mounts))),
+            (("instructions", [files, mounts, packages]), Some(opened)) => {
+                opened.surroundings.packages = texts(packages);
+                Ok(step::done(opened.instructions(files, mounts)))
+            }
             (("print", [MontyObject::String(text)]), Some(opened)) => {
                 opened.transcript.push(text);
                 Ok(step::done(true))

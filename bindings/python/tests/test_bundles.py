@@ -65,7 +65,15 @@ def shop(tmp_path_factory):
     folder = tmp_path_factory.mktemp("shop")
     wheel(folder, "shop", SHOP, requires="till")
     fallback = "try:\n    from ._fast import KIND\nexcept ImportError:\n    KIND = 'python'\n"
-    wheel(folder, "till", {"till/__init__.py": fallback, "till/_fast.cpython-314-x86_64-linux-gnu.so": "ELF"})
+    wheel(
+        folder,
+        "till",
+        {
+            "till/__init__.py": fallback,
+            "till/_fast.cpython-314-x86_64-linux-gnu.so": "ELF",
+            "cash.libs/libz.so.1": "ELF",
+        },
+    )
     made = bundle(folder, "shop")
     assert made.returncode == 0 and "[2/2] Compiling till" in made.stderr, made.stderr
     return folder / "out.bundle"

@@ -17,6 +17,7 @@ export interface NativeMount {
 
 export interface NativePool {
   start(binaryPath: string, options: Uint8Array): Promise<Uint8Array>
+  packageNames(): string[]
   close(): Promise<Uint8Array>
 }
 

@@ -51,16 +51,14 @@ export async function startProcesses(settings: PoolSettings): Promise<Backend> {
   const { Agent, Pool, Session, binaryPath } = addon()
   const pool = new Pool()
   const packages = settings.packages?.map((it) => (String(it).startsWith('file:') ? fileURLToPath(it) : it))
-  resultOf(
-    toStep(
-      await pool.start(settings.binaryPath ?? binaryPath, packMessage({ ...settings, ...(packages && { packages }) })),
-    ),
-  )
+  const options = packMessage({ ...settings, ...(packages && { packages }) })
+  resultOf(toStep(await pool.start(settings.binaryPath ?? binaryPath, options)))
   return {
     session: () => new ProcessCore(new Session(pool)),
     agent: () => new Agent(),
     mounts: (given) => given.map(nativeMount),
     print: (stream, text) => process[stream].write(text) || drained(process[stream]),
+    packageNames: () => pool.packageNames(),
     close: () => pool.close(),
   }
 }

@@ -13,7 +13,7 @@ export type Waiting = [id: string, callId: number, tool: string, isAsync: boolea
 interface Requests {
   /** The result is a packed `Setup`. */
   open(tools: string, options: Flat): Uint8Array
-  instructions(files: string[], mounts: [path: string, isWritable: boolean][]): string
+  instructions(files: string[], mounts: [path: string, isWritable: boolean][], packages: string[]): string
   print(text: string): void
   /** The text so far, which ends with `ending`, or else with the calls that wait. The next one starts empty. */
   finish(ending: string | null): string

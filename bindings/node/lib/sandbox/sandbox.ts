@@ -78,6 +78,7 @@ function isFault(error: unknown): error is Fault {
 
 /** @internal What a sandbox is made of. */
 export interface Parts extends Conversation {
+  readonly pool: Pool
   readonly session: MontySession
   readonly setup: Setup
   readonly options: SandboxOptions
@@ -103,7 +104,7 @@ async function assemble(options: SandboxOptions, createPool: () => Promise<Pool>
     const checking = typeCheck ? ({ typeCheckStubs: setup[3], typeCheckFormat: 'concise' } as const) : {}
     const workspace = { files, environ, keepOverlays: true }
     const session = await pool.checkout({ limits, osPolicy, typeCheck, ...checking, workspace })
-    return { agent, tools, session, setup, options, callName: setup[1], held: new Map<number, Arguments>() }
+    return { pool, agent, tools, session, setup, options, callName: setup[1], held: new Map<number, Arguments>() }
   } catch (error) {
     agent.close()
     throw error
@@ -172,11 +173,11 @@ export class BaseSandbox implements AsyncDisposable {
 
   /** For the model's prompt: how to use the sandbox, and its tools, files and limits. The same ones give the same text. */
   async instructions(): Promise<string> {
-    const { agent, options } = this.#parts
+    const { agent, options, pool } = this.#parts
     const files = [...(await this.files.list()).keys()]
     const mounts = [options.mount ?? []].flat()
     const shown = (mount: Mount): [string, boolean] => [mount.virtualPath, Reflect.get(mount, 'mode') !== 'read-only']
-    return agent.ask('instructions', files, mounts.map(shown))
+    return agent.ask('instructions', files, mounts.map(shown), pool.packageNames())
   }
 
   /** Runs a program. A fault of its own is an outcome, and so is passing a limit. */

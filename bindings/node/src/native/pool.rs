@@ -68,6 +68,12 @@ impl Pool {
     }
 
     #[napi]
+    pub fn package_names(&self) -> napi::Result<Vec<String>> {
+        let names = self.started().map_or(Ok(Vec::new()), |pool| pool.config().package_names());
+        names.map_err(|error| Error::from_reason(error.to_string()))
+    }
+
+    #[napi]
     pub fn close<'env>(&self, env: &'env Env) -> napi::Result<Object<'env>> {
         let started = self.started.clone();
         self.threads.promise(env, move || step::done(started.get().map(montane_pool::Pool::close).is_some()))

@@ -1,4 +1,4 @@
-import { type FunctionSnapshot, Monty } from 'montane'
+import { type FunctionSnapshot, Monty, Sandbox } from 'montane'
 import { expect, test } from 'vitest'
 
 import { checkout, inBrowser, readFiles } from '../support/index.js'
@@ -20,6 +20,12 @@ test('a package is imported from a bundle, and a dump inside it needs that bundl
   const paused = (await other.loadSnapshot(dump)) as FunctionSnapshot
   expect(await paused.resume({ returnValue: 7 })).toMatchObject({ output: { fig: 7 } })
   await expect((await checkout()).loadSnapshot(dump)).rejects.toThrow('montane bundle OUT orchard==1.0')
+})
+
+test.skipIf(inBrowser)('the instructions of a sandbox name the packages', async () => {
+  await using pool = await Monty.create({ packages: [await orchard()] })
+  await using sandbox = await Sandbox.create({ pool })
+  expect(await sandbox.instructions()).toContain('orchard')
 })
 
 test.skipIf(inBrowser)('a preloaded package is there before the first feed', async () => {

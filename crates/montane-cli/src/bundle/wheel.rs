@@ -78,7 +78,9 @@ pub fn add(path: &Path, file_name: &str, bundle: &mut BundleWriter) -> Outcome<S
         let file = archive.by_index_raw(number)?;
         let Some(path) = installed_path(file.name())?.map(str::to_owned) else { continue };
         if is_machine_code(&path) {
-            summary.extensions.insert(module_name(&path));
+            // A folder such as `pillow.libs` holds libraries that extensions link, and no module.
+            let is_module = path.rsplit_once('/').is_none_or(|(folder, _)| !folder.contains('.'));
+            summary.extensions.extend(is_module.then(|| module_name(&path)));
             continue;
         }
         let (content, filename) = (unpack(file, room)?, format!("{ROOT}/{path}"));
