@@ -2,6 +2,7 @@
 
 import importlib
 import io
+import os
 import platform
 import re
 import sys
@@ -65,6 +66,7 @@ def load(name: str) -> Any:
         package.__file__ = f"/cpython/test{directory}/__init__.py"
         if directory:
             setattr(sys.modules["test"], directory[1:], package)
+    os.environ["HOME"] = "/tmp"
     platform.uname()  # Remembered, while it can still see that there is no `socket`.
     for absent, skip_reason in ABSENT.items():
         stand_in(absent, skip_reason)

@@ -12,9 +12,10 @@ use montane_compiler::{Mode, Options, compile};
 use montane_driver::{Driver, Mounts};
 
 /// Scripts whose work depends on the clock, on chance or on the depth of the native stack.
-const STEPS_VARY: &[&str] = &["asyncio/waiting.py", "files/archives.py", "numbers/library.py", "objects/cycles.py"];
+const STEPS_VARY: &[&str] =
+    &["asyncio/waiting.py", "files/archives.py", "library/machine.py", "numbers/library.py", "objects/cycles.py"];
 /// Scripts that fill other caches which a dump leaves out: those of `abc`, `struct` and `zlib`.
-const STEPS_VARY_AFTER_A_LOAD: &[&str] = &["text/memoryview.py", "text/seeded_zlib.py"];
+const STEPS_VARY_AFTER_A_LOAD: &[&str] = &["text/compressed_streams.py", "text/memoryview.py", "text/seeded_zlib.py"];
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Way {

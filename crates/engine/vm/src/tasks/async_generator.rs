@@ -298,6 +298,7 @@ impl AsyncGeneratorMethods {
         value: Option<&Value>,
         traceback: Option<&Value>,
     ) -> PyResult<Value> {
+        vm.warn_of_old_throw("athrow", value)?;
         let error = vm.thrown(kind, value, traceback)?;
         Awaitable::create(vm, this, Request::Throw(error))
     }

@@ -10,6 +10,19 @@ use montane_vm::prelude::*;
 use self::partial::Partial;
 
 const COLD: &[&str] = &[
+    "RLock",
+    "_lt_from_le",
+    "_lt_from_gt",
+    "_lt_from_ge",
+    "_le_from_lt",
+    "_le_from_gt",
+    "_le_from_ge",
+    "_gt_from_lt",
+    "_gt_from_le",
+    "_gt_from_ge",
+    "_ge_from_lt",
+    "_ge_from_le",
+    "_ge_from_gt",
     "partialmethod",
     "singledispatch",
     "singledispatchmethod",

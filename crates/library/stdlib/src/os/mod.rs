@@ -191,7 +191,7 @@ impl OsFunctions {
 
     /// `environ` is asked of the host in each feed, so it cannot be stored in the module.
     fn __getattr__(vm: &mut Vm, name: &Ref<Str>) -> Step {
-        const PROCESS_CONTROL: [&str; 7] = ["system", "popen", "fork", "exec", "spawn", "kill", "wait"];
+        const PROCESS_CONTROL: [&str; 2] = ["fork", "wait"];
         if **name == *"environ" {
             let environ = vm.import_attr("_os_process", name)?;
             return vm.start_call(&environ, &[]);
@@ -254,5 +254,14 @@ impl OsFunctions {
             return vm.start_call(&seeded, &[size.into()]);
         }
         vm.random_bytes(length).map(Flow::ready)
+    }
+}
+
+/// A variable of the environment. A session need not have an environment.
+pub(crate) fn variable(vm: &mut Vm, name: &str) -> PyResult<Option<Ref<Str>>> {
+    let environment = vm.import_attr("os", s!("environ"));
+    match environment.and_then(|environment| vm.call_method(&environment, s!("get"), &[name.into()])) {
+        Err(error) if vm.is_aborting() => Err(error),
+        value => Ok(value.ok().and_then(|value| value.into_ref().ok())),
     }
 }

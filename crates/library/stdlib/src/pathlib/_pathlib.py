@@ -41,6 +41,7 @@ class PurePath(_PathText):
     parser = os.path
     # What the library's methods read when they compare a Windows path with this one.
     _str_normcase = property(str)
+    _parse_path = _FromLibrary()
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}({self.as_posix()!r})"

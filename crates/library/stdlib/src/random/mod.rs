@@ -13,7 +13,7 @@ use generator::{Generator, RANDOM};
 module!(
     pub MODULE = ModuleDef::new("random").doc("Pseudo-random numbers, choices and distributions.").lazy(&[(
         "_library_random",
-        &["SystemRandom", "__all__", "BPF", "RECIP_BPF", "NV_MAGICCONST", "SG_MAGICCONST", "LOG4", "TWOPI"]
+        &["SystemRandom", "__all__", "BPF", "RECIP_BPF", "NV_MAGICCONST", "SG_MAGICCONST", "LOG4", "TWOPI", "main", "_parse_args"]
     )])
 );
 

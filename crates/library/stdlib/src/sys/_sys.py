@@ -129,8 +129,21 @@ def addaudithook(hook: object) -> NoReturn:
     raise RuntimeError("the sandbox has no audit events")
 
 
-def breakpointhook(*args: object, **kwargs: object) -> NoReturn:
-    raise RuntimeError("the sandbox has no debugger")
+def breakpointhook(*args: object, **kwargs: object) -> object:
+    """Call the function that `PYTHONBREAKPOINT` names, or nothing if that is 0."""
+    import os
+    import pkgutil
+    import warnings
+
+    if not (name := os.environ.get("PYTHONBREAKPOINT")):
+        raise RuntimeError("the sandbox has no debugger")
+    if name == "0":
+        return None
+    try:
+        hook = pkgutil.resolve_name(name if "." in name else f"builtins.{name}")
+    except ImportError, AttributeError, ValueError:
+        return warnings.warn(f'Ignoring unimportable $PYTHONBREAKPOINT: "{name}"', RuntimeWarning, 2)
+    return hook(*args, **kwargs)
 
 
 __breakpointhook__ = breakpointhook

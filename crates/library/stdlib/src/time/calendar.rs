@@ -201,12 +201,7 @@ impl Conversions {
 
     /// Make `os.environ["TZ"]` the local time zone or, if it is not set, go back to the host's choice.
     fn tzset(vm: &mut Vm) -> PyResult<()> {
-        let environment = vm.import_attr("os", s!("environ"))?;
-        let value = match vm.call_method(&environment, s!("get"), &["TZ".into()]) {
-            Err(error) if vm.is_aborting() => return Err(error),
-            // A session need not have an environment.
-            value => value.ok().and_then(|value| value.into_ref().ok()),
-        };
+        let value = crate::os::variable(vm, "TZ")?;
         vm.state::<ChosenZone>().0.set(value);
         let module = vm.import_module("time")?;
         let names = Self::tzname(vm);

@@ -234,13 +234,15 @@ impl Functions {
         Tuple::empty()
     }
 
-    /// Set the directories to search before the built-in database.
+    /// Set the directories to search before the built-in database. Without any, those of `PYTHONTZPATH`.
     fn reset_tzpath(vm: &mut Vm, #[named] to: Option<&Value>) -> PyResult<()> {
-        let mut roots = Tuple::empty().to_value();
-        if let Some(paths) = to {
-            let checked = vm.import_attr(PATH_HELPERS, s!("checked"))?;
-            roots = vm.call(&checked, std::slice::from_ref(paths))?;
-        }
+        let roots = match to {
+            Some(paths) => {
+                let checked = vm.import_attr(PATH_HELPERS, s!("checked"))?;
+                vm.call(&checked, std::slice::from_ref(paths))?
+            }
+            None => roots_of_environment(vm)?.into(),
+        };
         *vm.state::<SearchPath>().0.borrow_mut() =
             roots.clone().into_ref::<Tuple>().ok().filter(|roots| !roots.is_empty());
         let module = vm.import_module("zoneinfo")?;
@@ -270,4 +272,23 @@ impl Functions {
             "InvalidTZPathWarning",
         ]
     }
+}
+
+fn roots_of_environment(vm: &mut Vm) -> PyResult<Ref<Tuple>> {
+    let Some(paths) = crate::os::variable(vm, "PYTHONTZPATH")?.filter(|paths| !paths.is_empty()) else {
+        return Ok(Tuple::empty());
+    };
+    vm.charge(paths.byte_len())?;
+    reserve(paths.byte_len().saturating_mul(64))?;
+    let paths = paths.to_str_lossy();
+    let (roots, relative): (Vec<_>, Vec<_>) = paths.split(':').partition(|path| path.starts_with('/'));
+    if !relative.is_empty() {
+        let message = format!(
+            "Invalid paths specified in PYTHONTZPATH environment variable. \
+             Paths should be absolute but found the following relative paths:\n    {}",
+            relative.join("\n    ")
+        );
+        vm.warn(&INVALID_PATH, &message)?;
+    }
+    Tuple::from_items(roots.into_iter().map(Value::from).collect::<Vec<_>>())
 }

@@ -5,6 +5,16 @@ use crate::builtins::exception::{Exception, Traceback};
 use crate::prelude::*;
 
 impl Vm {
+    /// Warns if a method that throws was given a value apart from its class.
+    pub(crate) fn warn_of_old_throw(&mut self, method: &str, value: Option<&Value>) -> PyResult<()> {
+        value.map_or(Ok(()), |_| {
+            let message = format!(
+                "the (type, exc, tb) signature of {method}() is deprecated, use the single-arg signature instead."
+            );
+            self.warn(&exc::DEPRECATION_WARNING, &message)
+        })
+    }
+
     /// The exception that `raise value` raises; with `arguments`, that of `throw(value, arguments)`.
     pub(crate) fn instantiate_exception(
         &mut self,
@@ -146,6 +156,7 @@ macro_rules! protocol {
                 value: Option<&Value>,
                 tb: Option<&Value>,
             ) -> Step {
+                vm.warn_of_old_throw("throw", value)?;
                 let error = vm.thrown(kind, value, tb)?;
                 let step = vm.start_resume($generator(this), Resume::Throw(error));
                 vm.raise_at_end(step)
