@@ -168,5 +168,6 @@ fn the_library_uses_the_prelude_alone() {
             assert!(!source.contains("montane_vm::"), "{} reaches past the prelude", path.display());
         }
     }
-    check(&Path::new(env!("CARGO_MANIFEST_DIR")).join("../library"));
+    let crates = fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("../library")).unwrap();
+    crates.for_each(|entry| check(&entry.unwrap().path().join("src")));
 }
