@@ -19,7 +19,6 @@ ABSENT = {
     "signal": "needs processes",
     "subprocess": "needs processes",
     "socket": "needs sockets",
-    "concurrent.futures": "needs threads",
     "pydoc": None,
     "urllib.request": None,
 }
@@ -57,9 +56,21 @@ def prepare_zoneinfo() -> None:
     vars(sys.modules["importlib.metadata"])["metadata"] = {"tzdata": {}}.__getitem__
 
 
+def prepare_executors() -> None:
+    """Their helpers name the pools of processes and of interpreters too, whose tests are skipped."""
+    import concurrent.futures
+
+    for absent in "multiprocessing", "multiprocessing.process", "multiprocessing.util", "concurrent.futures.process":
+        stand_in(absent, "needs processes")
+    vars(sys.modules["multiprocessing.util"])["_cleanup_tests"] = lambda: None
+    vars(sys.modules["concurrent.futures.process"])["_check_system_limits"] = lambda: None
+    refuse = staticmethod(sys.modules["multiprocessing"].Pool)
+    vars(concurrent.futures).update(ProcessPoolExecutor=refuse, InterpreterPoolExecutor=refuse)
+
+
 def load(name: str) -> Any:
     # Their own `__init__.py` is missing, or is about what the sandbox lacks.
-    for directory in "", "/typinganndata", "/test_asyncio", "/test_sqlite3":
+    for directory in "", "/typinganndata", "/test_asyncio", "/test_sqlite3", "/test_concurrent_futures":
         dotted = "test" + directory.replace("/", ".")
         package = sys.modules[dotted] = types.ModuleType(dotted)
         package.__path__ = [f"/harness{directory}", f"/cpython/test{directory}"]
@@ -85,6 +96,12 @@ def load(name: str) -> Any:
     if name == "shutil":
         # `tarfile` goes without a module that is absent, but not without one that stands in.
         sys.modules.pop("lzma", None)
+    if name == "threading":
+        # Only the tests of other interpreters open a pipe.
+        vars(importlib.import_module("os"))["pipe"] = sys.modules["subprocess"].Popen
+        vars(sys.modules["signal"]).update(SIGINT=2, SIGTERM=15, NSIG=65)
+    if name.startswith("concurrent_futures"):
+        prepare_executors()
     if name == "zoneinfo":
         prepare_zoneinfo()
     module = importlib.import_module("test.datetimetester" if name == "datetime" else f"test.test_{name}")

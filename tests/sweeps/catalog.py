@@ -13,7 +13,9 @@ globals().update({name: __import__(name) for name in MODULES})
 SKIPPED = {
     "sys.setrecursionlimit", "sys.set_int_max_str_digits", "sys.set_asyncgen_hooks", "gc.disable", "gc.get_objects",
     "gc.get_referrers", "builtins.help", "builtins.globals", "builtins.locals", "builtins.vars", "decimal.setcontext",
-    "_intrinsics.import_star", "_asyncio._use_loop",
+    "_intrinsics.import_star", "_asyncio._use_loop", "sys.setswitchinterval", "_thread.interrupt_main",
+    # A thread would run on among later calls. `in_a_thread` stands for these.
+    "_thread.start_new", "_thread.start_new_thread", "_thread.start_joinable_thread",
 }  # fmt: skip
 
 TEXT, BYTES, LIST, TUPLE, DICT, SET = "'b'", "b'abcd'", "[3, 1, 2]", "(3, 1, 2)", "{'a': 1, 'b': 2}", "{3, 1, 2}"
@@ -53,7 +55,8 @@ RECEIVERS = [
     "_compressors.bz2_compressor(9)", "_compressors.bz2_decompressor()", "_compressors.lzma_decompressor(0, -1, ())",
     "_compressors.lzma_compressor(1, 4, ((33, *_compressors.lzma_preset(6)),))", "_compressors.zstd_decompressor(b'', 27)",
     "_compressors.zstd_compressor(b'', 19, 31, None, True, True)",
-    "itertools.chain('ab')", "itertools.repeat(1, 2)",
+    "itertools.chain('ab')", "itertools.repeat(1, 2)", "_thread.allocate_lock()", "_thread.RLock()",
+    "_thread._local()", "_thread._make_thread_handle(9)", "_queue.SimpleQueue()",
 ]  # fmt: skip
 
 
@@ -87,11 +90,16 @@ TEMPLATES = [
     "decimal.Context({0}).ln({1})", "decimal.Context({0}).power({1}, decimal.Decimal('1.5'))", "type('Made', (), {0})",
     "type('Made', (), {{'__slots__': {0}}})", "collections.namedtuple('Made', {0}, rename=True)",
     "dataclasses.make_dataclass('Made', {0})", "dataclasses.asdict(Record({0}, {0}))", "Record({0}, 1) == Record({1}, 1)",
+    "in_a_thread(sorted, {0})", "in_a_thread({0}, {1})",
 ]  # fmt: skip
 
 
 def first(*args, **kwargs):
     return args[0] if args else 1
+
+
+def in_a_thread(function, argument):
+    _thread.start_joinable_thread(lambda: function(argument)).join()
 
 
 class Plain:

@@ -91,13 +91,14 @@ impl Sandbox {
         }
     }
 
-    /// Runs exit functions and finalizers. The heap is left for the operating system to free.
+    /// Waits for threads, then runs exit functions and finalizers. The heap is left for the operating system to free.
     pub fn shut_down(mut self) {
-        if self.session.has_imported("atexit") {
-            self.checker.open(None);
-            _ = self
-                .run(b"__import__('atexit')._run_exitfuncs()", "<atexit>", Mode::Script)
-                .inspect_err(|error| _ = report(error));
+        for (module, function) in [("threading", "_shutdown"), ("atexit", "_run_exitfuncs")] {
+            if self.session.has_imported(module) {
+                self.checker.open(None);
+                let (call, filename) = (format!("__import__('{module}').{function}()"), format!("<{module}>"));
+                _ = self.run(call.as_bytes(), &filename, Mode::Script).inspect_err(|error| _ = report(error));
+            }
         }
         self.session.shutdown(&mut self.console);
         _ = self.console.flush();

@@ -69,7 +69,19 @@ requires_working_socket = lambda *, module=False: None if module else unittest.s
 check_sizeof = calcobjsize = calcvobjsize = inject_memory_error_cm = _skip_now(_DETAIL)
 run_in_subinterp = run_in_subinterp_with_config = _skip_now(_DETAIL)
 wait_process = _skip_now("needs processes")
-setswitchinterval = _skip_now("needs threads")
+setswitchinterval = sys.setswitchinterval
+requires_gil_enabled = _applies
+reap_children = _never
+has_fork_support = HAVE_ASAN_FORK_BUG = False
+LONG_TIMEOUT = 300.0
+
+
+def sleeping_retry(timeout: float, err_msg: str = "", /, *, error: bool = True, **delays: float) -> Iterator[None]:
+    deadline = time.monotonic() + timeout
+    while time.monotonic() < deadline:
+        yield
+        time.sleep(0.01)
+    assert not error, f"timeout: {err_msg}"
 
 
 def _requires_module(name: str) -> Callable[..., Any]:

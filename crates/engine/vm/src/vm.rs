@@ -61,6 +61,8 @@ pub struct Vm {
     pub(crate) attr_cache: AttrCache,
     pub(crate) budget: Budget,
     pub(crate) roots: Roots,
+    /// The state of that name, without a search for it.
+    pub(crate) threads: Option<Ref<crate::tasks::Threads>>,
     pub(crate) config: SessionConfig,
     pub(crate) packages: crate::Packages,
     /// Set for as long as a call into the session lasts.
@@ -92,6 +94,7 @@ impl Vm {
             sink: None,
             attr_cache: AttrCache::default(),
             budget: Budget::default(),
+            threads: roots.states.iter().find_map(Value::exact).cloned(),
             roots,
             config,
             packages: crate::Packages::default(),
@@ -145,6 +148,14 @@ impl Vm {
     pub(crate) fn add_state<T: Payload>(&mut self, state: Ref<T>) -> Ref<T> {
         self.roots.states.push(state.to_value());
         state
+    }
+
+    /// For state of which each thread has its own.
+    pub(crate) fn replace_state<T: Payload>(&mut self, state: Option<Ref<T>>) -> Option<Ref<T>> {
+        let position = self.roots.states.iter().position(|known| known.exact::<T>().is_some());
+        let old = position.and_then(|position| self.roots.states.remove(position).into_ref().ok());
+        state.map(|state| self.add_state(state));
+        old
     }
 
     /// The session's one `T`, if it has been made.

@@ -15,7 +15,7 @@ use self::native_stack::NativeStack;
 use crate::heap::{MAX_HEAP_BYTES, heap};
 use crate::prelude::*;
 
-const STEPS_BETWEEN_CHECKPOINTS: u64 = 4096;
+pub(crate) const STEPS_BETWEEN_CHECKPOINTS: u64 = 4096;
 pub(crate) const ITEMS_PER_STEP: usize = 8;
 pub(crate) const BYTES_PER_STEP: usize = 64;
 /// What a session may use before its memory limit starts to count.
@@ -104,6 +104,12 @@ impl Vm {
         PyErr::new(&exc::BASE_EXCEPTION, self.budget.fatal.get_or_insert(exception).summary())
     }
 
+    /// One more error, as [`Self::abort`] gave, for a feed that is ending.
+    pub(crate) fn ending_error(&mut self) -> PyErr {
+        let exception = self.budget.fatal.clone().unwrap_or_else(|| MontyException::new("SystemError", ""));
+        self.abort(exception)
+    }
+
     /// Whether the feed is ending, whatever the program does. Code that keeps errors for later passes this one on.
     #[inline]
     pub fn is_aborting(&self) -> bool {
@@ -128,7 +134,8 @@ impl Vm {
         }
         let fits = heap.settle();
         // What only the interpreter can do brings it here again.
-        if self.budget.preemption_due || (!self.budget.finalizing && !heap.deferred.borrow().is_empty()) {
+        let has_finalizers = !self.budget.finalizing && !heap.deferred.borrow().is_empty();
+        if self.budget.preemption_due || has_finalizers || self.is_switch_due() {
             heap.request_checkpoint();
         }
         verdict.map_err(|exception| self.abort(exception))?;
@@ -147,7 +154,7 @@ impl Vm {
     fn issue_fuel(&mut self) {
         let steps = self.budget.spent.steps;
         let until = |end: u64| end.checked_sub(steps).unwrap_or(u64::MAX);
-        let fuel = until(self.budget.slice_end).min(STEPS_BETWEEN_CHECKPOINTS);
+        let fuel = until(self.budget.slice_end).min(until(self.quantum_end())).min(STEPS_BETWEEN_CHECKPOINTS);
         let fuel = fuel.min(self.step_limit().map_or(u64::MAX, |most| most.saturating_sub(steps)));
         self.budget.spent.steps = steps.saturating_add(fuel);
         heap().fuel.set(fuel as i64);
@@ -158,6 +165,9 @@ impl Vm {
         let steps = self.budget.spent.steps;
         if let Some(most) = self.step_limit().filter(|&most| steps > most) {
             return Err(timeout(format!("step limit exceeded: more than {most} steps")));
+        }
+        if steps > self.quantum_end() {
+            self.end_quantum();
         }
         self.issue_fuel();
         self.check_time(Duration::ZERO)?;
@@ -216,6 +226,7 @@ impl Vm {
         self.budget.spent = Spent { earlier_time: earlier_time.saturating_add(time), ..Spent::default() };
         self.budget.grace = Grace::default();
         self.apply_memory_limits();
+        self.begin_feed_of_threads();
     }
 
     /// A session that is over its limit gets a little room, so that a feed can release what it holds.
@@ -237,13 +248,16 @@ impl Vm {
         result
     }
 
+    /// By the running feed, so far.
+    pub(crate) fn steps_taken(&self) -> u64 {
+        self.budget.spent.steps.wrapping_sub((heap().fuel.get() + heap().banked_fuel.get()) as u64)
+    }
+
     /// Does work that a load would repeat. The clock bounds it, but its steps do not count.
     pub(crate) fn without_steps<R>(&mut self, action: impl FnOnce(&mut Self) -> R) -> R {
-        let taken =
-            |vm: &Self| vm.budget.spent.steps.wrapping_sub((heap().fuel.get() + heap().banked_fuel.get()) as u64);
-        let before = taken(self);
+        let before = self.steps_taken();
         let result = action(self);
-        self.budget.spent.steps = self.budget.spent.steps.saturating_sub(taken(self).wrapping_sub(before));
+        self.budget.spent.steps = self.budget.spent.steps.saturating_sub(self.steps_taken().wrapping_sub(before));
         result
     }
 
@@ -256,7 +270,7 @@ impl Vm {
         // A checkpoint that was requested between turns set aside fuel that nobody had issued.
         heap().banked_fuel.set(0);
         self.issue_fuel();
-        if !heap().deferred.borrow().is_empty() {
+        if !heap().deferred.borrow().is_empty() || self.is_switch_due() {
             heap().request_checkpoint();
         }
     }

@@ -6,14 +6,13 @@ use crate::interp::FrameView;
 use crate::prelude::*;
 
 /// What the sandbox lacks, and the modules that need it.
-const LACKS: [(&str, &str); 6] = [
+const LACKS: [(&str, &str); 5] = [
     (
         "network",
         "socket socketserver ssl select selectors urllib.request http.client http.server smtplib ftplib imaplib poplib \
          xmlrpc webbrowser requests httpx aiohttp urllib3 websockets boto3 openai anthropic paramiko selenium playwright",
     ),
     ("processes", "subprocess multiprocessing concurrent.futures.process signal resource pty psutil pip"),
-    ("threads", "concurrent.futures.thread"),
     ("native code", "ctypes mmap fcntl cffi"),
     ("database server", "psycopg psycopg2 pymysql pymongo redis"),
     ("terminal or display", "curses termios tty readline tkinter turtle pygame"),

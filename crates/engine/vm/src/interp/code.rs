@@ -6,7 +6,7 @@ use std::ptr::NonNull;
 use std::sync::Arc;
 
 use dashu_int::{IBig, UBig};
-use montane_bytecode::{self as bytecode, CodeKind, Const, Source, Span, Verified};
+use montane_bytecode::{self as bytecode, CodeKind, Const, Instr, Source, Span, Verified};
 
 use super::bytecode::Bytecode;
 use super::specialise::Specialised;
@@ -55,6 +55,8 @@ pub(crate) struct Body {
     pub children: Box<[Ref<Code>]>,
     pub bytecode: Arc<bytecode::Code>,
     code: NonNull<Code>,
+    /// The targets of backward jumps, in order. Only threads ask.
+    loop_starts: OnceCell<Box<[u32]>>,
     _memory: Charge,
 }
 
@@ -199,6 +201,7 @@ impl Code {
             children,
             bytecode: self.bytecode.clone(),
             code: self.into(),
+            loop_starts: OnceCell::new(),
             _memory: Charge::new(
                 size_of::<Body>() + 48 * code.instrs.len() + 8 * (code.names.len() + code.consts.len()),
             ),
@@ -213,6 +216,21 @@ impl Body {
     pub fn code(&self) -> &Code {
         // SAFETY: the code owns this body, and objects never move.
         unsafe { self.code.as_ref() }
+    }
+
+    pub fn starts_loop(&self, position: usize) -> bool {
+        let backward_target = |(from, instr): (usize, &Instr)| match *instr {
+            Instr::Jump { target } | Instr::JumpIf { target, .. } | Instr::ForIter { body: target, .. } => {
+                (target.0 as usize <= from).then_some(target.0)
+            }
+            _ => None,
+        };
+        let find = || {
+            let mut starts: Box<[u32]> = self.bytecode.instrs.iter().enumerate().filter_map(backward_target).collect();
+            starts.sort_unstable();
+            starts
+        };
+        self.loop_starts.get_or_init(find).binary_search(&(position as u32)).is_ok()
     }
 
     pub fn code_ref(&self) -> Ref<Code> {

@@ -17,6 +17,10 @@ pub(crate) enum Pause {
     Host(Box<Request>),
     /// The top frame waits for nothing.
     Preempted,
+    /// The running thread waits for another, or for a time. No host sees this or the next.
+    Waiting,
+    /// Its quantum is over, and its top frame waits for nothing.
+    GivingWay,
 }
 
 impl Vm {
@@ -134,6 +138,11 @@ impl Vm {
     pub(crate) fn safe_point(&mut self) -> Step {
         self.run_deferred();
         self.checkpoint()?;
+        if self.is_switch_due()
+            && let Some(step) = self.offer_switch()
+        {
+            return step;
+        }
         if self.preemption_is_due() { self.preempt() } else { Self::go_on() }
     }
 
@@ -199,7 +208,7 @@ impl Vm {
         self.pause_for(Pause::Preempted)
     }
 
-    pub(super) fn pause_for(&mut self, pause: Pause) -> Step {
+    pub(crate) fn pause_for(&mut self, pause: Pause) -> Step {
         self.pause = Some(pause);
         self.stack.paused_at = self.stack.frames.len();
         Ok(Flow::paused())
@@ -217,6 +226,8 @@ impl Vm {
             self.stack.place_natives();
             let outcome = match self.pause.take() {
                 Some(Pause::Host(request)) => self.answer_in_place(request, base),
+                Some(Pause::GivingWay) if self.extend_quantum() => Self::go_on(),
+                Some(Pause::Waiting | Pause::GivingWay) => self.switch_threads(base),
                 Some(Pause::Preempted) | None => {
                     self.postpone_preemption();
                     Self::go_on()

@@ -1,6 +1,7 @@
-//! Frames as dumps hold them.
+//! Frames as dumps hold them, and threads that are not running.
 
 use montane_bytecode::CodeKind;
+use rustc_hash::FxHashSet;
 
 use super::Link;
 use crate::builtins::generator::{Generator, Status};
@@ -24,11 +25,52 @@ pub(crate) enum SavedFrame {
     },
 }
 
+impl SavedFrame {
+    /// The memory that these take.
+    pub fn bytes(frames: &[Self]) -> usize {
+        let registers = |frame: &Self| if let Self::Function { registers, .. } = frame { registers.len() } else { 0 };
+        size_of_val(frames) + frames.iter().map(registers).sum::<usize>() * size_of::<Value>()
+    }
+
+    fn generator(&self) -> Option<&Ref<Generator>> {
+        if let Self::Generator { generator, .. } = self { Some(generator) } else { None }
+    }
+}
+
 impl Vm {
     /// Outermost first.
     pub(crate) fn save_frames(&self) -> Vec<SavedFrame> {
-        let mut saved = Vec::with_capacity(self.stack.frames.len());
-        for frame in self.stack.frames.iter() {
+        self.save_frames_from(0)
+    }
+
+    /// Moves the frames of a thread off the stack. Its generators still count as running.
+    pub(crate) fn take_frames(&mut self, first: usize) -> Vec<SavedFrame> {
+        let saved = self.save_frames_from(first);
+        (first..self.stack.frames.len()).for_each(|_| drop(self.stack.pop()));
+        saved
+    }
+
+    /// Moves them back, on top of whatever is there.
+    pub(crate) fn restore_frames(&mut self, frames: Vec<SavedFrame>) -> PyResult<()> {
+        let first = self.stack.frames.len();
+        crate::heap::heap().note_work(SavedFrame::bytes(&frames) + size_of_val(&*self.stack.frames));
+        // Two frames must never share registers, whatever a dump says.
+        let is_apart = frames.iter().all(|frame| frame.generator().is_none()) || {
+            let beneath: FxHashSet<_> = self.stack.frames.iter().map(|frame| frame.owner.bits()).collect();
+            frames.iter().filter_map(SavedFrame::generator).all(|it| !beneath.contains(&it.as_value().bits()))
+        };
+        if !(is_apart && self.push_saved(frames)?) {
+            return Err(system_error!("a frame of a thread does not fit its code"));
+        }
+        if let Some(outermost) = self.stack.frames[first..].iter_mut().find(|frame| frame.body().is_some()) {
+            outermost.nothing_handled_beneath = true;
+        }
+        Ok(())
+    }
+
+    fn save_frames_from(&self, first: usize) -> Vec<SavedFrame> {
+        let mut saved = Vec::with_capacity(self.stack.frames.len() - first);
+        for frame in &self.stack.frames[first..] {
             saved.extend(
                 frame.held.bound().map(|instance| SavedFrame::Native(Ref::new(ReturnInstance(instance)).into())),
             );
@@ -45,22 +87,18 @@ impl Vm {
         saved
     }
 
-    /// The recursion limit applies to calls from here on, not to the frames that the dump already has.
     pub(crate) fn load_frames(&mut self, frames: Vec<SavedFrame>) -> LoadResult<()> {
-        let running = || {
-            frames.iter().filter_map(|frame| {
-                if let SavedFrame::Generator { generator, .. } = frame { Some(generator) } else { None }
-            })
-        };
-        running().for_each(|generator| generator.status.set(Status::Suspended));
+        let fit = self.push_saved(frames).map_err(|_| LoadError::TooLarge)?;
+        if fit { Ok(()) } else { Err(LoadError::Invalid("a frame does not fit its code".into()).into()) }
+    }
+
+    /// False if one does not fit its code. The recursion limit applies to calls from here on, not to these.
+    fn push_saved(&mut self, frames: Vec<SavedFrame>) -> PyResult<bool> {
+        frames.iter().filter_map(SavedFrame::generator).for_each(|generator| generator.status.set(Status::Suspended));
         self.stack.set_recursion_limit(u32::MAX, u32::MAX);
-        for frame in frames {
-            if !self.load_frame(frame).map_err(|_| LoadError::TooLarge)? {
-                return Err(LoadError::Invalid("a frame does not fit its code".into()).into());
-            }
-        }
+        let failure = frames.into_iter().map(|frame| self.load_frame(frame)).find(|fits| !matches!(fits, Ok(true)));
         self.set_recursion_limit(self.recursion_limit());
-        Ok(())
+        failure.unwrap_or(Ok(true))
     }
 
     fn load_frame(&mut self, frame: SavedFrame) -> PyResult<bool> {

@@ -118,8 +118,8 @@ impl Session {
             vm.begin_turn();
             let outcome = match resumed {
                 (Pause::Host(request), answer) => vm.answered(request, answer),
-                (Pause::Preempted, Answer::Abort(exception)) => Err(vm.abort(exception)),
-                (Pause::Preempted, _) => Vm::go_on(),
+                (_, Answer::Abort(exception)) => Err(vm.abort(exception)),
+                _ => Vm::go_on(),
             };
             let outcome = vm.drive(0, outcome);
             let ended = vm.conclude_turn(outcome);
@@ -178,10 +178,20 @@ impl Vm {
             match &self.pause {
                 Some(Pause::Host(_)) => break None,
                 Some(Pause::Preempted) => break Some(Progress::Preempted),
-                None => match advance_ending(self, outcome.map(Flow::value)) {
-                    ControlFlow::Continue(step) => outcome = step,
-                    ControlFlow::Break(result) => break Some(self.conclude_feed(result)),
-                },
+                Some(Pause::Waiting | Pause::GivingWay) => {
+                    self.pause = None;
+                    let switched = self.switch_threads(0);
+                    outcome = self.drive(0, switched);
+                }
+                None => {
+                    outcome = self.start_lingering(outcome);
+                    if self.pause.is_none() {
+                        match advance_ending(self, outcome.map(Flow::value)) {
+                            ControlFlow::Continue(step) => outcome = step,
+                            ControlFlow::Break(result) => break Some(self.conclude_feed(result)),
+                        }
+                    }
+                }
             }
         };
         self.end_turn();

@@ -19,7 +19,7 @@ const RUNNING: usize = 4;
 
 /// What `sys.set_asyncgen_hooks` sets, and the generators that the event loop has to close.
 #[derive(Default, State)]
-struct Hooks {
+pub(super) struct Hooks {
     first_iteration: Slot,
     finalizer: Slot,
     started: RefCell<HeapVec<Ref<Weak>>>,

@@ -8,7 +8,7 @@ use super::context::{Context, Contexts};
 use super::future::Future;
 use super::scheduler::{Job, Scheduler};
 use super::task::start_step;
-use super::{NATIVE, start_embedded, stops_the_loop};
+use super::{NATIVE, start_embedded, stops_the_loop, threads};
 use crate::builtins::generator::Generator;
 use crate::flow::Stop;
 use crate::prelude::*;
@@ -16,8 +16,8 @@ use crate::prelude::*;
 /// A loop that has not waited for this many turns is taken to be spinning, perhaps on something that it must look for.
 const SPINNING_TURNS: u32 = 32;
 /// A spinning loop asks the host for news at growing intervals, since each question counts as a suspension.
-const FIRST_POLL_INTERVAL: Duration = Duration::from_millis(2);
-const LAST_POLL_INTERVAL: Duration = Duration::from_millis(250);
+pub(super) const FIRST_POLL_INTERVAL: Duration = Duration::from_millis(2);
+pub(super) const LAST_POLL_INTERVAL: Duration = Duration::from_millis(250);
 
 #[derive(State)]
 struct Drive {
@@ -88,6 +88,7 @@ impl Drive {
                 let step = vm.start_call(&callback, argument.as_slice());
                 return vm.then(step, AfterCallback { callback, outer_context });
             }
+            Some(Job::Resume(_)) => {}
             None if self.in_last_turn => self.is_over = true,
             None => return self.start_turn(vm),
         }
@@ -106,7 +107,7 @@ impl Drive {
             if !scheduler.has_ready_jobs() {
                 return self.start_waiting(vm);
             }
-            if is_spinning && self.poll_is_due(vm)? {
+            if is_spinning && !vm.has_other_threads() && self.poll_is_due(vm)? {
                 return self.ask_for_news(vm, Some(Duration::ZERO), None);
             }
         }
@@ -131,10 +132,15 @@ impl Drive {
     fn start_waiting(&mut self, vm: &mut Vm) -> Step {
         (self.busy_turns, self.next_poll, self.poll_interval) = (0, None, FIRST_POLL_INTERVAL);
         let deadline = self.scheduler.timers.borrow().next_due().filter(|&due| due < Duration::MAX);
-        if deadline.is_none() && self.scheduler.pending.borrow().is_empty() {
-            return self.break_deadlock().map(Flow::ready);
-        }
         let timeout = deadline.map(|due| due.saturating_sub(self.scheduler.timers.borrow_mut().read_clock(vm)));
+        if vm.has_other_threads() {
+            let step = threads::start_loop_wait(vm, &self.scheduler, timeout);
+            return vm.then(step, AfterOtherThreads { until: self.until.clone(), deadline });
+        }
+        if deadline.is_none() && self.scheduler.pending.borrow().is_empty() {
+            let error = runtime_error!("deadlock: every task is waiting, and nothing can wake one");
+            return self.scheduler.break_deadlock(&self.until, error).map(Flow::ready);
+        }
         self.ask_for_news(vm, timeout, deadline)
     }
 
@@ -148,18 +154,17 @@ impl Drive {
         };
         vm.then(step, AfterWaiting { deadline })
     }
-
-    /// Raises in the task that the loop runs for, so that the traceback shows where it waits.
-    fn break_deadlock(&self) -> PyResult<()> {
-        let error = runtime_error!("deadlock: every task is waiting, and nothing can wake one");
-        let Some(awaited) = self.until.awaited.take() else { return Err(error) };
-        awaited.callbacks.borrow_mut().retain(|job| !matches!(job, Job::Step(task) if task.is(&self.until)));
-        self.scheduler.schedule(Job::Throw(self.until.clone(), error))
-    }
 }
 
 impl Scheduler {
-    fn schedule_due(&self, vm: &mut Vm) -> PyResult<()> {
+    /// Raises in the task that the loop runs for, so that the traceback shows where it waits.
+    fn break_deadlock(&self, until: &Ref<Future>, error: PyErr) -> PyResult<()> {
+        let Some(awaited) = until.awaited.take() else { return Err(error) };
+        awaited.callbacks.borrow_mut().retain(|job| !matches!(job, Job::Step(task) if task.is(until)));
+        self.schedule(Job::Throw(until.clone(), error))
+    }
+
+    pub fn schedule_due(&self, vm: &mut Vm) -> PyResult<()> {
         let mut timers = self.timers.borrow_mut();
         if timers.next_due().is_some() {
             timers.read_clock(vm);
@@ -188,6 +193,29 @@ impl Sequel for AfterWaiting {
         }
         scheduler.schedule_due(vm)?;
         scheduler.begin_turn();
+        Ok(Flow::ready(()))
+    }
+}
+
+#[derive(State)]
+struct AfterOtherThreads {
+    until: Ref<Future>,
+    /// The time that has come if nothing has woken the loop.
+    deadline: Option<Duration>,
+}
+
+resumable!(AfterOtherThreads, "asyncio.after_other_threads");
+
+impl Sequel for AfterOtherThreads {
+    fn resume(self, vm: &mut Vm, outcome: Step) -> Step {
+        let scheduler = vm.state::<Scheduler>();
+        scheduler.sleeper.set(None);
+        match outcome.map(|woken| woken.value().as_bool()) {
+            Ok(Some(true)) => {}
+            Ok(_) => scheduler.timers.borrow_mut().reach(vm, self.deadline.unwrap_or_default()),
+            Err(error) if stops_the_loop(vm, &error) || vm.is_cleaning_up() => return Err(error),
+            Err(error) => scheduler.break_deadlock(&self.until, error)?,
+        }
         Ok(Flow::ready(()))
     }
 }

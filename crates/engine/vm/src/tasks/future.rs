@@ -278,7 +278,9 @@ impl FutureMethods {
     ) -> PyResult<()> {
         Future::attend(this);
         let context = context.cloned().or_else(|| vm.state::<Contexts>().inherited());
-        this.when_done(&vm.state(), Job::Call { callback, argument: Some(this.into()), context })
+        let scheduler = vm.state::<Scheduler>();
+        super::threads::claim_call(vm, &scheduler, this)?;
+        this.when_done(&scheduler, Job::Call { callback, argument: Some(this.into()), context })
     }
 
     /// Remove a callback wherever it occurs, and return how often that was.

@@ -9,6 +9,7 @@ use super::NATIVE;
 use super::forgotten::new_call;
 use super::future::{FUTURE, Future, Outcome, Role};
 use super::scheduler::{Job, Scheduler};
+use super::threads::{schedulers, wake_loop};
 use super::timers::{Timer, duration};
 use crate::boundary;
 use crate::prelude::*;
@@ -52,6 +53,11 @@ impl Scheduler {
     /// Whether there is a call of whose end only the host can tell.
     pub fn depends_on_host(&self) -> bool {
         self.pending.borrow().values().any(|pending| pending.timer.is_none())
+    }
+
+    /// Takes over the calls of a scheduler that is no longer used. Its sleeps end with it.
+    pub fn inherit_calls(&self, ended: &Self) {
+        self.pending.borrow_mut().extend(ended.pending.take().into_iter().filter(|(_, call)| call.timer.is_none()));
     }
 
     /// A call that is no longer awaited is ignored.
@@ -99,8 +105,12 @@ pub fn settled_future(vm: &mut Vm, result: PyResult<Value>) -> PyResult<Value> {
 
 /// The calls that were answered with a future and are not settled, in the order in which they were made.
 pub fn pending_calls(vm: &Vm) -> Vec<(CallId, Call)> {
-    let Some(scheduler) = vm.existing_state::<Scheduler>() else { return Vec::new() };
-    scheduler.pending.borrow().iter().map(|(&call_id, pending)| (call_id, pending.call.clone())).collect()
+    let mut calls = Vec::new();
+    for scheduler in schedulers(vm) {
+        calls.extend(scheduler.pending.borrow().iter().map(|(&call_id, pending)| (call_id, pending.call.clone())));
+    }
+    calls.sort_unstable_by_key(|&(call_id, _)| call_id);
+    calls
 }
 
 /// Whether the call in progress is awaited at once, and nothing else could happen meanwhile.
@@ -108,6 +118,7 @@ pub fn is_lone_await(vm: &Vm) -> bool {
     let Some(frame) = vm.stack.frames.last() else { return false };
     let next = frame.body().and_then(|body| body.bytecode.instrs.get(frame.position() + 1));
     matches!(next, Some(Instr::GetAwaitable { .. }))
+        && !vm.has_other_threads()
         && vm.existing_state::<Scheduler>().is_none_or(|scheduler| {
             !scheduler.has_ready_jobs() && scheduler.pending.borrow().is_empty() && scheduler.timers.borrow().is_empty()
         })
@@ -115,10 +126,15 @@ pub fn is_lone_await(vm: &Vm) -> bool {
 
 /// A host forgets its calls when a feed ends, so whatever awaits one later gets an error. Sleeps end by themselves.
 pub fn end_feed(vm: &mut Vm) {
-    let Some(scheduler) = vm.existing_state::<Scheduler>() else { return };
+    vm.end_feed_of_threads();
+    schedulers(vm).iter().for_each(|scheduler| fail_calls(vm, scheduler));
+}
+
+fn fail_calls(vm: &Vm, scheduler: &Scheduler) {
     for Pending { future, call, .. } in scheduler.pending.take().into_values().filter(|it| it.timer.is_none()) {
         let error = runtime_error!("the feed that called {}() ended before the call did", call.name);
-        if future.finish(&scheduler, Outcome::Raised(error, None)).is_err() {
+        wake_loop(vm, scheduler);
+        if future.finish(scheduler, Outcome::Raised(error, None)).is_err() {
             scheduler.abandon();
         }
     }

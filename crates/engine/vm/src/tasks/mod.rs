@@ -1,6 +1,6 @@
-//! Concurrency within a session: futures, tasks, their scheduler, async generators and context variables.
+//! Concurrency within a session: futures, tasks, their scheduler, async generators, context variables and threads.
 //!
-//! A session has one [`scheduler::Scheduler`], whatever event loops its program makes. It runs callbacks in the order
+//! Each thread has one [`scheduler::Scheduler`], whatever event loops it makes. It runs callbacks in the order
 //! that CPython's loop does, and asks the host only when every task waits.
 
 mod async_generator;
@@ -14,11 +14,13 @@ mod host;
 mod runner;
 mod scheduler;
 mod task;
+mod threads;
 mod timers;
 
 pub use forgotten::{called_name, forgotten_calls, start_finishing};
 pub use host::{end_feed, host_future, is_lone_await, pending_calls, settled_future};
 pub use runner::start_main;
+pub(crate) use threads::Threads;
 
 use crate::builtins::exception::Exception;
 use crate::prelude::*;

@@ -9,6 +9,7 @@ use super::NATIVE;
 use super::context::Context;
 use super::future::Future;
 use super::host::Pending;
+use super::threads::{self, Thread};
 use super::timers::Timers;
 use crate::builtins::generator::{Generator, Status};
 use crate::heap::{Deferred, heap};
@@ -33,9 +34,12 @@ pub(super) enum Job {
         argument: Option<Value>,
         context: Option<Ref<Context>>,
     },
+    /// Ends the wait of a thread. Only the timers of threads hold these.
+    Resume(Ref<Thread>),
 }
 
 #[derive(Default, State)]
+#[state(version = 2)]
 pub(super) struct Scheduler {
     /// The rest of this turn of the loop, last first.
     turn: RefCell<HeapVec<Job>>,
@@ -56,6 +60,9 @@ pub(super) struct Scheduler {
     pub event_loop: Slot,
     /// Makes tasks instead, if the program has set a task factory.
     pub task_factory: Slot<Option<Value>>,
+    /// Its thread, while that lets the others run because the loop has nothing to do.
+    #[state(since = 2)]
+    pub sleeper: Slot<Option<Ref<Thread>>>,
 }
 
 class!(SCHEDULER: Scheduler = ClassDef::new("@scheduler").hidden());
@@ -132,7 +139,28 @@ impl LoopPrimitives {
         vm.state::<Scheduler>().abandon();
     }
 
+    /// The scheduler of the running thread.
+    fn _scheduler(vm: &mut Vm) -> Ref<Scheduler> {
+        vm.state()
+    }
+
+    fn _running_loop_of(scheduler: &Ref<Scheduler>) -> Option<Value> {
+        scheduler.is_running().then(|| scheduler.event_loop.get())
+    }
+
+    /// Takes over the work that another thread has scheduled for a loop which this one is about to run.
+    fn _adopt(vm: &mut Vm, scheduler: &Ref<Scheduler>) -> PyResult<()> {
+        threads::adopt_scheduler(vm, scheduler)
+    }
+
+    /// As `_call_soon`, for the scheduler of any thread.
+    fn _call_soon_in(vm: &mut Vm, scheduler: &Ref<Scheduler>, callback: Value, context: &Ref<Context>) -> PyResult<()> {
+        threads::wake_loop(vm, scheduler);
+        scheduler.schedule(Job::Call { callback, argument: None, context: Some(context.clone()) })
+    }
+
     fn _call_soon(vm: &mut Vm, callback: Value, context: &Ref<Context>) -> PyResult<()> {
-        vm.state::<Scheduler>().schedule(Job::Call { callback, argument: None, context: Some(context.clone()) })
+        let scheduler = vm.state();
+        Self::_call_soon_in(vm, &scheduler, callback, context)
     }
 }

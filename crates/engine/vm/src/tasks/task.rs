@@ -3,6 +3,7 @@
 use super::context::{Context, Contexts};
 use super::future::{FUTURE, Future, Outcome, Role, Waiting};
 use super::scheduler::{Job, Scheduler};
+use super::threads::claim_call;
 use super::{CANCELLED_ERROR, NATIVE, start_embedded, stops_the_loop};
 use crate::builtins::generator::Resume;
 use crate::builtins::set::Set;
@@ -80,7 +81,7 @@ impl Scheduler {
         let coroutine = match (value.downcast::<Future>(), self.task_factory.get()) {
             (Some(future), _) => {
                 super::forgotten::excuse(future);
-                return Ok(future.clone());
+                return claim_call(vm, self, future).map(|()| future.clone());
             }
             (None, Some(factory)) if is_coroutine(value) => {
                 let task = vm.call(&factory, std::slice::from_ref(value))?;
@@ -168,6 +169,7 @@ fn wait_for(vm: &mut Vm, scheduler: &Scheduler, task: Ref<Future>, yielded: &Val
     let error = match yielded.downcast::<Future>() {
         Some(future) if future.is(&task) => runtime_error!("Task cannot await on itself: {}", vm.repr(yielded)?),
         Some(future) => {
+            claim_call(vm, scheduler, future)?;
             future.when_done(scheduler, Job::Step(task.clone()))?;
             task.awaited.set(Some(future.clone()));
             if task.must_cancel.get() && Future::request_cancel(vm, future, &task.cancel_message.get())? {

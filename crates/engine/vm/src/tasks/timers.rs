@@ -62,18 +62,23 @@ impl Timers {
 
     pub fn start(&mut self, vm: &mut Vm, delay: Duration, job: Job) -> Ref<Timer> {
         let due = self.read_clock(vm).saturating_add(delay);
+        self.start_at(due, job)
+    }
+
+    pub fn start_at(&mut self, due: Duration, job: Job) -> Ref<Timer> {
         let timer = self.make(due, job);
         self.waiting.insert(timer.key, timer.clone());
         timer
     }
 
-    pub fn start_skipped(&mut self, delay: Duration, job: Job) {
+    pub fn start_skipped(&mut self, delay: Duration, job: Job) -> Ref<Timer> {
         let timer = self.make(self.skipped_time.saturating_add(delay), job);
-        self.skipped.insert(timer.key, timer);
+        self.skipped.insert(timer.key, timer.clone());
+        timer
     }
 
     pub fn cancel(&mut self, timer: &Timer) {
-        self.waiting.remove(&timer.key);
+        self.waiting.remove(&timer.key).or_else(|| self.skipped.remove(&timer.key));
     }
 
     /// Makes a timer due by now. It keeps its place among the others that are due.

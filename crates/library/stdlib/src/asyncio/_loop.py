@@ -1,5 +1,6 @@
-"""Event loop objects. They hold settings, and leave the work to the session's one scheduler."""
+"""Event loop objects. They hold settings, and leave the work to the scheduler of the thread that runs them."""
 
+import _thread
 import time
 from _contextvars import copy_context
 
@@ -14,7 +15,12 @@ if TYPE_CHECKING:
 else:
     import _asyncio as native
 
-_chosen_loop: EventLoop | None = None
+
+class _Chosen(_thread._local):
+    loop: EventLoop | None = None
+
+
+_chosen = _Chosen()
 
 
 class Handle:
@@ -67,7 +73,7 @@ class TimerHandle(Handle):
 
 
 class EventLoop:
-    """Schedules callbacks and tasks. It has no sockets, processes, signals or threads."""
+    """Schedules callbacks and tasks. It has no sockets, processes or signals."""
 
     _closed = False
     _debug = False
@@ -75,6 +81,10 @@ class EventLoop:
     _stop_requested = False
     _exception_handler: Callback | None = None
     _task_factory: Callback | None = None
+    _default_executor: Any = None
+    _executor_is_shut_down = False
+    # The scheduler that has its work: that of the thread which runs it, or else of the last one to give it some.
+    _scheduler: Any = None
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__} running={self.is_running()} closed={self._closed} debug={self._debug}>"
@@ -83,15 +93,23 @@ class EventLoop:
         if self._closed:
             raise RuntimeError("Event loop is closed")
 
+    def _take_work(self) -> None:
+        self._check_open()
+        if self._scheduler is None:
+            self._scheduler = native._scheduler()
+
     def _check_can_run(self) -> None:
         self._check_open()
-        if native._can_run():
-            return
-        if self.is_running():
+        if self.is_running() and not (native._loop_object() is self and native._can_run()):
             raise RuntimeError("This event loop is already running")
+        if native._can_run():
+            if self._scheduler is not None:
+                native._adopt(self._scheduler)
+            return
         raise RuntimeError("Cannot run the event loop while another loop is running")
 
     def _activate(self) -> None:
+        self._scheduler = native._scheduler()
         native._use_loop(self, self._task_factory and self.create_task)
 
     def _run(self, future: Any) -> None:
@@ -134,7 +152,7 @@ class EventLoop:
             self._stopped.set_result(None)
 
     def is_running(self) -> bool:
-        return bool(native._is_running()) and native._loop_object() is self
+        return self._scheduler is not None and native._running_loop_of(self._scheduler) is self
 
     def is_closed(self) -> bool:
         return self._closed
@@ -145,6 +163,9 @@ class EventLoop:
         if not self._closed and not native._is_running():
             native._abandon()
         self._closed = True
+        executor, self._default_executor = self._default_executor, None
+        if executor is not None:
+            executor.shutdown(wait=False)
 
     async def shutdown_asyncgens(self) -> None:
         generators = native._unfinished_generators()
@@ -155,15 +176,26 @@ class EventLoop:
                 self.call_exception_handler({"message": message, "exception": result, "asyncgen": generator})
 
     async def shutdown_default_executor(self, timeout: float | None = None) -> None:
-        """There are no threads to wait for."""
+        self._executor_is_shut_down = True
+        if self._default_executor is not None:
+            from asyncio import wait_for
+            from asyncio._threads import shut_down
+
+            try:
+                await wait_for(shut_down(self, self._default_executor), timeout)
+            except TimeoutError:
+                import warnings
+
+                message = f"The executor did not finish joining its threads within {timeout} seconds."
+                warnings.warn(message, RuntimeWarning, stacklevel=2)
 
     def time(self) -> float:
         return time.monotonic()
 
     def call_soon(self, callback: Callback, *args: object, context: Context | None = None) -> Handle:
-        self._check_open()
+        self._take_work()
         handle = Handle(callback, args, context)
-        native._call_soon(handle._run, handle._context)
+        native._call_soon_in(self._scheduler, handle._run, handle._context)
         return handle
 
     call_soon_threadsafe = call_soon
@@ -173,7 +205,7 @@ class EventLoop:
     ) -> TimerHandle:
         if delay is None:
             raise TypeError("delay must not be None")
-        self._check_open()
+        self._take_work()
         return TimerHandle(callback, args, context)._start(self.time(), delay)
 
     def call_at(self, when: float, callback: Callback, *args: object, context: Context | None = None) -> TimerHandle:
@@ -187,7 +219,7 @@ class EventLoop:
         return native.Future()
 
     def create_task(self, coro: Awaitable[object], **kwargs: object) -> Any:
-        self._check_open()
+        self._take_work()
         if self._task_factory is None:
             return native.Task(coro, loop=self, **kwargs)
         return self._task_factory(self, coro, **{name: value for name, value in kwargs.items() if value is not None})
@@ -202,9 +234,19 @@ class EventLoop:
     def get_task_factory(self) -> Callback | None:
         return self._task_factory
 
-    def run_in_executor(self, executor: object, func: Callback, *args: object) -> Any:
-        """Call the function in a task of its own, which holds up the others until it returns."""
-        return self.create_task(to_thread(func, *args))
+    def run_in_executor(self, executor: Any, func: Callback, *args: object) -> Any:
+        """Call the function in a thread of the executor, or of the default one, and return a future of its result."""
+        from asyncio._threads import run_in_executor
+
+        self._check_open()
+        return run_in_executor(self, executor, func, args)
+
+    def set_default_executor(self, executor: object) -> None:
+        from concurrent.futures import ThreadPoolExecutor
+
+        if not isinstance(executor, ThreadPoolExecutor):
+            raise TypeError("executor must be ThreadPoolExecutor")
+        self._default_executor = executor
 
     def get_debug(self) -> bool:
         return self._debug
@@ -245,7 +287,7 @@ def current_loop() -> EventLoop:
     loop: EventLoop | None = native._loop_object()
     if loop is None:
         if not native._is_running():
-            return _chosen_loop or EventLoop()
+            return _chosen.loop or EventLoop()
         loop = EventLoop()
         loop._activate()
     return loop
@@ -291,15 +333,16 @@ def get_running_loop() -> EventLoop:
 
 def get_event_loop() -> EventLoop:
     """Return the loop that is running, or else the one given to `set_event_loop`."""
-    loop = _get_running_loop() or _chosen_loop
+    loop = _get_running_loop() or _chosen.loop
     if loop is None:
-        raise RuntimeError("There is no current event loop in thread 'MainThread'.")
+        import threading
+
+        raise RuntimeError(f"There is no current event loop in thread {threading.current_thread().name!r}.")
     return loop
 
 
 def set_event_loop(loop: EventLoop | None) -> None:
-    global _chosen_loop
-    _chosen_loop = loop
+    _chosen.loop = loop
 
 
 def new_event_loop() -> EventLoop:
@@ -356,12 +399,6 @@ class Runner:
 def run_with_options(main: Awaitable[object], debug: bool | None, factory: Callable[[], EventLoop] | None) -> Any:
     with Runner(debug=debug, loop_factory=factory) as runner:
         return runner.run(main)
-
-
-async def to_thread(func: Callback, /, *args: object, **kwargs: object) -> Any:
-    """Call the function in a copy of the current context. There are no threads, so other tasks wait for it."""
-    await native._next_turn()
-    return copy_context().run(func, *args, **kwargs)
 
 
 def create_eager_task_factory(custom_task_constructor: Callback) -> Callback:

@@ -43,7 +43,7 @@ module!(
         COROUTINES[1],
         RUNNERS[0],
         RUNNERS[1],
-        ("asyncio._loop", &["to_thread"]),
+        ("asyncio._threads", &["run_coroutine_threadsafe", "to_thread", "wrap_future"]),
         ("asyncio.exceptions", &["BrokenBarrierError", "CancelledError", "InvalidStateError", "TimeoutError"]),
         ("asyncio.locks", &["Barrier", "BoundedSemaphore", "Condition", "Event", "Lock", "Semaphore"]),
         ("asyncio.queues", &["LifoQueue", "PriorityQueue", "Queue", "QueueEmpty", "QueueFull", "QueueShutDown"]),

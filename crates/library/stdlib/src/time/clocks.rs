@@ -2,6 +2,8 @@
 
 use std::cell::Cell;
 
+use std::time::Duration;
+
 use montane_types::{ClockPolicy, Errno, OsFunction, SleepPolicy};
 use montane_vm::prelude::*;
 
@@ -193,12 +195,18 @@ impl ClockFunctions {
             seconds => seconds,
         };
         let (function, seconds) = match vm.config().os_policy.sleep {
+            SleepPolicy::Zero if vm.has_other_threads() => {
+                return vm.start_thread_sleep(Duration::from_secs_f64(seconds), true);
+            }
             SleepPolicy::Zero => return Ok(Flow::ready(())),
             SleepPolicy::CallHost => (OsFunction::Sleep, seconds),
             SleepPolicy::System { max } => {
                 (OsFunction::SystemSleep, max.map_or(seconds, |max| seconds.min(max.as_secs_f64())))
             }
         };
+        if function == OsFunction::SystemSleep && vm.has_other_threads() {
+            return vm.start_thread_sleep(Duration::from_secs_f64(seconds), false);
+        }
         let step = ask_host(vm, function, &[seconds.into()]);
         vm.then_give(step, ())
     }

@@ -268,7 +268,7 @@ impl Str {
     }
 
     /// The strings joined, with `spare` bytes of room to append to.
-    #[inline]
+    #[inline(always)]
     pub fn concat<'a>(parts: impl Iterator<Item = &'a Self> + Clone, spare: usize) -> PyResult<Ref<Self>> {
         let sizes = |(bytes, chars): (usize, usize), part: &Self| {
             (bytes.saturating_add(part.byte_len()), chars.saturating_add(part.len()))
@@ -327,7 +327,7 @@ impl Str {
     }
 
     /// Appends in place, if nothing else refers to the string and it has room.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn try_append(this: &mut Value, more: &Self) -> bool {
         let Some(header) = this.counted_header().filter(|header| header.kind == Kind::Str) else { return false };
         let object = NonNull::from(header);

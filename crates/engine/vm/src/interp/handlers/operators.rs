@@ -103,7 +103,9 @@ unsafe fn remember_method(at: At<Arithmetic>, vm: &mut Vm, left: &Value) {
 /// # Safety
 /// The view's `shortcut` is a method of the class with its tag: the in-place one, if `IS_IN_PLACE`.
 unsafe fn by_method<const IS_IN_PLACE: bool>(at: At<Arithmetic>, vm: &mut Vm) -> Heavy {
-    let (left, right) = (|| at.source::<ANY>(B), || at.source::<ANY>(C));
+    // Pointers, since the registers are released while the closure below is an argument.
+    let (left, right): (*const Value, *const Value) = (at.source::<ANY>(B), at.source::<ANY>(C));
+    let (left, right) = (|| &*left, || &*right);
     // A total that starts as a plain zero is no reason to forget the class.
     let Some(header) = left().header() else { return any_binary(at, vm) };
     if header.class_ref().tag.get() != at.view().class_tag || !defers(left(), right()) {
