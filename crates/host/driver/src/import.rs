@@ -18,6 +18,7 @@ fn leaves_to_mounts(answer: &Answer) -> bool {
 }
 
 pub(crate) struct ImportSearch {
+    search: ModuleSearch,
     remaining: std::vec::IntoIter<Candidate>,
     /// What the handler is being asked for; `None` while the host's modules are.
     current: Option<Candidate>,
@@ -28,8 +29,8 @@ impl ImportSearch {
     /// The search for the call `import(name, [directories])`, and its first question.
     pub fn start(call: &Call) -> Option<(Self, Question)> {
         let search = ModuleSearch::of(call)?;
-        let this = Self { remaining: search.candidates().into_iter(), current: None, found_in_mount: false };
-        Some((this, Question::Module(search.name)))
+        let (remaining, question) = (search.candidates().into_iter(), Question::Module(search.name.clone()));
+        Some((Self { search, remaining, current: None, found_in_mount: false }, question))
     }
 
     pub fn is_at_a_file(&self) -> bool {
@@ -56,7 +57,9 @@ impl ImportSearch {
             (_, answer) => return Action::Answer(answer),
         }
         self.current = self.remaining.next();
-        let Some(candidate) = &self.current else { return Action::Answer(Answer::NotFound) };
+        let Some(candidate) = &self.current else {
+            return Action::Answer(self.search.without_file(|path| mounts.0.is_directory(path.as_bytes())));
+        };
         let args = Packed::build(|writer| {
             writer.tuple(1);
             writer.path(&candidate.path);

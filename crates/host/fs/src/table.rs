@@ -88,6 +88,11 @@ impl MountTable {
         )
     }
 
+    /// Whether a mount has a directory at this path.
+    pub fn is_directory(&self, path: &[u8]) -> bool {
+        validate(path).is_ok() && self.locate(path).is_some_and(|place| self.kind(&place).is_ok_and(|kind| kind.is_dir))
+    }
+
     /// What a dump must keep: the overlays and what has been written. Empty if nothing was.
     pub fn dump_state(&self) -> Vec<u8> {
         let is_changed = |mount: &&Mount| mount.written > 0 || mount.added_files > 0 || mount.changes().is_some();

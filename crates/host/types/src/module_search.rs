@@ -38,10 +38,29 @@ impl ModuleSearch {
         MontyObject::Tuple(vec![self.name.into(), directories]).pack()
     }
 
+    fn stem(&self) -> Option<&str> {
+        self.name.rsplit('.').next().filter(|stem| !stem.is_empty() && !stem.contains(['/', '\0']))
+    }
+
+    /// The directories that make up the module as a namespace package, for when no candidate is a file.
+    pub fn portions(&self, is_directory: impl Fn(&str) -> bool) -> Vec<String> {
+        let Some(stem) = self.stem() else { return Vec::new() };
+        let paths = self.directories.iter().map(|base| collapse_path(format!("{base}/{stem}").as_bytes()));
+        paths.map(|path| String::from_utf8_lossy(&path).into_owned()).filter(|path| is_directory(path)).collect()
+    }
+
+    /// The answer to the search when no candidate is a file: a namespace package, or nothing.
+    pub fn without_file(&self, is_directory: impl Fn(&str) -> bool) -> Answer {
+        let portions: Vec<MontyObject> = self.portions(is_directory).into_iter().map(Into::into).collect();
+        if portions.is_empty() {
+            return Answer::NotFound;
+        }
+        Answer::Return(MontyObject::Tuple(vec![MontyObject::None, true.into(), MontyObject::List(portions)]).pack())
+    }
+
     /// In the order in which they are tried.
     pub fn candidates(&self) -> Vec<Candidate> {
-        let stem = self.name.rsplit('.').next().filter(|stem| !stem.is_empty() && !stem.contains(['/', '\0']));
-        let Some(stem) = stem else { return Vec::new() };
+        let Some(stem) = self.stem() else { return Vec::new() };
         let in_directory = |(directory, base): (usize, &String)| {
             [("/__init__.py", true), (".py", false)].map(|(suffix, is_package)| {
                 let path = collapse_path(format!("{base}/{stem}{suffix}").as_bytes());

@@ -16,6 +16,7 @@ pub struct Module {
     pub is_own: bool,
     /// A native module has its name.
     pub is_behind_native: bool,
+    pub version: u32,
 }
 
 #[derive(Clone, Copy)]
@@ -28,6 +29,7 @@ enum Python<'a> {
 struct Declaration<'a> {
     is_native: bool,
     python: Option<Python<'a>>,
+    version: u32,
 }
 
 /// The Python modules of the crate in this folder.
@@ -36,7 +38,7 @@ pub fn modules(folder: &Path) -> Result<Vec<Module>> {
     let declared = declarations(&text)?;
     refuse_undeclared_files(&src, declared.values().filter_map(|declaration| declaration.python?.file()))?;
     let module = |(name, declaration): (String, Declaration)| {
-        declaration.python.map(|python| python.module(name, declaration.is_native, &src))
+        declaration.python.map(|python| python.module(name, declaration, &src))
     };
     declared.into_iter().filter_map(module).collect()
 }
@@ -64,14 +66,17 @@ fn declarations(text: &str) -> Result<BTreeMap<String, Declaration<'_>>> {
 impl<'a> Declaration<'a> {
     fn parse(words: &[&'a str]) -> Option<Self> {
         let python = match *words {
-            ["native"] => return Some(Self { is_native: true, python: None }),
+            ["native"] => return Some(Self { is_native: true, python: None, version: 1 }),
             ["native,", ref rest @ ..] => return Some(Self { is_native: true, ..Self::parse(rest)? }),
+            [ref rest @ .., "version", number] => {
+                return Some(Self { version: number.parse().ok()?, ..Self::parse(rest)? });
+            }
             ["own", file] => Python::Own(file),
             ["cpython"] => Python::CPython { patch: None },
             ["patched", file] => Python::CPython { patch: Some(file) },
             _ => return None,
         };
-        Some(Self { is_native: false, python: Some(python) })
+        Some(Self { is_native: false, python: Some(python), version: 1 })
     }
 }
 
@@ -83,7 +88,7 @@ impl<'a> Python<'a> {
         }
     }
 
-    fn module(self, name: String, is_behind_native: bool, src: &Path) -> Result<Module> {
+    fn module(self, name: String, declaration: Declaration, src: &Path) -> Result<Module> {
         let path = match self {
             Self::Own(file) => src.join(file),
             Self::CPython { .. } => match cpython_path(&name) {
@@ -96,7 +101,14 @@ impl<'a> Python<'a> {
             text = patch::apply(&read(&src.join(file))?, text).map_err(|problem| format!("src/{file}: {problem}"))?;
         }
         let (is_package, is_own) = (path.ends_with("__init__.py"), matches!(self, Self::Own(_)));
-        Ok(Module { name, text, is_package, is_own, is_behind_native })
+        Ok(Module {
+            name,
+            text,
+            is_package,
+            is_own,
+            is_behind_native: declaration.is_native,
+            version: declaration.version,
+        })
     }
 }
 

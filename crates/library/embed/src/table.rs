@@ -15,10 +15,10 @@ type Failure = Box<dyn std::error::Error>;
 
 pub fn write(modules: &[Module], out: &Path) -> Result {
     let mut rows = String::new();
-    for module @ Module { name, is_package, is_behind_native, .. } in modules {
+    for module @ Module { name, is_package, is_behind_native, version, .. } in modules {
         compile_unless_current(module, out).map_err(|error| format!("{name}: {error}"))?;
         let code = format!(r#"include_bytes!(concat!(env!("OUT_DIR"), "/{name}.code"))"#);
-        rows += &format!("    Embedded::new({name:?}, {is_package}, {is_behind_native}, {code}),\n");
+        rows += &format!("    Embedded::new({name:?}, {is_package}, {is_behind_native}, {version}, {code}),\n");
     }
     let table = format!("static MODULES: [Embedded; {}] = unsafe {{ [\n{rows}] }};\n", modules.len());
     fs::write(out.join("modules.rs"), table).map_err(|error| error.to_string())
@@ -43,7 +43,9 @@ fn compile(module: &Module) -> std::result::Result<Unit, Failure> {
         format!("<stdlib>/{}{}.py", name.replace('.', "/"), if module.is_package { "/__init__" } else { "" });
     let unit =
         montane_compiler::compile(text, &filename, Options { erase_annotations: *is_own, ..Options::default() })?;
-    let hidden = *is_own && name.split('.').any(|part| part.starts_with('_'));
+    // CPython too leaves the machinery of imports out of tracebacks.
+    let is_private = name.split('.').any(|part| part.starts_with('_'));
+    let hidden = *is_own && is_private || name.starts_with("importlib._bootstrap");
     let mut unit =
         Unit { source: Arc::new(Source { filename: filename.into(), text: "".into(), hidden }), ..unit.into_unit() };
     keep_only_lines(&mut unit.code);

@@ -122,13 +122,14 @@ impl DynamicCode {
         let options = options(mode, flags, optimize)?;
         let text = match source_text(vm, source, filename)? {
             Some(text) => text,
+            None if flags & ONLY_AST != 0 => {
+                let check = vm.import_attr("_ast_source", s!("checked"))?;
+                return vm.start_call(&check, &[source.clone(), mode.into()]);
+            }
             None => {
-                let unparse = vm.import_attr("_ast", s!("_source"))?;
-                let text = vm.call(&unparse, &[source.clone(), mode.into()])?;
-                if flags & ONLY_AST != 0 {
-                    return Ok(Flow::ready(source));
-                }
-                vm.str(&text)?
+                return Ok(Flow::ready(Code::new(&super::compile_tree::compile_tree(
+                    vm, source, filename, mode, options,
+                )?)));
             }
         };
         if flags & ONLY_AST != 0 {

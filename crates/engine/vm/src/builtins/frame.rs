@@ -15,9 +15,14 @@ pub(crate) const INSTRUCTION_BYTES: u32 = 2;
 
 #[derive(State)]
 enum Place {
-    Stack { function: Ref<Function>, depth: usize },
+    Stack {
+        function: Ref<Function>,
+        depth: usize,
+    },
     Generator(Ref<Generator>),
     Finished,
+    /// An exception ended it, and this entry of its traceback has the variables.
+    Ended(Ref<Traceback>),
 }
 
 #[derive(State)]
@@ -66,7 +71,7 @@ impl Frame {
             Place::Generator(generator) => {
                 vm.all_frames().find(|view| view.generator().is_some_and(|it| it.is(generator)))
             }
-            Place::Finished => None,
+            Place::Finished | Place::Ended(_) => None,
         }
     }
 
@@ -117,6 +122,7 @@ impl FrameAttributes {
         let same_place = match (&this.place, &other.place) {
             (Place::Stack { depth: a, .. }, Place::Stack { depth: b, .. }) => a == b,
             (Place::Generator(a), Place::Generator(b)) => a.is(b),
+            (Place::Ended(a), Place::Ended(b)) => a.is(b),
             _ => this.position == other.position,
         };
         (same_place && this.code.is(&other.code)).into()
@@ -132,6 +138,9 @@ impl FrameAttributes {
             return Err(runtime_error!("cannot clear an executing frame"));
         }
         this.locals.set(None);
+        if let Place::Ended(entry) = &this.place {
+            entry.variables.take();
+        }
         Ok(())
     }
 
@@ -166,6 +175,16 @@ impl FrameAttributes {
             }
             (.., Some(recorded)) => return Ok(recorded),
             _ if this.code.bytecode.scope == montane_bytecode::Scope::Module => return Ok(this.code.globals().into()),
+            (_, Place::Ended(entry), _) if let Some(function) = entry.function.get() => {
+                let read = |register: usize| entry.variables.borrow().get(register).cloned().flatten();
+                if let Some(namespace) =
+                    read(0).filter(|_| this.code.bytecode.scope == montane_bytecode::Scope::Namespace)
+                {
+                    return Ok(namespace);
+                }
+                let variables = crate::interp::variables(&function, &this.code, read);
+                variables.into_iter().try_for_each(|(name, value)| locals.set_name(&name, value))?;
+            }
             _ => {}
         }
         Ok(locals.into())
@@ -207,11 +226,7 @@ impl TracebackAttributes {
         let (code, position) = (tb_frame.code.clone(), tb_lasti.unsigned_abs() / INSTRUCTION_BYTES);
         let is_on_line = |position: &u32| i64::from(code.span(*position).line) == i64::from(tb_lineno);
         let on_line = std::iter::once(position).chain(0..code.bytecode.spans.len() as u32).find(is_on_line);
-        Ok(Ref::new(Traceback {
-            next: Slot::new(next_traceback(tb_next)?),
-            position: on_line.unwrap_or(position),
-            code,
-        }))
+        Ok(Traceback::new(next_traceback(tb_next)?, code, on_line.unwrap_or(position)))
     }
 
     fn __dir__(_this: &Value) -> Vec<&'static str> {
@@ -236,16 +251,15 @@ impl TracebackAttributes {
         Ok(())
     }
 
-    /// A traceback keeps no frame, so this is the innermost one that still runs its code, if any does.
+    /// A frame that the exception did not end is taken to be the innermost one that still runs its code, if any does.
     #[getter]
     fn tb_frame(vm: &mut Vm, this: &Ref<Traceback>) -> PyResult<Ref<Frame>> {
-        match vm.frames().find(|view| std::ptr::eq(view.code(), &*this.code)) {
-            Some(view) => Frame::record(view),
-            None => {
-                let (code, position) = (this.code.clone(), this.position);
-                Ok(Ref::new(Frame { code, position, locals: Slot::default(), place: Place::Finished }))
-            }
-        }
+        let place = match (this.function.get(), vm.frames().find(|view| std::ptr::eq(view.code(), &*this.code))) {
+            (Some(_), _) => Place::Ended(this.clone()),
+            (None, Some(view)) => return Frame::record(view),
+            (None, None) => Place::Finished,
+        };
+        Ok(Ref::new(Frame { code: this.code.clone(), position: this.position, locals: Slot::default(), place }))
     }
 
     #[getter]

@@ -8,6 +8,7 @@ pub(crate) mod bytearray;
 pub(crate) mod bytes;
 pub(crate) mod class;
 pub(crate) mod compile;
+mod compile_tree;
 pub(crate) mod complex;
 pub(crate) mod descriptor;
 pub(crate) mod dict;

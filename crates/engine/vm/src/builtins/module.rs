@@ -119,6 +119,12 @@ impl ModuleDef {
         members.chain(index.classes.iter().map(|&(name, _)| name)).chain(lazy)
     }
 
+    /// The error for the module's `__getattr__` to raise.
+    pub fn no_attribute(&self, vm: &Vm, name: &Ref<Str>) -> PyErr {
+        let error = attribute_error!("module '{}' has no attribute '{name}'", self.name);
+        error.with_member(exc::NAME, name).with_member(exc::OBJ, vm.loaded_module(&Str::new(self.name)))
+    }
+
     /// What the declaration says an attribute is, whatever the program has since assigned.
     pub fn resolve(&'static self, vm: &mut Vm, name: &Ref<Str>) -> PyResult<Option<Value>> {
         if let Some(member) = self.member(name) {
@@ -129,6 +135,8 @@ impl ModuleDef {
         }
         match self.lazy.iter().find(|(_, names)| names.iter().any(|lazy| **name == **lazy)) {
             Some((source, _)) => vm.import_attr(source, name).map(Some),
+            None if **name == *"__package__" && self.is_package => Ok(Some(self.name.into())),
+            None if **name == *"__package__" => Ok(Some(self.name.rsplit_once('.').unwrap_or_default().0.into())),
             None if **name == *"__doc__" => Ok(Some(Some(self.doc).filter(|doc| !doc.is_empty()).into())),
             None => Ok(None),
         }
@@ -187,6 +195,9 @@ impl Module {
     }
 
     fn provide(&self, vm: &mut Vm, name: &Ref<Str>) -> PyResult<Option<Value>> {
+        if let Some(value) = crate::import::lazy_attribute(vm, &self.dict, name)? {
+            return Ok(Some(value));
+        }
         let Some(def) = self.def() else { return Ok(None) };
         let value = def.resolve(vm, name)?;
         value.iter().try_for_each(|value| self.dict.set_name(name, value))?;

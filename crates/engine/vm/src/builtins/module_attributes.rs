@@ -35,6 +35,9 @@ impl ModuleMethods {
         let names = Dict::empty();
         names.merge(vm, &this.dict)?;
         this.def().into_iter().flat_map(ModuleDef::names).try_for_each(|name| names.set_name(&Str::new(name), ()))?;
+        if this.def().is_some() || this.dict.get_name(s!("__file__")).is_some() {
+            [s!("__loader__"), s!("__spec__")].iter().try_for_each(|name| names.set_name(name, ()))?;
+        }
         Ok(names.table().iter().map(|(name, _)| name).collect::<Vec<_>>().into())
     }
 

@@ -25,7 +25,7 @@ const IN_PYTHON: &[&str] = &[
 
 module!(
     /// The module `sys`.
-    pub SYS = ModuleDef::new("sys").lazy(&[("_sys", IN_PYTHON)])
+    pub SYS = ModuleDef::new("sys").lazy(&[("_sys", IN_PYTHON), ("_import_system", &["meta_path", "path_hooks", "path_importer_cache"])])
 );
 
 impl Vm {
@@ -105,6 +105,8 @@ constants! {
     platform: &'static str = "montane";
     prefix: &'static str = "";
     version: &'static str = concat!("3.14.0 (main) [montane ", env!("CARGO_PKG_VERSION"), "]");
+    pycache_prefix: () = ();
+    abiflags: &'static str = "";
     warnoptions: Ref<List> = List::empty();
     _xoptions: Ref<Dict> = Dict::empty();
 }

@@ -87,12 +87,21 @@ resumable!(OrPackaged, "import.or_packaged");
 impl Sequel for OrPackaged {
     fn resume(self, vm: &mut Vm, outcome: Step) -> Step {
         let search = ModuleSearch { name: self.name.to_string(), directories: self.directories };
-        match outcome? {
-            declined if declined.is_exhausted() => {
-                Ok(packaged::find(&vm.packages, &search)?.map_or(declined, Flow::ready))
-            }
-            found => Ok(found),
+        // A directory without `__init__.py` is a package only if no real one follows it.
+        let portions = match outcome?.item() {
+            Some(reply) => match super::specs::portions(&reply) {
+                Some(portions) => portions.clone(),
+                None => return Ok(Flow::ready(reply)),
+            },
+            None => List::empty(),
+        };
+        if let Some(found) = packaged::find(&vm.packages, &search)? {
+            return Ok(Flow::ready(found));
         }
+        let is_directory =
+            |path: &str| within_packages(path).is_some_and(|it| matches!(vm.packages.is_directory(it), Ok(true)));
+        search.portions(is_directory).into_iter().try_for_each(|portion| portions.push(portion.into()))?;
+        Ok(if portions.is_empty() { Flow::exhausted() } else { Flow::ready(tuple![(), true, portions]) })
     }
 }
 
@@ -107,6 +116,9 @@ resumable!(Asked, "import.asked");
 impl Sequel for Asked {
     fn resume(self, vm: &mut Vm, outcome: Step) -> Step {
         let Some(reply) = outcome?.item() else { return Ok(Flow::exhausted()) };
+        if let Some(portions) = super::specs::portions(&reply) {
+            return self.search.make_namespace_package(vm, portions);
+        }
         let Some(file) = File::of(&reply) else {
             name_host_module(&reply, &self.search.name)?;
             return self.search.publish(vm, reply);

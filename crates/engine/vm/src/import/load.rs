@@ -1,10 +1,14 @@
 //! Loads one module, whose package is loaded already.
 
-use super::{Linked, import_error};
+use super::{Linked, import_error, library};
 use crate::prelude::*;
 
 /// Modules that CPython enters in `sys.modules` under a second name.
-const ALIASES: [(&str, &str); 1] = [("collections.abc", "_collections_abc")];
+const ALIASES: [(&str, &str); 3] = [
+    ("collections.abc", "_collections_abc"),
+    ("_frozen_importlib", "importlib._bootstrap"),
+    ("_frozen_importlib_external", "importlib._bootstrap_external"),
+];
 
 #[derive(Clone, State)]
 pub struct Search {
@@ -43,6 +47,10 @@ impl Search {
                 Err(import_error(vm, &exc::MODULE_NOT_FOUND_ERROR, message, &self.name))
             }
             Some(module) => Ok(Flow::ready(module)),
+            // Finders have no say in what one module of the library imports of the others.
+            None if (may_ask_host || Linked::find(&self.name).is_none()) && self.needs_finders(vm)? => {
+                self.ask_finders(vm, may_ask_host)
+            }
             None => self.load(vm, may_ask_host, None),
         }
     }
@@ -58,6 +66,9 @@ impl Search {
                 self.publish(vm, module.into())
             }
             Some(Linked::Embedded(module)) => {
+                if let Some(held) = library::held(vm, &self.name).filter(|_| existing.is_none() && module.is_helper()) {
+                    return self.publish(vm, held);
+                }
                 let (name, directories) = (&Str::new(module.name), module.is_package.then(Vec::new));
                 self.execute(vm, Body { name, code: Code::new(module.unit()), directories }, existing)
             }
@@ -87,13 +98,14 @@ impl Search {
         let globals = &module.dict;
         globals.set_name(s!("__doc__"), Value::none())?;
         globals.set_name(s!("__package__"), package)?;
-        globals.set_name(s!("__loader__"), Value::none())?;
-        globals.set_name(s!("__spec__"), Value::none())?;
         if let Some(directories) = body.directories {
             globals.set_name(s!("__path__"), directories)?;
         }
         globals.set_name(s!("__file__"), &*body.code.source.filename)?;
         vm.modules().set_name(&self.name, &module)?;
+        if let Some(Linked::Embedded(embedded)) = Linked::find(&self.name) {
+            library::hold(vm, &self.name, &module, embedded.version)?;
+        }
         let step = vm.start_code(&body.code, globals, None);
         vm.then(step, Executed { search: self, is_new })
     }
@@ -120,8 +132,8 @@ resumable!(Executed, "import.executed");
 impl Sequel for Executed {
     fn resume(self, vm: &mut Vm, outcome: Step) -> Step {
         let (modules, name) = (vm.modules(), &self.search.name);
-        if outcome.is_err() && self.is_new {
-            modules.table_mut().remove_name(name);
+        if let Some(module) = modules.get_name(name).filter(|_| outcome.is_err() && self.is_new) {
+            library::forget(vm, name, &module);
         }
         _ = outcome?;
         // A module may have put another object in its own place.

@@ -2,9 +2,11 @@
 
 mod absent;
 mod host;
+mod library;
 mod load;
 mod packaged;
 mod registry;
+mod specs;
 mod statements;
 
 use crate::prelude::*;
@@ -14,20 +16,9 @@ pub use load::is_bundled;
 pub(crate) use packaged::bundle_error;
 pub(crate) use registry::Linked;
 pub use registry::{Embedded, EmbeddedTable};
+pub(crate) use specs::lazy_attribute;
 
 impl Vm {
-    /// The bundled module of this absolute name, imported if need be.
-    pub fn import_module(&mut self, name: &str) -> PyResult<Value> {
-        let step = self.start_import(&Str::new(name), false);
-        self.finish(step)
-    }
-
-    /// `from module import name`
-    pub fn import_attr(&mut self, module: &str, name: &Ref<Str>) -> PyResult<Value> {
-        let module = self.import_module(module)?;
-        self.get_attr(&module, name)
-    }
-
     /// Imports a module and the packages above it, and gives the module.
     pub(crate) fn start_import(&mut self, name: &Ref<Str>, may_ask_host: bool) -> Step {
         match self.modules().get_name(name) {

@@ -18,6 +18,8 @@ pub struct Embedded {
     pub is_package: bool,
     /// A native module has its name, so it is imported as `_library_NAME`.
     is_behind_native: bool,
+    /// It grows when the rest of the library can no longer work with a dumped copy.
+    pub version: u32,
     encoded: &'static [u8],
     decoded: OnceLock<Verified>,
 }
@@ -47,13 +49,19 @@ impl Embedded {
         name: &'static str,
         is_package: bool,
         is_behind_native: bool,
+        version: u32,
         encoded: &'static [u8],
     ) -> Self {
-        Self { name, is_package, is_behind_native, encoded, decoded: OnceLock::new() }
+        Self { name, is_package, is_behind_native, version, encoded, decoded: OnceLock::new() }
     }
 
     pub fn all() -> impl Iterator<Item = &'static Self> {
         inventory::iter::<EmbeddedTable>().flat_map(|table| table.0)
+    }
+
+    /// Whether it is a part of other modules, and so must never be loaded twice.
+    pub(crate) fn is_helper(&self) -> bool {
+        self.is_behind_native || self.unit().source.hidden
     }
 
     /// The code, which is decoded on first use and shared by all sessions.

@@ -1,11 +1,9 @@
 //! `import`, `from … import`, `__import__`, and what `importlib` needs.
 
-use montane_bytecode::Scope;
-
 use super::absent;
 use super::host::File;
 use super::load::{Search, split_last};
-use super::{Linked, import_error};
+use super::{Linked, import_error, library, specs};
 use crate::builtins::runtime::RUNTIME;
 use crate::builtins::{BUILTINS, INTRINSICS};
 use crate::native::Native;
@@ -15,7 +13,13 @@ use crate::prelude::*;
 impl ImportIntrinsics {
     fn import_name(vm: &mut Vm, name: &Ref<Str>, fromlist: &Value, level: i64) -> Step {
         let globals = vm.globals();
-        if let Some(hook) = replaced_import(vm, &globals)? {
+        if vm.all_frames().next().is_some_and(|frame| frame.code().source.hidden) {
+            // A helper is part of a native module, which neither `sys.modules` nor `__import__` can break.
+            let gives_itself = !fromlist.is_none() || !name.as_bytes().contains(&b'.');
+            if level == 0 && gives_itself && vm.is_displaced(name) {
+                return vm.import_module(name.to_str()?).map(Flow::ready);
+            }
+        } else if let Some(hook) = replaced_import(vm, &globals)? {
             return vm.start_call(&hook, &[name.into(), globals.into(), Value::none(), fromlist.clone(), level.into()]);
         }
         // The optional imports of bundled modules never reach the host.
@@ -81,16 +85,25 @@ impl ImportSupport {
         vm.then(step, Located { keep_reply: true })
     }
 
+    /// Loads a module as if there were no finders but the standard ones. None if there is no such module.
+    fn load_directly(vm: &mut Vm, name: &Ref<Str>, parent: Option<Value>, may_ask_host: bool) -> Step {
+        let step = Search { name: name.clone(), parent }.load(vm, may_ask_host, None);
+        vm.then(step, Located { keep_reply: true })
+    }
+
     /// The origin of a module and whether it is a package, or None.
     fn locate(vm: &mut Vm, name: &Ref<Str>, parent: Option<Value>) -> Step {
         match Linked::find(name) {
             Some(Linked::Native(def)) => Ok(Flow::ready(("built-in", def.is_package))),
             Some(Linked::Embedded(module)) => Ok(Flow::ready(("frozen", module.is_package))),
-            None => {
-                let step = Search { name: name.clone(), parent }.request(vm, true);
-                vm.then(step, Located { keep_reply: false })
-            }
+            None => Self::search_path(vm, name, parent),
         }
+    }
+
+    /// The same, leaving out the library. A host's module has no origin, and that of a namespace package is a list.
+    fn search_path(vm: &mut Vm, name: &Ref<Str>, parent: Option<Value>) -> Step {
+        let step = Search { name: name.clone(), parent }.request(vm, true);
+        vm.then(step, Located { keep_reply: false })
     }
 }
 
@@ -106,7 +119,7 @@ impl Sequel for Located {
         let describe = |reply: Value| match File::of(&reply) {
             _ if self.keep_reply => reply,
             Some(file) => (file.path, file.is_package).into(),
-            None => (Value::none(), false).into(),
+            None => (specs::portions(&reply), specs::portions(&reply).is_some()).into(),
         };
         Ok(Flow::ready(outcome?.item().map(describe)))
     }
@@ -264,11 +277,7 @@ impl Sequel for Member {
         }
         let globals = self.module.downcast::<Module>().map(|module| &module.dict);
         let file = globals.and_then(|globals| globals.get_name(s!("__file__"))?.into_ref::<Str>().ok());
-        let runs_in = |globals: &Ref<Dict>| {
-            vm.all_frames()
-                .any(|frame| frame.code().bytecode.scope == Scope::Module && frame.code().globals().is(globals))
-        };
-        let source = match globals.is_some_and(runs_in) && *package != *"__main__" {
+        let source = match globals.is_some_and(|globals| library::is_running(vm, globals)) && *package != *"__main__" {
             true => format!("partially initialized module '{package}' (most likely due to a circular import)"),
             false => format!("'{package}'"),
         };

@@ -85,12 +85,8 @@ impl Vm {
         let frame = self.stack.frame();
         let (position, Some(body)) = (frame.position(), frame.body()) else { return Err(error) };
         if is_new_here && !body.code().source.hidden {
-            let entry = Traceback {
-                next: Slot::new(exception.traceback.take()),
-                code: body.code_ref(),
-                position: position as u32,
-            };
-            exception.traceback.set(Some(Ref::new(entry)));
+            let entry = Traceback::new(exception.traceback.take(), body.code_ref(), position as u32);
+            exception.traceback.set(Some(entry));
         }
         match frame.handler() {
             Some(_) if self.is_aborting() => self.clean_up_frame(&error),
@@ -99,9 +95,24 @@ impl Vm {
                 // A handler can be a loop by itself.
                 return if self.burn() { self.safe_point() } else { Self::go_on() };
             }
-            None => {}
+            None => self.keep_variables(&error),
         }
         self.leave_frame(Err(error))
+    }
+
+    /// Leaves the variables of the top frame, which `error` ends, with its traceback. A program that has met a limit
+    /// needs the memory more.
+    fn keep_variables(&self, error: &PyErr) {
+        let frame = self.stack.frame();
+        let (Some(body), Some(entry)) = (frame.body(), error.exception().traceback.get()) else { return };
+        let is_this_frame = std::ptr::eq(body.code(), &*entry.code) && entry.function.get().is_none();
+        if is_this_frame && !self.is_aborting() && !error.is(&exc::MEMORY_ERROR) {
+            let (mut variables, count) = (entry.variables.borrow_mut(), entry.code.bytecode.locals.len());
+            if variables.grow(count).is_ok() {
+                variables.extend((0..count).map(|register| frame.read(register)));
+                entry.function.set(frame.function().cloned());
+            }
+        }
     }
 
     /// `sys.exception()`

@@ -119,6 +119,9 @@ impl Vm {
         if let Some(value) = self.find_name(globals.as_value(), name)? {
             return Ok(Flow::ready(value));
         }
+        if let Some(value) = crate::import::lazy_attribute(self, &globals, name)? {
+            return Ok(Flow::ready(value));
+        }
         let own = self.own_builtins(&globals);
         let found = match own.as_ref().map(|own| (own, own.downcast::<Module>())) {
             Some((_, Some(module))) => module.get(self, name)?,

@@ -107,6 +107,7 @@ fn load_vm(
         return Err(LoadError::Invalid("an idle session has frames".into()).into());
     }
     vm.without_host(|vm| vm.load_frames(summary.frames))?;
+    vm.retire_outdated_modules().map_err(|_| LoadError::Invalid("its modules do not fit in memory".into()))?;
     vm.budget.spent = summary.spent;
     vm.pause = summary.is_paused.then(|| summary.request.map(Box::new).map_or(Pause::Preempted, Pause::Host));
     vm.open_workspace();

@@ -258,8 +258,11 @@ impl SessionFiles {
     }
 
     fn module_source(&self, call: &Call) -> FsResult<Answer> {
-        let Some(found) = ModuleSearch::of(call).and_then(|search| self.find_module(&search)) else {
-            return Ok(Answer::NotFound);
+        let Some(search) = ModuleSearch::of(call) else { return Ok(Answer::NotFound) };
+        let Some(found) = self.find_module(&search) else {
+            return Ok(
+                search.without_file(|path| self.covers(path.as_bytes()) && self.tree.0.is_directory(path.as_bytes()))
+            );
         };
         let source = self.tree.0.read_file(found.path.as_bytes()).transpose()?;
         Ok(source.map_or(Answer::NotFound, |source| found.found(MontyObject::Bytes(source))))

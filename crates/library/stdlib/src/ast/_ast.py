@@ -233,15 +233,3 @@ def _build(steps: list[Any]) -> AST:
             stack[start:] = [node]
     root: AST = stack[0]
     return root
-
-
-def _source(tree: object, mode: str) -> str:
-    """Text that compiles as the tree would."""
-    import ast
-
-    if not isinstance(tree, AST):
-        raise TypeError("compile() arg 1 must be a string, bytes or AST object")
-    expected = {"exec": "Module", "eval": "Expression", "single": "Interactive"}[mode]
-    if not isinstance(tree, _classes[expected]):
-        raise TypeError(f"expected {expected} node, got {type(tree).__name__}")
-    return ast.unparse(tree)

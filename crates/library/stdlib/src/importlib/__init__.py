@@ -1,9 +1,7 @@
-"""The import system, for programs that choose a module at run time."""
+"""The import system. Its machinery is CPython's, and loads only when a program needs more than `import_module`."""
 
 import sys
 from builtins import __import__
-
-from _runtime import load_again
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -17,24 +15,38 @@ def import_module(name: str, package: str | None = None) -> ModuleType:
     if name.startswith("."):
         if not package:
             raise TypeError(f"the 'package' argument is required to perform a relative import for {name!r}")
-        from importlib.util import resolve_name
+        from _runtime import absolute_name
 
-        name = resolve_name(name, package)
+        rest = name.lstrip(".")
+        name = absolute_name(rest, package, len(name) - len(rest))
     __import__(name)
     return sys.modules[name]
 
 
 def invalidate_caches() -> None:
-    """Nothing is cached about modules that were not found."""
+    """Has every finder forget what it knows of directories."""
+    if "_import_system" in sys.modules:
+        for finder in sys.meta_path:
+            if hasattr(finder, "invalidate_caches"):
+                finder.invalidate_caches()
 
 
 def reload(module: ModuleType) -> ModuleType:
     """Runs the module's source again, in the same namespace."""
+    from _import_system import run_again
+
     if not isinstance(module, type(sys)):
         raise TypeError("reload() argument must be a module")
     name = module.__name__
     if sys.modules.get(name) is not module:
         raise ImportError(f"module {name} not in sys.modules", name=name)
-    if load_again(name, sys.modules.get(name.rpartition(".")[0]), module) is None:
+    if not run_again(name, module):
         raise ModuleNotFoundError(f"spec not found for the module {name!r}", name=name)
     return sys.modules[name]
+
+
+def __getattr__(name: str) -> ModuleType:
+    # A CPython process has imported these by the time that a program starts.
+    if name not in ("_bootstrap", "_bootstrap_external", "machinery", "util"):
+        raise AttributeError(f"module 'importlib' has no attribute {name!r}", name=name, obj=sys.modules[__name__])
+    return import_module(f"importlib.{name}")

@@ -15,11 +15,14 @@ BORROWED = {
     "socket.error": "builtins.OSError",
     "socket.timeout": "builtins.TimeoutError",
     "select.error": "builtins.OSError",
+    "socket.gethostname": "_absent.gethostname",
+    "ctypes.sizeof": "_absent.sizeof",
     "mmap.error": "builtins.OSError",
     "http.client.HTTPStatus": "http.HTTPStatus",
     **{f"urllib.request.{name}": f"urllib.error.{name}" for name in ("HTTPError", "URLError")},
     **{f"urllib.request.{name}": f"urllib.parse.{name}" for name in ("quote", "unquote", "urljoin", "urlparse")},
 }
+C_NUMBERS = {"short": "h", "int": "i", "long": "l", "longlong": "q", "size_t": "N", "void_p": "P", "double": "d"}
 USES = """
     call bool int index float iter len contains getitem enter lt le gt ge neg invert add radd sub rsub mul rmul and rand
     xor rxor lshift rshift
@@ -49,6 +52,18 @@ class Missing(ABCMeta):
 
 def missing(name: str, error: tuple[str, str]) -> Missing:
     return Missing(name, (Exception,), {"__module__": error[0], "_error": error})
+
+
+def gethostname() -> str:
+    return "localhost"
+
+
+def sizeof(c_type: Any) -> int:
+    """Packages learn the platform's limits from the sizes of C's numbers, which need no native code."""
+    import struct
+
+    name = getattr(c_type, "__name__", "").removeprefix("c_").removeprefix("u")
+    return struct.calcsize(C_NUMBERS[name]) if name in C_NUMBERS else c_type._fail()
 
 
 class AbsentModule(ModuleType):

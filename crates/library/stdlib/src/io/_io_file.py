@@ -8,6 +8,7 @@ import _descriptors
 from _descriptors import O_APPEND, O_CLOEXEC, O_CREAT, O_EXCL, O_RDONLY, O_RDWR, O_TRUNC, O_WRONLY, Descriptor
 from _host_os import fspath
 from _io_base import _RawIOBase, as_bytes, as_index, as_size, qualified_name, read_into, refuse_pickle
+from _io_flush import flush_descriptor
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -19,12 +20,6 @@ _FLAGS = {
     "x": O_WRONLY | O_CREAT | O_EXCL,
     "a": O_WRONLY | O_CREAT | O_APPEND,
 }
-
-
-def flush_descriptor(descriptor: Descriptor) -> None:
-    # A dump may bring a `_descriptors` of release 0.1.0, whose files hold no writes.
-    if hasattr(descriptor, "flush"):
-        descriptor.flush()
 
 
 class FileIO(_RawIOBase):

@@ -64,17 +64,5 @@ def open(
     return text
 
 
-_standard_input: Any = None
-
-
-def standard_input() -> Any:
-    """`sys.stdin`, where the host has one."""
-    global _standard_input
-    if _standard_input is None:
-        _standard_input = open(0, encoding="utf-8", newline="\n", closefd=False)
-        _standard_input.buffer.raw.name = "<stdin>"
-    return _standard_input
-
-
 def open_code(path: str) -> Any:
     return open(path, "rb")

@@ -57,7 +57,7 @@ impl Channel {
     /// The stream that the session started with.
     pub fn original(self, vm: &mut Vm) -> PyResult<Value> {
         if self == Self::Stdin && vm.host().standard_streams().is_some() {
-            let open = vm.import_attr("_io_open", s!("standard_input"))?;
+            let open = vm.import_attr("_io_stdin", s!("standard_input"))?;
             return vm.call(&open, &[]);
         }
         let streams = vm.state::<Originals>();

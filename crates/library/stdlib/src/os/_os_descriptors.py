@@ -9,7 +9,7 @@ import _descriptors
 from _descriptors import install, lookup
 from _host_os import os_error
 from _io_base import as_bytes, as_index
-from _io_file import flush_descriptor
+from _io_flush import flush_descriptor
 from _os_builtin import builtin
 from _os_files import checked, stat_result
 

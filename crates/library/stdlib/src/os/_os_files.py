@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from errno import EINVAL, ENOENT, ENOSYS, ENOTDIR, EPERM
+from errno import EINVAL, ENOENT, ENOTDIR, EPERM
 
 from _host_os import absolute, ask, called_by_library, fspath, masked, offer, open_files, os_error, set_cwd
 from _os_builtin import builtin
@@ -99,28 +99,6 @@ def lstat(path: Any, *, dir_fd: int | None = None) -> Any:
         is_link = ask("Path.is_symlink", path)
         fields = (SYMLINK | 0o777, 0, 0, 1, 0, 0, 0, 0.0, 0.0, 0.0) if is_link else ask("Path.stat", path)
     return stat_result(fields)
-
-
-class statvfs_result(tuple):  # type: ignore[type-arg]
-    """The result of `os.statvfs`."""
-
-    __module__ = "os"
-    f_bsize, f_frsize, f_blocks, f_bfree, f_bavail, f_files, f_ffree, f_favail, f_flag, f_namemax = map(
-        _item, range(10)
-    )
-    f_fsid = 0
-
-
-@builtin
-def statvfs(path: Any) -> statvfs_result:
-    """The room that a mount or the workspace has under its limits, counted in blocks of one byte."""
-    path = checked("statvfs", path, numbers=True)
-    usage = ask("Path.disk_usage", path)
-    if usage is ...:
-        ask("Path.stat", path)
-        raise os_error(ENOSYS, path)
-    total, free = usage
-    return statvfs_result((4096, 1, total, free, free, 0, 0, 0, 0, 255))
 
 
 @builtin

@@ -75,6 +75,12 @@ pub(super) fn called_by_library(vm: &Vm) -> bool {
     vm.frames().next().is_some_and(|frame| frame.code().source.text.is_empty())
 }
 
+/// Whether that code is in a package. Packages probe for files that they can do without.
+fn called_by_package(vm: &Vm) -> bool {
+    let package = vm.frames().next().and_then(|frame| frame.code().globals().get_name(s!("__package__")));
+    package.as_ref().and_then(Value::downcast::<Str>).is_some_and(|name| !name.is_empty())
+}
+
 /// An exception object as an error.
 pub(crate) fn as_error(exception: Value) -> PyErr {
     exception
@@ -117,7 +123,9 @@ impl Sequel for Asked {
         match outcome {
             Ok(flow) if !flow.is_exhausted() => Ok(flow),
             Ok(_) if self.declined == Declined::GivesEllipsis => Ok(Flow::ready(Value::ellipsis())),
-            Ok(_) if is_predicate(self.function) && called_by_library(vm) => Ok(Flow::ready(false)),
+            Ok(_) if is_predicate(self.function) && (called_by_library(vm) || called_by_package(vm)) => {
+                Ok(Flow::ready(false))
+            }
             Ok(_) if self.names.is_empty() => {
                 Err(runtime_error!("'{}' is not supported in this environment", self.function.name()))
             }

@@ -17,7 +17,7 @@ use montane_vm::prelude::*;
 
 use self::pattern::Pattern;
 
-module!(RE = ModuleDef::new("re").doc("Regular expressions.").lazy(&[("_re_scanner", &["Scanner"])]));
+module!(RE = ModuleDef::new("re").doc("Regular expressions.").package().lazy(&[("_re_scanner", &["Scanner"])]));
 
 /// How many compiled patterns the module's functions remember.
 const CACHED_PATTERNS: usize = 512;
@@ -169,5 +169,16 @@ impl Functions {
     #[constant]
     fn __all__() -> Vec<&'static str> {
         RE.names().filter(|name| !name.starts_with('_') && !["DEBUG", "Scanner"].contains(name)).collect()
+    }
+}
+
+#[members(RE)]
+impl Submodules {
+    /// CPython's parser of patterns, for the packages that analyse them. Matching does not use it.
+    fn __getattr__(vm: &mut Vm, name: &Ref<Str>) -> PyResult<Value> {
+        match name.as_str() {
+            Some("_constants" | "_parser") => vm.import_module(&format!("re.{name}")),
+            _ => Err(RE.no_attribute(vm, name)),
+        }
     }
 }

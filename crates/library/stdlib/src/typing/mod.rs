@@ -74,7 +74,7 @@ fn own(vm: &mut Vm, name: &Ref<Str>) -> PyResult<Value> {
 }
 
 fn library(vm: &Vm) -> Option<Value> {
-    vm.modules().get_name(s!("_library_typing"))
+    vm.loaded_module(s!("_library_typing"))
 }
 
 fn stand_in(vm: &Vm, object: &Value) -> Option<StandIn> {
@@ -341,6 +341,14 @@ impl Functions {
     #[constant]
     fn TYPE_CHECKING() -> bool {
         false
+    }
+
+    /// Packages that extend `typing` use its private names, all of which are in CPython's module.
+    fn __getattr__(vm: &mut Vm, name: &Ref<Str>) -> PyResult<Value> {
+        let is_private = matches!(name.as_bytes(), [b'_', second, ..] if *second != b'_');
+        let library = is_private.then(|| vm.import_module(LIBRARY)).transpose()?;
+        let found = library.map(|library| vm.find_attr(&library, name)).transpose()?.flatten();
+        found.ok_or_else(|| TYPING.no_attribute(vm, name))
     }
 
     fn _idfunc(x: Value) -> Value {

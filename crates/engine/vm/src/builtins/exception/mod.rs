@@ -47,8 +47,9 @@ impl Exception {
     }
 }
 
-/// A frame that an exception passed through; `next` is the one that it had called. Locals are not kept.
+/// A frame that an exception passed through; `next` is the one that it had called.
 #[derive(State)]
+#[state(version = 2)]
 pub struct Traceback {
     /// `tb_next`
     pub next: Slot<Option<Ref<Traceback>>>,
@@ -56,6 +57,24 @@ pub struct Traceback {
     pub code: Ref<Code>,
     /// The index of the instruction, for [`Code::span`].
     pub position: u32,
+    /// The function that the frame ran, once the exception has ended the frame.
+    #[state(since = 2)]
+    pub(crate) function: Slot<Option<Ref<Function>>>,
+    /// What the registers of its variables then held.
+    #[state(since = 2)]
+    pub(crate) variables: std::cell::RefCell<HeapVec<Option<Value>>>,
+}
+
+impl Traceback {
+    pub(crate) fn new(next: Option<Ref<Self>>, code: Ref<Code>, position: u32) -> Ref<Self> {
+        Ref::new(Self {
+            next: Slot::new(next),
+            code,
+            position,
+            function: Slot::default(),
+            variables: Default::default(),
+        })
+    }
 }
 
 class!(

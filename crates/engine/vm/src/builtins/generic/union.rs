@@ -28,7 +28,7 @@ fn is_plain_operand(value: &Value) -> bool {
 fn checked(vm: &mut Vm, arg: &Value) -> PyResult<Value> {
     const LIBRARY: &str = "_library_typing";
     let is_literal = arg.downcast::<Str>().is_some() || arg.downcast::<Tuple>().is_some();
-    if is_plain_operand(arg) || !(is_literal || vm.modules().get_name(&Str::new(LIBRARY)).is_some()) {
+    if is_plain_operand(arg) || !(is_literal || vm.loaded_module(&Str::new(LIBRARY)).is_some()) {
         return Ok(arg.clone());
     }
     let check = vm.import_attr(LIBRARY, s!("_type_check"))?;
