@@ -214,3 +214,16 @@ start(hog)
 with lock: log.append('got it')",
     );
 }
+
+#[test]
+fn a_thread_that_polls_the_host_does_not_starve_another() {
+    Repl::new().run(
+        "def poll():
+    while not log: calls.append(fetch(1))
+calls = []
+poller = start(poll)
+log.append('stop')
+poller.join()
+assert await asyncio.gather(*calls) in ([2], [2, 2])",
+    );
+}

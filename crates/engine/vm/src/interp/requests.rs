@@ -76,6 +76,7 @@ impl Vm {
             return Err(self.abort(exception));
         }
         self.answer = Some((request.call_id, answer));
+        self.give_way_after_host_call();
         if let RequestKind::Function(call) | RequestKind::Os(call) = &mut request.kind
             && call.name.capacity() + call.args.bytes_mut().capacity() + call.kwargs.bytes_mut().capacity()
                 <= MAX_SPARE_BYTES

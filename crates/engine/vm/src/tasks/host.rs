@@ -57,7 +57,8 @@ impl Scheduler {
 
     /// Takes over the calls of a scheduler that is no longer used. Its sleeps end with it.
     pub fn inherit_calls(&self, ended: &Self) {
-        self.pending.borrow_mut().extend(ended.pending.take().into_iter().filter(|(_, call)| call.timer.is_none()));
+        let calls = ended.pending.take();
+        self.pending.borrow_mut().extend(calls.into_iter().filter(|(_, call)| call.timer.is_none()));
     }
 
     /// A call that is no longer awaited is ignored.

@@ -1,6 +1,7 @@
 //! Threads, which take turns on the interpreter's one stack.
 //!
-//! A thread gives way when it waits, or at a call or the top of a loop once its quantum of steps is over. Either is a
+//! A thread gives way when it waits, or at a call or the top of a loop once its quantum of steps is over or it
+//! has called the host. Either is a
 //! pause, so all of its state is plain data by the time that [`hub`] moves its frames aside and brings in another's.
 //! A session that has neither started a thread nor waited for one has none of this.
 
@@ -100,8 +101,11 @@ impl Default for Threads {
 
 impl Threads {
     fn of(vm: &mut Vm) -> Ref<Self> {
-        let threads = vm.threads.clone().unwrap_or_else(|| vm.state());
-        vm.threads.insert(threads).clone()
+        vm.threads.clone().unwrap_or_else(|| {
+            let threads = vm.state::<Self>();
+            threads.quantum.begin(vm);
+            vm.threads.insert(threads).clone()
+        })
     }
 
     fn all(&self) -> Vec<Ref<Thread>> {

@@ -82,9 +82,23 @@ impl Vm {
         }
     }
 
+    /// A thread that polls the host would use up the feed's calls long before its steps.
+    #[inline]
+    pub(crate) fn give_way_after_host_call(&mut self) {
+        if self.has_other_threads() {
+            self.end_quantum();
+            self.heap().request_checkpoint();
+        }
+    }
+
     /// Lets the running thread have another quantum, since this is a bad place to switch. False if it has had too many.
     pub(crate) fn extend_quantum(&mut self) -> bool {
         let quantum = &Threads::of(self).quantum;
+        if self.steps_taken() <= quantum.last_step.get() {
+            // It has only called the host.
+            quantum.is_over.set(false);
+            return true;
+        }
         let is_granted = quantum.extensions.get() < MAX_EXTENSIONS;
         if is_granted {
             quantum.extensions.set(quantum.extensions.get() + 1);
