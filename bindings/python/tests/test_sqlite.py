@@ -354,3 +354,22 @@ for install in con.set_authorizer, con.set_trace_callback, lambda hook: con.set_
 outcomes
 """
     assert session.feed_run(code) == {"refused"}
+
+
+def test_threads_wait_for_each_others_locks(pool):
+    code = """
+import sqlite3, time
+from concurrent.futures import ThreadPoolExecutor
+con = sqlite3.connect('t.db')
+con.execute('create table t(n)')
+def work(n):
+    with sqlite3.connect('t.db') as own:
+        [own.execute, own.executescript, lambda sql: own.executemany(sql, [()])][n % 3](f'insert into t values ({n})')
+        time.sleep(0.01)
+with ThreadPoolExecutor(6) as threads:
+    list(threads.map(work, range(6)))
+    refusal = threads.submit(con.execute, 'select 1').exception()
+con.execute('select sum(n) from t').fetchone(), type(refusal).__name__
+"""
+    with pool.checkout(workspace=Workspace()) as threaded:
+        assert threaded.feed_run(code) == ((15,), "ProgrammingError")

@@ -11,6 +11,7 @@ use crate::convert::to_int;
 use crate::cursor::{CURSOR, Cursor};
 use crate::errors::{self, NOT_SUPPORTED_ERROR, OPERATIONAL_ERROR, PROGRAMMING_ERROR};
 use crate::native::{Callbacks, Database, Frame, Link, Rows};
+use crate::waiting::Work;
 use crate::{SQLITE, Settings};
 
 const ISOLATION_LEVELS: [&str; 4] = ["", "DEFERRED", "IMMEDIATE", "EXCLUSIVE"];
@@ -30,7 +31,7 @@ pub struct Connection {
     /// The only thread that may use it.
     owner: Cell<Option<u64>>,
     /// How many seconds it waits for another thread's lock.
-    timeout: Cell<f64>,
+    pub timeout: Cell<f64>,
     row_factory: Slot,
     pub text_factory: Slot,
 }
@@ -95,7 +96,7 @@ impl Connection {
     }
 
     pub fn check_thread(&self, vm: &mut Vm) -> PyResult<()> {
-        match (self.owner.get(), thread_id(vm)) {
+        match (self.owner.get(), vm.thread_ident()) {
             (Some(owner), current) if owner != current => Err(error!(
                 PROGRAMMING_ERROR,
                 "SQLite objects created in a thread can only be used in that same thread. The object was created in thread \
@@ -144,7 +145,7 @@ impl Connection {
     }
 
     /// `sql` is `COMMIT` or `ROLLBACK`.
-    fn end_transaction(&self, vm: &mut Vm, sql: &str) -> PyResult<()> {
+    pub fn end_transaction(&self, vm: &mut Vm, sql: &str) -> PyResult<()> {
         match (self.database(vm)?.is_autocommit(), self.autocommit.get()) {
             (false, None) => self.enter(vm, |frame| frame.execute(sql)),
             (_, Some(false)) => self.enter(vm, |frame| frame.execute(sql).and_then(|()| frame.execute("BEGIN"))),
@@ -193,10 +194,6 @@ impl Connection {
         }
         Ok(cursor)
     }
-}
-
-fn thread_id(_vm: &mut Vm) -> u64 {
-    1
 }
 
 #[members(SQLITE)]
@@ -252,7 +249,7 @@ impl ConnectionMembers {
         this.autocommit.set(autocommit);
         this.detect_types.set(detect_types);
         this.timeout.set(timeout);
-        this.owner.set(is_confined.then(|| thread_id(vm)));
+        this.owner.set(is_confined.then(|| vm.thread_ident()));
         this.row_factory.set(Value::none());
         this.text_factory.set(STR.to_value());
         if autocommit == Some(false) { this.enter(vm, |frame| frame.execute("BEGIN")) } else { Ok(()) }
@@ -283,14 +280,9 @@ impl ConnectionMembers {
     }
 
     /// Executes an SQL statement.
-    fn execute(
-        vm: &mut Vm,
-        this: &Ref<Connection>,
-        sql: &Ref<Str>,
-        parameters: Given<&Value>,
-    ) -> PyResult<Ref<Cursor>> {
+    fn execute(vm: &mut Vm, this: &Ref<Connection>, sql: &Ref<Str>, parameters: Given<Value>) -> Step {
         let cursor = Connection::new_cursor(this, vm, None)?;
-        cursor.execute(vm, sql, parameters.0).map(|()| cursor)
+        Work::Statement { cursor, sql: sql.clone(), parameters: parameters.0 }.start(vm, this.clone())
     }
 
     /// Repeatedly executes an SQL statement.
@@ -300,9 +292,9 @@ impl ConnectionMembers {
     }
 
     /// Executes multiple SQL statements at once.
-    fn executescript(vm: &mut Vm, this: &Ref<Connection>, sql_script: Name<'_>) -> PyResult<Ref<Cursor>> {
+    fn executescript(vm: &mut Vm, this: &Ref<Connection>, sql_script: &Ref<Str>) -> Step {
         let cursor = Connection::new_cursor(this, vm, None)?;
-        cursor.execute_script(vm, sql_script.0).map(|()| cursor)
+        Work::Script { cursor, script: sql_script.clone(), bytes_done: 0 }.start(vm, this.clone())
     }
 
     /// Checks that an SQL statement compiles.
@@ -316,8 +308,8 @@ impl ConnectionMembers {
     }
 
     /// Commit any pending transaction to the database.
-    fn commit(vm: &mut Vm, this: &Ref<Connection>) -> PyResult<()> {
-        this.end_transaction(vm, "COMMIT")
+    fn commit(vm: &mut Vm, this: &Ref<Connection>) -> Step {
+        Work::Commit.start(vm, this.clone())
     }
 
     /// Roll back to the start of any pending transaction.
@@ -330,20 +322,11 @@ impl ConnectionMembers {
     }
 
     /// Commits, or rolls back after an exception or a commit that fails.
-    fn __exit__(
-        vm: &mut Vm,
-        this: &Ref<Connection>,
-        r#type: &Value,
-        value: &Value,
-        traceback: &Value,
-    ) -> PyResult<bool> {
-        let is_clean = r#type.is_none() && value.is_none() && traceback.is_none();
-        let committed = if is_clean { this.end_transaction(vm, "COMMIT") } else { Ok(()) };
-        if !is_clean || committed.is_err() {
-            let context = committed.as_ref().err().map(|error| error.exception().clone());
-            this.end_transaction(vm, "ROLLBACK").inspect_err(|error| error.exception().context.set(context))?;
+    fn __exit__(vm: &mut Vm, this: &Ref<Connection>, r#type: &Value, value: &Value, traceback: &Value) -> Step {
+        if r#type.is_none() && value.is_none() && traceback.is_none() {
+            return Work::Exit.start(vm, this.clone());
         }
-        committed.map(|()| false)
+        this.end_transaction(vm, "ROLLBACK").map(|()| Flow::ready(false))
     }
 
     /// Abort any pending database operation.

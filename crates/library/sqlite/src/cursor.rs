@@ -6,13 +6,13 @@ use std::rc::Rc;
 use montane_vm::prelude::*;
 
 use crate::SQLITE;
-use crate::arguments::Name;
 use crate::connection::Connection;
 use crate::convert::{column_name, converters, push_parameters, value_of};
 use crate::datum::Datum;
 use crate::errors::{OPERATIONAL_ERROR, PROGRAMMING_ERROR};
 use crate::native::{Frame, Rows, Run, Shape};
 use crate::row::{ROW, Row};
+use crate::waiting::{Patience, Work};
 
 #[derive(Default, State)]
 #[state(name = "sqlite3.Cursor", check = Self::rejoin, refuse = Self::freeze)]
@@ -202,17 +202,31 @@ impl Cursor {
             |vm: &mut Vm| this.begin(vm, &connection, sql.to_str()?, true).and_then(|_| this.stop(vm, &connection));
         this.locked(|| begin(vm).map_err(|error| this.fail(vm, &connection, error)))?;
         this.is_batching.set(true);
-        vm.run(Batch { cursor: this.clone(), connection, sql: sql.clone(), iterator, shape: None })
+        vm.run(Batch {
+            cursor: this.clone(),
+            connection,
+            sql: sql.clone(),
+            iterator,
+            row: None,
+            patience: Patience::default(),
+            shape: None,
+        })
     }
 
-    pub fn execute_script(&self, vm: &mut Vm, script: &str) -> PyResult<()> {
+    pub fn execute_script(&self, vm: &mut Vm, script: &str, bytes_done: &mut usize) -> PyResult<()> {
         let connection = self.checked(vm)?;
+        vm.charge_bytes(script.len())?;
+        if script.contains('\0') {
+            return Err(value_error!("embedded null character"));
+        }
         self.locked(|| {
             self.stop(vm, &connection)?;
             connection.enter(vm, |frame| {
                 frame.check_length(script)?;
-                connection.commit_implicitly(frame)?;
-                Rows::default().0.run_script(frame, script)
+                if *bytes_done == 0 {
+                    connection.commit_implicitly(frame)?;
+                }
+                Rows::default().0.run_script(frame, script, bytes_done)
             })
         })
     }
@@ -275,6 +289,9 @@ struct Batch {
     connection: Ref<Connection>,
     sql: Ref<Str>,
     iterator: Value,
+    /// The parameters that are to be tried, or tried again.
+    row: Option<Value>,
+    patience: Patience,
     #[state(skip)]
     shape: Option<Rc<Shape>>,
 }
@@ -298,12 +315,22 @@ impl Routine for Batch {
     fn run(&mut self, vm: &mut Vm, cx: &mut Cx) -> Poll<Value> {
         let cursor = self.cursor.clone();
         let outcome = loop {
-            match cx.attempt_next(vm, &self.iterator)?.map(Flow::item) {
-                Ok(Some(parameters)) => match cursor.locked(|| self.run_row(vm, &parameters)) {
-                    Ok(()) => {}
-                    failure => break failure,
-                },
-                end => break end.map(drop),
+            if self.row.is_none() {
+                match cx.attempt_next(vm, &self.iterator)?.map(Flow::item) {
+                    Ok(Some(row)) => self.row = Some(row),
+                    end => break end.map(drop),
+                }
+            }
+            match self.patience.nap(vm, cx) {
+                Err(Stop::Error(error)) => break Err(error),
+                napped => napped?,
+            }
+            let row = self.row.take().unwrap_or_default();
+            let outcome = cursor.locked(|| self.run_row(vm, &row));
+            if self.patience.persists(vm, &self.connection, &outcome) {
+                self.row = Some(row);
+            } else if outcome.is_err() {
+                break outcome;
             }
         };
         cursor.is_batching.set(false);
@@ -365,8 +392,9 @@ impl CursorMembers {
     }
 
     /// Executes an SQL statement.
-    fn execute(vm: &mut Vm, this: &Ref<Cursor>, sql: &Ref<Str>, parameters: Given<&Value>) -> PyResult<Value> {
-        this.execute(vm, sql, parameters.0).map(|()| this.into())
+    fn execute(vm: &mut Vm, this: &Ref<Cursor>, sql: &Ref<Str>, parameters: Given<Value>) -> Step {
+        Work::Statement { cursor: this.clone(), sql: sql.clone(), parameters: parameters.0 }
+            .start(vm, this.initialised()?)
     }
 
     /// Repeatedly executes an SQL statement.
@@ -375,8 +403,8 @@ impl CursorMembers {
     }
 
     /// Executes multiple SQL statements at once.
-    fn executescript(vm: &mut Vm, this: &Ref<Cursor>, sql_script: Name<'_>) -> PyResult<Value> {
-        this.execute_script(vm, sql_script.0).map(|()| this.into())
+    fn executescript(vm: &mut Vm, this: &Ref<Cursor>, sql_script: &Ref<Str>) -> Step {
+        Work::Script { cursor: this.clone(), script: sql_script.clone(), bytes_done: 0 }.start(vm, this.initialised()?)
     }
 
     fn __iter__(this: &Ref<Cursor>) -> Value {

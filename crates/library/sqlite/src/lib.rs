@@ -14,6 +14,7 @@ mod hooks;
 mod native;
 mod row;
 mod vfs;
+mod waiting;
 
 use std::cell::Cell;
 use std::rc::Rc;

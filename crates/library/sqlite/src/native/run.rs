@@ -260,18 +260,17 @@ impl Run {
         self.visit_row(raw, visit).and_then(|()| self.advance(frame, raw)).map(|()| true)
     }
 
-    /// Runs each statement of a script, and drops their rows.
-    pub fn run_script(self: &Rc<Self>, frame: &Frame<'_>, script: &str) -> PyResult<()> {
+    /// Runs each statement of a script from `bytes_done` on, and drops their rows.
+    pub fn run_script(self: &Rc<Self>, frame: &Frame<'_>, script: &str, bytes_done: &mut usize) -> PyResult<()> {
         let text = c_string(script);
-        let mut rest = text.as_bytes_with_nul();
-        while rest.len() > 1 {
+        while let Some(rest) = text.as_bytes_with_nul().get(*bytes_done..).filter(|rest| rest.len() > 1) {
             frame.require_open()?;
             let (statement, len) = frame.compile(rest)?;
             if self.hold(frame, statement).is_some() {
                 self.start(frame, Data::default()).and_then(|()| self.settle(frame, false))?;
             }
             frame.settle_transaction()?;
-            rest = &rest[len.max(1)..];
+            *bytes_done += len.max(1);
         }
         Ok(())
     }
