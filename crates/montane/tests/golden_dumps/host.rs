@@ -57,7 +57,9 @@ impl Script {
     }
 
     fn turn(&mut self, run: impl FnOnce(&mut Session, &mut Hooks) -> Progress) {
-        if let Progress::Failed(error) = run(&mut self.session, &mut PrintWriter::Collect(&mut self.printed).into()) {
+        let blocking = &mut |request: &Request| self.driver.answer_alone(request);
+        let hooks = &mut Hooks { print: PrintWriter::Collect(&mut self.printed), blocking: Some(blocking) };
+        if let Progress::Failed(error) = run(&mut self.session, hooks) {
             panic!("{error}");
         }
     }

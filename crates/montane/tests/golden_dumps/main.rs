@@ -18,8 +18,28 @@ fn directory() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests/dumps")
 }
 
+/// The features that add saved types. Each has a folder of that name, with its dumps and the lines that mention it.
+const FEATURES: &[&str] = if cfg!(feature = "sqlite") { &["sqlite"] } else { &[] };
+
+fn directories() -> impl Iterator<Item = PathBuf> {
+    FEATURES.iter().chain(&[""]).map(|feature| directory().join(feature))
+}
+
+/// The lines of `names.txt` or `schema.txt` that this build must honour.
+fn read_record(name: &str) -> String {
+    directories().map(|directory| fs::read_to_string(directory.join(name)).unwrap()).collect()
+}
+
+fn write_record(name: &str, text: &str) {
+    let mut lines: Vec<_> = text.split_inclusive('\n').collect();
+    for feature in FEATURES.iter().chain(&[""]) {
+        let own: String = lines.extract_if(.., |line| line.contains(feature)).collect();
+        fs::write(directory().join(feature).join(name), own).unwrap();
+    }
+}
+
 fn files(extension: &str) -> Vec<PathBuf> {
-    let paths = fs::read_dir(directory()).unwrap().map(|entry| entry.unwrap().path());
+    let paths = directories().flat_map(|directory| fs::read_dir(directory).unwrap()).map(|entry| entry.unwrap().path());
     paths
         .filter(|path| path.extension().is_some_and(|found| found == extension))
         .collect::<BTreeSet<_>>()
@@ -65,7 +85,7 @@ fn they_hold_every_type_opcode_and_pause() {
 
 #[test]
 fn names_are_only_added() {
-    let gone = names::gone(&fs::read_to_string(directory().join("names.txt")).unwrap());
+    let gone = names::gone(&read_record("names.txt"));
     assert!(gone.is_empty(), "older dumps may need {gone:#?}");
 }
 
@@ -113,5 +133,5 @@ fn record() {
         }
     }
     names_are_only_added();
-    fs::write(directory().join("names.txt"), names::current()).unwrap();
+    write_record("names.txt", &names::current());
 }

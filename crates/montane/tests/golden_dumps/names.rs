@@ -48,7 +48,11 @@ fn declared() -> BTreeMap<String, BTreeSet<String>> {
         }
     }
     let modules = Embedded::all().map(|module| module.name).chain(ModuleDef::all().map(|module| module.name));
-    add("importable".to_owned(), &mut modules.map(String::from));
+    for module in modules {
+        let feature = crate::FEATURES.iter().find(|feature| module.contains(*feature));
+        let heading = feature.map_or("importable".to_owned(), |feature| format!("importable with {feature}"));
+        add(heading, &mut std::iter::once(module.to_owned()));
+    }
     macro_rules! enums {
         ($($name:ident),*) => {$(
             let numbered = &mut variants::<$name>().enumerate().map(|(number, name)| format!("{name}={number}"));

@@ -1,7 +1,6 @@
 //! `schema.txt` holds the layout of every version of every saved type. Lines are only ever added.
 
 use std::collections::BTreeSet;
-use std::fs;
 
 use montane_vm::__private::Schema;
 
@@ -13,7 +12,7 @@ fn current() -> BTreeSet<String> {
 
 /// The lines that are not in the file yet. Those of the file must all still hold.
 fn unrecorded() -> Vec<String> {
-    let text = fs::read_to_string(crate::directory().join("schema.txt")).unwrap();
+    let text = crate::read_record("schema.txt");
     let (recorded, current): (BTreeSet<_>, _) = (text.lines().map(String::from).collect(), current());
     let gone: Vec<_> = recorded.difference(&current).collect();
     let new: Vec<_> = current.difference(&recorded).cloned().collect();
@@ -32,6 +31,6 @@ fn every_layout_is_recorded_and_none_has_changed() {
 fn record() {
     if !unrecorded().is_empty() {
         let text: String = current().into_iter().map(|line| line + "\n").collect();
-        fs::write(crate::directory().join("schema.txt"), text).unwrap();
+        crate::write_record("schema.txt", &text);
     }
 }
