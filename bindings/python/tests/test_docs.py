@@ -18,7 +18,7 @@ ROOT = Path(__file__).parents[3]
 PACKAGE = Path(montane.__file__).parent
 """It holds the `montane` executable."""
 
-CLI = re.compile(r"(^|\| )(montane|cargo run --release --)( |$)")
+CLI = re.compile(r"(^|\| )(montane|cargo run --release .*--)( |$)")
 FILES_OF_THE_SHELL_EXAMPLES = {
     "script.py": "import sys\nassert sys.argv == ['script.py', 'one', 'two']",
     "summarise.py": "open('summary.txt', 'w').write(open('/data/june.txt').read())",
@@ -65,7 +65,7 @@ def test_command_line_example(commands, tmp_path):
         # That installs the packages beside the executable, where they would reach every other test.
         shutil.copy(PACKAGE / "montane", tmp_path)
     for command in commands:
-        run(command.replace("cargo run --release --", "montane"), tmp_path, shell=True)
+        run(re.sub(r"^cargo run .*? -- ", "montane ", command), tmp_path, shell=True)
 
 
 def scripts_in_shell_commands():
@@ -80,3 +80,16 @@ def scripts_in_shell_commands():
 def test_a_script_exists_and_has_the_options_shown(script, options):
     source = (ROOT / script).read_text(encoding="utf-8")
     assert [option for option in options if option not in source] == []
+
+
+def headings(page):
+    titles = re.findall(r"^#+ (.*)", page.read_text(encoding="utf-8"), re.MULTILINE)
+    return {re.sub(r"[^\w\- ]", "", title).lower().replace(" ", "-") for title in titles}
+
+
+@pytest.mark.parametrize("page", [*ROOT.glob("*.md"), *sorted(ROOT.glob("docs/*.md"))], ids=lambda page: page.name)
+def test_every_link_leads_somewhere(page):
+    prose = re.sub(r"```.*?```|`[^`\n]*`", "", page.read_text(encoding="utf-8"), flags=re.DOTALL)
+    for name, heading in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose):
+        target = page.parent / name if name else page
+        assert target.exists() and (not heading or heading in headings(target)), f"{name}#{heading}"
