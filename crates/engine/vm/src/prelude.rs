@@ -72,7 +72,6 @@ pub use crate::builtins::range::{RANGE, Range};
 pub use crate::builtins::set::{FROZEN_SET, SET, Set};
 pub use crate::builtins::slice::{Bounds, SLICE, Slice};
 pub use crate::builtins::str::{STR, Str};
-pub use crate::builtins::sys::SYS;
 pub use crate::builtins::tuple::{TUPLE, Tuple};
 pub use crate::builtins::{BUILTINS, INTRINSICS};
 pub use crate::errors::shorthands::*;
@@ -115,7 +114,7 @@ pub mod objects {
         CLASS_METHOD, MEMBER_DESCRIPTOR, MemberDescriptor, Property, Wrapper, is_abstract,
     };
     pub use crate::builtins::exception::{TRACEBACK, Traceback};
-    pub use crate::builtins::frame::FRAME;
+    pub use crate::builtins::frame::{FRAME, frame_at_depth};
     pub use crate::builtins::function::natives::{
         BUILTIN_FUNCTION, CLASSMETHOD_DESCRIPTOR, GETSET_DESCRIPTOR, METHOD_DESCRIPTOR, METHOD_WRAPPER,
         WRAPPER_DESCRIPTOR,
@@ -136,8 +135,8 @@ pub mod objects {
 
 /// Exceptions as text, the way that `traceback` prints them.
 pub mod report {
-    pub use crate::builtins::exception::hooks::start_unraisable;
     pub use crate::builtins::exception::report::{pieces, render, summary, write_to_stderr};
+    pub use crate::builtins::exception::unraisable::{print_unraisable, start_unraisable};
 }
 
 /// What sequences and iterators have in common: indexing, searching, sorting and showing their items.

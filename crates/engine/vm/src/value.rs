@@ -244,6 +244,11 @@ impl Value {
         self.is_counted().then(|| unsafe { &*ptr::with_exposed_provenance(self.bits() as usize) })
     }
 
+    /// How many references it has, unless it is never freed.
+    pub fn reference_count(&self) -> Option<u32> {
+        self.counted_header().map(|header| header.count.get())
+    }
+
     #[inline(always)]
     pub(crate) fn kind(&self) -> Kind {
         self.header().map_or(Kind::Other, |header| header.kind)

@@ -34,6 +34,7 @@ mod pathlib;
 mod random;
 mod re;
 mod structs;
+mod sys;
 mod templatelib;
 mod time;
 mod traceback;

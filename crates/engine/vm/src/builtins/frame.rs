@@ -6,7 +6,6 @@
 use super::INTRINSICS;
 use super::exception::{TRACEBACK, Traceback};
 use super::generator::Generator;
-use super::sys::SYS;
 use crate::interp::FrameView;
 use crate::prelude::*;
 
@@ -39,7 +38,7 @@ class!(
 );
 
 /// `sys._getframe(depth)`
-pub fn at_depth(vm: &mut Vm, depth: usize) -> PyResult<Value> {
+pub fn frame_at_depth(vm: &mut Vm, depth: usize) -> PyResult<Value> {
     vm.charge_items(depth.min(vm.stack.depth()))?;
     let view = vm.frames().nth(depth).ok_or_else(|| value_error!("call stack is not deep enough"))?;
     Frame::record(view).map(Value::from)
@@ -81,24 +80,6 @@ impl Frame {
             (None, Place::Generator(generator)) => generator.position(),
             (None, _) => self.position,
         }
-    }
-}
-
-#[members(SYS)]
-impl SysFrames {
-    /// Return a frame object from the call stack.
-    fn _getframe(vm: &mut Vm, #[default(0)] depth: i32) -> PyResult<Value> {
-        at_depth(vm, depth.try_into().unwrap_or(0))
-    }
-
-    /// Return the name of the module for a calling frame.
-    fn _getframemodulename(
-        vm: &mut Vm,
-        #[named]
-        #[default(0)]
-        depth: i32,
-    ) -> Option<Value> {
-        vm.frames().nth(depth.try_into().unwrap_or(0))?.code().globals().get_name(s!("__name__"))
     }
 }
 

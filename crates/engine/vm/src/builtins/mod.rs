@@ -10,6 +10,7 @@ pub(crate) mod class;
 pub(crate) mod compile;
 mod compile_tree;
 pub(crate) mod complex;
+mod conveniences;
 pub(crate) mod descriptor;
 pub(crate) mod dict;
 pub mod exception;
@@ -36,7 +37,6 @@ pub(crate) mod singletons;
 pub(crate) mod slice;
 pub(crate) mod sort;
 pub(crate) mod str;
-pub(crate) mod sys;
 pub(crate) mod tuple;
 
 use crate::prelude::*;

@@ -38,6 +38,30 @@ pub fn bundled_names() -> Vec<&'static str> {
     names
 }
 
+impl Vm {
+    /// An attribute of `sys`, as the program may have assigned it.
+    pub fn sys_attr(&mut self, name: &Ref<Str>) -> PyResult<Option<Value>> {
+        let sys = self.modules().get_name(s!("sys")).map_or_else(|| self.import_module("sys"), Ok)?;
+        self.find_attr(&sys, name)
+    }
+
+    /// The directory of the session's packages, if it has any.
+    pub fn packages_directory(&self) -> Option<&'static str> {
+        (!self.packages.is_empty()).then_some(montane_bundle::ROOT)
+    }
+}
+
+#[members(crate::builtins::runtime::RUNTIME)]
+impl Inventory {
+    fn bundled_modules() -> Vec<&'static str> {
+        bundled_names()
+    }
+
+    fn native_modules() -> Vec<&'static str> {
+        ModuleDef::all().map(|def| def.name).collect()
+    }
+}
+
 /// Loads `a`, then `a.b`, then `a.b.c`.
 #[derive(State)]
 struct Descent {

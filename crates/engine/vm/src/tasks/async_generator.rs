@@ -5,7 +5,6 @@ use std::cell::{Cell, RefCell};
 use super::context::Contexts;
 use super::scheduler::Scheduler;
 use crate::builtins::generator::{ASYNC_GENERATOR, Generator, Resume, Status};
-use crate::builtins::sys::SYS;
 use crate::heap::Weak;
 use crate::prelude::*;
 
@@ -27,28 +26,18 @@ pub(super) struct Hooks {
 
 class!(HOOKS: Hooks = ClassDef::new("@async_generator_hooks").hidden());
 
-#[members(SYS)]
-impl HookFunctions {
-    fn get_asyncgen_hooks(vm: &mut Vm) -> Step {
-        let (hooks, pair) = (vm.state::<Hooks>(), vm.import_attr("_asyncgen_hooks", s!("asyncgen_hooks"))?);
-        vm.start_call(&pair, &[hooks.first_iteration.get(), hooks.finalizer.get()])
+impl Vm {
+    /// What is called when an async generator first runs, and what is called to finalize one.
+    pub fn async_generator_hooks(&mut self) -> [Value; 2] {
+        let hooks = self.state::<Hooks>();
+        [hooks.first_iteration.get(), hooks.finalizer.get()]
     }
 
-    fn set_asyncgen_hooks(
-        vm: &mut Vm,
-        #[named] firstiter: Given<Value>,
-        #[named] finalizer: Given<Value>,
-    ) -> PyResult<()> {
-        let hooks = vm.state::<Hooks>();
-        let changes =
-            [("finalizer", finalizer.0, &hooks.finalizer), ("firstiter", firstiter.0, &hooks.first_iteration)];
-        for (name, hook, _) in &changes {
-            if let Some(hook) = hook.as_ref().filter(|hook| !hook.is_none() && !vm.is_callable(hook)) {
-                return Err(type_error!("callable {name} expected, got {}", hook.type_name()));
-            }
-        }
-        changes.into_iter().filter_map(|(_, hook, slot)| hook.zip(Some(slot))).for_each(|(hook, slot)| slot.set(hook));
-        Ok(())
+    /// Sets [`Self::async_generator_hooks`].
+    pub fn set_async_generator_hooks(&mut self, [first_iteration, finalizer]: [Value; 2]) {
+        let hooks = self.state::<Hooks>();
+        hooks.first_iteration.set(first_iteration);
+        hooks.finalizer.set(finalizer);
     }
 }
 

@@ -13,6 +13,7 @@ mod standard;
 mod string_io;
 
 use montane_vm::prelude::*;
+pub(crate) use standard::Channel;
 
 const BASES: (&str, &[&str]) = ("_io_base", &["_IOBase", "_RawIOBase", "_BufferedIOBase", "_TextIOBase"]);
 const BUILTIN: (&str, &[&str]) = ("builtins", &["open", "BlockingIOError"]);

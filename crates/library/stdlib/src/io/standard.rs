@@ -14,7 +14,7 @@ use super::{NATIVE_IO, STREAM, unsupported};
 const MAX_READ: usize = 64 << 10;
 
 #[derive(Clone, Copy, PartialEq, State)]
-pub(super) enum Channel {
+pub(crate) enum Channel {
     Stdin,
     Stdout,
     Stderr,
@@ -282,26 +282,5 @@ impl Descriptors {
     /// Whether the standard stream of this number is a terminal.
     fn _is_terminal(vm: &mut Vm, number: i64) -> bool {
         (0..=2).contains(&number) && vm.host().standard_streams().is_some_and(|it| it.is_terminal(number as u8))
-    }
-}
-
-#[members(SYS)]
-impl StandardStreams {
-    #[constant]
-    #[alias("__stdin__")]
-    fn stdin(vm: &mut Vm) -> PyResult<Value> {
-        Channel::Stdin.original(vm)
-    }
-
-    #[constant]
-    #[alias("__stdout__")]
-    fn stdout(vm: &mut Vm) -> PyResult<Value> {
-        Channel::Stdout.original(vm)
-    }
-
-    #[constant]
-    #[alias("__stderr__")]
-    fn stderr(vm: &mut Vm) -> PyResult<Value> {
-        Channel::Stderr.original(vm)
     }
 }

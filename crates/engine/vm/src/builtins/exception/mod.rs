@@ -6,10 +6,10 @@ pub(crate) mod excerpt;
 pub(crate) mod group;
 pub mod hierarchy;
 mod hints;
-pub(crate) mod hooks;
 pub(crate) mod os;
 pub(crate) mod report;
 pub(crate) mod typos;
+pub(crate) mod unraisable;
 
 use std::cell::Cell;
 

@@ -6,12 +6,9 @@ use montane_num::IBig;
 use montane_num::int::{self, Parsed};
 use montane_text::float::to_ascii_number;
 
-use crate::builtins::sys::SYS;
 use crate::prelude::*;
 
 const DEFAULT_MAX_STR_DIGITS: usize = 4300;
-/// No limit but zero, which lifts it, can be lower.
-const LOWEST_MAX_STR_DIGITS: usize = 640;
 
 const ADVICE: &str = "use sys.set_int_max_str_digits() to increase the limit";
 
@@ -22,7 +19,13 @@ struct DigitLimit(Cell<usize>);
 class!(DIGIT_LIMIT: DigitLimit = ClassDef::new("@int_digit_limit").hidden());
 
 impl Vm {
-    pub(crate) fn int_max_str_digits(&self) -> usize {
+    /// Sets the most digits that a conversion between int and str may have. Zero lifts the limit.
+    pub fn set_int_max_str_digits(&mut self, digits: usize) {
+        self.state::<DigitLimit>().0.set(digits);
+    }
+
+    /// The most digits that a conversion between int and str may have.
+    pub fn int_max_str_digits(&self) -> usize {
         self.existing_state::<DigitLimit>().map_or(DEFAULT_MAX_STR_DIGITS, |limit| limit.0.get())
     }
 
@@ -72,22 +75,5 @@ impl Vm {
                 "Exceeds the limit ({limit} digits) for integer string conversion: value has {count} digits; {ADVICE}"
             )),
         }
-    }
-}
-
-#[members(SYS)]
-impl LimitFunctions {
-    /// Return the most digits that a conversion between int and str may have.
-    fn get_int_max_str_digits(vm: &mut Vm) -> usize {
-        vm.int_max_str_digits()
-    }
-
-    /// Set the most digits that a conversion between int and str may have. Zero lifts the limit.
-    fn set_int_max_str_digits(vm: &mut Vm, #[named] maxdigits: i32) -> PyResult<()> {
-        let digits = usize::try_from(maxdigits).ok().filter(|&digits| digits == 0 || digits >= LOWEST_MAX_STR_DIGITS);
-        let digits =
-            digits.ok_or_else(|| value_error!("maxdigits must be >= {LOWEST_MAX_STR_DIGITS} or 0 for unlimited"))?;
-        vm.state::<DigitLimit>().0.set(digits);
-        Ok(())
     }
 }

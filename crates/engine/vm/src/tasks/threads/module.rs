@@ -5,7 +5,7 @@ use std::cell::Cell;
 use super::locks::{LOCK, Lock};
 use super::waiting::{self, Goal, TIMEOUT_MAX, Waiters};
 use super::{MAIN, Thread, Threads, Wake};
-use crate::builtins::exception::hooks::start_unraisable;
+use crate::builtins::exception::unraisable::start_unraisable;
 use crate::interp::SavedFrame;
 use crate::prelude::*;
 use crate::tasks::scheduler::Scheduler;

@@ -6,7 +6,6 @@ use montane_bytecode::{Instr, Scope};
 
 use super::{Threads, schedulers};
 use crate::budget::STEPS_BETWEEN_CHECKPOINTS;
-use crate::builtins::sys::SYS;
 use crate::interp::{FrameView, Pause};
 use crate::prelude::*;
 
@@ -125,18 +124,14 @@ impl Vm {
     }
 }
 
-#[members(SYS)]
-impl Switching {
-    fn getswitchinterval(vm: &mut Vm) -> f64 {
-        vm.threads.as_ref().map_or(DEFAULT_INTERVAL, |threads| threads.quantum.interval.get())
+impl Vm {
+    /// How many seconds a thread runs before it gives way.
+    pub fn switch_interval(&self) -> f64 {
+        self.threads.as_ref().map_or(DEFAULT_INTERVAL, |threads| threads.quantum.interval.get())
     }
 
-    /// Set how long a thread runs before it gives way. A second counts as ten million steps.
-    fn setswitchinterval(vm: &mut Vm, interval: f64) -> PyResult<()> {
-        if interval.is_nan() || interval <= 0.0 {
-            return Err(value_error!("switch interval must be strictly positive"));
-        }
-        Threads::of(vm).quantum.interval.set(interval);
-        Ok(())
+    /// Sets [`Self::switch_interval`].
+    pub fn set_switch_interval(&mut self, seconds: f64) {
+        Threads::of(self).quantum.interval.set(seconds);
     }
 }

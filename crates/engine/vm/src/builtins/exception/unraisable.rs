@@ -1,9 +1,8 @@
-//! The hooks of `sys` that report exceptions which nothing can catch.
+//! Exceptions that nothing can catch, such as those of finalizers.
 
 use super::{Exception, report};
 use crate::builtins::INTRINSICS;
 use crate::builtins::object::{OBJECT, Object};
-use crate::builtins::sys::SYS;
 use crate::prelude::*;
 
 class!(HOOK_ARGS(OBJECT): Object = ClassDef::new("UnraisableHookArgs").hidden().members(5));
@@ -22,31 +21,14 @@ impl HookArgs {
     const OBJECT: usize = 4;
 }
 
-#[members(SYS)]
-impl Hooks {
-    /// Handle an exception by displaying it with a traceback on sys.stderr.
-    #[alias("__excepthook__")]
-    fn excepthook(vm: &mut Vm, _exctype: &Value, value: &Value, _traceback: &Value) -> Step {
-        let text = match value.downcast::<Exception>() {
-            Some(exception) => report::render(vm, exception),
-            None => {
-                format!("TypeError: print_exception(): Exception expected for value, {} found\n", value.type_name())
-            }
-        };
-        report::write_to_stderr(vm, text)
-    }
-
-    /// Handle an unraisable exception.
-    #[alias("__unraisablehook__")]
-    fn unraisablehook(vm: &mut Vm, unraisable: &Value) -> Step {
-        let exception =
-            unraisable.has_class(&HOOK_ARGS).then(|| unraisable.member(HookArgs::EXC_VALUE)?.into_ref().ok());
-        let wrong = || type_error!("sys.unraisablehook argument type must be UnraisableHookArgs");
-        let exception = exception.flatten().ok_or_else(wrong)?;
-        let heading = vm.str(&unraisable.member(HookArgs::ERR_MSG).into())?;
-        let text = format!("{heading}:\n{}", report::render_alone(vm, &exception));
-        report::write_to_stderr(vm, text)
-    }
+/// What `sys.unraisablehook` does unless the program replaces it.
+pub fn print_unraisable(vm: &mut Vm, unraisable: &Value) -> Step {
+    let exception = unraisable.has_class(&HOOK_ARGS).then(|| unraisable.member(HookArgs::EXC_VALUE)?.into_ref().ok());
+    let wrong = || type_error!("sys.unraisablehook argument type must be UnraisableHookArgs");
+    let exception = exception.flatten().ok_or_else(wrong)?;
+    let heading = vm.str(&unraisable.member(HookArgs::ERR_MSG).into())?;
+    let text = format!("{heading}:\n{}", report::render_alone(vm, &exception));
+    report::write_to_stderr(vm, text)
 }
 
 #[members(INTRINSICS)]
@@ -69,6 +51,6 @@ pub fn start_unraisable(vm: &mut Vm, exception: &Ref<Exception>, heading: String
     fields.iter().enumerate().for_each(|(member, field)| drop(args.set_member(member, Some(field.clone()))));
     match vm.sys_attr(s!("unraisablehook"))?.filter(|hook| !hook.is_none()) {
         Some(hook) => vm.start_call(&hook, &[args]),
-        None => Hooks::unraisablehook(vm, &args),
+        None => print_unraisable(vm, &args),
     }
 }

@@ -1,8 +1,10 @@
-//! `sys`. The streams, frames and exception hooks are declared beside what they belong to.
+//! `sys`
 
-use super::BUILTINS;
-use crate::import::bundled_names;
-use crate::prelude::*;
+mod hooks;
+mod settings;
+mod streams;
+
+use montane_vm::prelude::*;
 
 const IN_PYTHON: &[&str] = &[
     "addaudithook",
@@ -25,16 +27,8 @@ const IN_PYTHON: &[&str] = &[
 
 module!(
     /// The module `sys`.
-    pub SYS = ModuleDef::new("sys").lazy(&[("_sys", IN_PYTHON), ("_import_system", &["meta_path", "path_hooks", "path_importer_cache"])])
+    SYS = ModuleDef::new("sys").lazy(&[("_sys", IN_PYTHON), ("_import_system", &["meta_path", "path_hooks", "path_importer_cache"])])
 );
-
-impl Vm {
-    /// An attribute of `sys`, as the program may have assigned it.
-    pub fn sys_attr(&mut self, name: &Ref<Str>) -> PyResult<Option<Value>> {
-        let sys = self.modules().get_name(s!("sys")).map_or_else(|| self.import_module("sys"), Ok)?;
-        self.find_attr(&sys, name)
-    }
-}
 
 fn system_exit(vm: &mut Vm, status: Option<&Value>) -> PyResult<()> {
     Err(vm.instantiate_error(&exc::SYSTEM_EXIT, status.map(std::slice::from_ref).unwrap_or_default()))
@@ -46,38 +40,6 @@ impl Exit {
     #[alias("quit")]
     fn exit(vm: &mut Vm, #[named] code: Option<Value>) -> PyResult<()> {
         system_exit(vm, Some(&code.unwrap_or_default()))
-    }
-}
-
-#[members(BUILTINS)]
-impl Conveniences {
-    /// Every module sees it, without holding it in its globals.
-    #[constant]
-    fn __builtins__(vm: &mut Vm) -> Ref<Module> {
-        vm.builtins_module()
-    }
-
-    /// Call sys.breakpointhook.
-    fn breakpoint(vm: &mut Vm, args: Args<'_>) -> Step {
-        let hook = vm.sys_attr(s!("breakpointhook"))?.ok_or_else(|| runtime_error!("lost sys.breakpointhook"))?;
-        vm.start_call_with(&hook, args)
-    }
-
-    /// Print the signature and docstring of an object, and those of its public members.
-    fn help(vm: &mut Vm, request: &Value) -> Step {
-        let show = vm.import_attr("_help", s!("show"))?;
-        vm.start_call(&show, std::slice::from_ref(request))
-    }
-}
-
-#[members(super::runtime::RUNTIME)]
-impl Inventory {
-    fn bundled_modules() -> Vec<&'static str> {
-        bundled_names()
-    }
-
-    fn native_modules() -> Vec<&'static str> {
-        ModuleDef::all().map(|def| def.name).collect()
     }
 }
 
@@ -126,7 +88,7 @@ impl Sys {
     /// The directories in which modules are looked for. The empty one is the working directory.
     #[constant]
     fn path(vm: &mut Vm) -> Vec<&'static str> {
-        if vm.packages.is_empty() { vec![""] } else { vec!["", montane_bundle::ROOT] }
+        std::iter::once("").chain(vm.packages_directory()).collect()
     }
 
     /// End the program, by raising SystemExit(status).
@@ -149,7 +111,7 @@ impl Sys {
 
     /// The one shared string that equals this one.
     fn intern(vm: &mut Vm, string: &Ref<Str>) -> PyResult<Ref<Str>> {
-        if !string.as_value().has_class(&super::str::STR) {
+        if !string.as_value().has_class(&STR) {
             return Err(type_error!("can't intern subclass of string"));
         }
         Ok(vm.intern(string.clone()))
@@ -157,7 +119,7 @@ impl Sys {
 
     /// How many references the object has. One that is never freed has a very large count.
     fn getrefcount(object: &Value) -> u32 {
-        object.counted_header().map_or(3 << 30, |header| header.count.get())
+        object.reference_count().unwrap_or(3 << 30)
     }
 
     fn getrecursionlimit(vm: &mut Vm) -> u32 {
@@ -199,4 +161,22 @@ impl Sys {
 
     /// There can be no audit hooks, so nobody hears the event.
     fn audit(_event: &str, #[rest] _args: &[Value]) {}
+}
+
+#[members(SYS)]
+impl SysFrames {
+    /// Return a frame object from the call stack.
+    fn _getframe(vm: &mut Vm, #[default(0)] depth: i32) -> PyResult<Value> {
+        objects::frame_at_depth(vm, depth.try_into().unwrap_or(0))
+    }
+
+    /// Return the name of the module for a calling frame.
+    fn _getframemodulename(
+        vm: &mut Vm,
+        #[named]
+        #[default(0)]
+        depth: i32,
+    ) -> Option<Value> {
+        vm.frames().nth(depth.try_into().unwrap_or(0))?.code().globals().get_name(s!("__name__"))
+    }
 }
