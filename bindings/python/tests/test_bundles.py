@@ -1,5 +1,6 @@
 """Bundles, made from wheels that are written here."""
 
+import asyncio
 import hashlib
 import os
 import shutil
@@ -10,6 +11,7 @@ from pathlib import Path
 
 import montane
 import pytest
+from servers import linux_only, serve
 
 MONTANE = Path(montane.__file__).with_name("montane")
 
@@ -172,6 +174,15 @@ def test_type_checker_knows_which_packages_there_are(shop):
 
 def test_command_line_takes_packages(shop):
     assert command("--packages", shop, "-c", "import till; print(till.KIND)").stdout == "python\n"
+
+
+@linux_only
+def test_server_takes_packages(shop, serve):
+    async def main():
+        async with montane.AsyncMontyRemote(serve("--packages", shop).url) as pool, pool.checkout() as session:
+            return await session.feed_run("import till\ntill.KIND")
+
+    assert asyncio.run(main()) == "python"
 
 
 def test_absent_standard_package_says_how_to_get_it():
