@@ -14,7 +14,7 @@ const LARGEST: usize = 8 << 20;
 #[cfg(not(target_family = "wasm"))]
 pub(super) fn compress(dump: Vec<u8>) -> Vec<u8> {
     const SMALLEST: usize = 256 << 10;
-    const LEVEL: i32 = 7;
+    const LEVEL: i32 = 9;
     let frame = (SMALLEST..=LARGEST).contains(&dump.len()).then(|| zstd::bulk::compress(&dump, LEVEL).ok()).flatten();
     let size = (dump.len() as u32).to_le_bytes();
     frame.map_or(dump, |frame| [MAGIC, &size, &frame].concat())
