@@ -1,0 +1,76 @@
+"""The standard set, as `montane bundle --standard` installs it."""
+
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import montane
+import pytest
+
+JOBS = {
+    "bs4": ("bs4.BeautifulSoup('<p class=a>x</p>', 'html.parser').select('p.a')[0].text", "x"),
+    "dateutil.parser, dateutil.tz": (
+        "str(dateutil.parser.parse('Jan 3 2020 5pm UTC').astimezone(dateutil.tz.gettz('Asia/Tokyo')))",
+        "2020-01-04 02:00:00+09:00",
+    ),
+    "jinja2": ("jinja2.Template('{{ x|upper }}').render(x='a')", "A"),
+    "markdown": ("markdown.markdown('*a*', extensions=['tables'])", "<p><em>a</em></p>"),
+    "networkx": ("networkx.shortest_path(networkx.path_graph(3), 0, 2)", [0, 1, 2]),
+    "openpyxl, xlsxwriter": (
+        "with xlsxwriter.Workbook('a.xlsx') as book: book.add_worksheet().write('A1', 3)\n"
+        "openpyxl.load_workbook('a.xlsx').active['A1'].value",
+        3,
+    ),
+    "pypdf": (
+        "out = pypdf.PdfWriter()\nout.add_blank_page(9, 9)\nout.write('a.pdf')\nlen(pypdf.PdfReader('a.pdf').pages)",
+        1,
+    ),
+    "pytest": ("0.1 + 0.2 == pytest.approx(0.3)", True),
+    "pytz, datetime": ("pytz.timezone('Europe/Paris').localize(datetime.datetime(2020, 7, 1)).tzname()", "CEST"),
+    "sympy": ("str(sympy.diff(sympy.Symbol('x') ** 2))", "2*x"),
+    "tabulate": ("tabulate.tabulate([[1, 2]], tablefmt='plain')", "1  2"),
+    "typing_extensions": ("typing_extensions.get_args(list[int]) == (int,)", True),
+    "yaml": ("yaml.safe_load(yaml.dump({'a': [1, 2]}))", {"a": [1, 2]}),
+}
+
+
+@pytest.fixture(scope="module")
+def binary(tmp_path_factory):
+    """An executable with the set beside it. `STANDARD_BUNDLE` names one that is already built."""
+    folder = tmp_path_factory.mktemp("standard")
+    binary = shutil.copy(Path(montane.__file__).with_name("montane"), folder)
+    if built := os.environ.get("STANDARD_BUNDLE"):
+        (folder / "standard.bundle").symlink_to(built)
+    else:
+        subprocess.run([binary, "bundle", "--standard"], env={**os.environ, "PYTHON": sys.executable}, check=True)
+    yield binary
+    shutil.rmtree(folder)
+
+
+@pytest.fixture(scope="module")
+def pool(binary):
+    with montane.Monty(binary_path=binary) as pool:
+        yield pool
+
+
+@pytest.mark.parametrize("modules", JOBS)
+def test_package_does_its_job_with_no_option(pool, modules):
+    code, expected = JOBS[modules]
+    with pool.checkout(workspace=montane.Workspace()) as session:
+        assert session.feed_run(f"import {modules}\n{code}") == expected
+
+
+def test_package_can_be_preloaded(binary):
+    with montane.Monty(binary_path=binary, preload=["yaml", "tabulate"]) as pool, pool.checkout() as session:
+        assert session.feed_start("import yaml\nyaml.safe_load('[1]')").output == [1]
+
+
+def test_dump_inside_a_jinja_filter_is_small_and_finishes_elsewhere(pool, binary):
+    with pool.checkout() as session:
+        session.feed_run("import jinja2\nenv = jinja2.Environment()\nenv.filters['price'] = lambda item: price(item)")
+        saved = session.feed_start("env.from_string('{{ item }} costs {{ item|price }}').render(item='tea')").dump()
+    assert len(saved) < 500_000
+    with montane.Monty(binary_path=binary) as other, other.checkout() as session:
+        assert session.load_snapshot(saved).resume({"return_value": 3}).output == "tea costs 3"
