@@ -373,3 +373,9 @@ con.execute('select sum(n) from t').fetchone(), type(refusal).__name__
 """
     with pool.checkout(workspace=Workspace()) as threaded:
         assert threaded.feed_run(code) == ((15,), "ProgrammingError")
+
+
+def test_row_reaches_the_host_as_data(session):
+    session.feed_run("import sqlite3\ncon = sqlite3.connect(':memory:')\ncon.row_factory = sqlite3.Row")
+    assert session.feed_run("con.execute('select 1 as a, 2 as b').fetchall()") == [{"a": 1, "b": 2}]
+    assert session.feed_run("con.execute('select 1 as a, 2 as a').fetchone()") == [1, 2]

@@ -40,7 +40,8 @@ pub fn warn_of_positional(vm: &mut Vm, function: &str, args: Args<'_>) -> PyResu
     vm.warn(&exc::DEPRECATION_WARNING, &message)
 }
 
-/// Matches `args` to `names`, of which the first `required` must be given, and the first `positional` may be by position.
+/// Matches `args` to `names`, of which the first `required` must be given, and the first `positional` may be by
+/// position.
 pub fn bind<'a, const N: usize>(
     function: &str,
     args: Args<'a>,

@@ -166,7 +166,10 @@ impl Connection {
             true if !db.is_autocommit() => self.enter(vm, |frame| frame.execute("ROLLBACK")),
             _ => Ok(()),
         };
-        self.enter_as_it_is(vm, |frame| Ok(frame.close()))?;
+        self.enter_as_it_is(vm, |frame| {
+            frame.close();
+            Ok(())
+        })?;
         self.callbacks.clear();
         rolled_back
     }

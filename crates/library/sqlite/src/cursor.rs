@@ -103,7 +103,10 @@ impl Cursor {
     fn stop(&self, vm: &mut Vm, connection: &Connection) -> PyResult<()> {
         self.run().discard_rows();
         if self.run().is_active() {
-            connection.enter_as_it_is(vm, |frame| Ok(self.run().finish(frame)))
+            connection.enter_as_it_is(vm, |frame| {
+                self.run().finish(frame);
+                Ok(())
+            })
         } else {
             Ok(())
         }

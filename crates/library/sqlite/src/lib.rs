@@ -1,6 +1,7 @@
 //! `_sqlite3`, on SQLite itself. `docs/sqlite.md` says what a program can count on.
 //!
-//! The classes are in this folder. `native` is the only code that calls SQLite, and `vfs` turns its files into OS calls.
+//! The classes are in this folder. `native` is the only code that calls SQLite, and `vfs` turns its files into OS
+//! calls.
 
 mod arguments;
 mod blob;

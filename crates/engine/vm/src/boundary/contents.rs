@@ -21,12 +21,19 @@ pub(super) fn contents(vm: &mut Vm, name: &str, class: &Ref<Type>, value: &Value
         }
         "mappingproxy" | "collections.abc.Mapping" => vm.call(DICT.as_value(), std::slice::from_ref(value)),
         "collections.UserDict" | "collections.UserList" | "collections.UserString" => vm.get_attr(value, s!("data")),
+        "sqlite3.Row" => columns(vm, value),
         "array.array" => own_call(vm, class, value, "tolist"),
         "_io.BytesIO" | "_io.StringIO" => return unless_closed(own_call(vm, class, value, "getvalue")),
         "memoryview" => return unless_closed(viewed(vm, class, value)),
         _ => return Ok(None),
     };
     plain.map(Some)
+}
+
+/// A dict by column name, or a list if two columns share one.
+fn columns(vm: &mut Vm, row: &Value) -> PyResult<Value> {
+    let named = vm.call(DICT.as_value(), std::slice::from_ref(row))?;
+    if vm.len(&named)? == vm.len(row)? { Ok(named) } else { vm.collect(row).map(Value::from) }
 }
 
 fn unless_closed(contents: PyResult<Value>) -> PyResult<Option<Value>> {

@@ -187,8 +187,13 @@ fn random_blob(call: &Call<'_, '_>) {
                 .take(len.div_ceil(8))
                 .collect::<Vec<_>>()
         };
-        call.frame
-            .taped(|tape| Some(tape.push(Datum::Blob(&bytes().as_flattened()[..len]))), |datum| call.reply.set(datum));
+        call.frame.taped(
+            |tape| {
+                tape.push(Datum::Blob(&bytes().as_flattened()[..len]));
+                Some(())
+            },
+            |datum| call.reply.set(datum),
+        );
     }
 }
 
@@ -201,7 +206,10 @@ fn evaluate(builtin: Builtin, call: &Call<'_, '_>) -> Option<()> {
             Datum::Real(number) => Datum::Real(function(number)),
             integer => integer,
         },
-        Pure(_, function) | Impure(_, function) => return Some(function(call)),
+        Pure(_, function) | Impure(_, function) => {
+            function(call);
+            return Some(());
+        }
     });
     Some(())
 }

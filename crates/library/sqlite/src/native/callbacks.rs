@@ -402,7 +402,8 @@ unsafe extern "C" fn on_compare(
     let texts = unsafe { [slice_of(left.cast(), left_len), slice_of(right.cast(), right_len)] };
     let compare = |frame: &Frame<'_>| {
         let collation = frame.callable(data.addr());
-        // As in CPython, the first exception is raised when the statement returns, and a result that is no int is a tie.
+        // As in CPython, the first exception is raised when the statement returns, and a result that is no int is a
+        // tie.
         let call = |vm: &mut Vm| {
             let order = vm.call(&collation, &[value_of(Datum::Text(texts[0]))?, value_of(Datum::Text(texts[1]))?])?;
             if vm.has_index(&order) { vm.to_clamped_i64(&order).map(i64::signum) } else { Ok(0) }

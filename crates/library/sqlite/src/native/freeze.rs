@@ -133,9 +133,7 @@ impl Frame<'_> {
         } else if self.db.is_autocommit() && writes_file {
             Some("an SQLite blob in a file is open for writing: close it first")
         } else if self.db.shares_cache.get() && (!self.db.is_autocommit() || self.db.shared_name.borrow().is_none()) {
-            Some(
-                "an SQLite connection with cache=shared is in a transaction, or has attached such a database: close it first",
-            )
+            Some("an SQLite database with cache=shared is attached or in a transaction: close it first")
         } else {
             None
         }

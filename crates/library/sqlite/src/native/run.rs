@@ -1,8 +1,9 @@
 //! One execution of a statement, and the rows that it has yet to give.
 //!
-//! A dump cannot hold a half-run statement. It reads the remaining rows ahead if it can. Otherwise it notes how many were
-//! taken, and the statement is later run again up to there. So that this gives the same rows and repeats no effect, a query
-//! keeps a tape of whatever did not come from the database: the results of the program's functions, the time, random numbers.
+//! A dump cannot hold a half-run statement. It reads the remaining rows ahead if it can. Otherwise it notes how many
+//! were taken, and the statement is later run again up to there. So that this gives the same rows and repeats no
+//! effect, a query keeps a tape of whatever did not come from the database: the results of the program's functions, the
+//! time, random numbers.
 
 use std::cell::{Cell, RefCell};
 use std::rc::{Rc, Weak};
@@ -17,7 +18,8 @@ use crate::datum::{Data, Datum};
 use crate::errors::{self, OPERATIONAL_ERROR};
 
 const MAX_TAPE_BYTES: usize = 8 << 20;
-/// How much a dump reads ahead, in bytes and in instructions, of a query that it could also run again, and of any other.
+/// How much a dump reads ahead, in bytes and in instructions, of a query that it could also run again, and of any
+/// other.
 const LITTLE: (usize, usize) = (64 << 10, 200_000);
 const MUCH: (usize, usize) = (16 << 20, 50_000_000);
 
@@ -197,7 +199,8 @@ impl Run {
 
     fn step(self: &Rc<Self>, frame: &Frame<'_>, raw: RawStatement) -> PyResult<()> {
         let outer = frame.run.replace(Some(self.clone()));
-        // SAFETY: the run holds the statement. Its cursor is locked, and the connection is not closed from within a frame.
+        // SAFETY: the run holds the statement. Its cursor is locked, and the connection is not closed from within a
+        // frame.
         let has_row = unsafe { raw.step(frame) };
         frame.run.replace(outer);
         self.phase.set(if has_row.inspect_err(|_| self.finish(frame))? { Phase::OnRow } else { Phase::Ended });
@@ -215,9 +218,17 @@ impl Run {
 
     fn read_ahead(&self, raw: RawStatement) {
         let ahead = &mut *self.ahead.borrow_mut();
-        let start = ahead.len();
-        let _ = self.visit_row(raw, |datum| Ok(ahead.push(datum)));
-        self.checksum.set(text::hash_text(&ahead.as_bytes()[start..]));
+        self.checksum.set(self.copy_row(raw, ahead));
+    }
+
+    /// Appends the row that the statement is on, and gives its checksum.
+    fn copy_row(&self, raw: RawStatement, out: &mut Data) -> i64 {
+        let start = out.len();
+        let _never_fails = self.visit_row(raw, |datum| {
+            out.push(datum);
+            Ok(())
+        });
+        text::hash_text(&out.as_bytes()[start..])
     }
 
     fn advance(self: &Rc<Self>, frame: &Frame<'_>, raw: RawStatement) -> PyResult<()> {
@@ -367,12 +378,9 @@ impl Run {
             raw.bind(frame, &self.parameters.borrow()).and_then(|()| (0..self.rows_taken.get()).try_fold(true, step))
         };
         frame.run.replace(outer);
-        let mut row = Data::default();
-        if reached? {
-            self.rows_taken.set(self.rows_taken.get().wrapping_sub(1));
-            self.visit_row(raw, |datum| Ok(row.push(datum)))?;
-        }
-        Ok(text::hash_text(row.as_bytes()) == self.checksum.get())
+        // That row has been counted already.
+        self.rows_taken.update(|taken| taken.wrapping_sub(u64::from(matches!(reached, Ok(true)))));
+        Ok(reached? && self.copy_row(raw, &mut Data::default()) == self.checksum.get())
     }
 }
 

@@ -1,8 +1,8 @@
 //! Following a connection's transaction and savepoints.
 //!
-//! After a dump the databases hold what the transaction had made of them, beneath a new and empty transaction with the same
-//! savepoints. To commit that is right as it is. To roll back to before the dump, each level also has patches that undo what
-//! SQLite no longer knows of.
+//! After a dump the databases hold what the transaction had made of them, beneath a new and empty transaction with the
+//! same savepoints. To commit that is right as it is. To roll back to before the dump, each level also has patches that
+//! undo what SQLite no longer knows of.
 
 use montane_vm::prelude::*;
 

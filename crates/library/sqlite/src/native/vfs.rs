@@ -1,4 +1,5 @@
-//! SQLite's interface to files, clocks and entropy. It is the only one in the process, so no SQL reaches the host's own.
+//! SQLite's interface to files, clocks and entropy. It is the only one in the process, so no SQL reaches the host's
+//! own.
 
 use std::ffi::{CString, c_char, c_int, c_void};
 use std::hash::{BuildHasher, RandomState};
@@ -372,7 +373,8 @@ extern "C" fn sync(_: *mut ffi::sqlite3_file, _: c_int) -> c_int {
 }
 
 unsafe extern "C" fn file_size(file: *mut ffi::sqlite3_file, out: *mut i64) -> c_int {
-    unsafe { on_file(file, ffi::SQLITE_IOERR_FSTAT, |frame, _, contents| Ok(out.write(contents.len(frame) as i64))) }
+    let len = Frame::current(|frame| unsafe { out.write((*file.cast::<Handle>()).contents.len(frame) as i64) });
+    len.map_or(ffi::SQLITE_IOERR_FSTAT, |()| ffi::SQLITE_OK)
 }
 
 unsafe extern "C" fn lock(file: *mut ffi::sqlite3_file, level: c_int) -> c_int {
@@ -407,7 +409,8 @@ unsafe extern "C" fn is_reserved(file: *mut ffi::sqlite3_file, out: *mut c_int) 
 
 unsafe extern "C" fn control(file: *mut ffi::sqlite3_file, operation: c_int, argument: *mut c_void) -> c_int {
     let control = |frame: &Frame<'_>, host: Host<'_, '_>, contents: &mut Contents| match (contents, operation) {
-        // The first comes with each commit, and with a rollback that rewrites the file. The second follows a truncation.
+        // The first comes with each commit, and with a rollback that rewrites the file. The second follows a
+        // truncation.
         (Contents::Disk(file), ffi::SQLITE_FCNTL_SYNC | ffi::SQLITE_FCNTL_COMMIT_PHASETWO) => {
             let may_write = frame.has_host && (!file.has_inherited.get() || frame.is_committing.get());
             if may_write { frame.engine.files.commit(host, file) } else { Ok(()) }

@@ -1,5 +1,5 @@
-//! Files as SQLite sees them. A database with a name is a file of the sandbox. Every other file, such as a journal or the
-//! runs of a sort, stays in the session's memory.
+//! Files as SQLite sees them. A database with a name is a file of the sandbox. Every other file, such as a journal or
+//! the runs of a sort, stays in the session's memory.
 
 mod disk;
 mod journal;

@@ -11,10 +11,7 @@ fn ask(vm: &mut Vm, function: OsFunction, args: &[Value]) -> PyResult<Option<Val
 
 fn require(vm: &mut Vm, function: OsFunction, args: &[Value]) -> PyResult<Value> {
     ask(vm, function, args)?.ok_or_else(|| {
-        error!(
-            exc::PERMISSION_ERROR,
-            "the sandbox has no files here: use ':memory:', or a path in a mount or workspace"
-        )
+        error!(exc::PERMISSION_ERROR, "the sandbox has no files here: use ':memory:', a mount or a workspace")
     })
 }
 
