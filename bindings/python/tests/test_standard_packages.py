@@ -19,8 +19,10 @@ JOBS = {
     "markdown": ("markdown.markdown('*a*', extensions=['tables'])", "<p><em>a</em></p>"),
     "networkx": ("networkx.shortest_path(networkx.path_graph(3), 0, 2)", [0, 1, 2]),
     "openpyxl, xlsxwriter": (
-        "with xlsxwriter.Workbook('a.xlsx') as book: book.add_worksheet().write('A1', 3)\n"
-        "openpyxl.load_workbook('a.xlsx').active['A1'].value",
+        (
+            "with xlsxwriter.Workbook('a.xlsx') as book: book.add_worksheet().write('A1', 3)\n"
+            "openpyxl.load_workbook('a.xlsx').active['A1'].value"
+        ),
         3,
     ),
     "pypdf": (
