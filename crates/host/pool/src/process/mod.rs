@@ -61,7 +61,11 @@ impl Worker {
 
     /// Never waits.
     pub fn is_ready(&mut self) -> bool {
-        self.preparations == 0 || (self.is_healthy() && self.preparations == 0)
+        // Looking at its health takes any news of its preparations.
+        if self.preparations > 0 && !self.is_healthy() {
+            return false;
+        }
+        self.preparations == 0
     }
 
     /// What to add to a deadline for the worker.
