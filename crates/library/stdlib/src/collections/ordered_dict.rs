@@ -154,12 +154,12 @@ impl OrderedDictMethods {
         let hash = vm.hash(key)?;
         let position = this.find(vm, key, hash)?.ok_or_else(|| missing_key(key))?;
         let (mut table, mut after_first) = (this.table_mut(), 0);
-        table.next_entry(&mut after_first);
-        if position + 1 == if last { table.end() } else { after_first } {
-            return Ok(());
-        }
         if last {
             return table.move_to_end(position);
+        }
+        table.next_entry(&mut after_first);
+        if position + 1 == after_first {
+            return Ok(());
         }
         table.remove_at(position).map_or(Ok(()), |entry| table.push_front(entry))
     }

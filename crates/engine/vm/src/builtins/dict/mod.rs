@@ -147,7 +147,8 @@ impl Dict {
         if std::ptr::eq(self, other) {
             return Ok(());
         }
-        let (mut position, version) = (self.table_mut().merge_quickly(&other.table())?, other.table().version());
+        let Some(mut position) = self.table_mut().merge_quickly(&other.table())? else { return Ok(()) };
+        let version = other.table().version();
         while let Some(entry) = { other.table().next_entry(&mut position).cloned() } {
             self.set_hashed(vm, &entry.key, entry.hash, entry.value)?;
             if other.table().version() != version {

@@ -369,6 +369,18 @@ impl Table {
         Ok(())
     }
 
+    /// Fills a new table with entries whose keys are distinct exact strings, as pushing each would.
+    #[inline(always)]
+    pub(crate) fn fill_with_names(&mut self, entries: impl ExactSizeIterator<Item = Entry>) -> PyResult<()> {
+        let count = entries.len();
+        if count > 0 {
+            self.make_room(count)?;
+            self.growth = Growth::expecting(count, count, Keys::Text);
+            entries.for_each(|entry| self.append(entry));
+        }
+        Ok(())
+    }
+
     /// Stores an entry for which there is memory.
     #[inline(always)]
     fn append(&mut self, entry: Entry) {
@@ -533,7 +545,7 @@ impl Table {
     #[inline]
     pub fn move_to_end(&mut self, position: usize) -> PyResult<()> {
         let (end, Some(entry)) = (self.entries.len(), self.entry_at(position)) else { return Ok(()) };
-        if position + 1 == end {
+        if position + 1 == self.end() {
             return Ok(());
         }
         // A position has to fit the low bits of a slot.

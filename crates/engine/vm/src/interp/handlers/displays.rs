@@ -40,14 +40,11 @@ pub fn list(op: Op<Listed>) -> Handler<Listed> {
 pub unsafe fn record(at: At<Listed>, vm: &mut Vm) -> Heavy {
     at.save(vm);
     let (dict, pairs) = (Dict::empty(), at.operands::<MANY>().as_chunks().0);
-    let fill = |table: &mut Table| {
-        table.make_room(pairs.len())?;
-        pairs.iter().try_for_each(|[key, value]| {
-            let (key, value) = (at.read(key), at.read(value));
-            table.push(Entry { hash: Ref::<Str>::cast(&key).hash(), key, value })
-        })
-    };
-    let filled = fill(&mut dict.table_mut());
+    let entries = pairs.iter().map(|[key, value]| {
+        let (key, value) = (at.read(key), at.read(value));
+        Entry { hash: Ref::<Str>::cast(&key).hash(), key, value }
+    });
+    let filled = dict.table_mut().fill_with_names(entries);
     at.heavy_store_step(vm, filled.map(|()| Flow::ready(dict)))
 }
 

@@ -20,8 +20,13 @@ impl Table {
     }
 
     /// Becomes the same as another table, gaps and all.
+    #[inline]
     fn mirror(&mut self, other: &Self) -> PyResult<()> {
-        self.clear();
+        if self.entries.capacity() == 0 {
+            self.changed()
+        } else {
+            self.clear()
+        }
         let filled = other.entries.len();
         let is_oversized = filled < other.index.0.len() / 4;
         if other.index.0.is_empty() && filled <= UNINDEXED {
@@ -54,20 +59,20 @@ impl Table {
         self.expect(count, source.map_or(Keys::Any, |source| source.growth.keys()))
     }
 
-    /// Copies in the entries of another table for as long as that needs no Python code, and returns where it stopped.
-    pub(in crate::builtins::dict) fn merge_quickly(&mut self, other: &Self) -> PyResult<usize> {
+    /// Copies in the entries of another table while that needs no Python code, and tells where it stopped, if it did.
+    pub(in crate::builtins::dict) fn merge_quickly(&mut self, other: &Self) -> PyResult<Option<usize>> {
         let was_empty = self.is_empty();
         if was_empty && other.is_worth_mirroring() && self.growth.keys() != Keys::Shared {
-            return self.mirror(other).map(|()| other.end());
+            return self.mirror(other).map(|()| None);
         }
         self.expect(other.len(), other.growth.keys())?;
         let mut next = 0;
         while let Some(entry) = other.next_entry(&mut next) {
             let found = if was_empty { Some(None) } else { self.quick_find(&entry.key, entry.hash) };
-            let Some(position) = found else { return Ok(next - 1) };
+            let Some(position) = found else { return Ok(Some(next - 1)) };
             self.put(position, &entry.key, entry.hash, entry.value.clone())?;
         }
-        Ok(other.end())
+        Ok(None)
     }
 
     fn is_worth_mirroring(&self) -> bool {
