@@ -51,7 +51,7 @@ class Run:
                     self._ledger.keep(list(session._core.pending_calls()))
                     return step
                 step._answer(*answer)
-                following = step._advance()  # type: ignore[attr-defined]
+                following = step._advance()
             elif isinstance(step, FuturePause) and self._awaits_a_tool(step):
                 if (results := await self._settle(step)) is None:
                     return step
