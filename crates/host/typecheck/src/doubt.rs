@@ -171,8 +171,7 @@ impl<'a> Doubter<'a> {
             && (self.is_typed_dict(&item.value) || rule == "invalid-key")
         {
             let is_never_a_key = item.slice.is_literal_expr() || item.slice.is_slice_expr();
-            let is_wrong =
-                item.ctx.is_load() && is_never_a_key || headline.starts_with("Unknown key") && is_never_a_key;
+            let is_wrong = is_never_a_key && (item.ctx.is_load() || headline.starts_with("Unknown key"));
             return !is_wrong || self.is_of_several_classes(&item.value);
         }
         let changes_one = |outer: AnyNodeRef<'_>| match outer {

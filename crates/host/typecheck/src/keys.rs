@@ -36,7 +36,7 @@ impl Keys {
         pass.visit_body(body);
         let mut all = Self::default();
         for (owner, keys) in pass.by_owner {
-            if !owner.is_some_and(|name| pass.plain_bindings.get(name).is_some_and(|n| bindings.get(name) == Some(n))) {
+            if owner.is_none_or(|name| pass.plain_bindings.get(name).is_none_or(|n| bindings.get(name) != Some(n))) {
                 all.stored.extend(keys.stored);
                 all.subscripts.extend(keys.subscripts);
             }

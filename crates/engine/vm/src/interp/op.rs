@@ -27,7 +27,8 @@ pub(crate) struct Op<V: View = Unknown> {
     pub register_count: usize,
 }
 
-const _: () = assert!(cfg!(debug_assertions) || size_of::<Op>() == 32);
+#[cfg(all(not(debug_assertions), target_pointer_width = "64"))]
+const _: () = assert!(size_of::<Op>() == 32);
 
 /// Gives every operation one size. The bytes that a view leaves are zero.
 #[derive(Clone, Copy)]

@@ -61,7 +61,7 @@ impl Worker {
 
     /// Never waits.
     pub fn is_ready(&mut self) -> bool {
-        // Looking at its health takes any news of its preparations.
+        // Looking at its health also reads the replies that end a preparation.
         if self.preparations > 0 && !self.is_healthy() {
             return false;
         }

@@ -31,7 +31,7 @@ unsafe fn leave<const RESULT: u8, const REGISTERS: u16>(at: At<Return>, vm: &mut
             return leave_after_death(at, vm, result, dead, index).into();
         }
     }
-    let (function, link) = pop(at, vm).into();
+    let (function, link) = pop(at, vm);
     if link == Link::Driver {
         return Light::stop(vm, Ok(Flow::ready(result)), function);
     }
