@@ -49,6 +49,11 @@ class Server:
         whole_lines = self.log.read_text().split("\n")[:-1]
         return [event for event in map(json.loads, whole_lines) if event["event"] == name]
 
+    def logged(self, name, count=1):
+        """The events of a name, once there are so many. The log is written a moment after what it tells of."""
+        eventually(lambda: len(self.events(name)) >= count)
+        return self.events(name)
+
     def outcomes(self):
         return [event["outcome"] for event in self.events("session_ended")]
 

@@ -13,7 +13,7 @@ from pathlib import Path
 
 import montane
 import pytest
-from servers import eventually, linux_only
+from servers import eventually, freeze, linux_only
 
 pytestmark = linux_only
 
@@ -104,7 +104,7 @@ def test_dump_and_variables_give_up_on_a_stopped_worker():
     with montane.Monty() as pool, ExitStack() as stack, ThreadPoolExecutor() as threads:
         first, second = open_sessions(pool, stack, 2)
         for session in first, second:
-            os.kill(session.worker_pid, signal.SIGSTOP)
+            freeze(session.worker_pid)
         jobs = [threads.submit(first.dump), threads.submit(second.variables)]
         assert all(job.exception(20).timed_out for job in jobs)
 

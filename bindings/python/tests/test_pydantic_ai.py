@@ -235,7 +235,7 @@ def test_programs_run_on_a_server(serve):
     server = serve()
     programs = "orders = await find_orders()", "await quote(lines=orders[-1]['lines'])"
     assert converse(CodeMode(monty_sandbox=server.url), *programs) == [{}, 1.5]
-    assert len(server.events("session_opened")) == 1
+    assert len(server.logged("session_opened")) == 1
 
 
 class Store:

@@ -60,7 +60,7 @@ def test_more_sessions_than_one_connection_holds(serve):
 
     server = serve()
     assert asyncio.run(main(server.url)) == list(range(70))
-    assert len({event["peer"] for event in server.events("session_opened")}) == 2
+    assert len({event["peer"] for event in server.logged("session_opened", 70)}) == 2
     eventually(lambda: server.outcomes() == ["closed"] * 70)
 
 
@@ -133,7 +133,7 @@ def test_tokens(serve, tmp_path):
         with pytest.raises(montane.MontyRefusedError) as caught:
             evaluate(server.url, **options)
         assert (caught.value.status_code, caught.value.retryable) == ("UNAUTHENTICATED", False)
-    assert len(server.events("session_opened")) == len(server.events("session_refused")) == 4
+    assert len(server.logged("session_opened", 4)) == len(server.logged("session_refused", 4)) == 4
     assert "secret" not in server.log.read_text()
 
 
@@ -166,7 +166,7 @@ def test_tls(serve, tmp_path):
         evaluate(f"https://{server.address}")
     with pytest.raises(montane.MontyConnectError):
         evaluate(server.url)
-    assert len(server.events("session_opened")) == 1
+    assert len(server.logged("session_opened")) == 1
 
 
 @pytest.mark.parametrize(
@@ -261,7 +261,7 @@ def test_message_sizes(serve):
 
 def test_a_crashed_worker_ends_only_its_session(serve):
     async def body(session):
-        os.kill(server.events("session_opened")[0]["worker_pid"], signal.SIGKILL)
+        os.kill(server.logged("session_opened")[0]["worker_pid"], signal.SIGKILL)
         with pytest.raises(montane.MontyCrashedError, match="SIGKILL"):
             await session.feed_run("1")
 
@@ -274,7 +274,7 @@ def test_a_crashed_worker_ends_only_its_session(serve):
 @pytest.mark.parametrize("request_timeout, outcome", [(None, "crashed"), (0.5, "closed")])
 def test_either_side_ends_a_stuck_worker(serve, request_timeout, outcome):
     async def body(session):
-        pid = server.events("session_opened")[0]["worker_pid"]
+        pid = server.logged("session_opened")[0]["worker_pid"]
         freeze(pid)
         with pytest.raises(montane.MontyCrashedError) as caught:
             await session.feed_run("1")

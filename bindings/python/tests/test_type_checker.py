@@ -90,7 +90,10 @@ def public(module):
         public = session.feed_run(listing, inputs={"names": names})
     # Modules without `__all__` show what they use themselves.
     incidental = {"TYPE_CHECKING", "Enum", "Events", "bytes_", "int_", "xmlparser", *keyword.kwlist}
-    public = {module: sorted(set(members) - incidental) for module, members in public.items()}
+    # CPython has these too, and typeshed leaves them out.
+    unlisted = {"functools": {"RLock"}, "sqlite3": {"Timestamp"}, "stringprep": {"unicodedata"}}
+    unlisted |= dict.fromkeys(["sre_constants", "sre_parse"], frozenset({"PatternError"}))
+    public = {module: sorted(set(members) - incidental - unlisted.get(module, set())) for module, members in public.items()}
     lines = [f"from {module} import {', '.join(members)}" for module, members in public.items() if members]
     with pool.checkout(type_check=True, type_check_format="concise") as session:
         for line in lines:

@@ -14,8 +14,9 @@ use montane_driver::{Driver, Mounts};
 /// Scripts whose work depends on the clock, on chance or on the depth of the native stack.
 const STEPS_VARY: &[&str] =
     &["asyncio/waiting.py", "files/archives.py", "library/machine.py", "numbers/library.py", "objects/cycles.py"];
-/// Scripts that fill other caches which a dump leaves out: those of `abc`, `struct` and `zlib`.
-const STEPS_VARY_AFTER_A_LOAD: &[&str] = &["text/compressed_streams.py", "text/memoryview.py", "text/seeded_zlib.py"];
+/// Scripts that fill other caches which a dump leaves out: those of `abc`, `struct`, `zlib` and open files.
+const STEPS_VARY_AFTER_A_LOAD: &[&str] =
+    &["files/random_streams.py", "text/compressed_streams.py", "text/memoryview.py", "text/seeded_zlib.py"];
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Way {

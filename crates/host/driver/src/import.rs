@@ -22,6 +22,8 @@ pub(crate) struct ImportSearch {
     remaining: std::vec::IntoIter<Candidate>,
     /// What the handler is being asked for; `None` while the host's modules are.
     current: Option<Candidate>,
+    /// A directory whose files the handler keeps back must not pass for an empty namespace package.
+    was_refused: bool,
     pub found_in_mount: bool,
 }
 
@@ -30,7 +32,7 @@ impl ImportSearch {
     pub fn start(call: &Call) -> Option<(Self, Question)> {
         let search = ModuleSearch::of(call)?;
         let (remaining, question) = (search.candidates().into_iter(), Question::Module(search.name.clone()));
-        Some((Self { search, remaining, current: None, found_in_mount: false }, question))
+        Some((Self { search, remaining, current: None, was_refused: false, found_in_mount: false }, question))
     }
 
     pub fn is_at_a_file(&self) -> bool {
@@ -47,7 +49,7 @@ impl ImportSearch {
                     return Action::Answer(read.map_or_else(|error| error, |s| candidate.found(MontyObject::Bytes(s))));
                 }
             }
-            (Some(_), Answer::Raise(error)) if SKIPPING.contains(&error.base.as_str()) => {}
+            (Some(_), Answer::Raise(error)) if SKIPPING.contains(&error.base.as_str()) => self.was_refused = true,
             (Some(candidate), Answer::Return(source)) => {
                 return Action::Answer(match source.to_object() {
                     Ok(source @ (MontyObject::String(_) | MontyObject::Bytes(_))) => candidate.found(source),
@@ -58,7 +60,8 @@ impl ImportSearch {
         }
         self.current = self.remaining.next();
         let Some(candidate) = &self.current else {
-            return Action::Answer(self.search.without_file(|path| mounts.0.is_directory(path.as_bytes())));
+            let is_portion = |path: &str| !self.was_refused && mounts.0.is_directory(path.as_bytes());
+            return Action::Answer(self.search.without_file(is_portion));
         };
         let args = Packed::build(|writer| {
             writer.tuple(1);
