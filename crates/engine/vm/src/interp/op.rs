@@ -15,9 +15,11 @@ const VIEW_BYTES: usize = 21;
 
 /// An operation, whose handler reads the rest of it as a `V`: one of the [`views`](super::views).
 #[derive(Clone, Copy)]
-#[repr(C)]
+#[repr(C, align(8))]
 pub(crate) struct Op<V: View = Unknown> {
     pub handler: Handler<V>,
+    /// Constants are reached by counting words of eight bytes, so a view starts at one on every target.
+    padding: [u8; 8 - size_of::<usize>()],
     room: Room<V>,
     /// The [`mode`] of each source, in two bits.
     modes: u8,
@@ -27,8 +29,7 @@ pub(crate) struct Op<V: View = Unknown> {
     pub register_count: usize,
 }
 
-#[cfg(all(not(debug_assertions), target_pointer_width = "64"))]
-const _: () = assert!(size_of::<Op>() == 32);
+const _: () = assert!(cfg!(debug_assertions) || size_of::<Op>() == 32);
 
 /// Gives every operation one size. The bytes that a view leaves are zero.
 #[derive(Clone, Copy)]
@@ -90,6 +91,7 @@ impl<V: View> Op<V> {
         room.view = view;
         Self {
             handler,
+            padding: Default::default(),
             room,
             modes: 0,
             a,
