@@ -89,13 +89,6 @@ def load(name: str) -> Any:
     if name in ("asyncgen", "coroutines"):
         # Their teardown resets a private policy of CPython's asyncio, which ours does not have.
         vars(importlib.import_module("asyncio.events"))["_set_event_loop_policy"] = lambda policy: None
-    if name == "tempfile":
-        # It asks only whether CPython supports the platform.
-        stand_in("sysconfig", None)
-        vars(sys.modules["sysconfig"])["get_config_var"] = {}.get
-    if name == "shutil":
-        # `tarfile` goes without a module that is absent, but not without one that stands in.
-        sys.modules.pop("lzma", None)
     if name == "threading":
         # Only the tests of other interpreters open a pipe.
         vars(importlib.import_module("os"))["pipe"] = sys.modules["subprocess"].Popen

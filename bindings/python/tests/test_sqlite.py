@@ -379,3 +379,12 @@ def test_row_reaches_the_host_as_data(session):
     session.feed_run("import sqlite3\ncon = sqlite3.connect(':memory:')\ncon.row_factory = sqlite3.Row")
     assert session.feed_run("con.execute('select 1 as a, 2 as b').fetchall()") == [{"a": 1, "b": 2}]
     assert session.feed_run("con.execute('select 1 as a, 2 as a').fetchone()") == [1, 2]
+
+
+def test_a_dump_gives_no_lock_to_a_transaction_that_had_none(pool):
+    with pool.checkout(workspace=montane.Workspace()) as session:
+        session.feed_run("import sqlite3\nidle, busy = (sqlite3.connect('a.db', timeout=0) for _ in 'ab')")
+        session.feed_run("busy.execute('create table t(n)')\nidle.execute('begin')\nNone")
+        session.dump()
+        session.feed_run("idle.execute('select 1').fetchall()\nbusy.execute('insert into t values (1)')\nbusy.commit()")
+        assert session.feed_run("idle.execute('select n from t').fetchall()") == [(1,)]

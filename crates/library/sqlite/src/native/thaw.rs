@@ -62,9 +62,13 @@ impl Frame<'_> {
         frozen.schemas.iter_mut().enumerate().try_for_each(|(index, schema)| self.restore_schema(index, schema))?;
         let like = self.db.like_pragma.borrow().clone();
         like.iter().try_for_each(|value| self.set_pragma("", "case_sensitive_like", value))?;
+        // Inside the transaction a pragma would take a lock on a file, and keep it from others until the end.
+        let is_untouched = |schema: &&Schema| matches!(schema.contents, Contents::File { changes: None, .. });
+        let set_late = |schema: &Schema| self.set_pragmas(&(quoted(&schema.name) + "."), &schema.pragmas, true);
+        frozen.schemas.iter().filter(is_untouched).try_for_each(set_late)?;
         self.restore_transaction(&frozen.schemas)?;
         self.set_pragmas("", &frozen.pragmas, true)?;
-        frozen.schemas.iter().try_for_each(|it| self.set_pragmas(&(quoted(&it.name) + "."), &it.pragmas, true))?;
+        frozen.schemas.iter().filter(|schema| !is_untouched(schema)).try_for_each(set_late)?;
         frozen.options.iter().try_for_each(|&(option, value)| self.configure(option, Some(value)).map(drop))?;
         // SAFETY: the connection is open.
         unsafe { ffi::sqlite3_set_last_insert_rowid(self.raw(), frozen.last_rowid) };
