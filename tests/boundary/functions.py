@@ -39,8 +39,11 @@ def test_an_unknown_function_is_a_name_error():
 
 
 def test_a_function_has_its_docstring():
-    same([echo.__doc__, functools.wraps(echo)(lambda: 0).__doc__], ["Give the value back."] * 2)
-    same([number.__doc__, account.deposit.__doc__], [None, "Add to the balance."])
+    same([echo.__doc__, number.__doc__, account.deposit.__doc__], ["Give the value back.", None, "Add to the balance."])
+
+
+def test_wraps_asks_for_the_docstring_in_place():
+    same(functools.wraps(echo)(lambda: 0).__doc__, "Give the value back.")
 
 
 async def test_a_future_that_is_used_as_its_result_mentions_await():

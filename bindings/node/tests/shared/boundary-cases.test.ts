@@ -3,7 +3,7 @@
 import { ClassInstance, ClassType, ExternalModule, PythonError } from 'montane'
 import { test } from 'vitest'
 
-import { checkout, readFiles } from '../support/index.js'
+import { checkout, hasSharedMemory, readFiles } from '../support/index.js'
 
 const files = await readFiles('tests/boundary', '.py')
 const programs = new Map(files.map(([name, bytes]) => [name, new TextDecoder().decode(bytes)]))
@@ -84,7 +84,8 @@ function lookup() {
   }
 }
 
-test.for(cases)('$file: $name', async ({ source, call }) => {
+test.for(cases)('$file: $name', async ({ name, source, call }, { skip }) => {
+  skip(!hasSharedMemory && name?.endsWith('_in_place') === true)
   const text = new ExternalModule({ shout: (words: string) => words.toUpperCase() })
   const externalModules = { kit: new ExternalModule({ LIMIT: 3, _token: 'hidden', text }), broken: () => 1 as never }
   const session = await checkout({ externalModules })
