@@ -337,3 +337,16 @@ def test_cancelling_a_run_ends_its_calls_and_keeps_the_sandbox():
                 assert (await sandbox.run("kept")).text == "1"
 
     asyncio.run(main())
+
+
+# Saved with the tools of `shop` and a file note.txt, while `cancel` and `refund` waited and `slow` had ended:
+#
+#     import asyncio
+#     tasks = [asyncio.create_task(slow("s")), asyncio.create_task(refund(1, 5))]
+#     await asyncio.sleep(0)
+#     cancel(2), await tasks[0], await tasks[1], open("note.txt").read()
+def test_a_sandbox_that_was_stored_loads_for_ever():
+    log = []
+    with Sandbox.load((Path(__file__).parents[3] / "tests/dumps/sandbox.saved").read_bytes(), shop(log)) as sandbox:
+        assert sandbox.resume(approve(sandbox)).value == ("cancelled", "s", Receipt(1, Decimal(5)), "kept")
+        assert sorted(log) == [-2, 1] and sandbox.run("cancel(0)").value == "cancelled"
