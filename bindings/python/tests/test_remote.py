@@ -323,3 +323,20 @@ def test_a_client_that_breaks_the_protocol_loses_only_its_session(serve, version
             list(call(iter(messages), metadata=[("montane-version", version)], timeout=30))
     assert complaint in f"{caught.value.code().name}: {caught.value.details()}"
     assert evaluate(server.url) == 42
+
+
+def test_a_sandbox_runs_on_a_remote_pool(serve):
+    @montane.tool(needs_approval=True)
+    async def double(number: int) -> int:
+        return 2 * number
+
+    async def main(url):
+        async with AsyncMontyRemote(url) as pool:
+            async with montane.AsyncSandbox([double], {"in": b"21"}, pool=pool) as sandbox:
+                assert "async def double(" in sandbox.instructions()
+                await sandbox.run("open('out', 'w').write(str(await double(open('in').read())))")
+                saved = await sandbox.dump()
+            async with montane.AsyncSandbox.load(saved, [double], pool=pool) as sandbox:
+                return (await sandbox.resume({sandbox.approvals[0].id: True})).files
+
+    assert asyncio.run(main(serve().url)) == {"out": b"42"}
