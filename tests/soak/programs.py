@@ -46,7 +46,7 @@ PROGRAMS: dict[str, Program] = {
         lambda n: ([n + i for i in range(5)], n),
         needs_async=True,
     ),
-    "unawaited": Program("call = never()\nawait later(n)", lambda n: n, needs_async=True),
+    "cancelled": Program("never().cancel()\nawait later(n)", lambda n: n, needs_async=True),
     "raise": Program("{}[double(n)]", error="KeyError"),
     "host error": Program("double(None)", error="TypeError"),
     "time limit": Program(
