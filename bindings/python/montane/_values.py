@@ -12,6 +12,8 @@ from ._errors import MontyConversionError, MontyError, raised_inside
 from ._exception_types import shared_base
 
 if TYPE_CHECKING:
+    from collections.abc import Callable
+
     from ._records import Records
 
 _REMEMBERED_EXCEPTIONS = 256
@@ -45,6 +47,13 @@ class Values:
         from ._records import Records
 
         return Records()
+
+    @cached_property
+    def exporters(self) -> dict[type, Callable[[Any], Record]]:
+        """By exact type. The encoder calls these itself, and `export` for every other type."""
+        from ._records import EXPORTERS
+
+        return EXPORTERS
 
     def export(self, value: object) -> Record:
         if type(value) is HostFunction:

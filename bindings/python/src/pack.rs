@@ -164,7 +164,11 @@ impl<'py> Packer<'py> {
 
     /// `export` gives the name of a [`Kind`] and its fields, or `None` and a plain value to write in its place.
     fn exported(&mut self, value: &Bound<'py, PyAny>) -> PyResult<()> {
-        let exported = self.values.call_method1(intern!(value.py(), "export"), (value,))?;
+        let exporters = self.values.getattr(intern!(value.py(), "exporters"))?.cast_into::<PyDict>()?;
+        let exported = match exporters.get_item(value.get_type())? {
+            Some(export) => export.call1((value,))?,
+            None => self.values.call_method1(intern!(value.py(), "export"), (value,))?,
+        };
         let (name, fields): (Option<Bound<'py, PyString>>, Bound<'py, PyAny>) = exported.extract()?;
         let Some(name) = name else { return self.value(&fields, false) };
         let fields = fields.cast_into::<PyTuple>()?;

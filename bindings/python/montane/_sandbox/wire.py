@@ -13,7 +13,6 @@ from .. import _core
 from .._crossing import Record
 from .._errors import MontyConversionError
 from .._exception_types import shared_base
-from .._records import EXPORTERS
 from .._values import Values
 from .schemas import name_inside
 
@@ -29,8 +28,6 @@ class ToolValues(Values):
         self._classes = classes
 
     def export(self, value: object) -> Record:
-        if (export := EXPORTERS.get(type(value))) is not None:
-            return export(value)
         if isinstance(value, Enum):
             name = name_inside(type(value))
             return (
