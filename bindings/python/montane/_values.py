@@ -38,22 +38,18 @@ class Values:
     def __init__(self, max_memory: int | None = None) -> None:
         self.max_bytes = None if max_memory is None else _GROWTH * max_memory
         """The most memory that one value from the sandbox may take."""
+        self.exporters: dict[type, Callable[[Any], Record]] = {}
+        """The encoder's short cut past `export`, by exact type. It is empty until `records` is needed."""
         self._exceptions: dict[int, BaseException] = {}
         self._last_exception_id = 0
 
     @cached_property
     def records(self) -> Records:
         # It imports a module for each type that it knows, and many sessions pass only core types.
-        from ._records import Records
+        from ._records import EXPORTERS, Records
 
+        self.exporters = EXPORTERS
         return Records()
-
-    @cached_property
-    def exporters(self) -> dict[type, Callable[[Any], Record]]:
-        """By exact type. The encoder calls these itself, and `export` for every other type."""
-        from ._records import EXPORTERS
-
-        return EXPORTERS
 
     def export(self, value: object) -> Record:
         if type(value) is HostFunction:

@@ -13,6 +13,7 @@ from .. import _core
 from .._crossing import Record
 from .._errors import MontyConversionError
 from .._exception_types import shared_base
+from .._records import EXPORTERS
 from .._values import Values
 from .schemas import name_inside
 
@@ -24,6 +25,7 @@ class ToolValues(Values):
 
     def __init__(self, classes: dict[str, type], max_memory: int | None) -> None:
         super().__init__(max_memory)
+        self.exporters = EXPORTERS
         self._adapters: dict[type, TypeAdapter[Any]] = {}
         self._classes = classes
 
