@@ -165,18 +165,20 @@ class BaseSandbox:
         if state not in ("new", "closed"):
             await self._exit_session()
 
-    def _require_idle(self) -> None:
-        self._require_open()
+    def _require_not_running(self) -> None:
         if self._state == "running":
             raise RuntimeError("the sandbox is in the middle of a run")
+
+    def _require_idle(self) -> None:
+        self._require_open()
+        self._require_not_running()
 
     async def _save(self) -> bytes:
         self._require_idle()
         return self._ledger.save(await self._waiter.get(self._session.dump()), self._dump_key)
 
     def _require_no_feed(self) -> None:
-        if self._state == "running":
-            raise RuntimeError("the sandbox is in the middle of a run")
+        self._require_not_running()
         if len(self._ledger):
             raise RuntimeError("calls are waiting for approval: give `resume` a decision on each of `approvals` first")
 
