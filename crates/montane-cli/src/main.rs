@@ -20,6 +20,12 @@ use std::process::ExitCode;
 
 use arguments::{Arguments, Program};
 use montane_compiler::Mode;
+#[cfg(feature = "charts")]
+use montane_charts as _;
+#[cfg(feature = "numpy")]
+use montane_numpy as _;
+#[cfg(feature = "pandas")]
+use montane_pandas as _;
 #[cfg(feature = "sqlite")]
 use montane_sqlite as _;
 use montane_stdlib as _;

@@ -65,6 +65,12 @@ pub use hooks::{Hooks, PrintWriter};
 pub use montane_fs::{DEFAULT_MEMORY_USAGE_LIMIT, DIRECTORY_WRITE_BYTES, MountMode, MountSpec, MountTable};
 #[cfg(feature = "pool")]
 pub use montane_pool::{self as pool, Checkout, Pool};
+#[cfg(feature = "charts")]
+use montane_charts as _;
+#[cfg(feature = "numpy")]
+use montane_numpy as _;
+#[cfg(feature = "pandas")]
+use montane_pandas as _;
 #[cfg(feature = "sqlite")]
 use montane_sqlite as _;
 use montane_stdlib as _;

@@ -1,0 +1,1 @@
+//! Element types, and loops over slices of them.

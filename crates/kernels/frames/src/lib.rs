@@ -1,0 +1,1 @@
+//! Hashing, grouping, joining and windows over columns.

@@ -1,0 +1,1 @@
+//! Paths, rasterising, fonts and images.

@@ -1,0 +1,1 @@
+//! Bit generators, and the distributions that are drawn from them.

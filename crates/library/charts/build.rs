@@ -1,0 +1,3 @@
+fn main() {
+    montane_embed::build();
+}

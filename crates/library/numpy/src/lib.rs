@@ -1,0 +1,5 @@
+//! The compiled modules of numpy.
+
+use montane_vm::prelude::*;
+
+embedded_python!();

@@ -1,0 +1,5 @@
+//! `pandas._libs`
+
+use montane_vm::prelude::*;
+
+embedded_python!();
