@@ -65,7 +65,7 @@ pub use crate::builtins::float::{FLOAT, Float};
 pub use crate::builtins::function::Function;
 pub use crate::builtins::int::{BOOL, INT, Int};
 pub use crate::builtins::list::{LIST, List};
-pub use crate::builtins::memoryview::{MEMORYVIEW, MemoryView, Scalar};
+pub use crate::builtins::memoryview::{MEMORYVIEW, MemoryView, Scalar, Strided};
 pub use crate::builtins::module::{Module, ModuleDef};
 pub use crate::builtins::object::{OBJECT, Object};
 pub use crate::builtins::range::{RANGE, Range};

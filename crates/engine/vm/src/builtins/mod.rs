@@ -4,6 +4,7 @@
 
 mod annotations;
 pub(crate) mod assertion;
+mod assigned;
 pub(crate) mod bytearray;
 pub(crate) mod bytes;
 pub(crate) mod class;

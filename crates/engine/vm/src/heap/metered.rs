@@ -117,6 +117,18 @@ impl<T> HeapVec<T> {
     }
 }
 
+impl HeapVec<u8> {
+    /// `len` zeros. Checks the memory limit. The pages of a large vector cost nothing until they are touched.
+    #[inline]
+    pub fn zeroed(len: usize) -> PyResult<Self> {
+        reserve(len)?;
+        let block = Layout::array::<u8>(len).ok().and_then(|layout| Metered::ENTERED.allocate_zeroed(layout).ok());
+        let first = block.ok_or_else(|| heap().out_of_memory(len))?.as_ptr().cast();
+        // SAFETY: the block has that layout, comes from that allocator, and is initialised.
+        Ok(Self(unsafe { MeteredVec::from_raw_parts_in(first, len, len, Metered::ENTERED) }))
+    }
+}
+
 impl HeapVec<Value> {
     /// Registers, as many as a verified code object asks for.
     #[inline(always)]
@@ -216,6 +228,15 @@ unsafe impl Allocator for Metered {
             return Ok(NonNull::slice_from_raw_parts(cell, layout.size()));
         }
         allocate_outside(layout)
+    }
+
+    #[inline]
+    fn allocate_zeroed(&self, layout: Layout) -> Result<NonNull<[u8]>, AllocError> {
+        if !fits_cell(layout) {
+            return Global.allocate_zeroed(layout).inspect(|_| heap().add_outside(layout.size()));
+        }
+        // SAFETY: the block has that size.
+        self.allocate(layout).inspect(|block| unsafe { block.cast::<u8>().write_bytes(0, layout.size()) })
     }
 
     #[inline]

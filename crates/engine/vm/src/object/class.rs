@@ -225,7 +225,10 @@ impl Type {
     fn build_index<'a>(&self, index: &'a OnceLock<Box<StaticIndex>>) -> &'a StaticIndex {
         index.get_or_init(|| {
             let mut chain: Vec<Ref<Self>> = std::iter::successors(Some(self.this()), |class| class.base()).collect();
-            self.def().and_then(|def| def.second_base).inspect(|&second| chain.insert(2, Ref::clone(second)));
+            if let Some(second) = self.def().and_then(|def| def.second_base) {
+                chain.retain(|class| !second.is_subclass(class));
+                chain.extend(second.mro());
+            }
             let with_dict = self.has_dict().then_some(&crate::builtins::object::INSTANCE);
             let owners = chain.iter().filter_map(|class| class.as_static()).chain(with_dict).map(Owner::Class);
             let members = MemberIndex::of(owners);

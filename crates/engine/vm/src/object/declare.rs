@@ -94,7 +94,6 @@ pub struct ClassDef {
     pub(crate) steps: Option<Steps>,
     pub(crate) blank: Option<fn() -> crate::Value>,
     pub(crate) convert: Option<Convert>,
-    /// A sibling of the base, which follows it in the order.
     pub(crate) second_base: Option<&'static Class>,
 }
 
@@ -201,7 +200,8 @@ impl ClassDef {
         Self { members, ..self }
     }
 
-    pub(crate) const fn second_base(self, class: &'static Class) -> Self {
+    /// One more base. It and its ancestors end the method resolution order.
+    pub const fn second_base(self, class: &'static Class) -> Self {
         Self { second_base: Some(class), ..self }
     }
 

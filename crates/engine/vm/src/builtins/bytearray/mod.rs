@@ -86,6 +86,12 @@ impl ByteArray {
         Buffer::shared(data, range)
     }
 
+    /// Whether a call of [`Self::modify`] is under way, during which the bytes cannot be reached in any other way.
+    #[inline]
+    pub fn is_being_modified(&self) -> bool {
+        self.data.0.try_borrow().is_err()
+    }
+
     /// Forbids resizing while the result lives.
     pub(crate) fn pin(&self) -> Rc<()> {
         self.pins.get_or_init(Rc::default).clone()

@@ -59,7 +59,9 @@ impl<'a> Buffer<'a> {
         Self(Source::Borrowed(bytes))
     }
 
-    pub(crate) fn immutable(bytes: Ref<Bytes>) -> Self {
+    /// A buffer that keeps `bytes` alive.
+    #[inline]
+    pub fn immutable(bytes: Ref<Bytes>) -> Self {
         let all = 0..bytes.len();
         Self(Source::Immutable(bytes, all))
     }

@@ -92,6 +92,7 @@ impl ClassDescription {
     fn __doc__(vm: &mut Vm, this: &Ref<Type>) -> Step {
         match stored(this, s!("__doc__")) {
             Some(doc) => start_as_class_attribute(vm, this, doc),
+            None if let Some(doc) = vm.assigned_to_builtin(this.as_value(), "__doc__") => Ok(Flow::ready(doc)),
             None => Ok(Flow::ready(this.builtin_doc())),
         }
     }
@@ -102,14 +103,17 @@ impl ClassDescription {
     }
 
     #[getter]
-    fn __text_signature__(this: &Ref<Type>) -> Option<String> {
+    fn __text_signature__(vm: &mut Vm, this: &Ref<Type>) -> Option<Value> {
+        if let Some(assigned) = vm.assigned_to_builtin(this.as_value(), "__text_signature__") {
+            return Some(assigned);
+        }
         if this.is(&crate::builtins::object::OBJECT) {
             return Some("()".into());
         }
         let own = |name| this.own(name).filter(|_| this.heap().is_none());
         let constructor = own(s!("__init__")).or_else(|| own(s!("__new__")))?;
         let def = constructor.exact::<Native>().map(|native| native.def).filter(|def| def.role != Role::Constant)?;
-        (!(def.signature.rest && def.signature.params.is_empty())).then(|| def.signature.text(None))
+        (!(def.signature.rest && def.signature.params.is_empty())).then(|| def.signature.text(None).into())
     }
 
     #[getter]

@@ -112,8 +112,9 @@ for_each_class!(
     }
 
     #[getter]
-    fn __doc__(this: &Ref<Native>) -> Option<&'static str> {
-        Some(this.def.doc).filter(|doc| !doc.is_empty())
+    fn __doc__(vm: &mut Vm, this: &Ref<Native>) -> Value {
+        let assigned = vm.assigned_to_builtin(this.as_value(), "__doc__");
+        assigned.unwrap_or_else(|| Some(this.def.doc).filter(|doc| !doc.is_empty()).into())
     }
 });
 
@@ -125,13 +126,15 @@ for_each_class!(
     }
 
     #[getter]
-    fn __text_signature__(this: &Ref<Native>) -> String {
-        this.def.signature.text(match (this.def.role, this.def.owner) {
+    fn __text_signature__(vm: &mut Vm, this: &Ref<Native>) -> Value {
+        let receiver = match (this.def.role, this.def.owner) {
             (Role::ClassMethod | Role::New, _) => Some("$type"),
             (Role::Function, Owner::Module(_)) => Some("$module"),
             (Role::Function, Owner::Class(_)) => None,
             _ => Some("$self"),
-        })
+        };
+        let assigned = vm.assigned_to_builtin(this.as_value(), "__text_signature__");
+        assigned.unwrap_or_else(|| this.def.signature.text(receiver).into())
     }
 });
 
@@ -179,8 +182,14 @@ for_each_class!(
 #[members(BUILTIN_FUNCTION)]
 impl FunctionModule {
     #[getter]
-    fn __module__(this: &Ref<Native>) -> Option<&'static str> {
-        this.owner_class().is_none().then(|| this.def.owner.name())
+    fn __module__(vm: &mut Vm, this: &Ref<Native>) -> Value {
+        let assigned = vm.assigned_to_builtin(this.as_value(), "__module__");
+        assigned.unwrap_or_else(|| this.owner_class().is_none().then(|| this.def.owner.name()).into())
+    }
+
+    #[setter]
+    fn set___module__(vm: &mut Vm, this: &Value, module: Value) -> PyResult<()> {
+        vm.assign_to_builtin(this, "__module__", module).map(drop)
     }
 }
 

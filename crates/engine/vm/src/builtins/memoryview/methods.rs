@@ -51,7 +51,7 @@ impl MemoryView {
         let rows = self.rows()?;
         let (picks, mut geometry) = (slice.indices(vm, rows)?, self.geometry.clone());
         if picks.len > 0 {
-            geometry.offset = geometry.row(picks.position(0)).start;
+            geometry.offset = geometry.advance(geometry.offset, 0, picks.position(0));
         }
         (geometry.shape[0], geometry.stride) = (picks.len, geometry.stride.wrapping_mul(picks.step));
         Ok(geometry)
@@ -81,13 +81,12 @@ impl MemoryView {
         if given > wanted {
             return Err(type_error!("cannot index {wanted}-dimension view with {given}-element tuple"));
         }
-        let (mut row, mut within) = (0, 0);
+        let mut start = geometry.offset;
         for (dimension, (index, &count)) in indices.iter().zip(&geometry.shape).enumerate() {
             let at = index_value(vm, index, &exc::INDEX_ERROR)?.and_then(|index| position(index, count));
             let at = at.ok_or_else(|| index_error!("index out of bounds on dimension {}", dimension + 1))?;
-            if dimension == 0 { row = at } else { within = within * count + at }
+            start = geometry.advance(start, dimension, at);
         }
-        let start = geometry.row(row).start.saturating_add(within * geometry.item_size);
         Ok(start..start.saturating_add(geometry.item_size))
     }
 
@@ -130,8 +129,9 @@ impl MemoryView {
         }
         let mut items = HeapVec::new();
         items.grow(*count)?;
-        for part in bytes.chunks(bytes.len().checked_div(*count).unwrap_or(0).max(1)) {
-            items.add(self.to_list(vm, part, inner)?)?;
+        let size = bytes.len() / (*count).max(1);
+        for row in 0..*count {
+            items.add(self.to_list(vm, &bytes[row * size..][..size], inner)?)?;
         }
         Ok(items.into())
     }
@@ -291,8 +291,10 @@ impl MemoryViewMethods {
     /// Return the data as bytes.
     fn tobytes(vm: &mut Vm, this: &Ref<MemoryView>, #[named] order: Option<&str>) -> PyResult<Ref<Bytes>> {
         match order {
-            Some("F") if this.live()?.shape.len() > 1 => Err(unsupported("memoryview: Fortran order is not supported")),
-            None | Some("C" | "F" | "A") => this.gather(vm).map(Bytes::from_vec),
+            Some(order @ ("F" | "A")) if order == "F" || this.live()?.is_fortran() => {
+                this.derive(this.live()?.transposed(), true)?.gather(vm).map(Bytes::from_vec)
+            }
+            None | Some("C" | "A") => this.gather(vm).map(Bytes::from_vec),
             Some(_) => Err(value_error!("order must be 'C', 'F' or 'A'")),
         }
     }
@@ -351,7 +353,14 @@ impl MemoryViewMethods {
             return Err(type_error!("memoryview: length is not a multiple of itemsize"));
         }
         let shape = shape.unwrap_or_else(|| vec![old.size() / item_size]);
-        let mut new = Geometry { format: format.slice(0..2), item_size, shape, offset: old.offset, stride: 0 };
+        let mut new = Geometry {
+            format: format.slice(0..2),
+            item_size,
+            shape,
+            offset: old.offset,
+            stride: 0,
+            inner_strides: Vec::new(),
+        };
         if new.size() != old.size() {
             return Err(type_error!("memoryview: product(shape) * itemsize != buffer size"));
         }
@@ -420,9 +429,8 @@ impl MemoryViewMethods {
 
     #[getter]
     fn strides(this: &Ref<MemoryView>) -> PyResult<Ref<Tuple>> {
-        let Geometry { shape, item_size, stride, .. } = this.live()?;
-        let inner = |dimension: usize| (shape[dimension + 1..].iter().product::<usize>() * item_size) as i64;
-        Tuple::from_fn(shape.len(), |dimension| if dimension == 0 { *stride } else { inner(dimension) }.into())
+        let geometry = this.live()?;
+        Tuple::from_fn(geometry.shape.len(), |dimension| geometry.stride_of(dimension).into())
     }
 
     #[getter]
@@ -431,15 +439,18 @@ impl MemoryViewMethods {
     }
 
     #[getter]
-    #[alias("contiguous")]
+    fn contiguous(this: &Ref<MemoryView>) -> PyResult<bool> {
+        this.live().map(|geometry| geometry.is_contiguous() || geometry.is_fortran())
+    }
+
+    #[getter]
     fn c_contiguous(this: &Ref<MemoryView>) -> PyResult<bool> {
         this.live().map(Geometry::is_contiguous)
     }
 
     #[getter]
     fn f_contiguous(this: &Ref<MemoryView>) -> PyResult<bool> {
-        let geometry = this.live()?;
-        Ok(geometry.is_contiguous() && geometry.shape.iter().filter(|&&count| count > 1).count() <= 1)
+        this.live().map(Geometry::is_fortran)
     }
 }
 

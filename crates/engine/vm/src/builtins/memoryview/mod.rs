@@ -1,5 +1,6 @@
 //! `memoryview`
 
+mod geometry;
 mod items;
 mod methods;
 
@@ -7,6 +8,7 @@ use std::cell::{Cell, RefCell};
 use std::ops::Range;
 use std::rc::Rc;
 
+use geometry::Geometry;
 pub use items::Scalar;
 use montane_binary::layout;
 
@@ -14,50 +16,22 @@ use super::bytearray::ByteArray;
 use super::bytes::{Buffer, Bytes};
 use crate::prelude::*;
 
-/// Where a view's items lie. Only the first dimension can be sliced, so each row of it is contiguous.
-#[derive(Clone, State)]
-struct Geometry {
-    /// A native `struct` code, possibly after `@`.
-    format: Ref<Str>,
-    item_size: usize,
-    shape: Vec<usize>,
-    /// Of the first row, in bytes.
-    offset: usize,
-    /// From one row to the next, in bytes.
-    stride: i64,
-}
-
-impl Geometry {
-    fn rows(&self) -> usize {
-        self.shape.first().copied().unwrap_or(1)
-    }
-
-    fn row_size(&self) -> usize {
-        self.shape.iter().skip(1).fold(self.item_size, |size, &count| size.saturating_mul(count))
-    }
-
-    fn size(&self) -> usize {
-        self.rows().saturating_mul(self.row_size())
-    }
-
-    fn row(&self, index: usize) -> Range<usize> {
-        let start = self.offset.wrapping_add_signed(self.stride.wrapping_mul(index as i64) as isize);
-        start..start.saturating_add(self.row_size())
-    }
-
-    fn is_contiguous(&self) -> bool {
-        self.rows() <= 1 || self.stride == self.row_size() as i64
-    }
-
-    /// The stretches of memory that hold the items, in order.
-    fn pieces(&self) -> impl Iterator<Item = Range<usize>> {
-        let whole = self.is_contiguous();
-        (0..if whole { 1 } else { self.rows() }).map(move |index| if whole { self.span() } else { self.row(index) })
-    }
-
-    fn span(&self) -> Range<usize> {
-        self.offset..self.offset.saturating_add(self.size())
-    }
+/// Items in memory, as the buffer protocol describes them. They may lie outside it.
+pub struct Strided {
+    /// A `bytes` or a `bytearray`.
+    pub memory: Value,
+    /// In the syntax of `struct`.
+    pub format: Ref<Str>,
+    /// In bytes.
+    pub item_size: usize,
+    /// Of the first item, in bytes.
+    pub offset: usize,
+    /// The length of each dimension.
+    pub shape: Vec<usize>,
+    /// For each dimension, the bytes from one item to the next.
+    pub strides: Vec<i64>,
+    /// Whether writing is forbidden.
+    pub readonly: bool,
 }
 
 /// The payload of `memoryview`: a window on the bytes of another object.
@@ -116,8 +90,25 @@ impl MemoryView {
             None => (memory.downcast::<Bytes>().map_or(0, |bytes| bytes.len()), true),
         };
         let (format, shape) = (Str::from_ascii(format), vec![size / item_size]);
-        let geometry = Geometry { format, item_size, shape, offset: 0, stride: item_size as i64 };
+        let geometry =
+            Geometry { format, item_size, shape, offset: 0, stride: item_size as i64, inner_strides: Vec::new() };
         Self::new(memory.clone(), exporter.clone(), geometry, readonly)
+    }
+
+    /// A view of any dimensions and strides, for the `__buffer__` of `exporter`.
+    pub fn strided(exporter: &Value, items: Strided) -> PyResult<Ref<Self>> {
+        let Strided { memory, format, item_size, offset, shape, strides, readonly } = items;
+        let (&stride, inner) = strides.split_first().unwrap_or((&0, &[]));
+        let geometry = Geometry { format, item_size, shape, offset, stride, inner_strides: inner.to_vec() };
+        let view = Self::new(memory, exporter.clone(), geometry, readonly);
+        view.restore().then_some(view).ok_or_else(|| error!(exc::BUFFER_ERROR, "memoryview: the view is too large"))
+    }
+
+    /// Where its items lie. The memory keeps its size for as long as this view is not released.
+    pub fn items(&self) -> PyResult<Strided> {
+        let Geometry { format, item_size, shape, offset, .. } = self.geometry.clone();
+        let strides = (0..shape.len()).map(|dimension| self.geometry.stride_of(dimension)).collect();
+        Ok(Strided { memory: self.memory()?, format, item_size, offset, shape, strides, readonly: self.readonly })
     }
 
     /// The view that `value` offers of itself, if it is bytes-like.
@@ -135,12 +126,8 @@ impl MemoryView {
     /// Pins the memory of a view that was loaded, and says whether the view makes sense.
     fn restore(&self) -> bool {
         self.pin.replace(self.memory.get().and_then(|memory| Some(memory.downcast::<ByteArray>()?.pin())));
-        let Geometry { item_size, shape, .. } = &self.geometry;
-        let fits_format = code_of(&self.geometry.format).is_none_or(|(_, _, size)| size == *item_size);
-        fits_format
-            && shape.len() <= 64
-            && (1..u32::MAX as usize).contains(&self.geometry.row_size())
-            && self.geometry.size() < u32::MAX as usize
+        let Geometry { item_size, format, .. } = &self.geometry;
+        code_of(format).is_none_or(|(_, _, size)| size == *item_size) && self.geometry.is_moderate()
     }
 
     fn release(&self) {
