@@ -1,1 +1,4 @@
 //! Element types, and loops over slices of them.
+
+pub mod element;
+pub mod strided;

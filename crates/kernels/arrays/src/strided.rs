@@ -1,0 +1,266 @@
+//! Walking the items of an array that has a shape and strides, and copying them to and from contiguous blocks.
+//!
+//! Offsets and strides count bytes. The caller has checked with [`extent`] that every item lies in the memory.
+
+use std::ops::Range;
+
+use smallvec::SmallVec;
+
+/// The lengths of an array's dimensions, or a list of its axes.
+pub type Shape = SmallVec<[usize; 4]>;
+/// For each dimension, the bytes from one item to the next.
+pub type Strides = SmallVec<[isize; 4]>;
+
+/// The count of items, unless it, or the bytes that the non-empty dimensions span, would overflow.
+pub fn count(shape: &[usize], item_size: usize) -> Option<usize> {
+    let mut lengths = shape.iter().map(|&len| isize::try_from(len.max(1)).ok());
+    lengths.try_fold(isize::try_from(item_size.max(1)).ok()?, |bytes, len| bytes.checked_mul(len?))?;
+    Some(shape.iter().product())
+}
+
+/// The bytes from the lowest item to the end of the highest, unless they start before zero or overflow.
+pub fn extent(offset: usize, shape: &[usize], strides: &[isize], item_size: usize) -> Option<Range<usize>> {
+    if shape.contains(&0) {
+        return Some(offset..offset);
+    }
+    let (mut low, mut high) = (offset, offset.checked_add(item_size)?);
+    for (&len, &stride) in shape.iter().zip(strides) {
+        let reach = stride.unsigned_abs().checked_mul(len - 1)?;
+        if stride < 0 { low = low.checked_sub(reach)? } else { high = high.checked_add(reach)? }
+    }
+    Some(low..high)
+}
+
+/// The strides that leave no gaps, with `axes` from the outermost to the innermost.
+#[inline]
+pub fn packed(shape: &[usize], axes: impl DoubleEndedIterator<Item = usize>, item_size: usize) -> Strides {
+    let (mut strides, mut step) = (Strides::from_elem(0, shape.len()), item_size);
+    for axis in axes.rev() {
+        strides[axis] = step as isize;
+        step = step.wrapping_mul(shape[axis].max(1));
+    }
+    strides
+}
+
+/// Whether these `(length, stride)` pairs, innermost first, leave no gaps.
+#[inline]
+pub fn is_packed<'a>(dimensions: impl Iterator<Item = (&'a usize, &'a isize)>, item_size: usize) -> bool {
+    let (mut step, mut packed) = (item_size, true);
+    for (&len, &stride) in dimensions {
+        if len == 0 {
+            return true;
+        }
+        packed &= len == 1 || stride == step as isize;
+        step = step.wrapping_mul(len);
+    }
+    packed
+}
+
+/// Items that are evenly spaced.
+#[derive(Clone, Copy, Debug)]
+pub struct Run {
+    pub start: usize,
+    pub stride: isize,
+    pub len: usize,
+}
+
+impl Run {
+    /// The offset of one of its items.
+    #[inline(always)]
+    pub fn at(self, index: usize) -> usize {
+        self.start.wrapping_add_signed(self.stride.wrapping_mul(index as isize))
+    }
+
+    #[inline(always)]
+    pub fn offsets(self) -> impl Iterator<Item = usize> {
+        (0..self.len).map(move |index| self.at(index))
+    }
+
+    /// Copies its items to `block`, which has just their size.
+    #[inline]
+    pub fn gather(self, memory: &[u8], item_size: usize, block: &mut [u8]) {
+        if self.stride == item_size as isize {
+            return block.copy_from_slice(&memory[self.start..][..block.len()]);
+        }
+        gather(memory, self.offsets(), item_size, block);
+    }
+
+    /// Copies its items from `block`, which has just their size.
+    #[inline]
+    pub fn scatter(self, memory: &mut [u8], item_size: usize, block: &[u8]) {
+        if self.stride == item_size as isize {
+            return memory[self.start..][..block.len()].copy_from_slice(block);
+        }
+        scatter(memory, self.offsets(), item_size, block);
+    }
+}
+
+/// Runs `$body` with `$size` a constant, if it is one of the common item sizes.
+#[macro_export]
+macro_rules! by_size {
+    ($size:ident => $body:expr) => {
+        $crate::by_size!($size => $body; 1 2 4 8 16)
+    };
+    ($size:ident => $body:expr; $($common:literal)*) => {
+        match $size {
+            0 => Default::default(),
+            $($common => {
+                let $size = $common;
+                $body
+            })*
+            _ => $body,
+        }
+    };
+}
+
+/// Fills `block` with the items at `offsets`.
+#[inline]
+pub fn gather(memory: &[u8], offsets: impl Iterator<Item = usize>, size: usize, block: &mut [u8]) {
+    by_size!(size => for (item, offset) in block.chunks_exact_mut(size).zip(offsets) {
+        item.copy_from_slice(&memory[offset..][..size]);
+    })
+}
+
+/// Writes the items of `block` at `offsets`.
+#[inline]
+pub fn scatter(memory: &mut [u8], offsets: impl Iterator<Item = usize>, size: usize, block: &[u8]) {
+    by_size!(size => for (item, offset) in block.chunks_exact(size).zip(offsets) {
+        memory[offset..][..size].copy_from_slice(item);
+    })
+}
+
+/// Writes `item` all over `block`.
+pub fn fill(block: &mut [u8], item: &[u8]) {
+    let size = item.len();
+    by_size!(size => block.chunks_exact_mut(size).for_each(|place| place.copy_from_slice(&item[..size])))
+}
+
+#[derive(Clone, Copy)]
+struct Axis {
+    len: usize,
+    stride: isize,
+    position: usize,
+}
+
+/// A place among an array's items, in C order. As an iterator it gives their offsets.
+#[derive(Clone)]
+pub struct Cursor {
+    /// Innermost first. Neighbours that step evenly are merged, so runs are as long as they can be.
+    outer: SmallVec<[Axis; 3]>,
+    inner: Axis,
+    /// Of the current row's first item.
+    row: usize,
+    left: usize,
+}
+
+impl Cursor {
+    pub fn new(offset: usize, shape: &[usize], strides: &[isize]) -> Self {
+        let mut axes = shape.iter().zip(strides).rev().filter(|&(&len, _)| len != 1);
+        let (&len, &stride) = axes.next().unwrap_or((&1, &0));
+        let (mut inner, mut outer) = (Axis { len, stride, position: 0 }, SmallVec::<[Axis; 3]>::new());
+        for (&len, &stride) in axes {
+            match outer.last_mut().unwrap_or(&mut inner) {
+                last if last.stride.wrapping_mul(last.len as isize) == stride => last.len *= len,
+                _ => outer.push(Axis { len, stride, position: 0 }),
+            }
+        }
+        Self { outer, inner, row: offset, left: shape.iter().product() }
+    }
+
+    /// How many items are still to come.
+    #[inline]
+    pub fn left(&self) -> usize {
+        self.left
+    }
+
+    /// The length of the longest run.
+    #[inline]
+    pub fn row_len(&self) -> usize {
+        self.inner.len
+    }
+
+    /// The next items that are evenly spaced, at most `most` of them.
+    #[inline]
+    pub fn run(&mut self, most: usize) -> Option<Run> {
+        let Axis { len, stride, position } = self.inner;
+        let len = (len - position).min(most).min(self.left);
+        if len == 0 {
+            return None;
+        }
+        let start = Run { start: self.row, stride, len }.at(position);
+        self.left -= len;
+        self.inner.position += len;
+        if self.inner.position == self.inner.len {
+            self.next_row();
+        }
+        Some(Run { start, stride, len })
+    }
+
+    #[inline]
+    fn next_row(&mut self) {
+        self.inner.position = 0;
+        for axis in &mut self.outer {
+            axis.position += 1;
+            self.row = self.row.wrapping_add_signed(axis.stride);
+            if axis.position < axis.len {
+                return;
+            }
+            axis.position = 0;
+            self.row = self.row.wrapping_sub(axis.stride.wrapping_mul(axis.len as isize) as usize);
+        }
+    }
+
+    /// Fills `block` with the next items.
+    pub fn gather(&mut self, memory: &[u8], item_size: usize, mut block: &mut [u8]) {
+        let mut wanted = block.len().checked_div(item_size).unwrap_or(0);
+        while let Some(run) = self.run(wanted) {
+            let (part, rest) = block.split_at_mut(run.len * item_size);
+            run.gather(memory, item_size, part);
+            (block, wanted) = (rest, wanted - run.len);
+        }
+    }
+
+    /// Overwrites the next items with those of `block`.
+    pub fn scatter(&mut self, memory: &mut [u8], item_size: usize, mut block: &[u8]) {
+        let mut wanted = block.len().checked_div(item_size).unwrap_or(0);
+        while let Some(run) = self.run(wanted) {
+            let (part, rest) = block.split_at(run.len * item_size);
+            run.scatter(memory, item_size, part);
+            (block, wanted) = (rest, wanted - run.len);
+        }
+    }
+}
+
+impl Iterator for Cursor {
+    type Item = usize;
+
+    #[inline]
+    fn next(&mut self) -> Option<usize> {
+        self.run(1).map(|run| run.start)
+    }
+
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        (self.left, Some(self.left))
+    }
+}
+
+impl ExactSizeIterator for Cursor {}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_cursor_merges_even_axes_and_follows_negative_strides() {
+        assert_eq!(Cursor::new(0, &[2, 1, 3], &[24, 99, 8]).row_len(), 6);
+        assert_eq!(Cursor::new(2, &[2, 3], &[10, -1]).collect::<Vec<_>>(), [2, 1, 0, 12, 11, 10]);
+        assert_eq!(Cursor::new(0, &[2, 0], &[1, 1]).count(), 0);
+    }
+
+    #[test]
+    fn an_extent_that_leaves_the_address_space_is_refused() {
+        assert_eq!(extent(2, &[2, 3], &[10, -1], 1), Some(0..13));
+        assert_eq!(extent(1, &[3], &[-1], 1), None);
+        assert_eq!(extent(0, &[usize::MAX], &[2], 1), None);
+    }
+}

@@ -1,0 +1,155 @@
+//! Copying items from one array to another.
+
+use montane_arrays::strided;
+
+use super::{OBJECT_SIZE, memory_order};
+use crate::arguments::shape_text;
+use crate::cast;
+use crate::prelude::*;
+
+/// How much a loop handles between two looks at the limits. A few such blocks fit the processor's nearest cache.
+pub const BLOCK_BYTES: usize = 8192;
+
+impl Array {
+    pub fn copy(&self, vm: &mut Vm, order: Order) -> PyResult<Self> {
+        self.cast(vm, self.dtype.clone(), order)
+    }
+
+    /// A copy with another dtype, which is given the size or the unit that it lacks. The cast is unsafe.
+    pub fn cast(&self, vm: &mut Vm, dtype: DType, order: Order) -> PyResult<Self> {
+        let is_same = dtype.same_as(&self.dtype);
+        if is_same && order != Order::Fortran && !dtype.has_objects() && !self.is_empty() && self.is_contiguous() {
+            return Self::filling(self.copied_extent(vm)?, &self.shape, dtype);
+        }
+        let dtype = if !is_same && cast::is_incomplete(&dtype) { cast::adapt(vm, self, &dtype)? } else { dtype };
+        let copy = self.zeros_like(dtype, order)?;
+        // The dimensions of a subarray dtype are filled with each item.
+        let source = (self.ndim()..copy.ndim()).try_fold(self.clone(), |source, axis| source.with_new_axis(axis))?;
+        copy.fill_from(vm, &source.broadcast_to(&copy.shape).unwrap_or(source))?;
+        Ok(copy)
+    }
+
+    fn copied_extent(&self, vm: &mut Vm) -> PyResult<Memory> {
+        let (bytes, extent) = (self.memory.bytes()?, self.extent());
+        reserve(extent.len())?;
+        let mut copy = HeapVec::with_capacity(extent.len());
+        for block in bytes[extent].chunks(64 * BLOCK_BYTES) {
+            vm.charge_bytes(block.len())?;
+            copy.extend_from_slice(block);
+        }
+        Ok(Memory::of_bytes(copy))
+    }
+
+    /// The array itself if it has the dtype, or else a copy that has.
+    #[inline]
+    pub fn into_dtype(self, vm: &mut Vm, dtype: &DType) -> PyResult<Self> {
+        if self.dtype.same_as(dtype) { Ok(self) } else { self.cast(vm, dtype.clone(), Order::Keep) }
+    }
+
+    /// The array itself if it is in C order without gaps, or else a copy that is.
+    #[inline]
+    pub fn into_contiguous(self, vm: &mut Vm) -> PyResult<Self> {
+        if self.is_contiguous() { Ok(self) } else { self.copy(vm, Order::C) }
+    }
+
+    /// `self[...] = source`: it is broadcast and cast unsafely, and may overlap this array.
+    pub fn assign(&self, vm: &mut Vm, source: &Self) -> PyResult<()> {
+        self.check_writeable("assignment destination")?;
+        let fitted = |source: &Self| {
+            source.without_leading_ones(self.ndim()).broadcast_to(&self.shape).ok_or_else(|| {
+                let (from, to) = (shape_text(&source.without_leading_ones(self.ndim()).shape), shape_text(&self.shape));
+                value_error!("could not broadcast input array from shape {from} into shape {to}")
+            })
+        };
+        let (view, is_same) = (fitted(source)?, self.dtype.same_as(&source.dtype));
+        if is_same && self.coincides(&view) {
+            return Ok(());
+        }
+        // One item is cast once, and not for each place.
+        let is_repeated = !is_same && source.len() == 1 && self.len() > 1;
+        if is_repeated || self.memory.is(&source.memory) {
+            let copy = source.cast(vm, self.dtype.clone(), Order::Keep)?;
+            return self.fill_from(vm, &fitted(&copy)?);
+        }
+        self.fill_from(vm, &view)
+    }
+
+    /// `source` has this array's shape, and other memory.
+    fn fill_from(&self, vm: &mut Vm, source: &Self) -> PyResult<()> {
+        if !self.dtype.same_as(&source.dtype) {
+            return cast::convert(vm, source, self);
+        }
+        if self.is_empty() || self.item_size() == 0 {
+            return Ok(());
+        }
+        if let Some(fields) = self.dtype.fields().filter(|fields| self.dtype.has_objects() || has_gaps(fields, self)) {
+            let mut pairs = fields.iter().zip(source.dtype.fields().unwrap_or_default());
+            return pairs.try_for_each(|(to, from)| self.field(to)?.fill_from(vm, &source.field(from)?));
+        }
+        let (to, from) = if self.ndim() < 2 || self.is_contiguous() {
+            (self.cursor(), source.cursor())
+        } else {
+            let axes = memory_order(self.ndim(), &[self]);
+            (self.permuted(&axes).cursor(), source.permuted(&axes).cursor())
+        };
+        if self.kind().is_boxed() {
+            return source
+                .memory
+                .with_objects(|all| self.write_objects(|places| copy_objects(vm, (places, to), (all, from))))??;
+        }
+        let bytes = source.memory.bytes()?;
+        self.write_bytes(|places| copy_bytes(vm, (places, to), (&bytes, from), self.item_size()))?
+    }
+}
+
+/// The bytes between the fields of a view may belong to other fields.
+fn has_gaps(fields: &[crate::dtype::Field], array: &Array) -> bool {
+    fields.iter().map(|field| field.dtype.size()).sum::<usize>() < array.item_size()
+}
+
+fn copy_objects(
+    vm: &mut Vm,
+    (places, mut to): (&mut [Value], Cursor),
+    (all, mut from): (&[Value], Cursor),
+) -> PyResult<()> {
+    while let Some(source) = from.run(BLOCK_BYTES) {
+        vm.charge_items(source.len + 8)?;
+        let mut objects = source.offsets();
+        while let Some(target) = to.run(objects.size_hint().0) {
+            for (place, offset) in target.offsets().zip(&mut objects) {
+                places[place / OBJECT_SIZE] = all[offset / OBJECT_SIZE].clone();
+            }
+        }
+    }
+    Ok(())
+}
+
+fn copy_bytes(
+    vm: &mut Vm,
+    (places, mut to): (&mut [u8], Cursor),
+    (bytes, mut from): (&[u8], Cursor),
+    size: usize,
+) -> PyResult<()> {
+    let most = (BLOCK_BYTES / size).max(1);
+    let mut block = Vec::new();
+    while let Some(target) = to.run(most) {
+        vm.charge_bytes(target.len * size + 64)?;
+        if target.stride != size as isize {
+            block.resize(target.len * size, 0);
+            from.gather(bytes, size, &mut block);
+            target.scatter(places, size, &block);
+            continue;
+        }
+        let mut part = &mut places[target.start..][..target.len * size];
+        while let Some(run) = from.run(part.len() / size) {
+            let (now, later) = part.split_at_mut(run.len * size);
+            if run.stride == 0 {
+                strided::fill(now, &bytes[run.start..][..size])
+            } else {
+                run.gather(bytes, size, now)
+            }
+            part = later;
+        }
+    }
+    Ok(())
+}
