@@ -19,9 +19,9 @@ use std::io::Read;
 use std::process::ExitCode;
 
 use arguments::{Arguments, Program};
-use montane_compiler::Mode;
 #[cfg(feature = "charts")]
 use montane_charts as _;
+use montane_compiler::Mode;
 #[cfg(feature = "numpy")]
 use montane_numpy as _;
 #[cfg(feature = "pandas")]

@@ -36,8 +36,8 @@ impl File {
     }
 
     /// The content.
-    pub fn data(&self) -> Result<&[u8], BundleError> {
-        cached(&self.data, || self.origin.bundle.read(self.entry.data)).map(|data| &data[..])
+    pub fn data(&self) -> Result<&Bytes, BundleError> {
+        cached(&self.data, || self.origin.bundle.read(self.entry.data))
     }
 
     /// Its code, if it is a Python file that compiles.

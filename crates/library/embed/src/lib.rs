@@ -8,7 +8,7 @@
 //! the result. `docs/extending.md` is the guide.
 
 mod declarations;
-mod patch;
+pub mod patch;
 mod table;
 
 use std::path::{Path, PathBuf};

@@ -15,7 +15,7 @@ mod compression;
 mod copy;
 mod csv;
 mod dataclasses;
-mod datetime;
+pub mod datetime;
 mod decimal;
 mod enums;
 mod fnmatch;

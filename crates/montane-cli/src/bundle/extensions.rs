@@ -14,7 +14,7 @@ fn is_public(module: &str) -> bool {
 /// A wheel is refused if a package at its top, or more than a quarter of the modules just below, want an extension.
 pub fn refusal(wheel: &Summary, packages: &Packages) -> Option<String> {
     let missing: Vec<_> = wheel.extensions.difference(&wheel.modules).collect();
-    missing.first()?;
+    missing.first().filter(|_| super::hosted::find(&wheel.id).is_none())?;
     let mut session = MontyRepl::new(RunOptions::default().packages(packages.clone())).ok()?;
     let mut wanted_by = |module: &str| {
         let error = session.feed_run(format!("import {module}"), &[], PrintWriter::Disabled).err()?;

@@ -1,6 +1,7 @@
 //! `montane bundle`: compiles wheels into a bundle.
 
 mod extensions;
+mod hosted;
 mod pip;
 mod wheel;
 
@@ -10,6 +11,8 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use montane_bundle::{Bundle, BundleWriter, Bytes, Packages, standard};
+
+use wheel::Contents;
 
 type Outcome<T> = Result<T, Box<dyn Error>>;
 
@@ -27,7 +30,7 @@ It needs pip, which it looks for in $PYTHON, python3, python and uv.";
 pub fn run() -> Outcome<()> {
     let arguments: Vec<_> = std::env::args_os().skip(2).collect();
     let downloads = tempfile::tempdir()?;
-    let (out, requirements) = match &arguments[..] {
+    let (out, requirements, contents) = match &arguments[..] {
         [first, ..] if first == "-h" || first == "--help" => {
             println!("{HELP}");
             return Ok(());
@@ -36,15 +39,16 @@ pub fn run() -> Outcome<()> {
             let lock = downloads.path().join("standard.txt");
             std::fs::write(&lock, standard::LOCK)?;
             let beside = std::env::current_exe()?.with_file_name(standard::FILE_NAME);
-            (out.first().map_or(beside, PathBuf::from), vec!["--no-deps".into(), "-r".into(), OsString::from(lock)])
+            let requirements = vec!["--no-deps".into(), "-r".into(), OsString::from(lock)];
+            (out.first().map_or(beside, PathBuf::from), requirements, Contents::Trimmed)
         }
         [out, requirements @ ..] if !requirements.is_empty() && !out.to_string_lossy().starts_with('-') => {
-            (out.into(), requirements.to_vec())
+            (out.into(), requirements.to_vec(), Contents::Whole)
         }
         _ => return Err("give the bundle's file and at least one requirement: see `montane bundle --help`".into()),
     };
     let mut file = new_file_beside(&out)?;
-    let bundle = build(&pip::download(&requirements, downloads.path())?)?;
+    let bundle = build(&fetch(&requirements, downloads.path())?, contents)?;
     file.write_all(&bundle)?;
     // Workers that have mapped an earlier bundle of this name keep it.
     file.persist(&out).map_err(|error| format!("cannot write {}: {}", out.display(), error.error))?;
@@ -66,12 +70,31 @@ fn new_file_beside(out: &Path) -> Outcome<tempfile::NamedTempFile> {
     Ok(builder.tempfile_in(folder).map_err(|error| format!("cannot write {}: {error}", out.display()))?)
 }
 
-fn build(wheels: &[PathBuf]) -> Outcome<Bytes> {
+fn file_name(path: &Path) -> std::borrow::Cow<'_, str> {
+    path.file_name().unwrap_or_default().to_string_lossy()
+}
+
+/// If pip picks a version of a hosted package that cannot run, it gets one more try with those that can.
+fn fetch(requirements: &[OsString], folder: &Path) -> Outcome<Vec<PathBuf>> {
+    let wheels = pip::download(requirements, &folder.join("latest"))?;
+    let releases = wheels.iter().filter_map(|path| wheel::name_and_version(&file_name(path)));
+    let refusals: Vec<_> = releases.filter_map(|(name, version)| hosted::refusal(&name, &version)).collect();
+    if refusals.is_empty() {
+        return Ok(wheels);
+    }
+    let constraints = folder.join("constraints.txt");
+    std::fs::write(&constraints, hosted::constraints())?;
+    let constrained = [requirements, &["-c".into(), constraints.into()]].concat();
+    pip::download(&constrained, &folder.join("constrained")).map_err(|_| refusals.join("\n").into())
+}
+
+fn build(wheels: &[PathBuf], contents: Contents) -> Outcome<Bytes> {
     let (mut writer, mut summaries) = (BundleWriter::default(), Vec::new());
     for (done, path) in wheels.iter().enumerate() {
-        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        let name = file_name(path);
         eprintln!("[{}/{}] Compiling {name}", done + 1, wheels.len());
-        summaries.push(wheel::add(path, &name, &mut writer).map_err(|error| format!("cannot read {name}: {error}"))?);
+        let summary = wheel::add(path, &name, contents, &mut writer);
+        summaries.push(summary.map_err(|error| format!("cannot read {name}: {error}"))?);
     }
     let bytes = Bytes::from(writer.finish());
     let packages = Packages::new(vec![Bundle::new("being built", bytes.clone())]);

@@ -9,7 +9,7 @@ use montane_compiler::{Options, compile, decode_source};
 use sha2::{Digest, Sha256};
 use zip::{CompressionMethod, ZipArchive};
 
-use super::Outcome;
+use super::{Outcome, hosted};
 
 /// What a wheel may unpack to.
 const MAX_BYTES: usize = 2 << 30;
@@ -22,10 +22,21 @@ pub struct Summary {
     pub extensions: BTreeSet<String>,
 }
 
-fn identify(file_name: &str, archive: &[u8]) -> Outcome<WheelId> {
+/// Whether a hosted package keeps its tests and stubs, which are more than half of it.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Contents {
+    Whole,
+    Trimmed,
+}
+
+pub fn name_and_version(file_name: &str) -> Option<(String, String)> {
     let mut parts = file_name.split('-');
-    let (name, version) = parts.next().zip(parts.next()).ok_or("its name has no version")?;
-    let (name, version) = (name.to_lowercase().replace('.', "_"), version.to_owned());
+    let (name, version) = parts.next().zip(parts.next())?;
+    Some((name.to_lowercase().replace('.', "_"), version.to_owned()))
+}
+
+fn identify(file_name: &str, archive: &[u8]) -> Outcome<WheelId> {
+    let (name, version) = name_and_version(file_name).ok_or("its name has no version")?;
     Ok(WheelId { name, version, sha256: Sha256::digest(archive).into() })
 }
 
@@ -49,6 +60,12 @@ fn is_machine_code(path: &str) -> bool {
         .is_some_and(|name| name.split('.').skip(1).any(|it| matches!(it, "so" | "pyd" | "dll" | "dylib")))
 }
 
+/// Whether it is what extensions are built from, or built against.
+fn is_for_a_compiler(path: &str) -> bool {
+    let suffix = path.rsplit_once('.').map_or("", |(_, suffix)| suffix);
+    matches!(suffix, "a" | "lib" | "c" | "cpp" | "h" | "hpp" | "pxd" | "pxi" | "pyx")
+}
+
 fn module_name(path: &str) -> String {
     let stem = path.split_once('.').map_or(path, |(stem, _)| stem);
     stem.strip_suffix("/__init__").unwrap_or(stem).replace('/', ".")
@@ -69,11 +86,13 @@ fn unpack<R: Read>(mut file: zip::read::ZipFile<'_, R>, room: usize) -> Outcome<
 }
 
 /// A Python file that does not compile is kept as data. Importing it raises its `SyntaxError`.
-pub fn add(path: &Path, file_name: &str, bundle: &mut BundleWriter) -> Outcome<Summary> {
+pub fn add(path: &Path, file_name: &str, contents: Contents, bundle: &mut BundleWriter) -> Outcome<Summary> {
     let bytes = std::fs::read(path)?;
     let mut summary =
         Summary { id: identify(file_name, &bytes)?, modules: BTreeSet::new(), extensions: BTreeSet::new() };
     let (mut archive, mut wheel, mut room) = (ZipArchive::new(Cursor::new(bytes))?, bundle.wheel(), MAX_BYTES);
+    let (is_hosted, is_pure) = (hosted::find(&summary.id).is_some(), file_name.ends_with("-any.whl"));
+    let is_trimmed = is_hosted && contents == Contents::Trimmed;
     for number in 0..archive.len() {
         let file = archive.by_index_raw(number)?;
         let Some(path) = installed_path(file.name())?.map(str::to_owned) else { continue };
@@ -83,7 +102,11 @@ pub fn add(path: &Path, file_name: &str, bundle: &mut BundleWriter) -> Outcome<S
             summary.extensions.extend(is_module.then(|| module_name(&path)));
             continue;
         }
+        if (!is_pure && is_for_a_compiler(&path)) || (is_trimmed && hosted::is_for_developers(&path)) {
+            continue;
+        }
         let (content, filename) = (unpack(file, room)?, format!("{ROOT}/{path}"));
+        let content = if is_hosted { hosted::patched(&path, content)? } else { content };
         room -= content.len().min(room);
         let compiled = path.ends_with(".py").then(|| {
             summary.modules.insert(module_name(&path));

@@ -20,7 +20,7 @@ pub(super) fn name_of(object: &Value) -> Cow<'static, str> {
         let separator = if matches!(native.def.owner, Owner::Class(_)) { CLASS_MEMBER } else { MODULE_MEMBER };
         return format!("{}{separator}{}", native.def.owner.name(), native.def.name).into();
     }
-    object.exact::<Type>().and_then(|class| class.def()).map_or(EMPTY_TUPLE, |def| def.name).into()
+    object.downcast::<Type>().and_then(|class| class.def()).map_or(EMPTY_TUPLE, |def| def.name).into()
 }
 
 pub(super) fn class_named(name: &str) -> Option<&'static Class> {

@@ -1,7 +1,9 @@
 //! A module that is not found: the error, which says what to do instead, or the stand-in that a package gets.
 
-use super::import_error;
+use montane_bundle::standard::HOSTED;
+
 use super::load::{Search, split_last};
+use super::{Linked, import_error};
 use crate::interp::FrameView;
 use crate::prelude::*;
 
@@ -20,9 +22,9 @@ const LACKS: [(&str, &str); 5] = [
 
 /// Packages that programs often expect, beyond the standard set, and what does their job here.
 const SUBSTITUTES: [(&str, &str); 12] = [
-    ("numpy scipy sklearn statsmodels torch", "math, statistics, random and lists"),
-    ("pandas polars", "csv, statistics and collections"),
-    ("matplotlib seaborn plotly PIL", "text or SVG that the program writes"),
+    ("scipy sklearn statsmodels torch", "numpy, or math and statistics"),
+    ("polars pyarrow", "pandas, or csv and collections"),
+    ("plotly bokeh altair", "matplotlib, or SVG that the program writes"),
     ("mpmath", "fractions, decimal and math"),
     ("lxml html5lib", "html.parser or xml.etree.ElementTree"),
     ("toml tomli", "tomllib"),
@@ -41,11 +43,32 @@ fn lists(names: &str, name: &Str) -> bool {
     names.split(' ').any(|listed| *name == *listed)
 }
 
+/// The cargo feature that the module needs, if this build does not have it.
+fn lacking_feature(module: &str) -> Option<&'static str> {
+    if module == "sqlite3" {
+        return Linked::named(module).is_none().then_some("sqlite");
+    }
+    let hosted = HOSTED.iter().find(|hosted| hosted.package == module)?;
+    let is_part = |linked: Linked| linked.import_name().split_once('.').is_some_and(|(top, _)| top == module);
+    (!Linked::all().any(is_part)).then_some(hosted.feature)
+}
+
+fn without(feature: &str) -> String {
+    format!(": this build of montane was made without its feature `{feature}`")
+}
+
+/// Refuses a bundled package whose compiled modules are not in this build, before its own code misreads their absence.
+pub fn require_feature(module: &str) -> PyResult<()> {
+    let Some(feature) = lacking_feature(module).filter(|_| module != "sqlite3") else { return Ok(()) };
+    let error = error!(exc::MODULE_NOT_FOUND_ERROR, "No module named '{module}'{}", without(feature));
+    Err(error.with_member(exc::NAME, module))
+}
+
 fn message(name: &Ref<Str>) -> String {
     let lack = LACKS.iter().find(|(_, modules)| lists(modules, name));
     let advice = match (lack, SUBSTITUTES.iter().find(|(packages, _)| lists(packages, name))) {
         (Some((lacking, _)), _) => format!(": the sandbox has no {lacking}; ask the host for a function"),
-        _ if **name == *"sqlite3" => ": this build of montane was made without its feature `sqlite`".to_owned(),
+        _ if let Some(feature) = lacking_feature(&name.to_str_lossy()) => without(feature),
         (_, substitute) => match (super::packaged::advice(name), substitute) {
             (Some(advice), _) => format!(": {advice}"),
             (_, Some((_, instead))) => format!(": the host has not provided it, and there is no pip; use {instead}"),

@@ -24,10 +24,19 @@ fn code_of(file: &File) -> PyResult<Option<Ref<Code>>> {
     Ok(file.module().map_err(bundle_error)?.map(|module| Code::packaged(module.function(0))))
 }
 
+impl Vm {
+    /// The content of the file at this absolute path, if a bundle has it. It is not copied, and takes none of the
+    /// session's memory.
+    pub fn bundled_file(&self, path: &str) -> PyResult<Option<impl AsRef<[u8]> + Clone + Send + Sync + use<>>> {
+        file_at(&self.packages, path)?.map(|file| file.data().cloned().map_err(bundle_error)).transpose()
+    }
+}
+
 /// What the host would reply to this search, with code in place of source if the file compiles.
 pub fn find(packages: &Packages, search: &ModuleSearch) -> PyResult<Option<Value>> {
     for candidate in search.candidates() {
         let Some(file) = file_at(packages, &candidate.path)? else { continue };
+        super::absent::require_feature(&search.name)?;
         let content: Value = match code_of(file)? {
             Some(code) => code.into(),
             None => Bytes::new(file.data().map_err(bundle_error)?)?.into(),

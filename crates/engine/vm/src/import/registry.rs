@@ -103,7 +103,7 @@ impl Linked {
         Self::named(name.as_str()?)
     }
 
-    fn import_name(self) -> Cow<'static, str> {
+    pub(super) fn import_name(self) -> Cow<'static, str> {
         match self {
             Self::Native(def) => def.name.into(),
             Self::Embedded(module) if module.is_behind_native => format!("_library_{}", module.name).into(),

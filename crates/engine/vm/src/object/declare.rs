@@ -59,8 +59,12 @@ impl Class {
         base: Option<&'static Self>,
         layout: &'static Layout,
     ) -> Self {
-        // SAFETY: as the caller promises.
-        unsafe { Self::new(this, &raw const TYPE, Kind::Type, Type::declared(def, base, layout)) }
+        let (class, kind) = match def.metaclass {
+            Some(metaclass) => (ptr::from_ref(metaclass), Kind::Other),
+            None => (&raw const TYPE, Kind::Type),
+        };
+        // SAFETY: as the caller promises. A metaclass derives from `type`, and so has its layout.
+        unsafe { Self::new(this, class, kind, Type::declared(def, base, layout)) }
     }
 
     #[doc(hidden)]
@@ -95,6 +99,8 @@ pub struct ClassDef {
     pub(crate) blank: Option<fn() -> crate::Value>,
     pub(crate) convert: Option<Convert>,
     pub(crate) second_base: Option<&'static Class>,
+    pub(crate) metaclass: Option<&'static Class>,
+    pub(crate) keyed: bool,
 }
 
 impl ClassDef {
@@ -116,6 +122,8 @@ impl ClassDef {
             blank: None,
             convert: None,
             second_base: None,
+            metaclass: None,
+            keyed: false,
         }
     }
 
@@ -203,6 +211,16 @@ impl ClassDef {
     /// One more base. It and its ancestors end the method resolution order.
     pub const fn second_base(self, class: &'static Class) -> Self {
         Self { second_base: Some(class), ..self }
+    }
+
+    /// The class of the class, which is declared as `class!(META(TYPE): Type = …)`.
+    pub const fn metaclass(self, class: &'static Class) -> Self {
+        Self { metaclass: Some(class), ..self }
+    }
+
+    /// Its `__getitem__` does not make it iterable.
+    pub const fn keyed(self) -> Self {
+        Self { keyed: true, ..self }
     }
 
     pub(crate) const fn kind(self, kind: Kind) -> Self {

@@ -113,11 +113,17 @@ impl Routine for Collect {
     }
 }
 
+/// Whether this `__getitem__` is that of a [`keyed`](ClassDef::keyed) class.
+fn is_keyed(method: &Value) -> bool {
+    let owner = method.exact::<crate::native::Native>().map(|native| native.def.owner);
+    matches!(owner, Some(crate::native::Owner::Class(owner)) if owner.def().is_some_and(|def| def.keyed))
+}
+
 impl Vm {
     /// Whether its class has a way to be iterated. No Python code runs.
     pub fn is_iterable(&self, value: &Value) -> bool {
         let class = value.class();
-        class.lookup(s!("__iter__")).is_some() || class.lookup(s!("__getitem__")).is_some()
+        class.lookup(s!("__iter__")).is_some() || class.lookup(s!("__getitem__")).is_some_and(|it| !is_keyed(&it))
     }
 
     /// Whether its class has `__next__`.

@@ -24,7 +24,7 @@ impl FixedFiles for Tree {
     }
 
     fn content(&self, path: &str) -> Result<&[u8], Errno> {
-        self.0.file(path).map_err(unreadable)?.ok_or(Errno::ENOENT)?.data().map_err(unreadable)
+        self.0.file(path).map_err(unreadable)?.ok_or(Errno::ENOENT)?.data().map(|data| &data[..]).map_err(unreadable)
     }
 
     fn names(&self, path: &str) -> Result<Vec<(&str, bool)>, Errno> {

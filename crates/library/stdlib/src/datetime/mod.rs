@@ -11,10 +11,12 @@ mod timedelta;
 mod timestamps;
 mod tzinfo;
 
-pub(crate) use moment::{DATETIME, Moment};
+pub use moment::{DATE, DATETIME, Moment};
 pub(crate) use text::{format_moment, parse_by_format};
-pub(crate) use timedelta::Delta;
-pub(crate) use tzinfo::{TZINFO, from_utc_argument};
+pub use time::{TIME, TimeOfDay};
+pub use timedelta::{Delta, TIMEDELTA};
+pub(crate) use tzinfo::from_utc_argument;
+pub use tzinfo::{TIMEZONE, TZINFO, Timezone, utc};
 
 use montane_time::Invalid;
 use montane_vm::prelude::*;

@@ -15,11 +15,11 @@ use crate::time::StructTime;
 #[derive(Clone, State)]
 pub struct Moment {
     #[state(serde)]
-    pub(super) date: Date,
+    pub date: Date,
     #[state(serde)]
-    pub(super) time: Time,
-    pub(crate) fold: bool,
-    pub(super) tzinfo: Value,
+    pub time: Time,
+    pub fold: bool,
+    pub tzinfo: Value,
 }
 
 class!(pub DATE: Moment = ClassDef::new("datetime.date").subclassable().doc("A day of the Gregorian calendar."));
@@ -31,7 +31,7 @@ pub(super) fn out_of_range() -> PyErr {
 
 impl Moment {
     #[inline]
-    pub(super) fn naive(date: Date, time: Time) -> Self {
+    pub fn naive(date: Date, time: Time) -> Self {
         Self { date, time, fold: false, tzinfo: Value::none() }
     }
 
@@ -42,7 +42,7 @@ impl Moment {
 
     /// `Some` for a `datetime`, but not for a plain `date`.
     #[inline]
-    pub(crate) fn datetime(value: &Value) -> Option<&Ref<Self>> {
+    pub fn datetime(value: &Value) -> Option<&Ref<Self>> {
         value
             .downcast()
             .filter(|_| value.has_class(&DATETIME) || (!value.has_class(&DATE) && value.is_instance(&DATETIME)))
@@ -50,7 +50,7 @@ impl Moment {
 
     /// Microseconds since the clock showed 1970-01-01 00:00.
     #[inline]
-    pub(super) fn wall(&self) -> i64 {
+    pub fn wall(&self) -> i64 {
         (self.date.ordinal() - EPOCH_ORDINAL) * DAY + self.time.micros()
     }
 

@@ -11,9 +11,9 @@ use super::{Delta, Field, Moment, call_subclass, field_or, pickled, reduction, s
 #[derive(State)]
 pub struct TimeOfDay {
     #[state(serde)]
-    pub(super) time: Time,
-    pub(super) fold: bool,
-    pub(super) tzinfo: Value,
+    pub time: Time,
+    pub fold: bool,
+    pub tzinfo: Value,
 }
 
 class!(pub TIME: TimeOfDay = ClassDef::new("datetime.time").subclassable().doc("A time of day, with or without a time zone."));
@@ -23,7 +23,7 @@ pub(super) fn time_fields(time: Time) -> [i64; 4] {
 }
 
 impl TimeOfDay {
-    pub(super) fn naive(time: Time) -> Self {
+    pub fn naive(time: Time) -> Self {
         Self { time, fold: false, tzinfo: Value::none() }
     }
 

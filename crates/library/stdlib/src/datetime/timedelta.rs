@@ -8,9 +8,9 @@ use montane_vm::prelude::*;
 #[derive(Clone, Copy, PartialEq, PartialOrd, State)]
 #[state(check = Self::is_valid)]
 pub struct Delta {
-    pub(super) days: i64,
+    pub days: i64,
     /// Less than a day, and not negative.
-    pub(super) micros: i64,
+    pub micros: i64,
 }
 
 class!(pub TIMEDELTA: Delta = ClassDef::new("datetime.timedelta").subclassable().doc("The difference between two dates or times."));
@@ -28,12 +28,12 @@ impl Delta {
 
     /// Any count of microseconds that fits 64 bits is in range.
     #[inline]
-    pub(crate) fn from_micros(micros: i64) -> Self {
+    pub fn from_micros(micros: i64) -> Self {
         Self { days: micros.div_euclid(DAY), micros: micros.rem_euclid(DAY) }
     }
 
     #[inline]
-    fn from_total(total: i128) -> PyResult<Self> {
+    pub fn from_total(total: i128) -> PyResult<Self> {
         if let Ok(micros) = i64::try_from(total) {
             return Ok(Self::from_micros(micros));
         }
@@ -52,7 +52,7 @@ impl Delta {
 
     /// In microseconds.
     #[inline]
-    pub(super) fn total(self) -> i128 {
+    pub fn total(self) -> i128 {
         i128::from(self.days) * i128::from(DAY) + i128::from(self.micros)
     }
 

@@ -13,7 +13,7 @@ class!(pub TZINFO(OBJECT): Object = ClassDef::new("datetime.tzinfo").subclassabl
 #[state(check = Self::is_valid)]
 pub struct Timezone {
     /// In microseconds east of UTC.
-    pub(super) offset: i64,
+    pub offset: i64,
     name: Option<Ref<Str>>,
 }
 
@@ -31,7 +31,7 @@ impl Default for Utc {
 }
 
 /// `timezone.utc`
-pub(super) fn utc(vm: &mut Vm) -> Value {
+pub fn utc(vm: &mut Vm) -> Value {
     vm.state::<Utc>().0.to_value()
 }
 

@@ -41,7 +41,8 @@ impl Bytes {
         copy_of(data).map(Self::from_vec)
     }
 
-    fn with_class(class: &Ref<Type>, data: HeapVec<u8>) -> PyResult<Ref<Self>> {
+    /// An instance of a subclass, which takes over `data`.
+    pub fn with_class(class: &Ref<Type>, data: HeapVec<u8>) -> PyResult<Ref<Self>> {
         Ref::with_class(class, Self { data, hash: Cell::new(0) })
     }
 
