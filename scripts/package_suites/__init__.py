@@ -1,0 +1,1 @@
+"""What `scripts/package-tests` is made of."""
