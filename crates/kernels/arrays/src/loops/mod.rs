@@ -1,0 +1,97 @@
+//! The inner loops of ufuncs. They take the aligned bytes of contiguous items, so what drives them is not generic.
+
+mod extremes;
+mod folds;
+pub mod table;
+
+pub use folds::{Folds, Layout, pairwise_split};
+
+use crate::ops::{Faults, Item, Operands, Operation, Rule};
+
+/// As many items of each input as the output has room for.
+pub struct Block<'a> {
+    pub inputs: &'a [&'a [u8]],
+    pub output: &'a mut [u8],
+    pub hints: Hints,
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct Hints {
+    /// Whether the last input is one item, repeated, for the whole operation.
+    pub last_is_scalar: bool,
+    /// Underflow is ignored by default, and costs a second pass to find.
+    pub finds_underflow: bool,
+}
+
+pub type Map = fn(Block<'_>) -> Faults;
+
+/// One operation on one set of types.
+#[derive(Clone, Copy)]
+pub struct Kernel {
+    pub map: Map,
+    /// For the operations that are often used to reduce.
+    pub folds: Option<&'static Folds>,
+}
+
+impl From<Map> for Kernel {
+    fn from(map: Map) -> Self {
+        Self { map, folds: None }
+    }
+}
+
+/// Runs `work`, which must be inlined, with the widest vector instructions that the processor has.
+#[inline(always)]
+pub fn vectorized<R>(work: impl FnOnce() -> R) -> R {
+    pulp::Arch::new().dispatch(work)
+}
+
+#[inline(always)]
+fn each<Op: Operation<Args>, Args: Operands>(Block { inputs, output, hints }: Block<'_>) -> Faults {
+    let results: &mut [Op::Out] = bytemuck::cast_slice_mut(output);
+    let slices = Args::slices(inputs, results.len());
+    let (mut faults, mut is_suspect, mut index) = (Faults::NONE, false, 0);
+    while index < results.len() {
+        let args = Args::at(slices, index);
+        let result = Op::apply(args);
+        results[index] = result;
+        faults |= Op::flags(args, result);
+        if const { !matches!(Op::RULE, Rule::Quiet) } {
+            is_suspect |= !result.is_finite() & !args.has_nan();
+        }
+        index += 1;
+    }
+    if const { !matches!(Op::RULE, Rule::Quiet) } && (is_suspect || hints.finds_underflow) {
+        faults |= diagnose::<Args, Op::Out>(Op::RULE, inputs, results);
+    }
+    faults
+}
+
+#[cold]
+#[inline(never)]
+fn diagnose<Args: Operands, Out: Item>(rule: Rule, inputs: &[&[u8]], results: &[Out]) -> Faults {
+    let (slices, mut faults) = (Args::slices(inputs, results.len()), Faults::NONE);
+    for (index, result) in results.iter().enumerate() {
+        if !result.is_finite() || result.is_tiny() {
+            faults |= rule.judge(Args::at(slices, index).census(), result.census());
+        }
+    }
+    faults
+}
+
+/// A loop that gains nothing from wider vectors.
+fn plain<Op: Operation<Args>, Args: Operands>(block: Block<'_>) -> Faults {
+    each::<Op, Args>(block)
+}
+
+fn vector<Op: Operation<Args>, Args: Operands>(block: Block<'_>) -> Faults {
+    vectorized(
+        #[inline(always)]
+        || each::<Op, Args>(block),
+    )
+}
+
+/// The loop with its two inputs exchanged: `a > b` is `b < a`.
+fn mirrored(map: Map, block: Block<'_>) -> Faults {
+    let hints = Hints { last_is_scalar: false, ..block.hints };
+    map(Block { inputs: &[block.inputs[1], block.inputs[0]], output: block.output, hints })
+}
