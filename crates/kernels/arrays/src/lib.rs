@@ -1,5 +1,7 @@
 //! Element types, and loops over slices of them.
 
+pub mod cast;
+pub mod datetime;
 pub mod element;
 pub mod loops;
 pub mod ops;

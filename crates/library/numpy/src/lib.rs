@@ -7,6 +7,7 @@ pub mod arguments;
 pub mod array;
 pub mod cast;
 pub mod coerce;
+pub mod datetime;
 pub mod dtype;
 pub mod ndarray;
 pub mod scalar;

@@ -22,8 +22,7 @@ pub struct Moment {
 /// How many of a base make a second, and how many attoseconds make one of it.
 #[inline]
 fn fraction(base: Base) -> (i64, u64) {
-    const POWERS: [u64; 7] =
-        [1, 1000, 1000u64.pow(2), 1000u64.pow(3), 1000u64.pow(4), 1000u64.pow(5), 1000u64.pow(6)];
+    const POWERS: [u64; 7] = [1, 1000, 1000u64.pow(2), 1000u64.pow(3), 1000u64.pow(4), 1000u64.pow(5), 1000u64.pow(6)];
     let thousands = base.decimals() as usize / 3;
     (POWERS[thousands] as i64, POWERS[6 - thousands])
 }

@@ -5,9 +5,15 @@ use super::{Base, Error, Moment, NAT, Result, Unit};
 
 #[derive(Clone, Copy, Debug)]
 pub enum Rescale {
-    Ratio { times: i64, over: i64 },
+    Ratio {
+        times: i64,
+        over: i64,
+    },
     /// Dates to or from months and years go through the calendar.
-    Calendar { from: Unit, to: Unit },
+    Calendar {
+        from: Unit,
+        to: Unit,
+    },
 }
 
 /// How many of `shorter` make one of `longer`, as a fraction. A year is the mean of the calendar's 400.
@@ -66,38 +72,39 @@ impl Rescale {
         }
     }
 
-    /// Whether nothing overflowed.
+    /// Converts counts that need not be aligned, and says whether none overflowed.
     #[must_use]
-    pub fn all(self, counts: &[i64], out: &mut [i64]) -> bool {
+    pub fn all(self, counts: &[[u8; 8]], out: &mut [[u8; 8]]) -> bool {
         match self {
-            Self::Ratio { times, over: 1 } => multiply(counts, out, times),
+            Self::Ratio { times, over: 1 } => {
+                let limit = (i64::MAX / times) as u64;
+                map(counts, out, |count| (count.wrapping_mul(times), count.unsigned_abs() <= limit))
+            }
             // Division by a constant compiles to a multiplication.
-            Self::Ratio { times: 1, over: 1000 } => divide::<1000>(counts, out),
-            Self::Ratio { times: 1, over: 1_000_000 } => divide::<1_000_000>(counts, out),
-            Self::Ratio { times: 1, over: 1_000_000_000 } => divide::<1_000_000_000>(counts, out),
-            Self::Ratio { times: 1, over: 86_400 } => divide::<86_400>(counts, out),
-            Self::Ratio { times: 1, over: 86_400_000_000 } => divide::<86_400_000_000>(counts, out),
-            Self::Ratio { times: 1, over: 86_400_000_000_000 } => divide::<86_400_000_000_000>(counts, out),
-            _ => counts.iter().zip(out).all(|(count, out)| self.one(*count).map(|count| *out = count).is_some()),
+            Self::Ratio { times: 1, over: 1000 } => map(counts, out, divide::<1000>),
+            Self::Ratio { times: 1, over: 1_000_000 } => map(counts, out, divide::<1_000_000>),
+            Self::Ratio { times: 1, over: 1_000_000_000 } => map(counts, out, divide::<1_000_000_000>),
+            Self::Ratio { times: 1, over: 86_400 } => map(counts, out, divide::<86_400>),
+            Self::Ratio { times: 1, over: 86_400_000_000 } => map(counts, out, divide::<86_400_000_000>),
+            Self::Ratio { times: 1, over: 86_400_000_000_000 } => map(counts, out, divide::<86_400_000_000_000>),
+            _ => map(counts, out, |count| self.one(count).map_or((0, false), |count| (count, true))),
         }
     }
 }
 
-fn multiply(counts: &[i64], out: &mut [i64], times: i64) -> bool {
-    let limit = (i64::MAX / times) as u64;
-    let mut fits = true;
-    for (&count, out) in counts.iter().zip(out) {
-        fits &= (count == NAT) | (count.unsigned_abs() <= limit);
-        *out = if count == NAT { NAT } else { count.wrapping_mul(times) };
+/// `convert` gives a result, and whether it fits. NaT stays as it is.
+#[inline(always)]
+fn map(counts: &[[u8; 8]], out: &mut [[u8; 8]], convert: impl Fn(i64) -> (i64, bool)) -> bool {
+    let mut all_fit = true;
+    for (count, out) in counts.iter().map(|bytes| i64::from_ne_bytes(*bytes)).zip(out) {
+        let (result, fits) = if count == NAT { (NAT, true) } else { convert(count) };
+        all_fit &= fits;
+        *out = result.to_ne_bytes();
     }
-    fits
+    all_fit
 }
 
-fn divide<const OVER: i64>(counts: &[i64], out: &mut [i64]) -> bool {
-    let mut fits = true;
-    for (&count, out) in counts.iter().zip(out) {
-        fits &= (count == NAT) | (count >= NAT + (OVER - 1));
-        *out = if count == NAT { NAT } else { count.div_euclid(OVER) };
-    }
-    fits
+#[inline(always)]
+fn divide<const OVER: i64>(count: i64) -> (i64, bool) {
+    (count.div_euclid(OVER), count >= NAT + (OVER - 1))
 }

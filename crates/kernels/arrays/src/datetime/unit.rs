@@ -183,13 +183,16 @@ impl Unit {
         let (head, divisor) = body.split_once('/').map_or((body, None), |(head, tail)| (head, Some(tail)));
         let symbol = head.trim_start_matches(['-', '+']).trim_start_matches(|c: char| c.is_ascii_digit());
         let digits = &head[..head.len() - symbol.len()];
-        let positive = |digits: &str| digits.parse::<i32>().ok().filter(|number| *number > 0).map(|number| number as u32);
+        let positive =
+            |digits: &str| digits.parse::<i32>().ok().filter(|number| *number > 0).map(|number| number as u32);
         let count = if digits.is_empty() { 1 } else { positive(digits).ok_or_else(|| bad(start))? };
         if symbol.is_empty() {
             return Err(bad(start + digits.len()));
         }
         let base = match Base::from_symbol(symbol) {
-            None if start > 0 => return Err(Error::Type(format!("Invalid datetime unit in metadata string \"{text}\""))),
+            None if start > 0 => {
+                return Err(Error::Type(format!("Invalid datetime unit in metadata string \"{text}\"")));
+            }
             _ => Base::parse(symbol)?,
         };
         let unit = Self { base, count };
@@ -216,13 +219,13 @@ impl Unit {
         let shorter = Base::all().filter(|base| *base > self.base && *base != Base::Generic).take(reach);
         let mut parts = parts.iter().copied().chain(shorter.filter_map(|base| Some((base, self.base.ratio(base)?))));
         let found = parts.find(|(_, ratio)| ratio.is_multiple_of(divisor.into()));
-        found.and_then(|(base, ratio)| Self::new(base, u64::from(self.count) * (ratio / u64::from(divisor)))).ok_or_else(
-            || {
+        found
+            .and_then(|(base, ratio)| Self::new(base, u64::from(self.count) * (ratio / u64::from(divisor))))
+            .ok_or_else(|| {
                 Error::Value(format!(
                     "divisor ({divisor}) is not a multiple of a lower-unit in datetime metadata \"{spelling}\""
                 ))
-            },
-        )
+            })
     }
 
     /// The same length in its longest metric base: `[2000ms]` is `[2s]`, but `[60s]` stays. Such units are one dtype.

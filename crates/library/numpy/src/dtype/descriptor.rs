@@ -1,11 +1,17 @@
 //! The payload of `np.dtype`.
 
+use montane_arrays::datetime::Unit;
 use montane_arrays::strided;
 
+use super::{Missing, classes};
 use crate::prelude::*;
 
 /// How deep fields and subarrays can nest, so that code may recurse through them.
 const MAX_DEPTH: u8 = 64;
+/// How many parts a dtype can have at all depths, so that a walk through them is short even where they are shared.
+const MAX_PARTS: u32 = 1 << 20;
+/// The most bytes that an item can have.
+pub const MAX_SIZE: usize = i32::MAX as usize;
 
 #[derive(Clone, State)]
 #[state(name = "numpy.Field")]
@@ -25,7 +31,7 @@ pub enum Structure {
     Subarray(DType, Vec<usize>),
 }
 
-/// Arrays rely on its layout never changing. OWNER: dtypes, who adds units, metadata and the rest.
+/// Arrays rely on its layout never changing.
 #[derive(Clone, State)]
 #[state(name = "numpy.Descriptor", check = Self::is_valid)]
 pub struct Descriptor {
@@ -34,25 +40,67 @@ pub struct Descriptor {
     pub alignment: usize,
     pub swapped: bool,
     pub structure: Structure,
-    /// These two follow from the structure: `into_object` works them out.
+    #[state(serde)]
+    pub unit: Unit,
+    /// These three follow from the structure: `into_object` works them out.
     pub has_objects: bool,
     pub depth: u8,
+    pub part_count: u32,
+    /// The one object of a plain type.
+    pub is_builtin: bool,
+    /// Its byte order shows as `<` and not as `=`.
+    pub spells_order: bool,
+    /// The type `c`, which is an `S1` that splits strings into characters.
+    pub is_character: bool,
+    pub is_aligned_struct: bool,
+    /// A subclass of `np.void` for the items, such as `np.record`.
+    pub class: Option<Ref<Type>>,
+    pub metadata: Option<Ref<Dict>>,
+    /// `StringDType`'s `na_object` and `coerce`.
+    pub missing: Option<Missing>,
+    pub coerces: bool,
+    /// What the object stands for since `__setstate__`. Arrays that were made before keep the old layout.
+    pub restored: Slot<Option<Ref<Descriptor>>>,
 }
 
-class!(pub DTYPE: Descriptor = ClassDef::new("numpy.dtype"));
+class!(pub DTYPE: Descriptor = ClassDef::new("numpy.dtype").metaclass(&classes::DTYPE_META).keyed().doc("The type of an array's items."));
 
 impl Descriptor {
     pub fn plain(kind: Kind) -> Self {
-        let (size, alignment) = (kind.size(), kind.alignment());
-        Self { kind, size, alignment, swapped: false, structure: Structure::None, has_objects: false, depth: 0 }
+        Self {
+            kind,
+            size: kind.size(),
+            alignment: kind.alignment(),
+            swapped: false,
+            structure: Structure::None,
+            unit: Unit::GENERIC,
+            has_objects: false,
+            depth: 0,
+            part_count: 0,
+            is_builtin: false,
+            spells_order: false,
+            is_character: false,
+            is_aligned_struct: false,
+            class: None,
+            metadata: None,
+            missing: None,
+            coerces: true,
+            restored: Slot::new(None),
+        }
     }
 
     pub(super) fn into_object(mut self) -> PyResult<Ref<Self>> {
-        (self.has_objects, self.depth) = self.summary();
-        if !self.is_valid() {
-            return Err(value_error!("the dtype is too large or too deeply nested, or its parts lie outside it"));
+        (self.has_objects, self.depth, self.part_count) = self.summary();
+        if self.size > MAX_SIZE {
+            return Err(value_error!("structured dtype is too large: an item can have at most {MAX_SIZE} bytes here"));
         }
-        Ok(Ref::new(self))
+        if self.depth > MAX_DEPTH {
+            return Err(error!(exc::RECURSION_ERROR, "a dtype can nest at most {MAX_DEPTH} levels deep"));
+        }
+        if !self.is_valid() {
+            return Err(value_error!("the dtype has more than {MAX_PARTS} fields, or some lie outside it"));
+        }
+        Ref::with_class(classes::class_of(self.kind), self)
     }
 
     /// Each part, with its offset and how many times it is repeated.
@@ -64,10 +112,12 @@ impl Descriptor {
         }
     }
 
-    fn summary(&self) -> (bool, u8) {
-        let parts = self.parts();
-        let depths = parts.iter().map(|(part, ..)| part.descriptor().map_or(0, |it| it.depth).saturating_add(1));
-        (parts.iter().any(|(part, ..)| part.has_objects()), depths.max().unwrap_or(0))
+    fn summary(&self) -> (bool, u8, u32) {
+        self.parts().into_iter().fold((false, 0, 0), |(has_objects, deepest, total), (part, ..)| {
+            let (depth, count) = part.descriptor().map_or((0, 0), |part| (part.depth, part.part_count));
+            let total = total.saturating_add(count).saturating_add(1);
+            (has_objects || part.has_objects(), deepest.max(depth.saturating_add(1)), total)
+        })
     }
 
     fn is_valid(&self) -> bool {
@@ -80,10 +130,12 @@ impl Descriptor {
             kind => kind.is_flexible() || self.size == kind.size(),
         };
         has_its_size
-            && self.size <= i32::MAX as usize
-            && self.alignment > 0
+            && self.size <= MAX_SIZE
+            && (1..=MAX_SIZE).contains(&self.alignment)
+            && (self.kind.has_byte_order() || !self.swapped)
             && self.depth <= MAX_DEPTH
-            && (self.has_objects, self.depth) == self.summary()
+            && self.part_count <= MAX_PARTS
+            && (self.has_objects, self.depth, self.part_count) == self.summary()
             && self.parts().into_iter().all(fits)
     }
 }

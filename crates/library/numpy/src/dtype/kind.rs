@@ -107,4 +107,69 @@ impl Kind {
     pub const fn is_boxed(self) -> bool {
         matches!(self, Self::Object | Self::String)
     }
+
+    /// Whether the order of an item's bytes matters.
+    #[inline]
+    pub const fn has_byte_order(self) -> bool {
+        self.alignment() > 1 && !self.is_boxed()
+    }
+
+    /// `S` or `U`.
+    #[inline]
+    pub const fn is_fixed_text(self) -> bool {
+        matches!(self, Self::Bytes | Self::Unicode)
+    }
+
+    /// `S`, `U` or `StringDType`.
+    #[inline]
+    pub const fn is_text(self) -> bool {
+        matches!(self, Self::Bytes | Self::Unicode | Self::String)
+    }
+
+    /// `dtype.name`, without a size or a unit that each dtype has of its own.
+    pub fn name(self) -> &'static Ref<Str> {
+        match self {
+            Self::Bool => s!("bool"),
+            Self::Int8 => s!("int8"),
+            Self::UInt8 => s!("uint8"),
+            Self::Int16 => s!("int16"),
+            Self::UInt16 => s!("uint16"),
+            Self::Int32 => s!("int32"),
+            Self::UInt32 => s!("uint32"),
+            Self::Int64 | Self::LongLong => s!("int64"),
+            Self::UInt64 | Self::ULongLong => s!("uint64"),
+            Self::Float16 => s!("float16"),
+            Self::Float32 => s!("float32"),
+            Self::Float64 | Self::LongDouble => s!("float64"),
+            Self::Complex64 => s!("complex64"),
+            Self::Complex128 | Self::CLongDouble => s!("complex128"),
+            Self::Object => s!("object"),
+            Self::Bytes => s!("bytes"),
+            Self::Unicode => s!("str"),
+            Self::Void => s!("void"),
+            Self::Datetime => s!("datetime64"),
+            Self::Timedelta => s!("timedelta64"),
+            Self::String => s!("StringDType"),
+        }
+    }
+
+    /// The name of its type in C.
+    pub fn c_name(self) -> &'static str {
+        const NAMES: &str = "bool byte ubyte short ushort int uint long ulong longlong ulonglong float double longdouble \
+                             cfloat cdouble clongdouble object string unicode void datetime timedelta half vstring";
+        NAMES.split(' ').nth(self as usize).unwrap_or_default()
+    }
+
+    #[inline]
+    pub fn from_code(code: u8) -> Option<Self> {
+        Self::ALL.into_iter().find(|kind| kind.code() == code)
+    }
+
+    #[rustfmt::skip]
+    pub const ALL: [Self; 25] = [
+        Self::Bool, Self::Int8, Self::UInt8, Self::Int16, Self::UInt16, Self::Int32, Self::UInt32, Self::Int64,
+        Self::UInt64, Self::LongLong, Self::ULongLong, Self::Float32, Self::Float64, Self::LongDouble, Self::Complex64,
+        Self::Complex128, Self::CLongDouble, Self::Object, Self::Bytes, Self::Unicode, Self::Void, Self::Datetime,
+        Self::Timedelta, Self::Float16, Self::String,
+    ];
 }

@@ -1,10 +1,24 @@
 //! Data types: what the bytes of an item mean.
 
+mod buffer;
+pub mod classes;
+mod compare;
 mod descriptor;
 mod kind;
+mod members;
+mod order;
+mod parse;
+mod pickle;
+mod registry;
+mod string;
+mod structured;
 
-pub use descriptor::{Descriptor, Field, Structure};
+pub use descriptor::{DTYPE, Descriptor, Field, MAX_SIZE, Structure};
 pub use kind::Kind;
+use montane_arrays::datetime::Unit;
+pub use order::ByteOrder;
+pub(crate) use parse::call_internal;
+pub use string::{Absence, Missing};
 
 use crate::prelude::*;
 
@@ -33,15 +47,98 @@ impl DType {
         Ok(Self { kind: descriptor.kind, descriptor: Some(descriptor.into_object()?) })
     }
 
-    /// `np.dtype(value)`. OWNER: dtypes.
-    pub fn parse(_vm: &mut Vm, value: &Value) -> PyResult<Self> {
-        let descriptor = value.downcast::<Descriptor>().ok_or_else(|| type_error!("not written yet"))?;
-        Ok(Self { kind: descriptor.kind, descriptor: Some(descriptor.clone()) })
+    /// `M8` or `m8` with a unit.
+    pub fn time(kind: Kind, unit: Unit) -> PyResult<Self> {
+        if unit.is_generic() {
+            Ok(kind.into())
+        } else {
+            Self::described(Descriptor { unit, ..Descriptor::plain(kind) })
+        }
     }
 
-    /// The `np.dtype` object: the same one each time, for a plain type. OWNER: dtypes.
-    pub fn object(&self, _vm: &mut Vm) -> PyResult<Ref<Descriptor>> {
-        self.descriptor.clone().map_or_else(|| Descriptor::plain(self.kind).into_object(), Ok)
+    /// `S` or `U` with room for `width` characters, or `V` with as many bytes.
+    pub fn text_of(kind: Kind, width: usize) -> PyResult<Self> {
+        let size = width.checked_mul(kind.alignment()).filter(|size| *size <= MAX_SIZE);
+        Self::sized(kind, size.ok_or_else(|| type_error!("string too large to store inside array."))?)
+    }
+
+    /// What an `np.dtype` object stands for, or `None` for any other object.
+    #[inline]
+    pub fn of_object(value: &Value) -> Option<Self> {
+        value.downcast().map(Self::of_descriptor)
+    }
+
+    #[inline]
+    fn of_descriptor(object: &Ref<Descriptor>) -> Self {
+        if object.is_builtin {
+            return object.kind.into();
+        }
+        let descriptor = object.restored.get().unwrap_or_else(|| object.clone());
+        Self { kind: descriptor.kind, descriptor: Some(descriptor) }
+    }
+
+    /// The `np.dtype` object: the same one each time, for a plain type.
+    #[inline]
+    pub fn object(&self, vm: &mut Vm) -> PyResult<Ref<Descriptor>> {
+        match &self.descriptor {
+            None => registry::builtin(vm, self.kind),
+            Some(descriptor) if descriptor.restored.get().is_none() => Ok(descriptor.clone()),
+            Some(_) => self.draft().into_object(),
+        }
+    }
+
+    /// A copy to change, and then to give to [`Self::described`].
+    pub fn draft(&self) -> Descriptor {
+        match &self.descriptor {
+            Some(old) => Descriptor { is_builtin: false, restored: Slot::new(None), ..Descriptor::clone(old) },
+            None => Descriptor::plain(self.kind),
+        }
+    }
+
+    /// The unit of a datetime or a timedelta.
+    #[inline]
+    pub fn unit(&self) -> Unit {
+        self.descriptor.as_ref().map_or(Unit::GENERIC, |descriptor| descriptor.unit)
+    }
+
+    /// The characters that an `S` or a `U` has room for.
+    #[inline]
+    pub fn width(&self) -> usize {
+        self.size() / self.kind.alignment()
+    }
+
+    /// `dtype.type`
+    pub fn scalar_class(&self) -> Ref<Type> {
+        let own = self.descriptor.as_ref().and_then(|descriptor| descriptor.class.as_ref());
+        own.unwrap_or_else(|| crate::scalar::class_of(self.kind)).clone()
+    }
+
+    pub fn metadata(&self) -> Option<&Ref<Dict>> {
+        self.descriptor.as_ref()?.metadata.as_ref()
+    }
+
+    pub fn is_aligned_struct(&self) -> bool {
+        self.descriptor.as_ref().is_some_and(|descriptor| descriptor.is_aligned_struct)
+    }
+
+    /// Whether it is `c`, an `S1` that splits strings into characters.
+    pub fn is_character(&self) -> bool {
+        self.descriptor.as_ref().is_some_and(|descriptor| descriptor.is_character)
+    }
+
+    /// Whether it is a `V` with neither fields nor a subarray.
+    pub fn is_raw_bytes(&self) -> bool {
+        self.kind == Kind::Void && self.fields().is_none() && self.subarray().is_none()
+    }
+
+    /// `dtype.str`
+    pub fn type_string(&self) -> String {
+        let (order, family) = (char::from(self.order_sign()), char::from(self.kind.family()));
+        match self.kind {
+            Kind::Object => "|O".into(),
+            Kind::Unicode => format!("{order}U{}", self.width()),
+            _ => format!("{order}{family}{}{}", self.size(), self.unit()),
+        }
     }
 
     /// `str(dtype)`, for messages.
@@ -54,12 +151,6 @@ impl DType {
     pub fn repr(&self, vm: &mut Vm) -> PyResult<Ref<Str>> {
         let object = self.object(vm)?;
         vm.repr(object.as_value())
-    }
-
-    /// Python's `==`: items can be copied from one to the other as they are. OWNER: dtypes.
-    #[inline]
-    pub fn same_as(&self, other: &Self) -> bool {
-        self.kind == other.kind && self.size() == other.size() && self.is_swapped() == other.is_swapped()
     }
 
     #[inline]
@@ -135,6 +226,12 @@ impl From<Kind> for DType {
 impl FromValue<'_> for DType {
     #[inline]
     fn from_value(vm: &mut Vm, value: &Value, _: Site) -> PyResult<Self> {
-        Self::parse(vm, value)
+        Self::requested(vm, value)
     }
+}
+
+/// Issues a warning of one of the classes in `numpy.exceptions`.
+pub fn warn(vm: &mut Vm, category: &Ref<Str>, message: &str) -> PyResult<()> {
+    let category = vm.import_attr("numpy.exceptions", category)?;
+    vm.warn(category.downcast().unwrap_or(&exc::USER_WARNING), message)
 }

@@ -1,0 +1,82 @@
+//! Casts between numbers, and between them and the counts of datetimes.
+
+use montane_arrays::cast::{self, Count, Loop, Mishaps};
+
+use super::blocks::in_blocks;
+use crate::prelude::*;
+
+fn loop_for(from: Kind, to: Kind) -> Option<Loop> {
+    with_element!(if from.is_time() { Kind::Int64 } else { from }, numbers, S => {
+        with_element!(to, numbers, T => Some(cast::convert::<S, T>), _ => Some(cast::convert::<S, Count>))
+    }, _ => None)
+}
+
+/// Both arrays are native.
+fn convert_quietly(vm: &mut Vm, from: &Array, to: &Array) -> PyResult<Mishaps> {
+    let convert = loop_for(from.kind(), to.kind()).ok_or_else(|| system_error!("the items are not numbers"))?;
+    let mut mishaps = Mishaps::default();
+    in_blocks(vm, from, to, &mut |items, places| {
+        convert(items, places, &mut mishaps);
+        Ok(())
+    })?;
+    Ok(mishaps)
+}
+
+pub(super) fn convert(vm: &mut Vm, from: &Array, to: &Array) -> PyResult<()> {
+    if from.kind().is_complex() && (to.kind().is_integer() || to.kind().is_float()) {
+        crate::dtype::warn(vm, s!("ComplexWarning"), "Casting complex values to real discards the imaginary part")?;
+    }
+    let mishaps = convert_quietly(vm, from, to)?;
+    report(vm, mishaps)
+}
+
+pub(super) fn report(vm: &mut Vm, mishaps: Mishaps) -> PyResult<()> {
+    for (happened, name) in [(mishaps.overflow, "overflow"), (mishaps.invalid, "invalid value")] {
+        if happened {
+            vm.warn(&exc::RUNTIME_WARNING, &format!("{name} encountered in cast"))?;
+        }
+    }
+    Ok(())
+}
+
+/// Any number, in a form that is equal only for equal values. All NaNs are one.
+#[derive(PartialEq)]
+enum Exact {
+    Whole(i128),
+    Other(Option<f64>, Option<f64>),
+}
+
+/// The value of each item, by its place in C order.
+fn exact_values(vm: &mut Vm, array: &Array) -> PyResult<Box<dyn Fn(usize) -> Exact>> {
+    if array.kind().family() == b'u' {
+        let items = array.elements::<u64>(vm)?;
+        return Ok(Box::new(move |index| Exact::Whole(items[index].into())));
+    }
+    if array.kind().family() == b'i' {
+        let items = array.elements::<i64>(vm)?;
+        return Ok(Box::new(move |index| Exact::Whole(items[index].into())));
+    }
+    let items = array.elements::<Complex64>(vm)?;
+    let part = |part: f64| Some(part).filter(|part| !part.is_nan());
+    Ok(Box::new(move |index| match items[index] {
+        Complex64 { re, im: 0.0 } if re as i128 as f64 == re && re.abs() < 1e30 => Exact::Whole(re as i128),
+        Complex64 { re, im } => Exact::Other(part(re), part(im)),
+    }))
+}
+
+/// Refuses a cast of numbers that would change any of them, as `casting="same_value"` does.
+pub(super) fn check_same_values(vm: &mut Vm, array: &Array, kind: Kind) -> PyResult<()> {
+    if kind == Kind::Bool {
+        return Ok(());
+    }
+    let (source, result) = (array.clone().into_dtype(vm, &array.kind().into())?, Array::zeros(array.shape(), kind)?);
+    convert_quietly(vm, &source, &result)?;
+    let (before, after) = (exact_values(vm, &source)?, exact_values(vm, &result)?);
+    for index in 0..array.len() {
+        vm.charge_items(1)?;
+        if before(index) != after(index) {
+            return Err(value_error!("could not cast 'same_value' {} to {}", array.kind().c_name(), kind.c_name()));
+        }
+    }
+    Ok(())
+}
