@@ -5,4 +5,5 @@ pub mod datetime;
 pub mod element;
 pub mod loops;
 pub mod ops;
+pub mod printing;
 pub mod strided;

@@ -10,6 +10,7 @@ pub mod coerce;
 pub mod datetime;
 pub mod dtype;
 pub mod ndarray;
+pub mod printing;
 pub mod scalar;
 pub mod ufunc;
 
