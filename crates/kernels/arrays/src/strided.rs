@@ -82,6 +82,9 @@ impl Run {
         if self.stride == item_size as isize {
             return block.copy_from_slice(&memory[self.start..][..block.len()]);
         }
+        if self.stride == 0 {
+            return fill(block, &memory[self.start..][..item_size]);
+        }
         gather(memory, self.offsets(), item_size, block);
     }
 
@@ -218,6 +221,23 @@ impl Cursor {
             run.gather(memory, item_size, part);
             (block, wanted) = (rest, wanted - run.len);
         }
+    }
+
+    /// The next `count` items side by side: where they lie if they are so, and otherwise in `scratch`.
+    pub fn block<'a>(
+        &mut self,
+        memory: &'a [u8],
+        item_size: usize,
+        count: usize,
+        scratch: &'a mut Vec<u8>,
+    ) -> &'a [u8] {
+        let is_ready = self.inner.stride == item_size as isize && self.inner.len - self.inner.position >= count;
+        if is_ready && let Some(run) = self.run(count) {
+            return &memory[run.start..][..run.len * item_size];
+        }
+        scratch.resize(count * item_size, 0);
+        self.gather(memory, item_size, scratch);
+        scratch
     }
 
     /// Overwrites the next items with those of `block`.

@@ -36,6 +36,39 @@ impl FromValue<'_> for Order {
     }
 }
 
+impl From<Order> for Value {
+    fn from(order: Order) -> Self {
+        Str::from_ascii(b"CFAK"[order as usize]).into()
+    }
+}
+
+/// A `copy=` argument: always, never, or `None` for when it is needed.
+#[derive(Clone, Copy)]
+pub struct CopyMode(pub Option<bool>);
+
+impl FromValue<'_> for CopyMode {
+    fn from_value(vm: &mut Vm, value: &Value, _: Site) -> PyResult<Self> {
+        if value.is_none() || value.as_bool().is_some() {
+            return Ok(Self(value.as_bool()));
+        }
+        if value.downcast::<Str>().is_some() {
+            return Err(value_error!("strings are not allowed for 'copy' keyword. Use True/False/None instead."));
+        }
+        let modes = vm.import_attr("numpy._globals", s!("_CopyMode"))?;
+        let is_if_needed = value.is(&vm.get_attr(&modes, s!("IF_NEEDED"))?);
+        Ok(Self(if is_if_needed { None } else { Some(vm.truth(value)?) }))
+    }
+}
+
+pub fn check_device(vm: &mut Vm, device: Option<&Value>) -> PyResult<()> {
+    match device {
+        Some(device) if device.downcast::<Str>().is_none_or(|name| **name != *"cpu") => {
+            Err(value_error!("Device not understood. Only \"cpu\" is allowed, but received: {}", vm.str(device)?))
+        }
+        _ => Ok(()),
+    }
+}
+
 /// How much a cast may lose. Each rule allows what the earlier ones do.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Debug, State)]
 #[state(name = "numpy.Casting")]
@@ -80,16 +113,8 @@ pub struct Integers(pub smallvec::SmallVec<[i64; 4]>);
 
 impl Integers {
     pub fn of(vm: &mut Vm, value: &Value) -> PyResult<Self> {
-        let dimension = |vm: &mut Vm, item: &Value| match integer(vm, item) {
-            Err(error) if error.is(&exc::OVERFLOW_ERROR) => Err(value_error!("Maximum allowed dimension exceeded")),
-            outcome => outcome,
-        };
-        let all = |vm: &mut Vm, items: &[Value]| {
-            check_dimensions(items.len())?;
-            items.iter().map(|item| dimension(vm, item)).collect::<PyResult<_>>().map(Self)
-        };
         if let Some(items) = value.exact::<Tuple>() {
-            return all(vm, items);
+            return Self::of_items(vm, items);
         }
         if value.is_none() {
             return Err(type_error!("Use () not None as shape arguments"));
@@ -97,15 +122,28 @@ impl Integers {
         let is_single = value.downcast::<NdArray>().is_some_and(|array| array.borrow().ndim() == 0);
         if !value.is_int() && !is_single && crate::coerce::is_sequence(value) {
             let items = vm.collect(value)?;
-            return all(vm, &items);
+            return Self::of_items(vm, &items);
         }
-        match all(vm, std::slice::from_ref(value)) {
+        match Self::of_items(vm, std::slice::from_ref(value)) {
             Err(error) if error.is(&exc::TYPE_ERROR) => {
                 let shown: String = vm.repr(value)?.to_str_lossy().chars().take(100).collect();
                 Err(type_error!("expected a sequence of integers or a single integer, got '{shown}'"))
             }
             outcome => outcome,
         }
+    }
+
+    pub fn of_items(vm: &mut Vm, items: &[Value]) -> PyResult<Self> {
+        let dimension = |item| match integer(vm, item) {
+            Err(error) if error.is(&exc::OVERFLOW_ERROR) => Err(value_error!("Maximum allowed dimension exceeded")),
+            outcome => outcome,
+        };
+        check_dimensions(items.len())?;
+        items.iter().map(dimension).collect::<PyResult<_>>().map(Self)
+    }
+
+    pub fn strides(&self) -> Strides {
+        self.0.iter().map(|&stride| stride as isize).collect()
     }
 
     /// As the shape of a new array.

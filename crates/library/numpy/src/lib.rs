@@ -7,11 +7,17 @@ pub mod arguments;
 pub mod array;
 pub mod cast;
 pub mod coerce;
+mod constants;
+pub mod create;
 pub mod datetime;
 pub mod dtype;
+pub mod index;
 pub mod ndarray;
+pub mod overrides;
 pub mod printing;
+pub mod python;
 pub mod scalar;
+pub mod select;
 pub mod ufunc;
 
 use prelude::*;
@@ -33,5 +39,5 @@ embedded_python!();
 
 module!(
     /// Each file adds its own functions to this module.
-    pub CORE = ModuleDef::new("numpy._core._multiarray_umath").lazy(&[])
+    pub CORE = ModuleDef::new("numpy._core._multiarray_umath").lazy(&[("_numpy_converter", &["_array_converter"]), ])
 );

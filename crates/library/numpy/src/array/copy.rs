@@ -1,10 +1,9 @@
 //! Copying items from one array to another.
 
-use montane_arrays::strided;
-
 use super::{OBJECT_SIZE, memory_order};
 use crate::arguments::shape_text;
 use crate::cast;
+use crate::dtype::Field;
 use crate::prelude::*;
 
 /// How much a loop handles between two looks at the limits. A few such blocks fit the processor's nearest cache.
@@ -82,7 +81,7 @@ impl Array {
         if self.is_empty() || self.item_size() == 0 {
             return Ok(());
         }
-        if let Some(fields) = self.dtype.fields().filter(|fields| self.dtype.has_objects() || has_gaps(fields, self)) {
+        if let Some(fields) = self.fields_to_copy() {
             let mut pairs = fields.iter().zip(source.dtype.fields().unwrap_or_default());
             return pairs.try_for_each(|(to, from)| self.field(to)?.fill_from(vm, &source.field(from)?));
         }
@@ -92,6 +91,27 @@ impl Array {
             let axes = memory_order(self.ndim(), &[self]);
             (self.permuted(&axes).cursor(), source.permuted(&axes).cursor())
         };
+        self.copy_along(vm, to, source, from)
+    }
+
+    /// The fields, if items must be copied by them: where there are objects, or gaps that may belong to other fields.
+    pub(crate) fn fields_to_copy(&self) -> Option<&[Field]> {
+        let has_gaps =
+            |fields: &[Field]| fields.iter().map(|field| field.dtype.size()).sum::<usize>() < self.item_size();
+        self.dtype.fields().filter(|fields| self.dtype.has_objects() || has_gaps(fields))
+    }
+
+    /// Copies the block that is laid out as `source` from offset `from`, to the one laid out as this at offset `to`.
+    pub(crate) fn copy_block(&self, vm: &mut Vm, to: usize, source: &Self, from: usize) -> PyResult<()> {
+        self.copy_along(
+            vm,
+            Cursor::new(to, &self.shape, &self.strides),
+            source,
+            Cursor::new(from, &source.shape, &source.strides),
+        )
+    }
+
+    fn copy_along(&self, vm: &mut Vm, to: Cursor, source: &Self, from: Cursor) -> PyResult<()> {
         if self.kind().is_boxed() {
             return source
                 .memory
@@ -100,11 +120,6 @@ impl Array {
         let bytes = source.memory.bytes()?;
         self.write_bytes(|places| copy_bytes(vm, (places, to), (&bytes, from), self.item_size()))?
     }
-}
-
-/// The bytes between the fields of a view may belong to other fields.
-fn has_gaps(fields: &[crate::dtype::Field], array: &Array) -> bool {
-    fields.iter().map(|field| field.dtype.size()).sum::<usize>() < array.item_size()
 }
 
 fn copy_objects(
@@ -143,11 +158,7 @@ fn copy_bytes(
         let mut part = &mut places[target.start..][..target.len * size];
         while let Some(run) = from.run(part.len() / size) {
             let (now, later) = part.split_at_mut(run.len * size);
-            if run.stride == 0 {
-                strided::fill(now, &bytes[run.start..][..size])
-            } else {
-                run.gather(bytes, size, now)
-            }
+            run.gather(bytes, size, now);
             part = later;
         }
     }

@@ -53,6 +53,12 @@ impl Array {
         Ok(Self { memory, dtype, offset: 0, shape: Shape::from_slice(shape), strides, writeable: true })
     }
 
+    /// `Order::C` or `Order::Fortran`, for a result that cannot keep this array's own order.
+    pub fn resolve(&self, order: Order) -> Order {
+        let is_fortran = order == Order::Fortran || order == Order::Any && self.is_fortran() && !self.is_contiguous();
+        if is_fortran { Order::Fortran } else { Order::C }
+    }
+
     /// The axes from the outermost to the innermost that `order` means for this array, or `None` for C's.
     pub fn axes_for(&self, order: Order) -> Option<Shape> {
         let fortran = || (0..self.ndim()).rev().collect();

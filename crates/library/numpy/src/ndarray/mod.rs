@@ -1,6 +1,15 @@
 //! `np.ndarray`. Each area of the crate adds its own methods to the class.
 
-use std::cell::{self, RefCell};
+mod attributes;
+mod contents;
+mod flags;
+mod protocols;
+mod retype;
+mod shape;
+
+use std::cell::{self, Cell, RefCell};
+
+pub use contents::to_list;
 
 use crate::prelude::*;
 use crate::scalar;
@@ -13,6 +22,15 @@ pub struct NdArray {
     array: RefCell<Array>,
     /// The object that the memory belongs to, unless it is this one.
     base: Slot<Option<Value>>,
+    marks: Cell<Marks>,
+}
+
+/// The flags that a program has set, beside whether the array is writeable.
+#[derive(Clone, Copy, Default, State)]
+#[state(name = "numpy.Marks")]
+struct Marks {
+    misaligned: bool,
+    warns_on_write: bool,
 }
 
 class!(pub NDARRAY: NdArray = ClassDef::new("numpy.ndarray").subclassable().weak());
@@ -25,7 +43,27 @@ impl NdArray {
     /// A plain ndarray that owns its memory.
     #[inline]
     pub fn new(array: Array) -> Ref<Self> {
-        Ref::new(Self { array: RefCell::new(array), base: Slot::new(None) })
+        Ref::new(Self { array: RefCell::new(array), base: Slot::new(None), marks: Cell::default() })
+    }
+
+    /// A plain ndarray over the memory of `base`.
+    pub fn based_on(base: Value, array: Array) -> Ref<Self> {
+        Ref::new(Self { array: RefCell::new(array), base: Slot::new(Some(base)), marks: Cell::default() })
+    }
+
+    /// Warns of the first write to what `broadcast_arrays` gave.
+    #[inline]
+    pub fn warn_of_write(vm: &mut Vm, this: &Self) -> PyResult<()> {
+        if !this.marks.get().warns_on_write {
+            return Ok(());
+        }
+        this.marks.set(Marks { warns_on_write: false, ..this.marks.get() });
+        vm.warn(
+            &exc::DEPRECATION_WARNING,
+            "Numpy has detected that you (may be) writing to an array with\noverlapping memory from \
+             np.broadcast_arrays. If this is intentional\nset the WRITEABLE flag True or make a copy immediately \
+             before writing.",
+        )
     }
 
     /// An instance of any subclass, whose `__array_finalize__` is then called with `parent`.
@@ -37,7 +75,7 @@ impl NdArray {
         base: Option<Value>,
         parent: &Value,
     ) -> PyResult<Ref<Self>> {
-        let this = Self { array: RefCell::new(array), base: Slot::new(base) };
+        let this = Self { array: RefCell::new(array), base: Slot::new(base), marks: Cell::default() };
         if class.is(&NDARRAY) {
             return Ok(Ref::new(this));
         }

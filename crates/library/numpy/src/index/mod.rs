@@ -1,0 +1,117 @@
+//! `array[key]`, for reading and for writing.
+
+mod advanced;
+mod flat;
+mod key;
+
+use advanced::Selection;
+use key::Key;
+
+use crate::prelude::*;
+use crate::{coerce, scalar};
+
+#[cold]
+pub fn out_of_bounds(index: i64, axis: usize, len: usize) -> PyErr {
+    index_error!("index {index} is out of bounds for axis {axis} with size {len}")
+}
+
+#[inline]
+pub fn position(index: i64, axis: usize, len: usize) -> PyResult<usize> {
+    sequence::position(index, len).ok_or_else(|| out_of_bounds(index, axis, len))
+}
+
+/// The offset of the one item that `key` names, if it is a Python int for each dimension, and all are in range.
+#[inline]
+fn item_offset(array: &Array, key: &Value) -> Option<usize> {
+    let indices = key.exact::<Tuple>().map_or(std::slice::from_ref(key), |indices| &indices[..]);
+    if indices.len() != array.ndim() {
+        return None;
+    }
+    indices.iter().zip(array.shape()).zip(array.strides()).try_fold(
+        array.offset(),
+        |offset, ((index, &len), &stride)| {
+            let position = sequence::position(index.as_small_int()?, len)?;
+            Some(offset.wrapping_add_signed(stride.wrapping_mul(position as isize)))
+        },
+    )
+}
+
+/// The view that the name of a field, or a list of names, gives of a structured array.
+fn fields(vm: &mut Vm, array: &Array, key: &Value) -> PyResult<Option<Array>> {
+    if array.dtype().fields().is_none() {
+        return Ok(None);
+    }
+    if let Some(name) = key.downcast::<Str>() {
+        let field = array.dtype().field_named(name).ok_or_else(|| value_error!("no field of name {name}"))?;
+        return array.field(field).map(Some);
+    }
+    let is_text = |array: &Ref<NdArray>| array.borrow().ndim() == 1 && array.borrow().kind() == Kind::Unicode;
+    if key.downcast::<List>().is_none() && !key.downcast().is_some_and(is_text) {
+        return Ok(None);
+    }
+    let names = vm.collect(key)?;
+    if names.is_empty() || names.iter().any(|name| name.downcast::<Str>().is_none()) {
+        return Ok(None);
+    }
+    array.reinterpreted(array.dtype().select_fields(&names)?).map(Some)
+}
+
+/// `this[key]`
+pub fn get(vm: &mut Vm, this: &Ref<NdArray>, key: &Value) -> PyResult<Value> {
+    let array = this.get();
+    if let Some(offset) = item_offset(&array, key) {
+        return scalar::get(vm, &array, offset, Some(this));
+    }
+    let view = match (key.as_small_int(), key.exact::<Slice>(), array.shape().first()) {
+        (Some(index), _, Some(&len)) => array.indexed(0, position(index, 0, len)?),
+        (_, Some(slice), Some(_)) => key::sliced(vm, array, 0, slice)?,
+        _ if let Some(view) = fields(vm, &array, key)? => view,
+        _ => match Key::parse(vm, key, array.ndim())?.select(vm, array)? {
+            Selection::Item(item) => return scalar::get(vm, &item, item.offset(), Some(this)),
+            Selection::View(view) => view,
+            Selection::Scattered(scattered) => {
+                let copy = scattered.read(vm)?;
+                let base = (!this.as_value().has_class(&NDARRAY)).then(|| copy.clone().into());
+                return NdArray::with_class(vm, &this.as_value().class(), copy, base, this.as_value()).map(Value::from);
+            }
+        },
+    };
+    NdArray::derived(vm, this, view).map(Value::from)
+}
+
+/// `array[key] = value`
+pub fn set(vm: &mut Vm, array: Array, key: &Value, value: &Value) -> PyResult<()> {
+    array.check_writeable("assignment destination")?;
+    if let Some(offset) = item_offset(&array, key) {
+        return scalar::set(vm, &array, offset, value);
+    }
+    if let Some(view) = fields(vm, &array, key)? {
+        return coerce::assign(vm, &view, value);
+    }
+    let key = Key::parse(vm, key, array.ndim())?;
+    if let Some(mask) = key.whole_mask(&array).filter(|_| value.is_inline()) {
+        let item = coerce::array(vm, value, Some(array.dtype()))?;
+        return crate::select::assign_where(vm, &array, &item, mask);
+    }
+    match key.select(vm, array)? {
+        Selection::Item(item) => scalar::set(vm, &item, item.offset(), value),
+        Selection::View(view) => coerce::assign(vm, &view, value),
+        Selection::Scattered(scattered) => scattered.write(vm, value),
+    }
+}
+
+#[members(NDARRAY)]
+impl Indexing {
+    fn __getitem__(vm: &mut Vm, this: &Ref<NdArray>, key: &Value) -> PyResult<Value> {
+        get(vm, this, key)
+    }
+
+    fn __setitem__(vm: &mut Vm, this: &Ref<NdArray>, key: &Value, value: &Value) -> PyResult<()> {
+        NdArray::warn_of_write(vm, this)?;
+        set(vm, this.get(), key, value)
+    }
+
+    fn __delitem__(_this: &Ref<NdArray>, _key: &Value) -> PyResult<()> {
+        Err(value_error!("cannot delete array elements"))
+    }
+}
