@@ -1,10 +1,11 @@
 """Time builtin methods and native library functions against CPython, at a small and a large size.
 
-    python sweep.py --montane BIN --cpython BIN [-k REGEX] [--top N]
+    python sweep.py --montane BIN --cpython BIN [--numpy] [-k REGEX] [--top N]
 
 Each line of sweep.txt is a statement, in which `$(a b c)` stands for each of its words in turn. It runs in a loop
 inside a function, over those DATA that it names, which have n items. The slowest relative to CPython come first.
 A ratio that is far lower at the large size than at the small one points to a cost that grows faster than CPython's.
+With --numpy, the lines are those of sweep_numpy.txt, and CPython needs the real numpy.
 """
 
 import argparse
@@ -13,8 +14,10 @@ import re
 import subprocess
 import tempfile
 from pathlib import Path
+from statistics import geometric_mean
 
 SIZES = (8, 5000)
+ARRAY_SIZES = (16, 1_000_000)
 FLOOR = 0.7
 
 # Each may use those before it.
@@ -64,6 +67,20 @@ DATA = {
     "Colour": "enum.Enum('Colour', 'RED GREEN')",
     "Right": "enum.Flag('Right', 'READ WRITE')",
     "cached": "functools.lru_cache(lambda *args: 0)",
+    "np": "__import__('numpy')",
+    "rng": "np.random.default_rng(0)",
+    "legacy": "np.random.RandomState(0)",
+    "x": "rng.random(n) + 0.5",
+    "y": "rng.random(n)",
+    "single": "x.astype('f4')",
+    "k": "rng.integers(0, n, n)",
+    "mask": "y < 0.5",
+    "rising": "np.sort(x)",
+    "grid": "x.reshape(int(n**0.5), -1)",
+    "tall": "x.reshape(-1, 4)",
+    "square": "grid[:300, :300].copy()",
+    "symmetric": "square @ square.T + np.eye(len(square))",
+    "item": "np.float64(1.5)",
 }
 
 PROGRAM = """
@@ -87,7 +104,7 @@ def expand(line: str) -> list[str]:
     return ["".join(choice) for choice in itertools.product(*parts)]
 
 
-def job_of(statement: str) -> tuple[str, tuple[int, ...]]:
+def job_of(statement: str, sizes: tuple[int, ...]) -> tuple[str, tuple[int, ...]]:
     """The source of a function that times the statement, and the sizes that make a difference to it."""
     names, setup = set(re.findall(r"(?<![.\w])\w+", statement)), ""
     for name, value in reversed(DATA.items()):
@@ -96,7 +113,7 @@ def job_of(statement: str) -> tuple[str, tuple[int, ...]]:
             setup = f" {name} = {value}\n{setup}"
     loop = f" def run(loops):\n  start = time.perf_counter()\n  for _ in range(loops):\n   {statement}\n"
     source = f"def make(n):\n{setup}{loop}  return time.perf_counter() - start\n return run"
-    return source, SIZES if "n" in names else SIZES[:1]
+    return source, sizes if "n" in names else sizes[:1]
 
 
 def times(binary: str, script: Path) -> list[list[float]]:
@@ -108,21 +125,25 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--montane", required=True)
     parser.add_argument("--cpython", required=True)
+    parser.add_argument("--numpy", action="store_true")
     parser.add_argument("-k", default="", metavar="REGEX", help="time only the statements that match")
     parser.add_argument("--top", type=int, metavar="N", help="list only the N slowest")
     args = parser.parse_args()
-    lines = Path(__file__).with_suffix(".txt").read_text(encoding="utf-8").splitlines()
+    name, sizes = ("sweep_numpy.txt", ARRAY_SIZES) if args.numpy else ("sweep.txt", SIZES)
+    lines = Path(__file__).with_name(name).read_text(encoding="utf-8").splitlines()
     statements = [it for line in lines if line for it in expand(line) if re.search(args.k, it)]
     with tempfile.TemporaryDirectory() as folder:
         script = Path(folder, "sweep_all.py")
-        script.write_text(PROGRAM.format(jobs=[job_of(it) for it in statements]), encoding="utf-8")
+        script.write_text(PROGRAM.format(jobs=[job_of(it, sizes) for it in statements]), encoding="utf-8")
         ours, theirs = times(args.montane, script), times(args.cpython, script)
     ratios = [[b / a for a, b in zip(*pair, strict=True)] for pair in zip(ours, theirs, strict=True)]
-    print(f"{'speed-up, and nanoseconds, at n =':<64}", *(f"{size:>16}" for size in SIZES))
+    print(f"{'speed-up, and nanoseconds, at n =':<64}", *(f"{size:>16}" for size in sizes))
     rows = sorted(zip(ratios, ours, statements, strict=True), key=lambda it: min(it[0]))
     for row, seconds, statement in rows[: args.top]:
         print(f"{statement:<64.64}", *(f"{ratio:6.2f}x {it * 1e9:8.0f}" for ratio, it in zip(row, seconds, strict=True)))
     print(f"{sum(min(row) < FLOOR for row in ratios)} of {len(ratios)} are under {FLOOR}x at some size")
+    for column, size in enumerate(sizes):
+        print(f"geometric mean at n = {size}: {geometric_mean(row[column] for row in ratios if row[column:]):.2f}x")
 
 
 if __name__ == "__main__":

@@ -1,13 +1,8 @@
 """The standard set, as `montane bundle --standard` installs it."""
 
-import os
-import shutil
-import subprocess
-import sys
-from pathlib import Path
-
 import montane
 import pytest
+from fixtures import standard_binary, standard_pool
 
 JOBS = {
     "bs4": ("bs4.BeautifulSoup('<p class=a>x</p>', 'html.parser').select('p.a')[0].text", "x"),
@@ -38,41 +33,22 @@ JOBS = {
 }
 
 
-@pytest.fixture(scope="module")
-def binary(tmp_path_factory):
-    """An executable with the set beside it. `STANDARD_BUNDLE` names one that is already built."""
-    folder = tmp_path_factory.mktemp("standard")
-    binary = shutil.copy(Path(montane.__file__).with_name("montane"), folder)
-    if built := os.environ.get("STANDARD_BUNDLE"):
-        (folder / "standard.bundle").symlink_to(built)
-    else:
-        subprocess.run([binary, "bundle", "--standard"], env={**os.environ, "PYTHON": sys.executable}, check=True)
-    yield binary
-    shutil.rmtree(folder)
-
-
-@pytest.fixture(scope="module")
-def pool(binary):
-    with montane.Monty(binary_path=binary) as pool:
-        yield pool
-
-
 @pytest.mark.parametrize("modules", JOBS)
-def test_package_does_its_job_with_no_option(pool, modules):
+def test_package_does_its_job_with_no_option(standard_pool, modules):
     code, expected = JOBS[modules]
-    with pool.checkout(workspace=montane.Workspace()) as session:
+    with standard_pool.checkout(workspace=montane.Workspace()) as session:
         assert session.feed_run(f"import {modules}\n{code}") == expected
 
 
-def test_package_can_be_preloaded(binary):
-    with montane.Monty(binary_path=binary, preload=["yaml", "tabulate"]) as pool, pool.checkout() as session:
+def test_package_can_be_preloaded():
+    with montane.Monty(binary_path=standard_binary(), preload=["yaml", "tabulate"]) as pool, pool.checkout() as session:
         assert session.feed_start("import yaml\nyaml.safe_load('[1]')").output == [1]
 
 
-def test_dump_inside_a_jinja_filter_is_small_and_finishes_elsewhere(pool, binary):
-    with pool.checkout() as session:
+def test_dump_inside_a_jinja_filter_is_small_and_finishes_elsewhere(standard_pool):
+    with standard_pool.checkout() as session:
         session.feed_run("import jinja2\nenv = jinja2.Environment()\nenv.filters['price'] = lambda item: price(item)")
         saved = session.feed_start("env.from_string('{{ item }} costs {{ item|price }}').render(item='tea')").dump()
     assert len(saved) < 500_000
-    with montane.Monty(binary_path=binary) as other, other.checkout() as session:
+    with montane.Monty(binary_path=standard_binary()) as other, other.checkout() as session:
         assert session.load_snapshot(saved).resume({"return_value": 3}).output == "tea costs 3"
