@@ -1,1 +1,3 @@
 //! Hashing, grouping, joining and windows over columns.
+
+pub mod time;

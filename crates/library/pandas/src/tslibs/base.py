@@ -1,0 +1,3 @@
+from pandas._libs._time import _Timestamp
+
+ABCTimestamp = _Timestamp
