@@ -1,5 +1,6 @@
 /** What both builds export. */
 
+export { MontyArray, type TypedArray } from './arrays.js'
 export * from './datetime.js'
 export {
   type Frame,
@@ -25,7 +26,7 @@ export type {
   TypeCheckFormat,
 } from './options.js'
 export * from './os.js'
-export { CollectStreams, CollectString, type PrintCallback, type Stream } from './output.js'
+export { CollectStreams, CollectString, type ImageCallback, type PrintCallback, type Stream } from './output.js'
 export type { Approval, Decision, Outcome, ToolCall } from './sandbox/outcome.js'
 export type { ResumeOptions, RunOptions, SandboxLoadOptions, SandboxOptions } from './sandbox/sandbox.js'
 export { type Schema, tool, type Tool, type ToolContext, type Tools } from './sandbox/tool.js'
@@ -41,5 +42,6 @@ export {
   type Snapshot,
   type SourceRange,
 } from './snapshots.js'
+export { MontyColumn, MontyDataFrame, MontyIndex, MontySeries, type Vector } from './tables.js'
 export * from './values.js'
 export { type FileContent, type Workspace, WorkspaceFiles } from './workspace.js'

@@ -74,6 +74,7 @@ export class Feed {
           case 'stubs':
           case 'hints':
           case 'description':
+          case 'image':
           case 'os':
           case 'asyncOs':
             answer = this.#ending ? ANY : this.#answer(step)

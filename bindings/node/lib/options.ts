@@ -20,7 +20,7 @@ import { MontyConfigurationError } from './errors.js'
 import { isFunction, type Named } from './host-functions.js'
 import type { ExternalModules } from './modules.js'
 import type { OsHandler } from './os.js'
-import { Collector, type PrintCallback } from './output.js'
+import { Collector, type ImageCallback, type PrintCallback } from './output.js'
 import { isPlainObject } from './packed/pack.js'
 import { checkWorkspace, type Workspace } from './workspace.js'
 
@@ -146,6 +146,8 @@ export type SnapshotOptions = Optional<{
   externalLookup: Named
   /** Takes the output, which otherwise goes to the host's streams or console. */
   printCallback: PrintCallback | Collector
+  /** Takes each figure that the program shows. */
+  imageCallback: ImageCallback
   /** In Node: the directories that the feed may reach. */
   mount: Mount | readonly Mount[]
   /** Answers the calls to the operating system that no mount covers. */
@@ -278,6 +280,7 @@ export function checkCheckoutOptions(options: CheckoutOptions): Flat {
 const SNAPSHOT: Checks<SnapshotOptions> = {
   externalLookup: names,
   printCallback: must('a function or a collector', (value) => isFunction(value) || value instanceof Collector),
+  imageCallback: must('a function', isFunction),
   mount: (_, value) => value,
   os: must('a function', isFunction),
   signal,

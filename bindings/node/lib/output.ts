@@ -7,6 +7,9 @@ export type Stream = 'stdout' | 'stderr'
 /** If it returns a promise, the feed waits for it. If it fails, the feed ends. */
 export type PrintCallback = (stream: Stream, text: string) => unknown
 
+/** `mediaType` is `image/png` or `image/jpeg`. The program waits for a promise. */
+export type ImageCallback = (data: Uint8Array, mediaType: string) => unknown
+
 const encoder = new TextEncoder()
 
 export abstract class Collector {

@@ -59,7 +59,9 @@ export type Call = [
 export type Lookup = ['lookup', name: string, object: Uint8Array | null]
 export type Futures = ['futures', pending: number[], timeout: number | null]
 export type Description = ['description', name: string | null, object: Uint8Array | null]
-export type Question = Call | Lookup | Description | ['module', name: string] | ['stubs', modules: string[]] | ['hints']
+export type Image = ['image', data: Uint8Array, mediaType: string]
+export type Question =
+  Call | Lookup | Description | Image | ['module', name: string] | ['stubs', modules: string[]] | ['hints']
 
 export type Paused = ['paused', Call | Lookup | Futures, scriptName: string, file: string, start: number, end: number]
 

@@ -1,11 +1,13 @@
 /** The types that cross as records: a kind, and a fixed list of fields. */
 
+import { exportArray, restoreArray, restoreScalar } from './arrays.js'
 import { MontyDate, MontyDateTime, MontyTime, MontyTimeDelta, MontyTimeZone, MontyZoneInfo } from './datetime.js'
 import { asPythonError, PythonError } from './errors.js'
 import { FunctionReference, isThenable } from './host-functions.js'
 import { idFromBytes, idFromInt, idToBytes } from './ids.js'
 import { MontyFileHandle } from './os.js'
 import { FIELD_COUNTS, type Kind, type PackedRecord } from './packed/format.js'
+import { checkTable, MontyColumn, MontyDataFrame, MontyIndex, MontySeries, restorePandasScalar } from './tables.js'
 import {
   MontyClassProxy,
   MontyClassTypeProxy,
@@ -30,6 +32,10 @@ const DATA_CLASSES = {
   Fraction: MontyFraction,
   Range: MontyRange,
   Builtin: MontyStdTypeProxy,
+  Column: MontyColumn,
+  Index: MontyIndex,
+  Series: MontySeries,
+  DataFrame: MontyDataFrame,
 } as const
 
 const LARGEST_PRINTED = 10n ** 300n
@@ -61,6 +67,8 @@ export function exportRecord(value: object): PackedRecord {
     const error = asPythonError(value)
     return ['Exception', ...classNamesOf(error), tuple(error.message ? [error.message] : [])]
   }
+  const array = exportArray(value)
+  if (array) return array
   if (isThenable(value)) throw new TypeError('it is a promise; await it first')
   throw new TypeError(
     `its class is ${(value.constructor as typeof Object | undefined)?.name}; wrap it in ClassInstance`,
@@ -112,6 +120,10 @@ const RESTORERS: Record<Exclude<Kind, keyof typeof DATA_CLASSES>, (...fields: ne
   Opaque: (text: string) => text,
   HostFunction: (name: string) => name,
   Uuid: idFromInt,
+  EnumMember: (_name: string, value: unknown) => value,
+  Array: restoreArray,
+  NumpyScalar: restoreScalar,
+  PandasScalar: restorePandasScalar,
   Exception: (typeName: string, base: string, args: unknown[]) => {
     requireText([typeName, base])
     return new PythonError(typeName, args.filter(isPrintable).map(String).join(', '), { base })
@@ -136,7 +148,8 @@ const RESTORERS: Record<Exclude<Kind, keyof typeof DATA_CLASSES>, (...fields: ne
 }
 
 export function restoreRecord(kind: Kind, fields: unknown[]): unknown {
-  return kind in DATA_CLASSES
-    ? Reflect.construct(DATA_CLASSES[kind as keyof typeof DATA_CLASSES], fields)
-    : RESTORERS[kind as keyof typeof RESTORERS](...(fields as never[]))
+  if (!(kind in DATA_CLASSES)) return RESTORERS[kind as keyof typeof RESTORERS](...(fields as never[]))
+  const value: unknown = Reflect.construct(DATA_CLASSES[kind as keyof typeof DATA_CLASSES], fields)
+  checkTable(value)
+  return value
 }

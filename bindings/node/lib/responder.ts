@@ -4,6 +4,7 @@ import { andThen, find, FunctionReference, isFunction, MISSING, type Named } fro
 import { ClassType, FunctionValue, type HostObject } from './host-objects.js'
 import { idFromBytes, isFunctionId } from './ids.js'
 import { NOT_HANDLED, type OsHandler } from './os.js'
+import type { ImageCallback } from './output.js'
 import { typeNameOf } from './records.js'
 import type { Call, Description, Question } from './protocol.js'
 
@@ -13,6 +14,7 @@ export class Responder {
     private readonly boundary: Boundary,
     private readonly lookup: Named,
     private readonly os: OsHandler | undefined,
+    private readonly showImage: ImageCallback | undefined,
   ) {}
 
   /** Gives a value, `MISSING`, or a promise of either. It throws what the host's code throws. */
@@ -30,6 +32,8 @@ export class Responder {
         return MISSING
       case 'description':
         return this.#describe(question)
+      case 'image':
+        return this.showImage ? andThen(this.showImage.call(undefined, question[1], question[2]), () => null) : MISSING
       case 'lookup': {
         const [, name, object] = question
         if (object) return this.#object(object, name).read(name)

@@ -157,10 +157,11 @@ export class MontySession implements AsyncDisposable {
     ]
   }
 
-  #begin({ externalLookup = {}, os, printCallback = this.#backend.print, signal }: SnapshotOptions): Feed {
+  #begin(options: SnapshotOptions): Feed {
+    const { externalLookup = {}, os, printCallback = this.#backend.print, imageCallback, signal } = options
     const print: PrintCallback =
       printCallback instanceof Collector ? printCallback.write.bind(printCallback) : printCallback
-    const responder = new Responder(this.#boundary, externalLookup, os)
+    const responder = new Responder(this.#boundary, externalLookup, os, imageCallback)
     return (this.#feed = new Feed({ core: this.#core, boundary: this.#boundary, responder, print, signal }))
   }
 

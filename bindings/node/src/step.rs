@@ -57,6 +57,7 @@ fields! {
         Question::Handler(call) => write_call(out, "os", 0, call),
         Question::AsyncHandler { call_id, call } => write_call(out, "asyncOs", *call_id, call),
         Question::Lookup { name, object } => write_list!(out, "lookup", *name, *object),
+        Question::Image(image) => write_list!(out, "image", &image.data[..], image.media_type),
         Question::Module(name) => write_list!(out, "module", *name),
         Question::Stubs(names) => write_list!(out, "stubs", *names),
         Question::TypeHints { .. } => write_list!(out, "hints"),

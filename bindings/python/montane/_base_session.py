@@ -15,7 +15,7 @@ from ._workspace import WorkspaceFiles
 
 if TYPE_CHECKING:
     from ._tracing import TracedSession
-    from ._types import ExternalModules, Mounts, OsHandler, PrintCallback
+    from ._types import ExternalModules, ImageCallback, Mounts, OsHandler, PrintCallback
 
 
 class NoAutomaticAnswer(RuntimeError):
@@ -83,9 +83,12 @@ class BaseSession:
         external_lookup: Mapping[str, Any] | None = None,
         print_callback: PrintCallback | None = None,
         os: OsHandler | None = None,
+        image_callback: ImageCallback | None = None,
     ) -> Responder:
         make = Responder if self._traced is None else self._traced.responder
-        return make(self._core, self._values, self._modules, self._is_async, external_lookup, print_callback, os)
+        return make(
+            self._core, self._values, self._modules, self._is_async, external_lookup, print_callback, os, image_callback
+        )
 
     def _feed(
         self,
@@ -99,10 +102,13 @@ class BaseSession:
         mount: Mounts | None = None,
         cwd: str | PathLike[str] | None = None,
         os: OsHandler | None = None,
+        image_callback: ImageCallback | None = None,
         skip_type_check: bool = False,
     ) -> Responder:
         """Begin a feed, whose requests are `shown` as snapshots or else answered by the responder."""
-        responder = self._responder(external_lookup=external_lookup, print_callback=print_callback, os=os)
+        responder = self._responder(
+            external_lookup=external_lookup, print_callback=print_callback, os=os, image_callback=image_callback
+        )
         if not isinstance(code, str):
             raise TypeError(f"code must be a str, not {type(code).__name__}")
         if inputs is not None:

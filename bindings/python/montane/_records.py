@@ -17,6 +17,7 @@ from typing import Any, NamedTuple
 from uuid import UUID
 from zoneinfo import ZoneInfo
 
+from . import _package_values
 from ._crossing import Record
 from ._errors import native_exception
 from ._exception_types import builtin_exception_class, shared_base
@@ -212,9 +213,13 @@ class Records:
         if isinstance(value, HostObject):
             self.grant(value)
             return value._record()
+        if record := _package_values.export(value):
+            return record
         return next(EXPORTERS[cls] for cls in type(value).__mro__ if cls in EXPORTERS)(value)
 
     def restore(self, kind: str, fields: list[Any]) -> object:
+        if kind in _package_values.PACKAGE_OF_KIND:
+            return _package_values.restore(kind, fields)
         if kind in _FIELD_TYPES and not all(map(isinstance, fields, _FIELD_TYPES[kind])):
             raise TypeError(f"a {kind} has a field of the wrong type")
         granted = self.granted.get(fields[_OWNER_FIELD[kind]]) if kind in _OWNER_FIELD else None

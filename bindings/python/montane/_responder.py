@@ -12,7 +12,7 @@ from ._output import to_host_streams
 if TYPE_CHECKING:
     from ._core import Session, Step
     from ._host_objects import HostObject
-    from ._types import ExternalModules, OsHandler, PrintCallback
+    from ._types import ExternalModules, ImageCallback, OsHandler, PrintCallback
     from ._values import Values
 
 
@@ -90,7 +90,7 @@ class Modules:
 class Responder:
     """Puts the questions of one feed to the host's code, and passes the answers on."""
 
-    __slots__ = ("_core", "_is_async", "_lookup", "_modules", "_os", "_print", "_values")
+    __slots__ = ("_core", "_image", "_is_async", "_lookup", "_modules", "_os", "_print", "_values")
 
     def __init__(
         self,
@@ -101,6 +101,7 @@ class Responder:
         external_lookup: Mapping[str, Any] | None,
         print_callback: PrintCallback | None,
         os: OsHandler | None,
+        image_callback: ImageCallback | None,
     ) -> None:
         if external_lookup is not None and not isinstance(external_lookup, MAPPINGS):
             raise TypeError(f"external_lookup must be a mapping, not {type(external_lookup).__name__}")
@@ -108,10 +109,12 @@ class Responder:
             raise TypeError(f"print_callback must be callable or a collector, not {type(print_callback).__name__}")
         if os is not None and not callable(os):
             raise TypeError(f"os must be callable, not {type(os).__name__}")
+        if image_callback is not None and not callable(image_callback):
+            raise TypeError(f"image_callback must be callable, not {type(image_callback).__name__}")
         self._core, self._values, self._modules, self._is_async = core, values, modules, is_async
         self._lookup: Mapping[str, Any] = {} if external_lookup is None else external_lookup
         self._print = to_host_streams if print_callback is None else print_callback
-        self._os = os
+        self._os, self._image = os, image_callback
 
     @property
     def has_handler(self) -> bool:
@@ -175,6 +178,9 @@ class Responder:
             return self._modules.stubs(step[2])
         if tag == "hints" or tag == "description":
             return self._about(tag, step[2], step[3])
+        if tag == "image":
+            shown = MISSING if self._image is None else self._image(step[2], step[3])
+            return _nothing_later(shown) if is_awaitable(shown) else shown if shown is MISSING else None
         if self._os is None:
             return MISSING
         reply = self._os(name=name, args=step[3], kwargs=step[4], is_async=self._is_async)
@@ -233,3 +239,7 @@ def _unless_declined(reply: object) -> object:
 
 async def _unless_declined_later(reply: Awaitable[object]) -> object:
     return _unless_declined(await reply)
+
+
+async def _nothing_later(work: Awaitable[object]) -> None:
+    await work

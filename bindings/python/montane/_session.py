@@ -29,6 +29,7 @@ class MontySession(BaseSession):
 
         `inputs` are copied in as globals. `external_lookup` serves the names that the code leaves undefined, and its
         callables become host functions. `print_callback` takes the output, which otherwise goes to the host's streams.
+        `image_callback(data, media_type)` takes each figure that the program shows.
         `mount` and then `os` answer calls to the operating system, and `cwd` moves the working directory. Callbacks
         run on the calling thread. `skip_type_check` runs this feed unchecked in a session that checks types.
         """

@@ -116,6 +116,7 @@ ExternalSettledResult: TypeAlias = ExternalReturnValue | ExternalException | Ext
 ExternalResult: TypeAlias = ExternalSettledResult | ExternalFuture
 
 PrintCallback: TypeAlias = Callable[[Literal["stdout", "stderr"], str], object] | CollectString | CollectStreams
+ImageCallback: TypeAlias = Callable[[bytes, str], object]
 Mounts: TypeAlias = MountDir | Sequence[MountDir]
 ExternalModules: TypeAlias = Mapping[str, "ExternalModule | Callable[[], Any]"]
 
@@ -132,6 +133,7 @@ class Callbacks(TypedDict, total=False):
     external_lookup: Mapping[str, Any] | None
     print_callback: PrintCallback | None
     os: OsHandler | None
+    image_callback: ImageCallback | None
 
 
 class FeedOptions(Callbacks, total=False):

@@ -126,7 +126,9 @@ impl<'py> Packer<'py> {
         } else if let Ok(bytes) = value.cast_exact::<PyBytes>() {
             self.writer.bytes(bytes.as_bytes());
         } else if let Ok(bytes) = value.cast_exact::<PyByteArray>() {
-            self.writer.byte_array(&bytes.to_vec());
+            #[expect(unsafe_code)]
+            // SAFETY: no Python code runs, and so nothing resizes it, while it is copied.
+            self.writer.byte_array(unsafe { bytes.as_bytes() });
         } else if let Ok(complex) = value.cast_exact::<PyComplex>() {
             self.writer.complex(complex.real(), complex.imag());
         } else if value.is(value.py().Ellipsis()) {

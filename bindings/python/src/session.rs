@@ -92,6 +92,10 @@ impl Session {
             Question::Handler(call) => self.call_step(intern!(py, "os"), 0, call),
             Question::AsyncHandler { call_id, call } => self.call_step(intern!(py, "async_os"), *call_id, call),
             Question::Lookup { name, object } => ("lookup", name, object_id(py, *object)).into_bound_py_any(py),
+            Question::Image(image) => {
+                let data = PyBytes::new(py, &image.data);
+                ("image", OsFunction::ShowImage.name(), data, image.media_type).into_bound_py_any(py)
+            }
             Question::Module(name) => ("module", name).into_bound_py_any(py),
             Question::Stubs(names) => ("stubs", OsFunction::ImportStubs.name(), names).into_bound_py_any(py),
             Question::TypeHints { function, object } => {

@@ -61,22 +61,22 @@ mod repl;
 mod snapshot;
 
 pub use hooks::{Hooks, PrintWriter};
-#[cfg(feature = "mounts")]
-pub use montane_fs::{DEFAULT_MEMORY_USAGE_LIMIT, DIRECTORY_WRITE_BYTES, MountMode, MountSpec, MountTable};
-#[cfg(feature = "pool")]
-pub use montane_pool::{self as pool, Checkout, Pool};
 #[cfg(feature = "charts")]
 use montane_charts as _;
+#[cfg(feature = "mounts")]
+pub use montane_fs::{DEFAULT_MEMORY_USAGE_LIMIT, DIRECTORY_WRITE_BYTES, MountMode, MountSpec, MountTable};
 #[cfg(feature = "numpy")]
 use montane_numpy as _;
 #[cfg(feature = "pandas")]
 use montane_pandas as _;
+#[cfg(feature = "pool")]
+pub use montane_pool::{self as pool, Checkout, Pool};
 #[cfg(feature = "sqlite")]
 use montane_sqlite as _;
 use montane_stdlib as _;
 pub use montane_types::{
-    self as types, CallId, Grants, MontyException, MontyObject, ResourceLimits, ResourceTracker, SessionConfig, Stream,
-    Usage, Workspace, WorkspaceFiles,
+    self as types, CallId, Grants, Image, MontyException, MontyObject, ResourceLimits, ResourceTracker, SessionConfig,
+    Stream, Usage, Workspace, WorkspaceFiles,
 };
 pub use montane_vm::LoadError;
 pub use montane_vm::Packages;

@@ -45,6 +45,14 @@ export const FIELD_COUNTS = {
   Builtin: 2,
   FileHandle: 3,
   Opaque: 1,
+  EnumMember: 2,
+  Array: 4,
+  NumpyScalar: 2,
+  Column: 3,
+  Index: 4,
+  Series: 3,
+  DataFrame: 3,
+  PandasScalar: 2,
 } as const
 
 export type Kind = keyof typeof FIELD_COUNTS

@@ -150,7 +150,7 @@ export class BaseSandbox implements AsyncDisposable {
       const dump = agent.ask('load', saved)
       for (const call of agent.ask('waiting')) held.set(call[1], await tools.revalidate(call))
       if (held.size === 0) await session.loadSession(dump)
-      else this.#step = await session.loadSnapshot(dump, { mount: options.mount, printCallback: this.#print })
+      else this.#step = await session.loadSnapshot(dump, { mount: options.mount, ...this.#output })
       return this
     } catch (error) {
       await this.close()
@@ -189,7 +189,7 @@ export class BaseSandbox implements AsyncDisposable {
     const { session, setup, options: given } = this.#parts
     // The checker takes these names as defined, though their classes are made on first use.
     const externalLookup = given.typeCheck ? new Map(setup[4].map((name) => [name, null])) : undefined
-    const feed = { inputs: options.inputs, externalLookup, mount: given.mount, printCallback: this.#print }
+    const feed = { inputs: options.inputs, externalLookup, mount: given.mount, ...this.#output }
     return this.#conclude(options.signal, async (run, signal) => {
       await this.#install()
       signal.throwIfAborted()
@@ -232,7 +232,11 @@ export class BaseSandbox implements AsyncDisposable {
     return this.close()
   }
 
-  readonly #print = (_stream: string, text: string): void => this.#parts.agent.ask('print', text)
+  readonly #images: Uint8Array[] = []
+  readonly #output = {
+    printCallback: (_stream: string, text: string): void => this.#parts.agent.ask('print', text),
+    imageCallback: (data: Uint8Array) => this.#images.push(data),
+  }
 
   #requireIdle(signal?: AbortSignal): void {
     if (this.#isClosed) throw new Error('the sandbox is closed')
@@ -291,6 +295,7 @@ export class BaseSandbox implements AsyncDisposable {
     this.#endFeed()
     await this.#interrupt(step)
     this.#parts.agent.ask('finish', '')
+    this.#images.length = 0
   }
 
   #endFeed(): void {
@@ -311,7 +316,8 @@ export class BaseSandbox implements AsyncDisposable {
     const traceback = error instanceof MontyConversionError ? error.message : error?.display()
     const text = agent.ask('finish', traceback ?? (ok ? shown : null))
     const files = await session.files.takeChanged()
-    return outcomeOf({ ok, text, error, files, images: [], approvals: this.approvals, calls }, () => {
+    const images = this.#images.splice(0)
+    return outcomeOf({ ok, text, error, files, images, approvals: this.approvals, calls }, () => {
       if (typeof packed === 'string')
         throw new MontyConversionError(`cannot take the value from the sandbox: ${packed}`)
       return packed instanceof Uint8Array ? session.unpack(packed) : null

@@ -151,7 +151,7 @@ class BaseSandbox:
         self._state = "idle"
         try:
             if self._dump is not None and len(self._ledger):
-                loading = self._session.load_snapshot(self._dump, mount=self._mounts, print_callback=self._output)
+                loading = self._session.load_snapshot(self._dump, mount=self._mounts, **self._output.callbacks())
                 self._step = await self._waiter.get(loading)
             elif self._dump is not None:
                 await self._waiter.get(self._session.load_session(self._dump))
@@ -196,7 +196,7 @@ class BaseSandbox:
             self._ledger.set_installed(toolbox)
         start = self._session.feed_start
         return await self._waiter.get(
-            start(code, inputs=inputs, external_lookup=self._declared, print_callback=self._output, mount=self._mounts)
+            start(code, inputs=inputs, external_lookup=self._declared, mount=self._mounts, **self._output.callbacks())
         )
 
     async def _resume(self, decisions: Mapping[str, bool | str]) -> Outcome:
@@ -212,6 +212,7 @@ class BaseSandbox:
     async def _conclude(self, begin: Callable[[Run], Awaitable[Any]]) -> Outcome:
         run, error = Run(self._waiter, self._tools, self._ledger, self._held), None
         self._state, self._output.transcript = "running", _core.Transcript(self._max_text)
+        self._output.take_images()
         try:
             try:
                 if (step := await begin(run)) is not None:
@@ -253,6 +254,7 @@ class BaseSandbox:
             text=self._output.transcript.finish(ending.encode(errors="backslashreplace").decode()),
             error=error,
             files=self._session.files.take_changed(),
+            images=self._output.take_images(),
             approvals=self.approvals,
             calls=run.calls,
             _convert=convert,
@@ -260,10 +262,18 @@ class BaseSandbox:
 
 
 class _Output:
-    """A feed keeps its `print_callback`, while each of its outcomes has a text of its own."""
+    """A feed keeps its callbacks, while each of its outcomes has a text and images of its own."""
 
     def __init__(self) -> None:
         self.transcript = _core.Transcript(0)
+        self._images: list[bytes] = []
 
-    def __call__(self, _stream: str, text: str) -> None:
-        self.transcript.push(text)
+    def callbacks(self) -> dict[str, Callable[..., None]]:
+        return {
+            "print_callback": lambda _stream, text: self.transcript.push(text),
+            "image_callback": lambda data, _media_type: self._images.append(data),
+        }
+
+    def take_images(self) -> list[bytes]:
+        images, self._images = self._images, []
+        return images

@@ -5,6 +5,7 @@ from __future__ import annotations
 import functools
 import inspect
 import json
+import re
 import typing
 import weakref
 from collections.abc import Callable, Generator, Iterable, Iterator
@@ -50,6 +51,11 @@ def _returned(hint: Any) -> Any:
     return Iterable[(*typing.get_args(hint), Any)[0]] if is_lazy else hint  # type: ignore[misc]
 
 
+def _has_tables(hint: object) -> bool:
+    """Whether it names a class of numpy or pandas, for which Pydantic has no schema."""
+    return re.search(r"\b(numpy|pandas)\.", repr(hint)) is not None
+
+
 class Contract:
     """It holds no reference to the function, so that it can be shared by the closures and methods of one definition."""
 
@@ -70,7 +76,9 @@ class Contract:
         more = next((hints.get(it.name, Any) for it in parameters if it not in named), None)
         self._more: TypeAdapter[Any] | None = None if more is None else TypeAdapter(dict[str, more])  # type: ignore[valid-type]
         self._arguments = self._adapter({it.name: self._field(it, hints.get(it.name, Any)) for it in named})
-        self._result: TypeAdapter[Any] = TypeAdapter(_returned(hints.get("return", Any)))
+        returned = _returned(hints.get("return", Any))
+        config = ConfigDict(arbitrary_types_allowed=True) if _has_tables(returned) else None
+        self._result: TypeAdapter[Any] = TypeAdapter(returned, config=config)
         self.returns = schema_of(self._result, "serialization", self.classes)
         self.parameters = self._parameters_schema(named, more)
         takes_extras = any(getattr(cls, "model_config", {}).get("extra") == "allow" for cls in self.classes.values())
@@ -84,7 +92,8 @@ class Contract:
     @staticmethod
     def _adapter(fields: dict[str, Any]) -> TypeAdapter[Any]:
         arguments = TypedDict("__Arguments", fields)  # type: ignore[misc]
-        arguments.__pydantic_config__ = ConfigDict(extra="forbid")  # type: ignore[attr-defined]
+        config = ConfigDict(extra="forbid", arbitrary_types_allowed=_has_tables(fields))
+        arguments.__pydantic_config__ = config  # type: ignore[attr-defined]
         return TypeAdapter(arguments)
 
     def _parameters_schema(self, named: list[inspect.Parameter], more: object) -> dict[str, Any]:

@@ -19,6 +19,7 @@ _ENUM_BASES = {
     int: "int, Enum",
     enum.Enum: "Enum",
 }
+_TABLES = ("numpy.ndarray", "pandas.DataFrame", "pandas.Series")
 _BOUNDS = {"ge": "minimum", "gt": "exclusiveMinimum", "le": "maximum", "lt": "exclusiveMaximum"}
 
 
@@ -76,6 +77,10 @@ class _Generator(GenerateJsonSchema):
         classes = dict.fromkeys(type(member) for member in members)
         choices = [{**self._enum(cls), "x-only": [it.name for it in members if type(it) is cls]} for cls in classes]
         return {"anyOf": choices + [{"const": value} for value in schema["expected"] if type(value) not in classes]}
+
+    def is_instance_schema(self, schema: core.IsInstanceSchema) -> JsonSchemaValue:
+        name = f"{schema['cls'].__module__.partition('.')[0]}.{schema['cls'].__name__}"
+        return {"type": "object", "format": name} if name in _TABLES else super().is_instance_schema(schema)
 
     def decimal_schema(self, schema: core.DecimalSchema) -> JsonSchemaValue:
         given: dict[str, Any] = dict(schema)

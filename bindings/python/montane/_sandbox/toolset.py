@@ -114,7 +114,10 @@ class Toolset:
                 except (TypeError, ValueError) as error:
                     reason = str(error)
                     continue
-                data = _core.decode(self.values, self.as_bytes(tool, arguments))
+                # Tables have no plain equality.
+                if (encoded := self.as_bytes(tool, arguments)) == shown:
+                    return arguments
+                data = _core.decode(self.values, encoded)
                 if data == wanted or repr(data) == repr(wanted):
                     return arguments
                 reason = "the tool would now get other arguments than were shown"

@@ -70,6 +70,8 @@ pub struct Allowance<'a, 'py> {
     /// The work of reading the largest int so far.
     pub largest_int: f64,
     pub has_decimals: bool,
+    /// How deeply hashing any one value so far would recurse.
+    pub greatest_depth: usize,
 }
 
 pub fn too_slow(reason: &str) -> PyErr {
@@ -88,6 +90,7 @@ impl<'a, 'py> Allowance<'a, 'py> {
             next_turn: BYTES_BETWEEN_TURNS,
             largest_int: 0.0,
             has_decimals: false,
+            greatest_depth: 0,
         }
     }
 

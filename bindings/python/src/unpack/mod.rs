@@ -73,6 +73,7 @@ impl<'py> Unpacker<'_, 'py> {
             take(self, child)?;
         }
         self.reader.leave();
+        self.allowance.greatest_depth = self.allowance.greatest_depth.max(contents.depth);
         Ok(contents)
     }
 
@@ -124,7 +125,7 @@ impl<'py> Unpacker<'_, 'py> {
 
     fn record(&mut self, kind: Kind) -> PyResult<Bound<'py, PyAny>> {
         let fields = self.items(kind.fields().len())?;
-        records::pay_for(&mut self.allowance, kind, &fields)?;
+        records::pay_for(&mut self.allowance, kind, &fields, self.weight)?;
         self.weight = records::weight(kind, &fields, self.weight);
         self.values.call_method1(intern!(self.values.py(), "restore"), (kind.name(), fields))
     }

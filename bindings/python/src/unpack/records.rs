@@ -1,8 +1,9 @@
 //! What records cost to build, and weigh as keys.
 
-use super::allowance::{Allowance, Weight};
+use super::allowance::{Allowance, Weight, too_slow};
 use super::keys::LIGHT;
 use montane_types::Kind;
+use montane_types::packed::MAX_DEPTH;
 use pyo3::prelude::*;
 use pyo3::types::{PyBool, PyByteArray, PyDict, PyInt, PyList, PyString, PyTuple};
 
@@ -23,8 +24,24 @@ fn size(field: &Bound<'_, PyAny>) -> PyResult<usize> {
     }
 }
 
+/// numpy and pandas may read, copy and hash all of the contents, in which each use of a shared part weighs again.
+fn pay_for_table(allowance: &mut Allowance, kind: Kind, fields: &[Bound<'_, PyAny>], contents: Weight) -> PyResult<()> {
+    /// What one unit of a comparison's weight stands for: so many bytes of a blob, or one item.
+    const UNIT_BYTES: f64 = 32.0;
+    if allowance.greatest_depth > MAX_DEPTH {
+        return Err(too_slow(&format!("it has arrays, and a part that is nested more than {MAX_DEPTH} levels deep")));
+    }
+    allowance.spend(contents.comparison, "its arrays or tables repeat large parts")?;
+    let is_wrapped_as_it_is = kind == Kind::Array && fields.iter().any(|it| it.is_exact_instance_of::<PyByteArray>());
+    let copied = if is_wrapped_as_it_is { 0.0 } else { contents.comparison * UNIT_BYTES / 2.0 };
+    allowance.allocate((copied as usize).saturating_add(if kind == Kind::Array { 200 } else { 2000 }))
+}
+
 /// Pays for building a record, whose fields may be large parts that other records share.
-pub fn pay_for(allowance: &mut Allowance, kind: Kind, fields: &[Bound<'_, PyAny>]) -> PyResult<()> {
+pub fn pay_for(allowance: &mut Allowance, kind: Kind, fields: &[Bound<'_, PyAny>], contents: Weight) -> PyResult<()> {
+    if matches!(kind, Kind::Array | Kind::Column | Kind::Index | Kind::Series | Kind::DataFrame) {
+        return pay_for_table(allowance, kind, fields, contents);
+    }
     if matches!(kind, Kind::Date | Kind::Time | Kind::DateTime | Kind::TimeDelta | Kind::TimeZone) {
         return Ok(());
     }
@@ -54,6 +71,7 @@ pub fn weight(kind: Kind, fields: &[Bound<'_, PyAny>], contents: Weight) -> Weig
             return Weight::flat(METHOD, METHOD);
         }
         (Kind::Date | Kind::Time | Kind::DateTime | Kind::TimeDelta | Kind::TimeZone | Kind::NamedTuple, _) => 0.0,
+        (Kind::NumpyScalar, _) => 0.0,
         (Kind::Decimal, _) => LIGHT,
         _ => METHOD,
     };

@@ -402,7 +402,25 @@ impl Sequel for Give {
     }
 }
 
+#[derive(State)]
+struct Keeping(Value);
+
+resumable!(Keeping, "keeping");
+
+impl Sequel for Keeping {
+    fn resume(self, _: &mut Vm, outcome: Step) -> Step {
+        outcome
+    }
+}
+
 impl Vm {
+    /// If `step` has paused, holds a reference to `operand` in place of the caller's. pandas tells a temporary from a
+    /// named object by the count, which so must not depend on pauses.
+    #[inline]
+    pub(crate) fn keeping(&mut self, step: Step, operand: &Value) -> Step {
+        if is_paused(&step) { self.suspend(Keeping(operand.clone())) } else { step }
+    }
+
     /// Gives `result` in place of what `step` gives.
     #[inline]
     pub fn then_give(&mut self, step: Step, result: impl Into<Value>) -> Step {

@@ -24,7 +24,7 @@ pub enum Type {
 }
 
 /// A schema's `format`, the name inside, and the module and name that it is imported from.
-pub const LIBRARY_CLASSES: [(&str, &str, &str, &str); 7] = [
+pub const LIBRARY_CLASSES: [(&str, &str, &str, &str); 10] = [
     ("date", "date", "datetime", "date"),
     ("date-time", "datetime", "datetime", "datetime"),
     // Under its own name it would pass for the module `time`.
@@ -33,6 +33,9 @@ pub const LIBRARY_CLASSES: [(&str, &str, &str, &str); 7] = [
     ("decimal", "Decimal", "decimal", "Decimal"),
     ("path", "Path", "pathlib", "Path"),
     ("uuid", "UUID", "uuid", "UUID"),
+    ("numpy.ndarray", "ndarray", "numpy", "ndarray"),
+    ("pandas.DataFrame", "DataFrame", "pandas", "DataFrame"),
+    ("pandas.Series", "Series", "pandas", "Series"),
 ];
 
 impl Type {

@@ -150,9 +150,10 @@ impl<'a> Reader<'a> {
             "integer" => Type::Builtin("int"),
             "number" => Type::Builtin("float"),
             "string" if format == "binary" => Type::Builtin("bytes"),
-            "string" => {
-                LIBRARY_CLASSES.iter().find(|it| it.0 == format).map_or(Type::Builtin("str"), |it| Type::Library(it.1))
+            "string" | "object" if let Some(class) = LIBRARY_CLASSES.iter().find(|it| it.0 == format) => {
+                Type::Library(class.1)
             }
+            "string" => Type::Builtin("str"),
             "array" => self.array(schema, hint)?,
             "object" if schema["properties"].as_object().is_some_and(|all| !all.is_empty()) => {
                 self.class(schema, hint)?

@@ -5,10 +5,13 @@ use crate::import::ImportSearch;
 use crate::timers::Timers;
 use crate::{Clock, HostState, Mounts};
 use montane_types::{
-    Answer, Call, CallId, Feed, MontyException, MontyObject, ObjectId, OsFunction, OsService, Packed, Request,
+    Answer, Call, CallId, Feed, Image, MontyException, MontyObject, ObjectId, OsFunction, OsService, Packed, Request,
     RequestKind, ResourceLimits, Settled, Writer, collapse_path,
 };
 use std::time::Duration;
+
+/// A host may keep all the images of a feed.
+const MAX_IMAGE_BYTES: usize = 128 << 20;
 
 /// What to do next about a request.
 #[derive(Debug)]
@@ -38,6 +41,8 @@ pub enum Question {
     TypeHints { function: Option<String>, object: Option<ObjectId> },
     /// The docstring and the parameters of the same, in the form that [`OsFunction::Describe`] gives.
     Description { function: Option<String>, object: Option<ObjectId> },
+    /// Show a picture, and answer with `None`. If it is declined, the program warns that it has no display.
+    Image(Image),
     /// Call the `os` handler. Paths are collapsed.
     Handler(Call),
     /// As `Handler`, for `asyncio.sleep`, which may be answered with a future.
@@ -54,6 +59,7 @@ pub(crate) struct Router {
     clock: Clock,
     timers: Timers,
     import: Option<ImportSearch>,
+    image_bytes: usize,
 }
 
 fn os_function(request: &Request) -> Option<(OsFunction, &Call)> {
@@ -88,9 +94,10 @@ pub fn handler_view(call: &Call) -> Call {
     Call { name: call.name.clone(), args, kwargs: call.kwargs.clone(), ..*call }
 }
 
-/// Whether a host that is shown each request is spared this one, which code such as `functools.wraps` makes in passing.
+/// Whether a host that is shown each request is spared this one. Code such as `functools.wraps` asks for a description
+/// in passing, and an image is output.
 pub(crate) fn is_never_shown(request: &Request) -> bool {
-    matches!(os_function(request), Some((OsFunction::Describe, _)))
+    matches!(os_function(request), Some((OsFunction::Describe | OsFunction::ShowImage, _)))
 }
 
 /// A request as a snapshot shows it.
@@ -105,7 +112,7 @@ pub(crate) fn shown_request(request: &Request) -> Request {
 impl Router {
     pub fn new(limits: ResourceLimits, clock: Clock) -> Self {
         let (timers, mounts) = Default::default();
-        Self { budget: Budget::new(limits, clock), mounts, clock, timers, import: None }
+        Self { budget: Budget::new(limits, clock), mounts, clock, timers, import: None, image_bytes: 0 }
     }
 
     /// Checks a feed, and gives it its mounts and its first working directory.
@@ -125,7 +132,7 @@ impl Router {
     }
 
     pub fn end_feed(&mut self) {
-        (self.timers, self.import) = Default::default();
+        (self.timers, self.import, self.image_bytes) = Default::default();
         self.budget.end_feed();
     }
 
@@ -209,6 +216,7 @@ impl Router {
             OsFunction::ImportStubs | OsFunction::TypeHints | OsFunction::Describe => {
                 question_of_types(function, call).map_or(Action::Answer(Answer::NotFound), Action::Ask)
             }
+            OsFunction::ShowImage => self.show(call),
             OsFunction::AsyncSleep => Action::Ask(Question::AsyncHandler { call_id, call: call.clone() }),
             _ => match (function.service(), self.mounts.0.handle_os_call(call)) {
                 (_, Some(answer)) => Action::Answer(answer),
@@ -216,6 +224,15 @@ impl Router {
                 (OsService::MountExtra | OsService::Driver, None) => Action::Answer(Answer::NotFound),
             },
         }
+    }
+
+    fn show(&mut self, call: &Call) -> Action {
+        self.image_bytes = self.image_bytes.saturating_add(call.args.as_bytes().len());
+        if self.image_bytes > MAX_IMAGE_BYTES {
+            let message = format!("one run can show at most {} MiB of images", MAX_IMAGE_BYTES >> 20);
+            return Action::Answer(Answer::Raise(MontyException::new("RuntimeError", message)));
+        }
+        Image::of(call).map_or(Action::Answer(Answer::NotFound), |image| Action::Ask(Question::Image(image)))
     }
 
     fn start_sleep(&mut self, call_id: CallId, length: Duration) -> Answer {

@@ -54,12 +54,10 @@ impl HostStore for HostDir {
             let name = from_host(&entry.file_name());
             room.take_entry(&name)?;
             let format = entry.file_type()?;
-            let kind = if format.is_dir() || format.is_file() {
-                Kind { is_dir: format.is_dir(), is_file: format.is_file(), is_symlink: false }
-            } else {
-                // Some file systems leave the type out of a listing.
-                entry.metadata().map_or_else(|_| Kind::default(), |metadata| to_stat(&metadata).kind())
-            };
+            // Some file systems leave the type out of a listing.
+            let is_known = format.is_dir() || format.is_file() || format.is_symlink();
+            let format = if is_known { format } else { entry.metadata().map_or(format, |it| it.file_type()) };
+            let kind = Kind { is_dir: format.is_dir(), is_file: format.is_file(), is_symlink: format.is_symlink() };
             entries.push(Entry { name, kind });
         }
         entries.sort_unstable_by(|a, b| a.name.cmp(&b.name));

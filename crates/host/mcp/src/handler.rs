@@ -79,7 +79,7 @@ fn run_python(shared: &Shared, slot: &mut Option<Sandbox>, code: &str, mut run: 
     let files = slot.as_mut().and_then(|it| it.checkout.take_changed_files().ok()).unwrap_or_default();
     let text = Some(run.transcript.finish(&ending)).filter(|text| !text.is_empty());
     let text = ContentBlock::text(text.unwrap_or_else(|| "(no output)".to_owned()));
-    let content = std::iter::once(text).chain(resources::images(&files)).collect();
+    let content = std::iter::once(text).chain(resources::images(&run.images, &files)).collect();
     (if outcome.is_ok() { CallToolResult::success(content) } else { CallToolResult::error(content) }, !files.is_empty())
 }
 
@@ -126,7 +126,8 @@ impl Handler {
 
     async fn run(&self, code: String, context: RequestContext<RoleServer>) -> Reply<CallToolResult> {
         let calls = Calls::new(self.catalog().await?, context.peer.clone());
-        let run = Run { calls, transcript: Transcript::new(Transcript::DEFAULT_LIMIT), cancelled: context.ct };
+        let transcript = Transcript::new(Transcript::DEFAULT_LIMIT);
+        let run = Run { calls, transcript, images: Vec::new(), cancelled: context.ct };
         let shared = self.shared.clone();
         let (result, has_new_files) = self.with_sandbox(move |slot| run_python(&shared, slot, &code, run)).await?;
         if has_new_files {

@@ -2,6 +2,7 @@
 
 use crate::McpConfig;
 use crate::calls::Calls;
+use crate::resources::{MAX_IMAGE_BYTES, MAX_IMAGES};
 use montane_agent::{CALL, Transcript};
 use montane_pool::{
     Answerers, Checkout, CheckoutOptions, Event, MountSpec, Patience, Pauses, Pool, PoolError, Question,
@@ -26,6 +27,7 @@ pub struct Sandbox {
 pub struct Run {
     pub calls: Calls,
     pub transcript: Transcript,
+    pub images: Vec<Vec<u8>>,
     pub cancelled: CancellationToken,
 }
 
@@ -86,7 +88,19 @@ impl Run {
                     Handle::current().block_on(tokio::time::timeout(timeout.unwrap_or(Duration::MAX), settled));
                 Answer::Settled(settled.ok().flatten().unwrap_or_default())
             }
+            Question::Image(image) => {
+                self.show(image.data);
+                Answer::Return(Packed::NONE)
+            }
             _ => Answer::NotFound,
         }
+    }
+
+    fn show(&mut self, image: Vec<u8>) {
+        if self.images.len() < MAX_IMAGES && image.len() <= MAX_IMAGE_BYTES {
+            return self.images.push(image);
+        }
+        let limit = format!("{MAX_IMAGES} images of {} MiB each", MAX_IMAGE_BYTES >> 20);
+        self.transcript.push(&format!("[An image was left out: a run can show {limit}.]\n"));
     }
 }

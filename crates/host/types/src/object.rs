@@ -53,6 +53,15 @@ impl MontyObject {
         Self::Record(Kind::HostFunction, vec![name.into(), Self::None])
     }
 
+    /// The number that a numpy number is, and any other value itself.
+    fn plain(&self) -> &Self {
+        let Self::Record(Kind::NumpyScalar, fields) = self else { return self };
+        match &fields[..] {
+            [Self::String(dtype), number] if !dtype.contains(['M', 'm']) => number,
+            _ => self,
+        }
+    }
+
     /// The text of a str or a path.
     pub fn as_str(&self) -> Option<&str> {
         if let Self::String(text) | Self::Path(text) = self { Some(text) } else { None }
@@ -60,17 +69,17 @@ impl MontyObject {
 
     /// The number, if this is an int that fits 64 bits.
     pub fn as_int(&self) -> Option<i64> {
-        if let Self::Int(value) = self { Some(*value) } else { None }
+        if let Self::Int(value) = self.plain() { Some(*value) } else { None }
     }
 
     /// The number, if this is a float or such an int.
     pub fn as_float(&self) -> Option<f64> {
-        if let Self::Float(value) = self { Some(*value) } else { self.as_int().map(|value| value as f64) }
+        if let Self::Float(value) = self.plain() { Some(*value) } else { self.as_int().map(|value| value as f64) }
     }
 
     /// The truth, if this is `True` or `False`.
     pub fn as_bool(&self) -> Option<bool> {
-        if let Self::Bool(value) = self { Some(*value) } else { None }
+        if let Self::Bool(value) = self.plain() { Some(*value) } else { None }
     }
 
     /// The items of a list, a tuple or a set.

@@ -55,12 +55,21 @@ impl Twister {
         Self { words, position: STATE_WORDS }
     }
 
-    #[cold]
+    #[inline(never)]
     fn regenerate(&mut self) {
-        for i in 0..STATE_WORDS {
-            let joined = self.words[i] & 1 << 31 | self.words[(i + 1) % STATE_WORDS] & u32::MAX >> 1;
-            self.words[i] = self.words[(i + 397) % STATE_WORDS] ^ joined >> 1 ^ ((joined & 1) * 0x9908_b0df);
+        let twist = |word: u32, next: u32, far: u32| {
+            let joined = word & 1 << 31 | next & u32::MAX >> 1;
+            far ^ joined >> 1 ^ (joined & 1).wrapping_neg() & 0x9908_b0df
+        };
+        // Split where the indices wrap, so that the loops vectorise.
+        let words = &mut self.words;
+        for i in 0..227 {
+            words[i] = twist(words[i], words[i + 1], words[i + 397]);
         }
+        for i in 227..STATE_WORDS - 1 {
+            words[i] = twist(words[i], words[i + 1], words[i - 227]);
+        }
+        words[STATE_WORDS - 1] = twist(words[STATE_WORDS - 1], words[0], words[396]);
         self.position = 0;
     }
 

@@ -6,7 +6,7 @@ use montane_bundle::standard::{HOSTED, Hosted};
 use super::Outcome;
 
 /// The files of those packages that are changed before they are compiled, each with its patch from `patches/`.
-const PATCHES: &[(&str, &str)] = &[];
+const PATCHES: &[(&str, &str)] = &[("pandas/core/common.py", include_str!("patches/pandas/common.patch"))];
 
 pub fn find(wheel: &WheelId) -> Option<&'static Hosted> {
     HOSTED.iter().find(|hosted| hosted.distribution == wheel.name)

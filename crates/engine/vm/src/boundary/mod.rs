@@ -9,6 +9,7 @@ mod exceptions;
 mod host_objects;
 mod names;
 mod pack;
+mod packages;
 mod proxies;
 mod records;
 mod unpack;

@@ -4,6 +4,7 @@ use montane_types::packed::{MAX_DEPTH, Seen};
 use montane_types::{Kind, MontyException, Packed, PackedError, Writer};
 
 use super::drain::Drained;
+use super::packages::is_numpy_number;
 use super::records::{self, Shape};
 use crate::builtins::bytearray::ByteArray;
 use crate::builtins::bytes::Bytes;
@@ -130,7 +131,7 @@ impl Packer<'_, '_> {
             self.writer.bool(truth);
         } else if value.is_none() {
             self.writer.none();
-        } else if let Some(number) = value.as_float() {
+        } else if let Some(number) = value.as_float().filter(|_| value.is_inline() || !is_numpy_number(value)) {
             self.writer.float(number);
         } else {
             return false;
@@ -219,7 +220,7 @@ impl Packer<'_, '_> {
         } else if let Some(bytes) = value.downcast::<ByteArray>() {
             vm.charge_bytes(bytes.len())?;
             self.writer.byte_array(&bytes.read());
-        } else if let Some(complex) = value.downcast::<Complex>() {
+        } else if let Some(complex) = value.downcast::<Complex>().filter(|_| !is_numpy_number(value)) {
             self.writer.complex(complex.number().re, complex.number().im);
         } else if value.is(&Value::ellipsis()) {
             self.writer.ellipsis();

@@ -4,7 +4,7 @@ use montane_types::Kind;
 
 use super::contents::contents;
 use super::drain::is_lazy;
-use super::{exceptions, host_objects, malformed, proxies, stand_in};
+use super::{exceptions, host_objects, malformed, packages, proxies, stand_in};
 use crate::builtins::exception::Exception;
 use crate::native::{Native, Owner};
 use crate::object::ClassEntry;
@@ -167,6 +167,9 @@ pub(super) fn export(vm: &mut Vm, value: &Value) -> PyResult<Shape> {
     if let Some((kind, name)) = builtin(value) {
         return Ok(Shape::Record(Kind::Builtin, vec![kind.into(), name.into()]));
     }
+    if let Some((kind, fields)) = packages::export(vm, value)? {
+        return Ok(Shape::Record(kind, fields));
+    }
     if let Some(shape) = export_by_class(vm, value)? {
         return Ok(shape);
     }
@@ -214,6 +217,9 @@ pub(super) fn import(vm: &mut Vm, kind: Kind, fields: &[Value]) -> PyResult<Valu
     }
     if let Some(crossing) = inventory::iter::<Crossing>().find(|crossing| crossing.kind == kind) {
         return (crossing.import)(vm, fields);
+    }
+    if let Some(value) = packages::import(vm, kind, fields)? {
+        return Ok(value);
     }
     let text = |index: usize| fields[index].downcast::<Str>().ok_or_else(|| malformed(kind));
     let tuple = |index: usize| fields[index].downcast::<Tuple>().ok_or_else(|| malformed(kind));

@@ -91,6 +91,20 @@ impl GeneratorFrames {
     }
 }
 
+#[members(super::runtime::RUNTIME)]
+impl FrameProbes {
+    /// Whether the frame at this depth is in the middle of `x[key] = value`, which CPython's code reads from `co_code`.
+    fn is_assigning_item(vm: &mut Vm, depth: i64) -> PyResult<bool> {
+        let depth = usize::try_from(depth).unwrap_or(usize::MAX);
+        vm.charge_items(depth.min(vm.stack.depth()))?;
+        let is_assigning = |view: FrameView<'_>| {
+            let instruction = view.code().bytecode.instrs.get(view.position() as usize);
+            matches!(instruction, Some(montane_bytecode::Instr::SetItem { .. }))
+        };
+        Ok(vm.frames().nth(depth).is_some_and(is_assigning))
+    }
+}
+
 #[members(FRAME)]
 impl FrameAttributes {
     fn __repr__(vm: &mut Vm, this: &Ref<Frame>) -> String {

@@ -114,8 +114,15 @@ impl Search {
     pub fn publish(self, vm: &mut Vm, module: Value) -> Step {
         crate::boundary::name_host_module(&module, &self.name)?;
         vm.modules().set_name(&self.name, &module)?;
+        let attribute = split_last(&self.name).1;
         if let Some(parent) = self.parent.as_ref().and_then(Value::downcast::<Module>) {
-            parent.dict.set_name(&split_last(&self.name).1, &module)?;
+            parent.dict.set_name(&attribute, &module)?;
+        } else if let Some(parent) = &self.parent {
+            // Any object can stand in `sys.modules` as a package.
+            let stored = vm.set_attr(parent, &attribute, module.clone());
+            stored.or_else(
+                |error| if error.is(&exc::ATTRIBUTE_ERROR) && !vm.is_aborting() { Ok(()) } else { Err(error) },
+            )?;
         }
         Ok(Flow::ready(module))
     }

@@ -99,6 +99,14 @@ impl Vm {
             Some(method) => (&method.function, Some(&method.receiver)),
             None => (callee, None),
         };
+        // In CPython the bound method outlives such a call, and so its receiver never counts as a temporary.
+        if link.is_some()
+            && callee.reference_count() == Some(1)
+            && receiver.is_some_and(|it| it.reference_count() == Some(1))
+        {
+            let step = self.call_any_spread(callee.clone(), positional, keywords.cloned(), None);
+            return self.keeping(step, callee);
+        }
         // Binding to a Python function runs no code, so the arguments can stay where they are.
         if let (Some(function), Some(tuple), Some(link)) =
             (function.exact::<Function>(), positional.exact::<Tuple>(), link)

@@ -219,7 +219,7 @@ impl Vm {
             return bytes.modify(|bytes| bytes[at] = byte).map(Flow::ready);
         }
         let step = self.start_special(object, s!("__setitem__"), &[key.clone(), value]);
-        step.unwrap_or_else(|| {
+        step.map(|step| self.keeping(step, object)).unwrap_or_else(|| {
             self.is_position_in(object, key)?;
             Err(type_error!("'{}' object does not support item assignment", object.type_name()))
         })

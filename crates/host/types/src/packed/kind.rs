@@ -74,4 +74,30 @@ kinds! {
     Opaque = 20 [repr],
     /// A member of an enum that a `Sandbox` has defined for its tools. It only enters the sandbox.
     EnumMember = 21 [type_name, value],
+    /// A numpy array. `dtype` is its little-endian `dtype.str`, or for a structured one the tuple `(names, formats,
+    /// offsets, itemsize)`, in which a format is a `(dtype, shape)`. `data` has the items in C order: as bytes, or
+    /// as a list for `|O` and for `T`, which is `StringDType`. `mask` is `None`, or for a masked array an `Array`.
+    Array = 22 [dtype, shape, data, mask],
+    /// A numpy number or time. `value` is the nearest plain number, which for a time is its count of units.
+    NumpyScalar = 23 [dtype, value],
+    /// A pandas array that is not a plain numpy one. By `dtype`, the other two fields are:
+    ///
+    /// - `str`, `string`: a list with `None` for what is missing, and `None`;
+    /// - `masked`, as `Int64` and `boolean` are: an `Array`, and an `Array` that is true where a value is missing;
+    /// - `zoned`: an `Array` of times in UTC, and their `TimeZone` or `ZoneInfo`;
+    /// - `category`: an `Array` of codes, and `(categories as an Index, is ordered)`;
+    /// - `period`: an `Array` of ordinals, and the frequency;
+    /// - `interval`: `(left, right)`, each an `Index`, and which side is closed;
+    /// - `plain`: an `Array`, and `None`.
+    Column = 24 [dtype, values, details],
+    /// A pandas index. `levels` has an `Array`, a `Column` or a `Range` for each of `names`. `codes` is `None`, or for
+    /// a `MultiIndex` has an `Array` of positions in each level. `freq` is a str or `None`.
+    Index = 25 [names, levels, codes, freq],
+    /// `values` is an `Array` or a `Column`.
+    Series = 26 [name, index, values],
+    /// `columns` and `index` are each an `Index`, and `data` has an `Array` or a `Column` for each column.
+    DataFrame = 27 [columns, index, data],
+    /// `NA` or `NaT`, with `None`; or a `Period`, an `Interval`, or a `Timestamp` or `Timedelta` that `datetime` cannot
+    /// hold, with an `Array` or a `Column` of which it is the one item.
+    PandasScalar = 28 [type_name, values],
 }

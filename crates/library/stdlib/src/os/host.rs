@@ -2,7 +2,7 @@
 
 use std::cell::Cell;
 
-use montane_types::{Errno, OsFunction, collapse_path};
+use montane_types::{Errno, Image, OsFunction, collapse_path};
 use montane_vm::prelude::*;
 
 use super::errno::describe;
@@ -185,6 +185,18 @@ fn ask_by_name(vm: &mut Vm, args: Args<'_>, declined: Declined) -> Step {
     ask(vm, function, args, declined)
 }
 
+#[derive(State)]
+#[state(name = "os.Shown")]
+struct Shown;
+
+resumable!(Shown, "os.shown");
+
+impl Sequel for Shown {
+    fn resume(self, _: &mut Vm, outcome: Step) -> Step {
+        Ok(Flow::ready(!outcome?.is_exhausted()))
+    }
+}
+
 #[members(HOST_OS)]
 impl Primitives {
     /// `ask(name, *args, **kwargs)`: the reply to an OS call.
@@ -202,6 +214,15 @@ impl Primitives {
         let name = fspath(vm, path)?;
         let text = decoded(vm, &name)?;
         Ok(Str::from_text(&collapse_path(from_cwd(vm, &text)?.as_bytes())))
+    }
+
+    /// Gives a PNG or JPEG file to the host, and says whether the host shows images.
+    fn show_image(vm: &mut Vm, data: &Ref<Bytes>, media_type: &str) -> Step {
+        if Image::media_type_of(data) != Some(media_type) {
+            return Err(value_error!("only a PNG or JPEG file can be shown, under its own media type"));
+        }
+        let step = vm.start_os_call(OsFunction::ShowImage, Args::new(&[data.into(), media_type.into()]));
+        vm.then(step, Shown)
     }
 
     fn set_cwd(vm: &mut Vm, path: &Value) -> PyResult<()> {

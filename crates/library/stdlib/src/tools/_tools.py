@@ -293,12 +293,27 @@ def _plain(value: Any) -> Any:
         return {key: _plain(item) for name, key in sent if (item := getattr(value, name)) is not ...}
     if hasattr(cls, "__next__") or cls.__name__ in ("dict_keys", "dict_values", "dict_items", "deque", "range"):
         return [_plain(item) for item in value]
+    if (
+        (numpy := sys.modules.get("numpy"))
+        and isinstance(value, (numpy.number, numpy.bool))
+        and value.dtype.kind != "m"
+    ):
+        return value.item()
     return value
 
 
 def _as_json(value: Any) -> object:
     if isinstance(value, (set, frozenset)):
         return [_plain(item) for item in value]
+    if (pandas := sys.modules.get("pandas")) and (value is pandas.NA or value is pandas.NaT):
+        return None
+    if pandas and isinstance(value, (pandas.DataFrame, pandas.Series)):
+        rows = value.astype(object).where(value.notna(), None)
+        return _plain(rows.to_dict("records") if rows.ndim == 2 else rows.tolist())
+    if getattr(getattr(value, "dtype", None), "kind", "") in ("M", "m") and type(value).__module__ == "numpy":
+        return value.astype(str).tolist()
+    if hasattr(value, "tolist"):
+        return _plain(value.tolist())
     if hasattr(value, "isoformat"):
         return value.isoformat()
     if type(value).__module__ in ("decimal", "uuid", "pathlib"):

@@ -1,0 +1,1 @@
+../../../../bindings/python/montane/_numpy_crossing.py

@@ -1,0 +1,1 @@
+../../../../bindings/python/montane/_pandas_crossing.py
