@@ -6,4 +6,5 @@ pub mod element;
 pub mod loops;
 pub mod ops;
 pub mod printing;
+pub mod sort;
 pub mod strided;

@@ -209,6 +209,15 @@ pub fn axis_mask(vm: &mut Vm, axes: Option<&Value>, ndim: usize) -> PyResult<sma
     Ok(mask)
 }
 
+/// The array, where it must have one dimension.
+pub fn flat(array: Array) -> PyResult<Array> {
+    match array.ndim() {
+        0 => Err(value_error!("object of too small depth for desired array")),
+        1 => Ok(array),
+        _ => Err(value_error!("object too deep for desired array")),
+    }
+}
+
 /// A shape as numpy's messages show it: `(2,3)`, `(2,)`.
 pub fn shape_text<T: ToString>(shape: &[T]) -> String {
     let lengths: Vec<String> = shape.iter().map(T::to_string).collect();

@@ -10,11 +10,23 @@ use crate::{in_python, python, scalar};
 struct Flat {
     base: Ref<NdArray>,
     index: Cell<usize>,
+    /// The array that `base` is a broadcast view of.
+    source: Option<Ref<NdArray>>,
 }
 
 class!(FLAT: Flat = ClassDef::new("numpy.flatiter"));
 iterator!(FLAT, FlatIsIterable);
 in_python!(methods of FLAT, Rare, "_numpy_flat": __array__, copy, __lt__, __le__, __eq__, __ne__, __gt__, __ge__);
+
+/// One of the `iters` of `np.broadcast`.
+pub fn broadcast_flat(view: Array, source: Ref<NdArray>) -> Value {
+    Ref::new(Flat { base: NdArray::new(view), index: Cell::new(0), source: Some(source) }).into()
+}
+
+/// Takes a `flatiter` back to its start.
+pub fn rewind(flat: &Value) {
+    flat.downcast::<Flat>().inspect(|flat| flat.index.set(0));
+}
 
 impl Flat {
     /// The array, and the offset of the item that `key` names if it is a Python int in range.
@@ -64,7 +76,7 @@ impl Methods {
 
     #[getter]
     fn base(this: &Ref<Flat>) -> Value {
-        this.base.to_value()
+        this.source.as_ref().unwrap_or(&this.base).to_value()
     }
 
     #[getter]
@@ -86,7 +98,7 @@ impl Methods {
 impl Attribute {
     #[getter]
     fn flat(this: &Ref<NdArray>) -> Ref<Flat> {
-        Ref::new(Flat { base: this.clone(), index: Cell::new(0) })
+        Ref::new(Flat { base: this.clone(), index: Cell::new(0), source: None })
     }
 
     #[setter]

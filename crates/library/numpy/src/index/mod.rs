@@ -5,6 +5,7 @@ mod flat;
 mod key;
 
 use advanced::Selection;
+pub use flat::{broadcast_flat, rewind};
 use key::Key;
 
 use crate::prelude::*;

@@ -8,7 +8,7 @@ mod take;
 pub use blocks::{Positions, Shifts, move_blocks};
 pub use masked::{assign_where, weakly_as};
 pub use nonzero::{count_true, nonzero, true_positions};
-pub use take::take;
+pub use take::{Mode, take};
 
 use crate::in_python;
 use crate::prelude::*;

@@ -7,7 +7,7 @@ use crate::{cast, coerce, python};
 
 /// What becomes of an index that is out of range.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Mode {
+pub enum Mode {
     Clip,
     Wrap,
     Raise,
@@ -15,6 +15,12 @@ enum Mode {
 
 impl FromValue<'_> for Mode {
     fn from_value(vm: &mut Vm, value: &Value, _: Site) -> PyResult<Self> {
+        Self::of(vm, value)
+    }
+}
+
+impl Mode {
+    pub fn of(vm: &mut Vm, value: &Value) -> PyResult<Self> {
         let number = value.as_small_int();
         match (
             number,
@@ -33,11 +39,9 @@ impl FromValue<'_> for Mode {
             _ => Err(value_error!("clipmode must be one of 'clip', 'raise', or 'wrap' (got {})", vm.repr(value)?)),
         }
     }
-}
 
-impl Mode {
     /// The indices, brought into an axis of `len` if this mode does that.
-    fn apply(self, vm: &mut Vm, indices: Array, len: usize) -> PyResult<Array> {
+    pub fn apply(self, vm: &mut Vm, indices: Array, len: usize) -> PyResult<Array> {
         if self == Self::Raise || len == 0 {
             return Ok(indices);
         }

@@ -1,0 +1,52 @@
+//! Binary search.
+
+use super::numbers::Sortable;
+
+/// How many searches go on side by side, so that their reads of memory overlap.
+const ABREAST: usize = 8;
+
+/// The first of `len` places that `goes_before` does not hold of.
+pub fn bisect<E>(len: usize, mut goes_before: impl FnMut(usize) -> Result<bool, E>) -> Result<usize, E> {
+    let (mut low, mut high) = (0, len);
+    while low < high {
+        let middle = low + (high - low) / 2;
+        if goes_before(middle)? { low = middle + 1 } else { high = middle }
+    }
+    Ok(low)
+}
+
+#[inline(always)]
+fn search_abreast<T: Copy, const N: usize>(
+    sorted: &[T],
+    keys: &[T; N],
+    goes_before: impl Fn(T, T) -> bool,
+) -> [i64; N] {
+    let (mut starts, mut len) = ([0; N], sorted.len());
+    while len > 1 {
+        let half = len / 2;
+        for (start, &key) in starts.iter_mut().zip(keys) {
+            *start += std::hint::select_unpredictable(goes_before(sorted[*start + half], key), half, 0);
+        }
+        len -= half;
+    }
+    std::array::from_fn(|nth| starts[nth] as i64 + i64::from(len > 0 && goes_before(sorted[starts[nth]], keys[nth])))
+}
+
+#[inline(always)]
+fn search_all<T: Copy>(sorted: &[T], keys: &[T], out: &mut [i64], goes_before: impl Fn(T, T) -> bool + Copy) {
+    let ((batches, rest), (places, last)) = (keys.as_chunks::<ABREAST>(), out.as_chunks_mut::<ABREAST>());
+    places.iter_mut().zip(batches).for_each(|(places, keys)| *places = search_abreast(sorted, keys, goes_before));
+    last.iter_mut().zip(rest).for_each(|(place, &key)| [*place] = search_abreast(sorted, &[key], goes_before));
+}
+
+/// Where each of `keys` would go in `sorted`: before its equals, or after them.
+pub fn search_numbers<T: Sortable>(sorted: &[T], keys: &[T], is_after: bool, out: &mut [i64]) {
+    match is_after {
+        true => search_all(sorted, keys, out, |item, key| item <= key),
+        false => search_all(sorted, keys, out, |item, key| item < key),
+    }
+    // Those comparisons are right for any other key.
+    for (place, _) in out.iter_mut().zip(keys).filter(|(_, key)| T::HAS_NAN && key.is_nan()) {
+        *place = if is_after { sorted.len() } else { sorted.partition_point(|item| !item.is_nan()) } as i64;
+    }
+}
