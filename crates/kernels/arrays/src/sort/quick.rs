@@ -117,8 +117,23 @@ impl<K: Key> Sorter<'_, K> {
     }
 }
 
+/// An insertion sort without branches.
+fn sort_tiny<K: Key>(keys: &mut [K]) {
+    for next in 1..keys.len() {
+        let mut carried = keys[next];
+        for key in &mut keys[..next] {
+            (*key, carried) = (carried.min(*key), carried.max(*key));
+        }
+        keys[next] = carried;
+    }
+}
+
 pub fn sort_keys<K: Key>(keys: &mut [K], wanted: Wanted<'_>, budget: &mut dyn Budget) -> Result<()> {
     budget.charge(1 + keys.len() as u64 / 2)?;
+    if keys.len() <= 8 {
+        sort_tiny(keys);
+        return Ok(());
+    }
     if keys.is_sorted() {
         return Ok(());
     }

@@ -4,6 +4,7 @@ use super::numbers::Sortable;
 
 /// How many searches go on side by side, so that their reads of memory overlap.
 const ABREAST: usize = 8;
+const BLOCK: usize = 8 * ABREAST;
 
 /// The first of `len` places that `goes_before` does not hold of.
 pub fn bisect<E>(len: usize, mut goes_before: impl FnMut(usize) -> Result<bool, E>) -> Result<usize, E> {
@@ -33,10 +34,21 @@ fn search_abreast<T: Copy, const N: usize>(
 }
 
 #[inline(always)]
-fn search_all<T: Copy>(sorted: &[T], keys: &[T], out: &mut [i64], goes_before: impl Fn(T, T) -> bool + Copy) {
-    let ((batches, rest), (places, last)) = (keys.as_chunks::<ABREAST>(), out.as_chunks_mut::<ABREAST>());
-    places.iter_mut().zip(batches).for_each(|(places, keys)| *places = search_abreast(sorted, keys, goes_before));
-    last.iter_mut().zip(rest).for_each(|(place, &key)| [*place] = search_abreast(sorted, &[key], goes_before));
+fn search_all<T: Sortable>(sorted: &[T], keys: &[T], out: &mut [i64], goes_before: impl Fn(T, T) -> bool + Copy) {
+    for (keys, out) in keys.chunks(BLOCK).zip(out.chunks_mut(BLOCK)) {
+        // Keys that ascend lie between the places of the first and the last.
+        let [low, high] = match keys {
+            &[first, .., last] if keys.len() == BLOCK && keys.is_sorted() => {
+                search_abreast(sorted, &[first, last], goes_before).map(|place| place as usize)
+            }
+            _ => [0, sorted.len()],
+        };
+        let part = &sorted[low..high.max(low)];
+        let ((batches, rest), (places, last)) = (keys.as_chunks::<ABREAST>(), out.as_chunks_mut::<ABREAST>());
+        places.iter_mut().zip(batches).for_each(|(places, keys)| *places = search_abreast(part, keys, goes_before));
+        last.iter_mut().zip(rest).for_each(|(place, &key)| [*place] = search_abreast(part, &[key], goes_before));
+        out.iter_mut().for_each(|place| *place += low as i64);
+    }
 }
 
 /// Where each of `keys` would go in `sorted`: before its equals, or after them.

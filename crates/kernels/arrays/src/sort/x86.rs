@@ -170,6 +170,12 @@ impl Lanes for Avx512Int {
     }
 }
 
+/// A closure that could be called twice is called through a shim, which is not inlined into the vector function.
+#[inline(always)]
+fn once<R, F: FnOnce() -> R>(work: F) -> F {
+    work
+}
+
 macro_rules! engines {
     ($($key:ty: $wide:ident $narrow:ident),*) => {$(
         engines!(@engine $key, $wide);
@@ -193,11 +199,11 @@ macro_rules! engines {
             }
 
             fn sort_short(&self, keys: &mut [$key]) {
-                self.0.vectorize(#[inline(always)] || lanes::sort_short(*self, keys));
+                self.0.vectorize(once(#[inline(always)] || lanes::sort_short(*self, keys)));
             }
 
             fn partition(&self, keys: &mut [$key], pivot: $key) -> usize {
-                self.0.vectorize(#[inline(always)] || lanes::partition(*self, keys, pivot))
+                self.0.vectorize(once(#[inline(always)] || lanes::partition(*self, keys, pivot)))
             }
         }
     };
