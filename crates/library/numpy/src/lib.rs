@@ -18,6 +18,7 @@ mod nditer;
 pub mod overrides;
 pub mod printing;
 pub mod python;
+mod random;
 pub mod scalar;
 pub mod select;
 pub mod sort;
