@@ -26,6 +26,12 @@ pub fn option_text<'a>(name: &str, value: &'a Value) -> PyResult<&'a [u8]> {
 
 impl FromValue<'_> for Order {
     fn from_value(vm: &mut Vm, value: &Value, _: Site) -> PyResult<Self> {
+        Self::parse(vm, value)
+    }
+}
+
+impl Order {
+    pub fn parse(vm: &mut Vm, value: &Value) -> PyResult<Self> {
         match option_text("order", value)? {
             b"C" | b"c" => Ok(Self::C),
             b"F" | b"f" => Ok(Self::Fortran),
@@ -88,6 +94,12 @@ impl Casting {
 
 impl FromValue<'_> for Casting {
     fn from_value(vm: &mut Vm, value: &Value, _: Site) -> PyResult<Self> {
+        Self::parse(vm, value)
+    }
+}
+
+impl Casting {
+    pub fn parse(vm: &mut Vm, value: &Value) -> PyResult<Self> {
         let text = option_text("casting", value)?;
         let rules = [Self::No, Self::Equivalent, Self::Safe, Self::SameKind, Self::Unsafe];
         match rules.into_iter().find(|rule| rule.name().as_bytes() == text) {

@@ -5,7 +5,8 @@ use montane_arrays::cast::{self, Count, Loop, Mishaps};
 use super::blocks::in_blocks;
 use crate::prelude::*;
 
-fn loop_for(from: Kind, to: Kind) -> Option<Loop> {
+/// The loop between two kinds of native numbers.
+pub fn loop_for(from: Kind, to: Kind) -> Option<Loop> {
     with_element!(if from.is_time() { Kind::Int64 } else { from }, numbers, S => {
         with_element!(to, numbers, T => Some(cast::convert::<S, T>), _ => Some(cast::convert::<S, Count>))
     }, _ => None)

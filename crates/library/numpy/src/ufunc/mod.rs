@@ -1,13 +1,82 @@
-//! Universal functions. OWNER: ufuncs.
+//! Universal functions, and the operators and methods of arrays that stand on them.
+//!
+//! A call is parsed ([`arguments`]), offered to the operands ([`overrides`]), given a loop ([`resolve`]), run
+//! ([`elementwise`] or [`general`]) and wrapped ([`wrap`]). The commonest calls skip all that: see [`direct`].
+
+mod accumulate;
+mod arguments;
+mod at;
+mod blocks;
+pub mod catalog;
+mod class;
+mod definition;
+mod direct;
+mod elementwise;
+mod errstate;
+mod extremes;
+mod fold;
+mod general;
+mod methods;
+mod objects;
+mod operators;
+mod overrides;
+mod pending;
+mod reduce;
+mod resolve;
+mod round;
+mod time;
+mod vectorized;
+mod wrap;
+
+use arguments::Call;
+use class::Callee;
+pub use definition::{Body, Definition, Identity, Loops, Registration, WholeLoop};
+pub use errstate::report;
+#[doc(hidden)]
+pub use inventory::submit;
+pub use montane_arrays::ops::Faults;
+pub use operators::{compare, operate, should_defer};
+pub use resolve::{Plan, Request};
 
 use crate::prelude::*;
 
 /// `np.<name>(*args)`, for other natives.
-pub fn call(_vm: &mut Vm, _name: &str, _args: &[Value]) -> PyResult<Value> {
-    Err(type_error!("not written yet"))
+pub fn call(vm: &mut Vm, name: &str, args: &[Value]) -> PyResult<Value> {
+    Definition::named(name).ok_or_else(|| system_error!("there is no ufunc '{name}'"))?.call(vm, args)
 }
 
-/// Warns of `faults`, or raises, as `np.errstate` says.
-pub fn report(_vm: &mut Vm, _faults: montane_arrays::ops::Faults, _name: &str) -> PyResult<()> {
-    Err(type_error!("not written yet"))
+impl Definition {
+    /// Calls the ufunc. Outputs may follow the inputs.
+    pub fn call(&'static self, vm: &mut Vm, args: &[Value]) -> PyResult<Value> {
+        let step = self.start(vm, Args::new(args));
+        vm.finish(step)
+    }
+
+    #[inline]
+    pub fn start(&'static self, vm: &mut Vm, args: Args<'_>) -> Step {
+        start(vm, self.into(), args)
+    }
+}
+
+#[inline]
+fn start(vm: &mut Vm, callee: Callee<'_>, args: Args<'_>) -> Step {
+    if !args.has_keywords()
+        && let Some(result) = direct::call(vm, callee.definition, args.values())?
+    {
+        return Ok(Flow::ready(result));
+    }
+    start_in_full(vm, callee, args)
+}
+
+#[inline(never)]
+fn start_in_full(vm: &mut Vm, callee: Callee<'_>, args: Args<'_>) -> Step {
+    let call = Call::parse(callee, args)?;
+    if let Some(step) = call.start_override(vm, s!("__call__")) {
+        return step;
+    }
+    let options = call.options(vm)?;
+    match callee.definition.signature {
+        Some(_) => general::call(vm, callee, call.inputs, options).map(Flow::ready),
+        None => elementwise::start(vm, callee, call.inputs, options),
+    }
 }

@@ -1,0 +1,148 @@
+//! `argmax` and `argmin`.
+
+use montane_arrays::loops::{Kernel, table};
+
+use super::blocks::Reader;
+use super::catalog::{GREATER, LESS};
+use super::methods::along;
+use crate::prelude::*;
+use crate::{cast, coerce};
+
+/// The most items that are searched between two looks at the limits.
+const PIECE: usize = 1 << 16;
+
+fn locate_numbers(
+    vm: &mut Vm,
+    rows: &Array,
+    locate: table::Locate,
+    extreme: Kernel,
+    is_largest: bool,
+    found: &mut [i64],
+) -> PyResult<()> {
+    let (width, size) = (rows.len() / found.len(), rows.item_size());
+    let mut reader = Reader::new(rows, rows.kind())?;
+    if width <= PIECE {
+        for found in found.chunks_mut((2048 / width).max(1)) {
+            vm.charge_items(found.len() * (width + 8))?;
+            let block = reader.next(found.len() * width).chunks_exact(width * size);
+            found.iter_mut().zip(block).for_each(|(found, row)| *found = locate(row, extreme, is_largest) as i64);
+        }
+        return Ok(());
+    }
+    for found in found {
+        // The best item so far, and the best of the next piece.
+        let mut pair = [0u64; 4];
+        let pair = &mut bytemuck::bytes_of_mut(&mut pair)[..2 * size];
+        for start in (0..width).step_by(PIECE) {
+            vm.charge_items(PIECE)?;
+            let piece = reader.next(PIECE.min(width - start));
+            let index = locate(piece, extreme, is_largest);
+            pair[size..].copy_from_slice(&piece[index * size..][..size]);
+            if start == 0 || locate(pair, extreme, is_largest) == 1 {
+                pair.copy_within(size.., 0);
+                *found = (start + index) as i64;
+            }
+        }
+    }
+    Ok(())
+}
+
+/// Objects and strings are compared by Python's rules, and by their ufuncs if they may be missing.
+fn locate_others(vm: &mut Vm, rows: &Array, is_largest: bool, count: usize) -> PyResult<Vec<i64>> {
+    if rows.kind() == Kind::Void {
+        return Err(type_error!("data type not ordered"));
+    }
+    let (items, mut found) = (rows.objects(vm)?, Vec::new());
+    let (op, ufunc) = if is_largest { (CompareOp::Gt, &GREATER) } else { (CompareOp::Lt, &LESS) };
+    let beats = |vm: &mut Vm, item: usize, best: usize| {
+        if rows.dtype().missing().is_none() {
+            return vm.compare(op, &items[item], &items[best]);
+        }
+        let pair = [rows.at_offset(rows.offset_of(item))?.into(), rows.at_offset(rows.offset_of(best))?.into()];
+        ufunc.call(vm, &pair).and_then(|verdict| vm.truth(&verdict))
+    };
+    let width = items.len() / count;
+    for start in (0..items.len()).step_by(width) {
+        let mut best = start;
+        for item in start + 1..start + width {
+            vm.charge(1)?;
+            best = if beats(vm, item, best)? { item } else { best };
+        }
+        found.add((best - start) as i64)?;
+    }
+    Ok(found)
+}
+
+/// The index of the extreme of each row along the last axis, which is not empty.
+fn locate(vm: &mut Vm, rows: Array, is_largest: bool, shape: &[usize]) -> PyResult<Array> {
+    let (code, count) = (rows.kind().code(), shape.iter().product());
+    if count == 0 {
+        return Array::zeros(shape, Kind::Int64);
+    }
+    let extreme = if is_largest { table::maximum(&[code]) } else { table::minimum(&[code]) };
+    let Some((locate, extreme)) = table::locate(code).zip(extreme) else {
+        return Array::from_slice(&locate_others(vm, &rows, is_largest, count)?)?.reshaped(vm, shape);
+    };
+    let native = rows.dtype().native()?;
+    let rows = rows.into_dtype(vm, &native)?;
+    Array::build(shape, |found| locate_numbers(vm, &rows, locate, extreme, is_largest, found))
+}
+
+fn find(
+    vm: &mut Vm,
+    this: &Ref<NdArray>,
+    axis: Option<&Value>,
+    out: Option<&Value>,
+    keepdims: bool,
+    is_largest: bool,
+) -> PyResult<Value> {
+    let (name, ndim) = (if is_largest { "argmax" } else { "argmin" }, this.borrow().ndim());
+    let (array, along) = along(vm, this, axis)?;
+    if array.shape()[along] == 0 {
+        return Err(value_error!("attempt to get {name} of an empty sequence"));
+    }
+    let mut shape = Shape::from_slice(array.shape());
+    match keepdims {
+        true if axis.is_none() || ndim == 0 => shape = Shape::from_elem(1, ndim),
+        true => shape[along] = 1,
+        false => drop(shape.remove(along)),
+    }
+    let found = locate(vm, array.with_axis_moved(along, array.ndim() - 1), is_largest, &shape)?;
+    let Some(out) = out else {
+        return NdArray::derived(vm, this, found).and_then(|found| NdArray::or_scalar(vm, found));
+    };
+    out.downcast::<NdArray>().ok_or_else(|| type_error!("output must be an array"))?;
+    let target = coerce::array(vm, out, None)?;
+    if *target.shape() != *shape {
+        return Err(value_error!("output array does not match result of np.{name}."));
+    }
+    cast::check(vm, &target, found.dtype(), Casting::Safe)?;
+    target.assign(vm, &found).map(|()| out.clone())
+}
+
+#[members(NDARRAY)]
+impl Methods {
+    fn argmax(
+        vm: &mut Vm,
+        this: &Ref<NdArray>,
+        #[named] axis: Option<&Value>,
+        #[named] out: Option<&Value>,
+        #[keyword]
+        #[default(false)]
+        keepdims: bool,
+    ) -> PyResult<Value> {
+        find(vm, this, axis, out, keepdims, true)
+    }
+
+    fn argmin(
+        vm: &mut Vm,
+        this: &Ref<NdArray>,
+        #[named] axis: Option<&Value>,
+        #[named] out: Option<&Value>,
+        #[keyword]
+        #[default(false)]
+        keepdims: bool,
+    ) -> PyResult<Value> {
+        find(vm, this, axis, out, keepdims, false)
+    }
+}
