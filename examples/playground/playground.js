@@ -46,6 +46,13 @@ const options = {
     if ((printed += text.length) > MAX_OUTPUT_CHARACTERS) throw new Error('the output is too long to show')
     append(stream, text)
   },
+  imageCallback(data, type) {
+    const src = URL.createObjectURL(new Blob([data.slice()], { type }))
+    const onload = () => URL.revokeObjectURL(src)
+    output.append(
+      Object.assign(document.createElement('img'), { src, onload, alt: 'A figure that the program showed' }),
+    )
+  },
 }
 
 /** @param {unknown} value */

@@ -58,10 +58,13 @@ class Cache:
 
         return once(self.folder / "site-packages", install)
 
+    def extra(self, pin: str) -> Path:
+        return once(self.folder / pin, lambda folder: self._pip("install", "--no-compile", "--target", folder, pin))
+
     def bundle(self) -> Path:
         """Unlike the standard bundle, it has the tests that are in the wheels."""
         path = self.folder / f"{digest(*sorted(PATCHES.rglob('*.patch')))}.bundle"
-        arguments, environment = ["--no-deps", "-r", self.requirements], os.environ | {"PYTHON": self.python}
+        arguments, environment = ["--no-deps", "-r", str(self.requirements)], os.environ | {"PYTHON": self.python}
 
         def build(out: Path) -> None:
             done = subprocess.run(

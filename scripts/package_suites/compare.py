@@ -45,6 +45,7 @@ class SuiteRun:
         options = [*self.suite.options, "--assert=rewrite" if self.options.explain else "--assert=plain"]
         return asdict(self.suite) | {
             "root": root,
+            "path": [str(self.cache.extra(pin)) for pin in self.suite.needs],
             "absent": absent,
             "options": options,
             "selection": asdict(self.selection),

@@ -109,8 +109,11 @@ def compares_pixels(item: Any) -> bool:
 
 def prepare(job: dict[str, Any]) -> None:
     sys.modules.update(dict.fromkeys(job["blocked"]))
-    importlib.import_module(job["module"])
-    for name in job["absent"]:
+    sys.path += job["path"]
+    module = importlib.import_module(job["module"])
+    if job["in_package"]:
+        module.__path__.append(f"{job['root']}/{job['module']}")
+    for name in job["absent"] + job["stood_in"]:
         stand_ins.install(name)
     for name in job["bare_packages"]:
         if spec := importlib.util.find_spec(name):

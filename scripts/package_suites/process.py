@@ -100,7 +100,8 @@ class Interpreter:
             f"import os, sys; os.environ.update({variables!r}); sys.path.append({str(SCRIPTS)!r})\n"
             f"from package_suites.harness import main; sys.path.pop(); main({str(scratch / 'job.json')!r})"
         )
-        environment = os.environ | {"PYTHONHASHSEED": "0", "OPENBLAS_NUM_THREADS": "1", "TZ": "UTC"}
+        # Like the sandbox, CPython gets no time zone files from the machine.
+        environment = os.environ | {"PYTHONHASHSEED": "0", "PYTHONTZPATH": "", "OPENBLAS_NUM_THREADS": "1", "TZ": "UTC"}
         return events(self.command(scratch, program), self.folder or scratch, environment, self.seconds)
 
     def _attempt(self, scratch: Path, job: dict[str, Any], pending: dict[str, FileResult]) -> Iterator[FileResult]:

@@ -22,7 +22,7 @@ class Selection:
         if self.fraction >= 1:
             return True
         ticket = int.from_bytes(sha256(f"{self.seed} {name}".encode(errors="replace")).digest()[:4])
-        return ticket < 2**32 * self.fraction**0.5
+        return (ticket / 2**32) ** 2 < self.fraction
 
     def has_function(self, function: str) -> bool:
         return self._draws(function)

@@ -14,9 +14,15 @@ class Suite:
     patterns: tuple[str, ...]
     """Its test files, beneath site-packages or in its source archive."""
     in_wheel: bool = False
+    in_package: bool = False
+    """The source archive has them inside the package."""
     options: tuple[str, ...] = ()
     blocked: tuple[str, ...] = ("numpy", "pandas", "matplotlib", "PIL")
     """Optional dependencies that it is run without."""
+    needs: tuple[str, ...] = ()
+    """Pure-Python packages that only its tests import."""
+    stood_in: tuple[str, ...] = ()
+    """Modules that its conftest insists on, and its tests do without."""
     bare_packages: tuple[str, ...] = ()
     """Packages of tests whose `__init__` refuses to run from a wheel."""
 
@@ -24,13 +30,13 @@ class Suite:
 NUMPY_PARTS = ("_core", "lib", "linalg", "fft", "random", "ma", "polynomial", "matrixlib")
 MATPLOTLIB_PARTS = ("matplotlib", "mpl_toolkits.axes_grid1", "mpl_toolkits.axisartist", "mpl_toolkits.mplot3d")
 SUITES = {
-    "python-dateutil": Suite("dateutil", ("tests/test_*.py",)),
+    "python-dateutil": Suite("dateutil", ("tests/test_*.py",), needs=("attrs==26.2.0", "freezegun==1.5.5")),
     "pyyaml": Suite("yaml", ("tests/test_*.py", "tests/legacy_tests/test_*.py")),
-    "beautifulsoup4": Suite("bs4", ("tests/test_*.py",)),
+    "beautifulsoup4": Suite("bs4", ("bs4/tests/test_*.py",), in_package=True),
     "jinja2": Suite("jinja2", ("tests/test_*.py",)),
     "markdown": Suite("markdown", ("tests/**/test_*.py",)),
     "networkx": Suite("networkx", ("networkx/**/test_*.py",), in_wheel=True),
-    "sympy": Suite("sympy", ("sympy/core/tests/test_*.py",), in_wheel=True),
+    "sympy": Suite("sympy", ("sympy/core/tests/test_*.py",), in_wheel=True, stood_in=("hypothesis",)),
     "numpy": Suite(
         "numpy",
         tuple(f"numpy/{part}/tests/test_*.py" for part in NUMPY_PARTS),

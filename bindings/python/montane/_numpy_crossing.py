@@ -55,7 +55,7 @@ def _lengths(given: object) -> tuple[int, ...]:
     return tuple(given)
 
 
-def _dtype(description: object) -> np.dtype[Any]:
+def _dtype(description: Any) -> np.dtype[Any]:
     match description:
         case str() if _PLAIN.fullmatch(description):
             return np.dtype(description)

@@ -39,7 +39,7 @@ def _export_column(array: Any) -> tuple[object, ...]:
     dtype = array.dtype
     if isinstance(dtype, pd.StringDtype):
         return "string" if dtype.na_value is pd.NA else "str", array.to_numpy(object, na_value=None).tolist(), None
-    if isinstance(array, tuple(_MASKED.values())):
+    if type(array) in _MASKED.values():
         return "masked", array.to_numpy(dtype.numpy_dtype, na_value=dtype.numpy_dtype.type(0)), array.isna()
     if isinstance(dtype, pd.DatetimeTZDtype):
         return "zoned", array.tz_convert(None).to_numpy(), _zone(dtype.tz)

@@ -227,6 +227,11 @@ def test_wheel_that_needs_a_c_extension_is_refused_by_name(tmp_path, files):
     assert not (tmp_path / "out.bundle").exists()
 
 
+def test_another_version_of_numpy_is_refused_with_the_one_that_works(tmp_path):
+    made = bundle(tmp_path, wheel(tmp_path, "numpy", {"numpy/__init__.py": ""}))
+    assert made.returncode != 0 and "numpy==1.0 cannot run" in made.stderr and "use numpy==2.6.0" in made.stderr
+
+
 def test_preloaded_sessions_share_nothing(shop):
     code = (
         "import sys\nshop = sys.modules['shop']\nshop.seen.append(1)\nshop.TOKEN, shop.random.random(), len(shop.seen)"

@@ -86,6 +86,9 @@ async def test_a_sandbox_keeps_its_variables_and_files(bench, transport):
         code = f"open('a b#.txt', 'w').write(str(2 * x))\nopen('plot.png', 'wb').write({picture})"
         image = (await client.call_tool("run_python", {"code": code})).content[1]
         assert (image.mime_type, base64.b64decode(image.data)) == ("image/png", picture)
+        code = f"from _host_os import show_image\nfor n in range(9): show_image({picture} + bytes([n]), 'image/png')"
+        text, *shown = (await client.call_tool("run_python", {"code": code})).content
+        assert [base64.b64decode(it.data)[-1] for it in shown] == [*range(8)] and "left out" in text.text
         note, plot = (await client.list_resources()).resources
         assert (note.name, (await client.read_resource(note.uri)).contents[0].text) == ("a b#.txt", "42")
         assert base64.b64decode((await client.read_resource(plot.uri)).contents[0].blob) == picture

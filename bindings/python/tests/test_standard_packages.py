@@ -13,6 +13,8 @@ JOBS = {
     "jinja2": ("jinja2.Template('{{ x|upper }}').render(x='a')", "A"),
     "markdown": ("markdown.markdown('*a*', extensions=['tables'])", "<p><em>a</em></p>"),
     "networkx": ("networkx.shortest_path(networkx.path_graph(3), 0, 2)", [0, 1, 2]),
+    "numpy": ("numpy.linalg.solve(numpy.eye(2) * 2, [2, 4]).tolist()", [1, 2]),
+    "pandas": ("pandas.DataFrame({'k': list('aba'), 'v': [1, 2, 3]}).groupby('k').v.sum().to_dict()", {"a": 4, "b": 2}),
     "openpyxl, xlsxwriter": (
         (
             "with xlsxwriter.Workbook('a.xlsx') as book: book.add_worksheet().write('A1', 3)\n"

@@ -93,7 +93,9 @@ def public(module):
     # CPython has these too, and typeshed leaves them out.
     unlisted = {"functools": {"RLock"}, "sqlite3": {"Timestamp"}, "stringprep": {"unicodedata"}}
     unlisted |= dict.fromkeys(["sre_constants", "sre_parse"], frozenset({"PatternError"}))
-    public = {module: sorted(set(members) - incidental - unlisted.get(module, set())) for module, members in public.items()}
+    public = {
+        module: sorted(set(members) - incidental - unlisted.get(module, set())) for module, members in public.items()
+    }
     lines = [f"from {module} import {', '.join(members)}" for module, members in public.items() if members]
     with pool.checkout(type_check=True, type_check_format="concise") as session:
         for line in lines:
