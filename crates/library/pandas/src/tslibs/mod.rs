@@ -12,7 +12,7 @@ mod stamp;
 mod zone;
 
 pub use span::{Span, TIMEDELTA, timedelta};
-pub use stamp::{Stamp, TIMESTAMP, timestamp};
+pub use stamp::{Stamp, TIMESTAMP, timestamp, wall_of};
 
 use montane_frames::time::{NAT, Reso};
 use montane_numpy::prelude::*;

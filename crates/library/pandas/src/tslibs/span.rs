@@ -30,7 +30,7 @@ impl Span {
 
     /// As [`Self::of`], for a `datetime.timedelta` too.
     #[inline]
-    pub(super) fn of_any(value: &Value) -> Option<Self> {
+    pub fn of_any(value: &Value) -> Option<Self> {
         let delta = value.downcast::<Delta>()?;
         Self::of(value).or_else(|| {
             let Instant { seconds, nanos } = Reso::Micro.split(delta.micros);

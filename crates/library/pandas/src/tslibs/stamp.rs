@@ -30,7 +30,7 @@ pub struct Stamp {
 
 /// What the fields of a `datetime` say.
 #[inline]
-pub(super) fn wall_of(moment: &Moment) -> Instant {
+pub fn wall_of(moment: &Moment) -> Instant {
     let Instant { seconds, nanos } = Reso::Micro.split(moment.time.micros());
     Instant { seconds: (moment.date.ordinal() - EPOCH_ORDINAL) * DAY_SECONDS + seconds, nanos }
 }
@@ -60,7 +60,7 @@ impl Stamp {
 
     /// As [`Self::of`], for any `datetime` but `NaT`. It also says whether that is aware.
     #[inline]
-    pub(super) fn of_any(vm: &mut Vm, value: &Value) -> PyResult<Option<(Self, bool)>> {
+    pub fn of_any(vm: &mut Vm, value: &Value) -> PyResult<Option<(Self, bool)>> {
         let Some(moment) = Moment::datetime(value) else { return Ok(None) };
         if let Some(stamp) = Self::of(value) {
             return Ok(Some((stamp, !moment.tzinfo.is_none())));
