@@ -64,6 +64,8 @@ export type PoolOptions = Optional<{
   packages: readonly (string | URL)[]
   /** In Node: modules that each idle worker imports ahead, for its next session. */
   preload: readonly string[]
+  /** In Node on Linux: whether workers confine themselves with seccomp and Landlock. They do by default. */
+  lockDown: boolean
 }>
 
 /** `null` or `Infinity` lifts a limit that may be lifted. */
@@ -172,6 +174,7 @@ const POOL: Checks<PoolOptions> = {
   wasmUrl: address,
   packages: listOf(address),
   preload: listOf(text),
+  lockDown: flag,
   minProcesses: count,
   preWarm: count,
   maxProcesses: countFrom(1),

@@ -40,6 +40,7 @@ class BasePool(Generic[SessionT]):
         dump_key: bytes | None = None,
         packages: Sequence[str | os.PathLike[str]] | None = None,
         preload: Sequence[str] = (),
+        lock_down: bool = True,
         stream_async_calls: bool = False,
     ) -> None:
         """Check the options. Workers start when the `with` block does.
@@ -60,6 +61,7 @@ class BasePool(Generic[SessionT]):
             packages: The bundles that sessions import from, among which 'standard' is the standard set. By default,
                 that set if it is installed.
             preload: Modules that each idle worker imports ahead, for its next session.
+            lock_down: Whether workers confine themselves with seccomp and Landlock, on Linux.
             stream_async_calls: For async pools. The feed does not pause for a host coroutine to start: it starts when
                 the feed next waits. Otherwise it has started before the host sees what the code did after the call.
         """
@@ -78,6 +80,7 @@ class BasePool(Generic[SessionT]):
             "dump_key": dump_key,
             "packages": packages,
             "preload": preload,
+            "lock_down": lock_down,
         }
         self._checkout_timeout, self._stream_async_calls = checkout_timeout, stream_async_calls
         self._core = _core.Pool(self._binary_path, self._options)

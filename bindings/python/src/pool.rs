@@ -51,6 +51,7 @@ impl Pool {
                 "turn_duration_limit_grace" => config.turn_duration_limit_grace = seconds(name, value)?,
                 "packages" => config.packages = list(name, "paths of bundles", value)?,
                 "preload" => config.preload = list(name, "names of modules", value)?.unwrap_or_default(),
+                "lock_down" => config.lock_down = value.extract()?,
                 "dump_key" => config.dump_key = dump_key(value)?,
                 "execution_clock" => {
                     let clocks = [("wall", ExecutionClock::Wall), ("cpu", ExecutionClock::Cpu)];

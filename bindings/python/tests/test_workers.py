@@ -213,3 +213,24 @@ def test_more_tasks_than_workers_take_turns():
             return await asyncio.gather(*map(square, range(40)))
 
     assert asyncio.run(main()) == [n * n for n in range(40)]
+
+
+# A filter under which `seccomp` itself fails with EPERM, as it does on some hosting platforms.
+WITHOUT_SECCOMP = """
+import ctypes, platform, struct, montane
+number = {'x86_64': 317, 'aarch64': 277}[platform.machine()]
+steps = (0x20, 0, 0, 0), (0x15, 0, 1, number), (6, 0, 0, 0x50001), (6, 0, 0, 0x7FFF0000)
+program, libc = ctypes.create_string_buffer(b''.join(struct.pack('HBBI', *step) for step in steps)), ctypes.CDLL(None)
+assert libc.prctl(38, 1, 0, 0, 0) == libc.prctl(22, 2, struct.pack('HP', len(steps), ctypes.addressof(program))) == 0
+try:
+    montane.Monty().__enter__()
+except montane.MontyConfigurationError as error:
+    print('lock_down=False' in str(error))
+with montane.Monty(lock_down=False) as pool, pool.checkout() as session:
+    print(session.feed_run('6 * 7'))
+"""
+
+
+@linux_only
+def test_pool_that_cannot_lock_down_names_the_option_to_run_without():
+    assert subprocess.check_output([sys.executable, "-c", WITHOUT_SECCOMP], text=True) == "True\n42\n"

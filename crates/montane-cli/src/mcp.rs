@@ -20,6 +20,7 @@ Options:
                                 Show a directory to programs; MODE is ro (default), rw or overlay
       --packages BUNDLE         Packages to import; repeat it for more (default: standard, if that is installed)
       --no-packages
+      --no-lock-down            Run workers without seccomp and Landlock, where the system forbids them
       --cwd PATH                Working directory (default: /workspace)
       --listen ADDRESS:PORT     Serve streamable HTTP in place of stdio. Any address but loopback needs a token
       --token-file PATH         Bearer tokens, one on each line; MONTANE_TOKEN gives one too
@@ -43,6 +44,7 @@ pub fn run() -> Result<(), Box<dyn Error>> {
             Long("config") => return Err("give --config only once".into()),
             Short('m') | Long("mount") => config.mounts.push(mount(&parser.value()?.string()?)?),
             Long("packages") => config.packages.get_or_insert_default().push(parser.value()?.into()),
+            Long("no-lock-down") => config.lock_down = false,
             Long("no-packages") => config.packages = Some(Vec::new()),
             Long("cwd") => config.cwd = parser.value()?.string()?,
             Long("listen") => config.listen = Some(parser.value()?.parse()?),

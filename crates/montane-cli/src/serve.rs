@@ -21,6 +21,7 @@ Options:
       --tls-key PATH                Its private key, in PEM
       --packages BUNDLE             Packages to import; repeat it for more (default: standard, if that is installed)
       --no-packages
+      --no-lock-down                Run workers without seccomp and Landlock, where the system forbids them
       --max-sessions N              Default: 256
       --max-sessions-per-worker N   Sessions after which a process is replaced (default: 1)
       --max-message-size SIZE       Of a client's message, in bytes, KB, MB or GB (default: 256MB)
@@ -50,6 +51,7 @@ pub fn run() -> Result<(), Box<dyn Error>> {
             Long("tls-cert") => certificate = Some(parser.value()?.into()),
             Long("tls-key") => key = Some(parser.value()?.into()),
             Long("packages") => config.packages.get_or_insert_default().push(parser.value()?.into()),
+            Long("no-lock-down") => config.lock_down = false,
             Long("no-packages") => config.packages = Some(Vec::new()),
             Long("max-sessions") => config.max_sessions = parser.value()?.parse()?,
             Long("max-sessions-per-worker") => config.max_sessions_per_worker = parser.value()?.parse()?,

@@ -35,6 +35,7 @@ fn config(binary_path: String, options: &Options) -> PoolConfig {
             ("executionClock", _) if value.as_str() == Some("cpu") => config.execution_clock = ExecutionClock::Cpu,
             ("packages", _) => config.packages = Some(texts(value).map(Into::into).collect()),
             ("preload", _) => config.preload = texts(value).map(Into::into).collect(),
+            ("lockDown", MontyObject::Bool(lock_down)) => config.lock_down = *lock_down,
             ("dumpKey", MontyObject::Bytes(secret)) => config.dump_key = DumpKey::new(secret),
             _ => {}
         }

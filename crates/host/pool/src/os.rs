@@ -59,3 +59,19 @@ pub fn block_sigpipe() {
         libc::pthread_sigmask(libc::SIG_BLOCK, set.as_ptr(), std::ptr::null_mut());
     }
 }
+
+/// Whether this process, and so its workers, would be refused a seccomp filter, as under AWS Lambda or an emulator.
+#[cfg(target_os = "linux")]
+pub(crate) fn forbids_seccomp() -> bool {
+    let fails_with = |result: i64, errno| result < 0 && std::io::Error::last_os_error().raw_os_error() == Some(errno);
+    // SAFETY: these are the two calls that install a filter, with arguments that the kernel rejects before it acts.
+    unsafe {
+        !fails_with(libc::prctl(libc::PR_SET_NO_NEW_PRIVS, 0_usize, 0_usize, 0_usize, 0_usize).into(), libc::EINVAL)
+            || !fails_with(libc::syscall(libc::SYS_seccomp, libc::SECCOMP_SET_MODE_FILTER, 0, 0_usize), libc::EFAULT)
+    }
+}
+
+#[cfg(not(target_os = "linux"))]
+pub(crate) fn forbids_seccomp() -> bool {
+    false
+}

@@ -15,6 +15,9 @@ use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError, Weak};
 use std::thread::Thread;
 use std::time::Duration;
 
+const CANNOT_LOCK_DOWN: &str = "this system does not let workers lock themselves down with seccomp. To run without that \
+    layer, pass lock_down=False (lockDown: false in TypeScript, --no-lock-down on the command line)";
+
 #[derive(Clone, Debug)]
 pub struct PoolConfig {
     /// The `montane` executable.
@@ -40,6 +43,8 @@ pub struct PoolConfig {
     pub packages: Option<Vec<PathBuf>>,
     /// Modules that each worker imports for its next session while it is idle.
     pub preload: Vec<String>,
+    /// Whether workers confine themselves with seccomp and Landlock, on Linux. Where they cannot, the pool does not open.
+    pub lock_down: bool,
 }
 
 impl PoolConfig {
@@ -58,6 +63,7 @@ impl PoolConfig {
             dump_key: DumpKey::default(),
             packages: None,
             preload: Vec::new(),
+            lock_down: true,
         }
     }
 
@@ -86,6 +92,7 @@ impl PoolConfig {
             (self.max_checkouts_per_worker == Some(0), "max_checkouts_per_worker must be at least 1"),
             (cpu_clock && !cfg!(target_os = "linux"), "the 'cpu' execution_clock needs Linux"),
             (cpu_clock && self.request_timeout.is_none(), "the 'cpu' execution_clock needs a request_timeout"),
+            (self.lock_down && crate::os::forbids_seccomp(), CANNOT_LOCK_DOWN),
         ];
         checks.into_iter().find_map(|(failed, reason)| failed.then_some(reason))
     }

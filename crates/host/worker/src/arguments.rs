@@ -9,6 +9,7 @@ pub struct Arguments {
     /// `None` for the standard set, if it is installed.
     pub packages: Option<Vec<PathBuf>>,
     pub preload: Vec<String>,
+    pub stays_unlocked: bool,
     /// The pool is being opened, and waits to hear whether the rest is in order.
     pub is_trial: bool,
 }
@@ -21,6 +22,7 @@ impl Arguments {
             match word.to_str() {
                 Some("template") => this.is_template = true,
                 Some("trial") => this.is_trial = true,
+                Some("--no-lock-down") => this.stays_unlocked = true,
                 Some("--no-packages") => this.packages = Some(Vec::new()),
                 Some("--packages") => this.packages.get_or_insert_default().extend(words.next().map(Into::into)),
                 Some("--preload") => this.preload.extend(words.next().map(|name| name.to_string_lossy().into_owned())),

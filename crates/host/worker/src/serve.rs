@@ -64,7 +64,10 @@ fn start() -> Result<(), Box<dyn Error>> {
         std::process::exit(101);
     }));
     let packages = Packages::open(arguments.packages.as_deref()).unwrap_or_else(|error| link.die(error.0));
-    lock_down().unwrap_or_else(|error| panic!("it cannot lock itself down: {error}"));
+    if !arguments.stays_unlocked {
+        let advice = "To run without that layer, turn off the pool's option lock_down";
+        lock_down().unwrap_or_else(|error| link.die(format!("it cannot lock itself down: {error}. {advice}")));
+    }
     _ = std::thread::Builder::new().stack_size(STACK_SIZE).spawn(|| serve(link, packages, arguments))?.join();
     Ok(())
 }

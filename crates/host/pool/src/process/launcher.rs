@@ -36,6 +36,7 @@ impl Launcher {
             arguments.extend(["--packages".into(), bundle_argument(path)?]);
         }
         arguments.extend(config.preload.iter().flat_map(|name| ["--preload".into(), name.into()]));
+        arguments.extend((!config.lock_down).then(|| "--no-lock-down".into()));
         let preloads = !config.preload.is_empty();
         Ok(Self {
             binary: config.binary_path.clone(),

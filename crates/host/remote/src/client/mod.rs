@@ -34,6 +34,8 @@ impl RemoteConfig {
         let pool = PoolConfig {
             max_processes: Self::DEFAULT_MAX_SESSIONS,
             request_timeout: Some(Self::DEFAULT_TIMEOUT),
+            // Its workers are the server's.
+            lock_down: false,
             ..PoolConfig::new("")
         };
         Self { url: url.into(), pool, auto_resume: true, max_decode_bytes: None, ca_certificates: None }
