@@ -155,12 +155,22 @@ def test_metadata_is_made_for_each_server_in_the_context_of_the_checkout(serve):
     assert set(seen) == {"a"}
 
 
-def test_tls(serve, tmp_path):
-    certificate, key = tmp_path / "certificate.pem", tmp_path / "key.pem"
+def serve_with_tls(serve, folder, extensions):
+    certificate, key = folder / "certificate.pem", folder / "key.pem"
     request = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 2 -subj /CN=test"
-    extensions = "-addext subjectAltName=IP:127.0.0.1 -addext basicConstraints=critical,CA:FALSE"
     subprocess.run([*f"{request} {extensions}".split(), "-out", certificate, "-keyout", key], check=True)
-    server = serve("--tls-cert", certificate, "--tls-key", key)
+    return serve("--tls-cert", certificate, "--tls-key", key), certificate
+
+
+def test_certificate_of_an_authority_is_refused_with_the_remedy(serve, tmp_path):
+    server, certificate = serve_with_tls(serve, tmp_path, "")
+    with pytest.raises(montane.MontyConnectError, match="certificate authority.*CA:FALSE"):
+        evaluate(f"https://{server.address}", ca_file=certificate)
+
+
+def test_tls(serve, tmp_path):
+    extensions = "-addext subjectAltName=IP:127.0.0.1 -addext basicConstraints=critical,CA:FALSE"
+    server, certificate = serve_with_tls(serve, tmp_path, extensions)
     assert evaluate(f"https://{server.address}", ca_file=certificate) == 42
     with pytest.raises(montane.MontyConnectError, match="certificate"):
         evaluate(f"https://{server.address}")

@@ -23,8 +23,13 @@ impl From<Status> for Failure {
 pub fn explain(error: &(dyn Error + 'static)) -> String {
     let mut parts: Vec<_> = std::iter::successors(Some(error), |&it| it.source()).map(ToString::to_string).collect();
     parts.dedup();
-    parts.join(": ")
+    let text = parts.join(": ");
+    if text.contains("CaUsedAsEndEntity") { format!("{text}. {AUTHORITY_AS_SERVER}") } else { text }
 }
+
+/// A plain `openssl req -x509` makes such a certificate, and rustls says only the name of the rule that it breaks.
+const AUTHORITY_AS_SERVER: &str = "The server's certificate is marked as a certificate authority, and so cannot also \
+    name a server. Make it with `-addext basicConstraints=critical,CA:FALSE -addext subjectAltName=DNS:HOST`";
 
 /// In the order of their numbers.
 const CODE_NAMES: [&str; 17] = [
