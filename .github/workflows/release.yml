@@ -52,14 +52,23 @@ jobs:
   npm-native:
     strategy:
       matrix:
-        # The oldest Linux there is, since the binaries need its glibc or a later one.
-        os: [ubuntu-22.04, ubuntu-22.04-arm, macos-latest, windows-latest]
+        # On Linux the binaries are built where the wheel is, so that they need only glibc 2.28.
+        include:
+          - { os: ubuntu-latest, container: quay.io/pypa/manylinux_2_28_x86_64 }
+          - { os: ubuntu-24.04-arm, container: quay.io/pypa/manylinux_2_28_aarch64 }
+          - { os: macos-latest }
+          - { os: windows-latest }
     runs-on: ${{ matrix.os }}
+    container: ${{ matrix.container }}
     steps:
       - uses: actions/checkout@v4
       - uses: actions/setup-node@v4
         with:
           node-version: 20
+      - if: matrix.container
+        run: |
+          curl --proto =https -sSf https://sh.rustup.rs | sh -s -- -y --default-toolchain none
+          echo "$HOME/.cargo/bin" >>"$GITHUB_PATH"
       - run: rustup toolchain install ${{ env.RUSTUP_TOOLCHAIN }} --profile minimal
       - working-directory: bindings/node
         shell: bash
@@ -69,6 +78,13 @@ jobs:
           npm ci
           node scripts/build.js typescript native
           npx vitest run --project node calls sessions type-check
+      - if: matrix.container
+        run: echo /opt/python/cp314-cp314/bin >>"$GITHUB_PATH"
+      - working-directory: bindings/node
+        shell: bash
+        run: |
+          PYTHON=python node dist/node/cli.js bundle --standard ../../standard.bundle
+          node dist/node/cli.js --packages ../../standard.bundle ../../scripts/release/smoke.py
       - uses: actions/upload-artifact@v4
         with:
           name: native-${{ matrix.os }}
@@ -111,19 +127,18 @@ jobs:
     needs: [test, check, wheels, npm]
     runs-on: ubuntu-latest
     environment: release
+    permissions:
+      id-token: write
     steps:
+      # Trusted publishing needs npm 11.5.1 or later.
       - uses: actions/setup-node@v4
         with:
-          node-version: 20
+          node-version: 24
       - uses: actions/download-artifact@v4
         with:
           name: npm
       # The packages for the platforms go first, since `montane` depends on them.
-      - run: |
-          npm config set "$(npm config get registry | cut -d: -f2-):_authToken" "$NPM_TOKEN"
-          for package in ./montane-[a-z]*.tgz ./montane-[0-9]*.tgz; do npm publish "$package"; done
-        env:
-          NPM_TOKEN: ${{ secrets.NPM_TOKEN }}
+      - run: for package in ./montane-[a-z]*.tgz ./montane-[0-9]*.tgz; do npm publish "$package"; done
 
   publish-python:
     if: github.event_name == 'push'

@@ -37,7 +37,7 @@ function native() {
   const folder = `native/${process.platform}-${process.arch}`
   const worker = process.platform === 'win32' ? 'montane.exe' : 'montane'
   if (!process.env.MONTANE_WORKER) {
-    run('cargo', ['build', '--locked', '--release', '-p', 'montane-cli', '--features', 'mcp,serve,sqlite,typecheck'])
+    run('cargo', ['build', '--locked', '--release', '-p', 'montane-cli', '--all-features'])
   }
   install(process.env.MONTANE_WORKER ?? join(TARGET, 'release', worker), `${folder}/${worker}`)
 
