@@ -1,4 +1,4 @@
-// Builds the package in place: `node scripts/build.js [typescript] [native] [wasm]`, by default all three.
+// Builds the package in place: `node scripts/build.js [typescript] [native] [wasm] [playground]`, by default all.
 //
 // MONTANE_WORKER names a `montane` executable to ship, in place of building the one that the wheel has.
 
@@ -69,14 +69,35 @@ function wasm() {
   const folder = join(TARGET, 'wasm')
   const args = ['--locked', '--release', '-p', 'montane-node', '--target', WASM, '--target-dir', folder]
   // Without link-time optimisation, this target's linker leaves out the modules that only register themselves.
-  run('cargo', ['rustc', ...args, '--', '-Cstrip=symbols'], { ...wasmToolchain(), CARGO_PROFILE_RELEASE_LTO: 'thin' })
-  install(join(folder, WASM, 'release/montane_node.wasm'), 'dist/wasm/montane.wasm')
+  const env = { ...wasmToolchain(), CARGO_PROFILE_RELEASE_LTO: 'thin' }
+  for (const [name, features] of Object.entries({ montane: '', 'montane-data': 'data' })) {
+    run('cargo', ['rustc', ...args, '--features', features, '--', '-Cstrip=symbols'], env)
+    install(join(folder, WASM, 'release/montane_node.wasm'), `dist/wasm/${name}.wasm`)
+  }
 }
 
-const PARTS = new Map(Object.entries({ typescript, native, wasm }))
+/** The page's script, and the standard set for it to import. */
+async function playground() {
+  const folder = join(ROOT, 'examples/playground')
+  const { build } = await import('esbuild')
+  await build({
+    entryPoints: [join(folder, 'src/main.ts')],
+    outdir: join(folder, 'dist'),
+    bundle: true,
+    minify: true,
+    format: 'esm',
+    loader: { '.py': 'text' },
+    external: ['montane/wasm'],
+    tsconfigRaw: {},
+    nodePaths: [join(PACKAGE, 'node_modules')],
+  })
+  run(process.execPath, ['dist/node/cli.js', 'bundle', '--standard', join(folder, 'dist/standard.bundle')])
+}
+
+const PARTS = new Map(Object.entries({ typescript, native, wasm, playground }))
 
 for (const name of process.argv.length > 2 ? process.argv.slice(2) : PARTS.keys()) {
   const build = PARTS.get(name)
   if (!build) throw new Error(`there is no part '${name}': the parts are ${[...PARTS.keys()].join(', ')}`)
-  build()
+  await build()
 }

@@ -35,7 +35,10 @@ export async function startWebWorkers(settings: PoolSettings): Promise<Backend> 
   if (settings.preload?.length) refuse('preloads nothing: preload needs Node')
   if (settings.packages?.includes('standard')) refuse('needs the URL of standard.bundle, in place of the word')
   const packages = (settings.packages ?? []).map((url) => new URL(url, location.href).href)
-  const url = String(settings.wasmUrl ?? new URL('./montane.wasm', import.meta.url))
+  // Only packages can use the native cores of the data libraries, which double the download.
+  const usual =
+    packages.length > 0 ? new URL('./montane-data.wasm', import.meta.url) : new URL('./montane.wasm', import.meta.url)
+  const url = String(settings.wasmUrl ?? usual)
   if (!modules.has(url)) modules.set(url, compile(url))
   const module = await modules.get(url)!
 
