@@ -27,11 +27,6 @@ pub fn refusal(name: &str, version: &str) -> Option<String> {
     })
 }
 
-/// Whether only the package's own tests or a type checker would read this file.
-pub fn is_for_developers(path: &str) -> bool {
-    path.ends_with(".pyi") || path.split('/').any(|part| matches!(part, "tests" | "conftest.py"))
-}
-
 pub fn patched(path: &str, content: Vec<u8>) -> Outcome<Vec<u8>> {
     let Some((_, patch)) = PATCHES.iter().find(|(file, _)| *file == path) else { return Ok(content) };
     let text = montane_embed::patch::apply(&patch.replace("\r\n", "\n"), String::from_utf8(content)?);

@@ -22,7 +22,7 @@ pub struct Summary {
     pub extensions: BTreeSet<String>,
 }
 
-/// Whether a hosted package keeps its tests and stubs, which are more than half of it.
+/// Whether a package keeps its tests and stubs, which can be more than half of it.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Contents {
     Whole,
@@ -66,6 +66,11 @@ fn is_for_a_compiler(path: &str) -> bool {
     matches!(suffix, "a" | "lib" | "c" | "cpp" | "h" | "hpp" | "pxd" | "pxi" | "pyx")
 }
 
+/// Whether only a standard package's own tests or a type checker would read this file.
+fn is_for_developers(path: &str) -> bool {
+    path.ends_with(".pyi") || path.split('/').any(|part| matches!(part, "tests" | "conftest.py"))
+}
+
 fn module_name(path: &str) -> String {
     let stem = path.split_once('.').map_or(path, |(stem, _)| stem);
     stem.strip_suffix("/__init__").unwrap_or(stem).replace('/', ".")
@@ -92,7 +97,6 @@ pub fn add(path: &Path, file_name: &str, contents: Contents, bundle: &mut Bundle
         Summary { id: identify(file_name, &bytes)?, modules: BTreeSet::new(), extensions: BTreeSet::new() };
     let (mut archive, mut wheel, mut room) = (ZipArchive::new(Cursor::new(bytes))?, bundle.wheel(), MAX_BYTES);
     let (is_hosted, is_pure) = (hosted::find(&summary.id).is_some(), file_name.ends_with("-any.whl"));
-    let is_trimmed = is_hosted && contents == Contents::Trimmed;
     for number in 0..archive.len() {
         let file = archive.by_index_raw(number)?;
         let Some(path) = installed_path(file.name())?.map(str::to_owned) else { continue };
@@ -102,7 +106,7 @@ pub fn add(path: &Path, file_name: &str, contents: Contents, bundle: &mut Bundle
             summary.extensions.extend(is_module.then(|| module_name(&path)));
             continue;
         }
-        if (!is_pure && is_for_a_compiler(&path)) || (is_trimmed && hosted::is_for_developers(&path)) {
+        if (!is_pure && is_for_a_compiler(&path)) || (contents == Contents::Trimmed && is_for_developers(&path)) {
             continue;
         }
         let (content, filename) = (unpack(file, room)?, format!("{ROOT}/{path}"));
