@@ -10,6 +10,7 @@ PYTHON_NUMBERS = (int, float, complex)
 
 class _array_converter:
     __module__ = core.__name__
+    scalar_input: tuple[bool, ...] = ()
 
     def __init__(self, *operands: Any) -> None:
         self._operands = operands

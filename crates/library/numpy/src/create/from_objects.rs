@@ -68,14 +68,14 @@ macro_rules! conversions {
                 #[named] order: Option<Order>,
                 #[keyword] device: Option<&Value>,
                 #[keyword] copy: Option<CopyMode>,
-                #[keyword] like: Like<'_>,
+                #[keyword] #[default(Like::NONE)] like: Like<'_>,
             ) -> Step {
                 check_device(vm, device)?;
                 let options = Options { dtype, order, copy: copy.and_then(|copy| copy.0), subok: $subok, ..Options::DEFAULT };
                 options.convert_like(vm, s!(stringify!($name)), a, like)
             })*
 
-            $(fn $ordered(vm: &mut Vm, #[named] a: &Value, #[named] dtype: Option<&Value>, #[keyword] like: Like<'_>) -> Step {
+            $(fn $ordered(vm: &mut Vm, #[named] a: &Value, #[named] dtype: Option<&Value>, #[keyword] #[default(Like::NONE)] like: Like<'_>) -> Step {
                 let options = Options { dtype, order: Some(Order::$order), ndmin: 1, ..Options::DEFAULT };
                 options.convert_like(vm, s!(stringify!($ordered)), a, like)
             })*
@@ -138,7 +138,9 @@ impl Functions {
         #[keyword]
         #[default(64)]
         ndmax: i32,
-        #[keyword] like: Like<'_>,
+        #[keyword]
+        #[default(Like::NONE)]
+        like: Like<'_>,
     ) -> Step {
         if !(0..=64).contains(&ndmax) {
             return Err(value_error!("ndmax must be in the range [0, NPY_MAXDIMS (64)] "));
@@ -160,7 +162,9 @@ impl Functions {
         #[named]
         #[default(0)]
         offset: i64,
-        #[keyword] like: Like<'_>,
+        #[keyword]
+        #[default(Like::NONE)]
+        like: Like<'_>,
     ) -> Step {
         if like.is_given() {
             let (count, offset) = ((count != -1).then(|| count.into()), (offset != 0).then(|| offset.into()));
@@ -205,7 +209,9 @@ impl Functions {
         #[named]
         #[default(-1)]
         count: i64,
-        #[keyword] like: Like<'_>,
+        #[keyword]
+        #[default(Like::NONE)]
+        like: Like<'_>,
     ) -> Step {
         if like.is_given() {
             let count = (count != -1).then(|| count.into());

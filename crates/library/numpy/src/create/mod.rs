@@ -39,7 +39,7 @@ macro_rules! blank_arrays {
                 #[named] dtype: Option<&Value>,
                 #[named] order: Option<Order>,
                 #[keyword] device: Option<&Value>,
-                #[keyword] like: Like<'_>,
+                #[keyword] #[default(Like::NONE)] like: Like<'_>,
             ) -> Step {
                 check_device(vm, device)?;
                 if like.is_given() {

@@ -100,7 +100,9 @@ impl Functions {
         #[keyword] step: Option<&Value>,
         #[keyword] dtype: Option<&Value>,
         #[keyword] device: Option<&Value>,
-        #[keyword] like: Like<'_>,
+        #[keyword]
+        #[default(Like::NONE)]
+        like: Like<'_>,
     ) -> Step {
         check_device(vm, device)?;
         let mut all = [start, stop, step, dtype];

@@ -114,13 +114,11 @@ impl<'a> FromValue<'a> for Like<'a> {
     fn from_value(_: &mut Vm, value: &'a Value, _: Site) -> PyResult<Self> {
         Ok(Self(Some(value).filter(|like| !like.is_none() && !like.has_class(&NDARRAY))))
     }
-
-    fn missing(_: Site) -> PyResult<Self> {
-        Ok(Self(None))
-    }
 }
 
 impl Like<'_> {
+    pub const NONE: Self = Self(None);
+
     /// Whether it is something other than a plain array, which must then make the result.
     pub fn is_given(self) -> bool {
         self.0.is_some()

@@ -199,6 +199,12 @@ impl Methods {
         resolve::for_dtypes(vm, Ufunc::callee(this), dtypes, signature, casting, reduction)
     }
 
+    /// This and `_get_strided_loop` hand out the address of a loop.
+    #[alias("_get_strided_loop")]
+    fn _resolve_dtypes_and_context(_this: &Ref<Ufunc>, _args: Args<'_>) -> PyResult<()> {
+        Err(error!(exc::NOT_IMPLEMENTED_ERROR, "the sandbox gives out no machine code; use resolve_dtypes"))
+    }
+
     #[getter]
     fn __name__(this: &Ref<Ufunc>) -> Ref<Str> {
         this.name.clone()
