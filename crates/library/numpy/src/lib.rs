@@ -43,5 +43,5 @@ embedded_python!();
 
 module!(
     /// Each file adds its own functions to this module.
-    pub CORE = ModuleDef::new("numpy._core._multiarray_umath").lazy(&[("_numpy_converter", &["_array_converter"]), ])
+    pub CORE = ModuleDef::new("numpy._core._multiarray_umath").lazy(&[])
 );

@@ -8,10 +8,7 @@ from numpy._core import _multiarray_umath as core
 PYTHON_NUMBERS = (int, float, complex)
 
 
-class _array_converter:
-    __module__ = core.__name__
-    scalar_input: tuple[bool, ...] = ()
-
+class Converter:
     def __init__(self, *operands: Any) -> None:
         self._operands = operands
         self._arrays = tuple(map(core.asanyarray, operands))

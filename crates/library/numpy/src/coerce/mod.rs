@@ -1,5 +1,6 @@
 //! Making arrays of other objects.
 
+mod converter;
 mod discover;
 mod fill;
 mod foreign;
