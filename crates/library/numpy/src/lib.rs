@@ -23,6 +23,7 @@ pub mod scalar;
 pub mod select;
 pub mod sort;
 pub mod ufunc;
+mod unwritten;
 
 use prelude::*;
 
