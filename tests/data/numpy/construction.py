@@ -50,7 +50,7 @@ grid.T.reshape(6), grid.reshape(3, -1, order="F"), grid.T.ravel("K")
 grid.reshape(4, -1)
 grid.view("i4")[:, ::2], grid.T.view("i4")
 grid.view(Tagged)[1:].copy().tag, type(np.concatenate([grid.view(Tagged)]))
-np.sum(Takes(), axis=0), np.concatenate([grid, Takes()]), np.zeros(2, int, like=Takes())
+np.sum(Takes(), axis=0), np.concatenate([grid, Takes()]), np.zeros(2, dtype=int, like=Takes())
 np.lib.stride_tricks.sliding_window_view(np.arange(4), 3)
 np.shares_memory(grid[:, 0], grid[:, 1]), np.may_share_memory(grid[:, 0], grid[:, 1])
 [pickle.loads(pickle.dumps(grid.T, protocol)).strides for protocol in (2, 5)]

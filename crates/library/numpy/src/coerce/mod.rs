@@ -15,7 +15,8 @@ use crate::{cast, scalar};
 
 /// Whether C's `PySequence_Check` would say so.
 pub fn is_sequence(value: &Value) -> bool {
-    value.downcast::<Dict>().is_none() && value.class().lookup(s!("__getitem__")).is_some()
+    let is_number = scalar::kind_of(value).is_some_and(|kind| !kind.is_flexible());
+    !is_number && value.downcast::<Dict>().is_none() && value.class().lookup(s!("__getitem__")).is_some()
 }
 
 /// What is asked of an array that is made from some object.

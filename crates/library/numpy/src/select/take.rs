@@ -194,8 +194,8 @@ impl Methods {
 #[members(python::SUPPORT)]
 impl Support {
     /// `array.flat[positions]`, which copies no other item.
-    fn take_flat(vm: &mut Vm, this: &Ref<NdArray>, positions: Array) -> PyResult<Value> {
-        let array = this.get();
+    fn take_flat(vm: &mut Vm, owner: &Ref<NdArray>, positions: Array) -> PyResult<Value> {
+        let array = owner.get();
         let result = match array.reshaped_view(&[array.len()]) {
             Some(flat) => take(vm, &flat, &positions, 0)?,
             None => {
@@ -207,6 +207,6 @@ impl Support {
                 result
             }
         };
-        NdArray::derived(vm, this, result).and_then(|it| NdArray::or_scalar(vm, it))
+        NdArray::derived(vm, owner, result).and_then(|it| NdArray::or_scalar(vm, it))
     }
 }
