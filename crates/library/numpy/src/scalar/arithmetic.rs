@@ -6,6 +6,7 @@ use montane_arrays::ops::{self, Faults, Operation as _};
 
 use super::{FLOAT64, Number};
 use crate::prelude::*;
+use crate::ufunc::Definition;
 use crate::{cast, ufunc};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -15,23 +16,10 @@ pub enum Operation {
 }
 
 impl Operation {
-    /// That of its ufunc.
-    pub fn name(self) -> &'static str {
+    pub fn ufunc(self) -> PyResult<&'static Definition> {
         match self {
-            Self::Binary(BinaryOp::Add) => "add",
-            Self::Binary(BinaryOp::Sub) => "subtract",
-            Self::Binary(BinaryOp::Mul) => "multiply",
-            Self::Binary(BinaryOp::TrueDiv) => "divide",
-            Self::Binary(BinaryOp::FloorDiv) => "floor_divide",
-            Self::Binary(BinaryOp::Mod) => "remainder",
-            Self::Binary(BinaryOp::Pow) => "power",
-            Self::Binary(BinaryOp::LShift) => "left_shift",
-            Self::Binary(BinaryOp::RShift) => "right_shift",
-            Self::Binary(BinaryOp::And) => "bitwise_and",
-            Self::Binary(BinaryOp::Or) => "bitwise_or",
-            Self::Binary(BinaryOp::Xor) => "bitwise_xor",
-            Self::Binary(BinaryOp::MatMul) => "matmul",
-            Self::DivMod => "divmod",
+            Self::Binary(op) => ufunc::ufunc_of(op),
+            Self::DivMod => Ok(&ufunc::catalog::DIVMOD),
         }
     }
 }
@@ -195,13 +183,13 @@ pub fn operate(vm: &mut Vm, operation: Operation, left: &Value, right: &Value) -
         }
         Operation::Binary(op) => {
             let Some((result, faults)) = apply(op, a, b) else { return Ok(None) };
-            report(vm, faults | Faults::OVERFLOW.when(wraps(op, a, b, result)), operation.name())?;
+            report(vm, faults | Faults::OVERFLOW.when(wraps(op, a, b, result)), operation.ufunc()?.name)?;
             result.value(vm).map(Some)
         }
         Operation::DivMod => {
             let both = apply(BinaryOp::FloorDiv, a, b).zip(apply(BinaryOp::Mod, a, b));
             let Some(((quotient, faults), (remainder, more))) = both else { return Ok(None) };
-            report(vm, faults | more, operation.name())?;
+            report(vm, faults | more, operation.ufunc()?.name)?;
             Ok(Some((quotient.value(vm)?, remainder.value(vm)?).into()))
         }
     }

@@ -1,23 +1,10 @@
 //! The operators of scalars. What is not arithmetic on two numbers goes to a ufunc, or to the other operand.
 
 use super::arithmetic::{self, Operation};
-use super::generic::{as_ndarray, item};
+use super::generic::item;
 use super::{FLOAT64, GENERIC, INT64, Number, boolean, is_scalar, kind_of, time_of};
 use crate::prelude::*;
 use crate::{coerce, ufunc};
-
-/// Whether `other` asks to have its reflected method called in place of a ufunc.
-fn defers(vm: &mut Vm, this: &Value, other: &Value) -> PyResult<bool> {
-    if other.class().heap().is_none() && (is_known(other) || other.exact::<NdArray>().is_some()) {
-        return Ok(false);
-    }
-    if let Some(hook) = other.class().lookup(s!("__array_ufunc__")) {
-        return Ok(hook.is_none());
-    }
-    let priority = vm.find_attr(other, s!("__array_priority__"))?;
-    let priority = priority.and_then(|it| it.as_float().or_else(|| Some(it.as_i64()? as f64)));
-    Ok(!other.is_instance(&this.class()) && priority.is_some_and(|priority| priority > -1e6))
-}
 
 fn is_known(value: &Value) -> bool {
     is_scalar(value) || value.is_int() || value.as_float().is_some() || value.downcast::<Complex>().is_some()
@@ -69,7 +56,7 @@ fn operate_slowly(
     let in_order = |own: &Value, other: &Value| {
         if is_reflected { [other.clone(), own.clone()] } else { [own.clone(), other.clone()] }
     };
-    if !is_reflected && defers(vm, this, other)? {
+    if !is_reflected && ufunc::should_defer(vm, this, other)? {
         return Ok(Value::not_implemented());
     }
     let [left, right] = in_order(this, other);
@@ -81,7 +68,7 @@ fn operate_slowly(
         return Ok(Value::not_implemented());
     }
     match (partner(vm, this, other)?, operation) {
-        (Partner::Operand(other), _) => ufunc::call(vm, operation.name(), &in_order(this, &other)),
+        (Partner::Operand(other), _) => operation.ufunc()?.call(vm, &in_order(this, &other)),
         (Partner::Foreign(plain), Operation::Binary(op)) => {
             let [left, right] = in_order(&plain, other);
             vm.binary(op, &left, &right)
@@ -120,7 +107,7 @@ fn compare_slowly(vm: &mut Vm, op: CompareOp, this: &Value, other: &Value) -> St
     if other.is_none() && matches!(op, CompareOp::Eq | CompareOp::Ne) {
         return Ok(Flow::ready(op == CompareOp::Ne));
     }
-    if kind_of(this).is_none() || defers(vm, this, other)? {
+    if kind_of(this).is_none() || ufunc::should_defer(vm, this, other)? {
         return sequence::declined();
     }
     if let Some(ordering) = arithmetic::compare(vm, this, other)? {
@@ -133,10 +120,7 @@ fn compare_slowly(vm: &mut Vm, op: CompareOp, this: &Value, other: &Value) -> St
         return Ok(Flow::ready(boolean(vm, op.holds(is_ordered.then(|| a.cmp(&b))))));
     }
     match partner(vm, this, other)? {
-        Partner::Operand(other) => {
-            let array = as_ndarray(vm, this)?;
-            vm.start_compare(op, array.as_value(), &other)
-        }
+        Partner::Operand(other) => ufunc::compare(vm, op, this, &other),
         Partner::Foreign(plain) => vm.start_compare(op, &plain, other),
         Partner::Declined => sequence::declined(),
     }

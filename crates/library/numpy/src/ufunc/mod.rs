@@ -35,7 +35,7 @@ pub use errstate::report;
 #[doc(hidden)]
 pub use inventory::submit;
 pub use montane_arrays::ops::Faults;
-pub use operators::{compare, operate, should_defer};
+pub use operators::{compare, operate, should_defer, ufunc_of};
 pub use resolve::{Plan, Request};
 
 use crate::prelude::*;

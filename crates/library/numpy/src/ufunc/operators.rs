@@ -7,7 +7,7 @@ use super::{Definition, elementwise};
 use crate::prelude::*;
 use crate::{cast, coerce, scalar};
 
-fn ufunc_of(op: BinaryOp) -> PyResult<&'static Definition> {
+pub fn ufunc_of(op: BinaryOp) -> PyResult<&'static Definition> {
     Ok(match op {
         BinaryOp::Add => &ADD,
         BinaryOp::Sub => &SUBTRACT,
