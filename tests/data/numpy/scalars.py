@@ -40,7 +40,7 @@ for code in "?bBhHiIlLefdFD":
     kind = np.dtype(code).type
     one = kind(1)
     print([base.__name__ for base in kind.__mro__], repr(kind()), str(one), hash(one), one.item(), one.itemsize)
-    print(pickle.dumps(one, 2), memoryview(one).format, one.real, one.imag, np.iterable(one), one[...].shape)
+    print(pickle.dumps(one, 3), memoryview(one).format, one.real, one.imag, np.iterable(one), one[...].shape)
 
 show("np.generic()", "np.int8(300)", "np.int8(-3.9)", "np.int8('12')", "np.uint8(-1)", "np.int8(np.int64(300))")
 show("np.int64(2**63)", "np.uint64(2**64 - 1)", "np.int64(None)", "np.int64(math.nan)", "np.float32('x')")

@@ -178,6 +178,8 @@ pub fn operate(vm: &mut Vm, operation: Operation, left: &Value, right: &Value) -
     };
     let Some((a, b)) = promoted(vm, left, right, adjust)? else { return Ok(None) };
     match operation {
+        // numpy's bool has no arithmetic of its own, which shows in the warnings.
+        _ if a.kind() != Kind::Bool && left.has_class(&super::BOOL_) => Ok(None),
         Operation::DivMod | Operation::Binary(BinaryOp::FloorDiv | BinaryOp::Mod) if a.kind().is_complex() => {
             Ok(Some(Value::not_implemented()))
         }

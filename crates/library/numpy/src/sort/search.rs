@@ -96,7 +96,10 @@ impl Searching {
         let is_after = match side.0.map(|side| option_text("search side", side)).transpose()? {
             None | Some(b"left") => false,
             Some(b"right") => true,
-            Some(_) => return Err(value_error!("search side must be one of 'left' or 'right'")),
+            Some(side) => {
+                let side = String::from_utf8_lossy(side);
+                return Err(value_error!("search side must be 'left' or 'right' (got '{side}')"));
+            }
         };
         let sorted = arguments::flat(this.get())?;
         let sorter = sorter.map(|sorter| sorter_for(vm, sorter, sorted.len())).transpose()?;
