@@ -107,7 +107,8 @@ impl Ranking {
         let groups = labels.iter().max().map_or(0, |&last| usize::try_from(last.saturating_add(1)).unwrap_or(0));
         let mut ends = partition::count(budget, labels, groups)?;
         partition::distribute(budget, labels, &mut ends, &mut items, item)?;
-        ends.windows(2).try_for_each(|ends| self.rank_group(budget, &mut items[ends[0] as usize..ends[1] as usize], out))
+        ends.windows(2)
+            .try_for_each(|ends| self.rank_group(budget, &mut items[ends[0] as usize..ends[1] as usize], out))
     }
 
     fn rank_group(self, budget: &mut dyn Budget, items: &mut [Ranked], out: &mut [f64]) -> Result<()> {

@@ -6,14 +6,14 @@ mod groupby;
 mod hashtable;
 mod index;
 mod internals;
+pub mod interval;
 mod join;
+mod json;
 mod libs;
 mod missing;
 mod ops;
-mod scalars;
-pub mod interval;
-mod json;
 mod parsers;
+mod scalars;
 pub mod tslibs;
 
 use montane_vm::prelude::*;

@@ -47,7 +47,8 @@ impl Functions {
     fn sip_hashes(vm: &mut Vm, items: Line, low: i64, high: i64) -> PyResult<Array> {
         use std::hash::{Hasher, SipHasher};
         map_objects(vm, &items, |vm, item| {
-            let bytes = item.downcast::<Bytes>().ok_or_else(|| type_error!("expected bytes, not {}", item.type_name()))?;
+            let bytes =
+                item.downcast::<Bytes>().ok_or_else(|| type_error!("expected bytes, not {}", item.type_name()))?;
             let mut hasher = SipHasher::new_with_keys(low as u64, high as u64);
             vm.charge_bytes(bytes.len())?;
             hasher.write(bytes);

@@ -136,7 +136,8 @@ fn take_into(vm: &mut Vm, out: &Array, values: &Array, indexers: Indexers<'_>, f
     // Only what is taken is cast.
     let taken = Array::zeros(out.shape(), values.dtype().clone())?;
     run(vm, &taken, &values, None, &mut Take(indexers))?;
-    let in_place = |indexer: &[i64]| (0..).zip(indexer).map(|(place, &index)| if index < 0 { -1 } else { place }).collect();
+    let in_place =
+        |indexer: &[i64]| (0..).zip(indexer).map(|(place, &index)| if index < 0 { -1 } else { place }).collect();
     let places: [Option<Vec<i64>>; 2] = indexers.map(|indexer| indexer.map(in_place));
     let taken = taken.cast(vm, out.dtype().clone(), Order::Keep)?;
     run(vm, out, &taken, fill, &mut Take([places[0].as_deref(), places[1].as_deref()]))
@@ -209,7 +210,14 @@ takes! {
 
 #[members(ALGOS)]
 impl Functions {
-    fn take_both(vm: &mut Vm, values: Array, rows: Labels, columns: Labels, out: Array, fill: Given<&Value>) -> PyResult<()> {
+    fn take_both(
+        vm: &mut Vm,
+        values: Array,
+        rows: Labels,
+        columns: Labels,
+        out: Array,
+        fill: Given<&Value>,
+    ) -> PyResult<()> {
         take_into(vm, &out, &values, [Some(&rows), Some(&columns)], fill.0)
     }
 
@@ -224,7 +232,9 @@ impl Functions {
 
     #[alias("pad_2d_inplace")]
     fn pad_inplace(vm: &mut Vm, values: Array, mask: Array, #[named] limit: Option<Limit>) -> PyResult<()> {
-        with_flags(vm, &mask, |vm, missing| run_in_place(vm, &values, None, &mut Pad { missing, limit: or_unlimited(limit) }))
+        with_flags(vm, &mask, |vm, missing| {
+            run_in_place(vm, &values, None, &mut Pad { missing, limit: or_unlimited(limit) })
+        })
     }
 
     #[alias("scalar_fillna_2d_inplace")]
@@ -247,12 +257,16 @@ impl Functions {
 
     fn get_fill_indexer(vm: &mut Vm, mask: Line, #[named] limit: Option<Limit>) -> PyResult<Array> {
         let missing = flags(vm, &mask)?;
-        positions(vm, missing.len(), |budget, out| fill::carry(budget, &missing, None, (true, or_unlimited(limit)), out))
+        positions(vm, missing.len(), |budget, out| {
+            fill::carry(budget, &missing, None, (true, or_unlimited(limit)), out)
+        })
     }
 
     /// The indexer of `reindex` with `method="pad"`, or with "backfill" unless `forward`.
     fn nearest_before(vm: &mut Vm, old: Line, new: Line, forward: bool, limit: Option<Limit>) -> PyResult<Array> {
         let (old, new) = super::joint_keys(vm, &old, &new)?;
-        positions(vm, new.len(), |budget, out| fill::nearest_before(budget, (&old, &new), (forward, or_unlimited(limit)), out))
+        positions(vm, new.len(), |budget, out| {
+            fill::nearest_before(budget, (&old, &new), (forward, or_unlimited(limit)), out)
+        })
     }
 }

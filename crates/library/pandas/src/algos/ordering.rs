@@ -20,7 +20,9 @@ pub fn trend(vm: &mut Vm, values: &Array, is_time: bool) -> PyResult<Trend> {
     let (mut trend, mut previous) = (Trend::ALL, None::<Value>);
     all_objects(vm, values, |vm, _, item| {
         trend = match previous.replace(item.clone()) {
-            None if values.len() == 1 && item.as_float().is_some_and(f64::is_nan) => Trend { strict: true, ..Trend::NONE },
+            None if values.len() == 1 && item.as_float().is_some_and(f64::is_nan) => {
+                Trend { strict: true, ..Trend::NONE }
+            }
             None => trend,
             Some(before) if vm.compare(CompareOp::Lt, item, &before)? => trend.and(false, true),
             Some(before) if vm.compare(CompareOp::Gt, item, &before)? => trend.and(true, false),
@@ -104,7 +106,9 @@ impl Functions {
     fn groupsort_indexer(vm: &mut Vm, index: Labels, #[named] ngroups: Count) -> PyResult<(Array, Array)> {
         let mut counts = vm.metered(|budget| partition::count(budget, &index, ngroups.0))?;
         let sizes = Array::from_slice(&counts)?;
-        let rows = positions(vm, index.len(), |budget, out| partition::distribute(budget, &index, &mut counts, out, |row| row as i64))?;
+        let rows = positions(vm, index.len(), |budget, out| {
+            partition::distribute(budget, &index, &mut counts, out, |row| row as i64)
+        })?;
         Ok((rows, sizes))
     }
 
@@ -135,7 +139,9 @@ impl Functions {
         // A float column of datetimes, which a group-by makes if some rows are in no group.
         let nat = (is_datetimelike && values.kind().is_float()).then(|| order::float_key(NAT as f64));
         let absent = Absent { mask: Some(&mask), keys: [nat, None] };
-        Array::build(&[keys.len()], |out| vm.metered(|budget| ranking.rank(budget, (&keys, absent), labels.as_deref(), out)))
+        Array::build(&[keys.len()], |out| {
+            vm.metered(|budget| ranking.rank(budget, (&keys, absent), labels.as_deref(), out))
+        })
     }
 
     fn count_inversions(vm: &mut Vm, ranks: Labels) -> PyResult<u64> {

@@ -33,7 +33,13 @@ impl Functions {
     }
 
     /// The skewness or the kurtosis of each row.
-    fn row_moments(vm: &mut Vm, values: Array, mask: Option<Array>, skipna: bool, is_kurtosis: bool) -> PyResult<Array> {
+    fn row_moments(
+        vm: &mut Vm,
+        values: Array,
+        mask: Option<Array>,
+        skipna: bool,
+        is_kurtosis: bool,
+    ) -> PyResult<Array> {
         check_dimensions(&values, 2)?;
         let (items, mask, len) = (values.elements::<f64>(vm)?, optional_flags(vm, mask.as_ref())?, values.shape()[1]);
         pace::same_length(items.len(), mask.as_ref().map_or(items.len(), |mask| mask.len()))?;

@@ -146,7 +146,9 @@ def group_idxmin_idxmax(
     _groupby.choose(name.removeprefix("idx"), job, 0, True)
 
 
-def group_first_last_indexer(labels: Array, mask: Array, ngroups: int, skipna: bool, is_last: bool) -> tuple[Array, Array]:
+def group_first_last_indexer(
+    labels: Array, mask: Array, ngroups: int, skipna: bool, is_last: bool
+) -> tuple[Array, Array]:
     rows, result_mask = np.empty(ngroups, np.intp), np.zeros(ngroups, np.uint8)
     job = (rows[:, None], None, labels[:, None], labels, mask[:, None], result_mask[:, None], 1, False, skipna)
     _groupby.choose("last" if is_last else "nth", job, 1, True)

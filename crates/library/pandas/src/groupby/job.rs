@@ -41,7 +41,9 @@ impl FromValue<'_> for Job {
             is_time: vm.truth(is_time)?,
             skips_missing: vm.truth(skipna)?,
         };
-        for matrix in [Some(&this.values), Some(&this.out), this.mask.as_ref(), this.result_mask.as_ref()].into_iter().flatten() {
+        for matrix in
+            [Some(&this.values), Some(&this.out), this.mask.as_ref(), this.result_mask.as_ref()].into_iter().flatten()
+        {
             check_dimensions(matrix, 2)?;
             pace::same_length(matrix.shape()[1], this.values.shape()[1])?;
         }
@@ -74,7 +76,13 @@ impl Job {
     }
 
     /// Writes the counts, and flags each group of column `index` for which `is_unknown` holds.
-    fn note<S>(&self, vm: &mut Vm, index: usize, tallies: &[Tally<S>], is_unknown: impl Fn(&Tally<S>) -> bool) -> PyResult<()> {
+    fn note<S>(
+        &self,
+        vm: &mut Vm,
+        index: usize,
+        tallies: &[Tally<S>],
+        is_unknown: impl Fn(&Tally<S>) -> bool,
+    ) -> PyResult<()> {
         if let Some(counts) = self.counts.as_ref().filter(|_| index == 0) {
             counts.modify(vm, |_, counts: &mut [i64]| {
                 counts.iter_mut().zip(tallies).for_each(|(count, tally)| *count = tally.rows);
@@ -100,7 +108,8 @@ impl Job {
             let tallies = vm.metered(|budget| reduce(column, budget))?;
             self.note(vm, index, &tallies, |tally| !self.is_known(tally))?;
             column_of(&self.out, index).modify(vm, |_, out: &mut [T]| {
-                let results = tallies.iter().map(|tally| if self.is_known(tally) { tally.result } else { self.blank() });
+                let results =
+                    tallies.iter().map(|tally| if self.is_known(tally) { tally.result } else { self.blank() });
                 out.iter_mut().zip(results).for_each(|(place, result)| *place = result);
                 Ok(())
             })?;
@@ -142,9 +151,11 @@ impl Job {
             let mut tallies = self.chosen_rows(vm, index, choice)?;
             tallies.iter_mut().filter(|tally| !self.is_known(tally)).for_each(|tally| tally.result = -1);
             let mask = self.mask_of(index).map(|mask| flags(vm, &mask)).transpose()?;
-            let is_masked = |row: i64| mask.as_ref().is_some_and(|mask| mask.get(row as usize).is_some_and(|&flag| flag != 0));
+            let is_masked =
+                |row: i64| mask.as_ref().is_some_and(|mask| mask.get(row as usize).is_some_and(|&flag| flag != 0));
             self.note(vm, index, &tallies, |tally| tally.result < 0 || is_masked(tally.result))?;
-            let (out, rows) = (column_of(&self.out, index), tallies.iter().map(|tally| tally.result).collect::<Vec<_>>());
+            let (out, rows) =
+                (column_of(&self.out, index), tallies.iter().map(|tally| tally.result).collect::<Vec<_>>());
             if as_row {
                 out.assign(vm, &Array::from_slice(&rows)?)?;
             } else {
@@ -160,7 +171,8 @@ impl Job {
             let values = column_of(&self.values, index).elements::<T>(vm)?;
             let mask = optional_flags(vm, self.mask_of(index).as_ref())?;
             let column = Column::new(&values, (&self.labels, groups), mask.as_deref(), self.is_time)?;
-            let mut unknown = vm.metered(|budget| pace::filled(budget, self.result_mask.as_ref().map_or(0, |_| values.len()), 0u8))?;
+            let mut unknown =
+                vm.metered(|budget| pace::filled(budget, self.result_mask.as_ref().map_or(0, |_| values.len()), 0u8))?;
             column_of(&self.out, index).modify(vm, |vm, out: &mut [T]| {
                 let blank = self.blank();
                 let write = |row: usize, result: Option<T>| {

@@ -96,7 +96,15 @@ impl Functions {
     }
 
     /// The quantiles of the items from each start to its end that are not masked, or NaN.
-    fn quantiles(vm: &mut Vm, values: Line, mask: Line, qs: Line, starts: Labels, ends: Labels, how: &str) -> PyResult<Array> {
+    fn quantiles(
+        vm: &mut Vm,
+        values: Line,
+        mask: Line,
+        qs: Line,
+        starts: Labels,
+        ends: Labels,
+        how: &str,
+    ) -> PyResult<Array> {
         let interpolation = match how {
             "linear" => Interpolation::Linear,
             "lower" => Interpolation::Lower,
@@ -141,6 +149,8 @@ impl Functions {
     ) -> PyResult<()> {
         let (missing, how) = (flags(vm, &mask)?, (compute_ffill, u64::try_from(limit).unwrap_or(u64::MAX)));
         pace::same_length(missing.len(), labels.len())?;
-        out.modify(vm, |vm, out| vm.metered(|budget| fill::carry(budget, &missing, Some((&labels, ngroups.0)), how, out)))
+        out.modify(vm, |vm, out| {
+            vm.metered(|budget| fill::carry(budget, &missing, Some((&labels, ngroups.0)), how, out))
+        })
     }
 }

@@ -104,7 +104,13 @@ impl Distinct {
 
     /// Adds the items of `array`, and tells `visit` of each row.
     #[inline]
-    pub fn number(&self, vm: &mut Vm, array: &Array, skip: Skip<'_>, mut visit: impl FnMut(usize, Seen)) -> PyResult<()> {
+    pub fn number(
+        &self,
+        vm: &mut Vm,
+        array: &Array,
+        skip: Skip<'_>,
+        mut visit: impl FnMut(usize, Seen),
+    ) -> PyResult<()> {
         let mut absent = Absent { mask: skip.mask, keys: [None; 2] };
         if !self.holds_objects() {
             let keys = self.keys_of(vm, array)?;

@@ -25,8 +25,19 @@ macro_rules! with_names_for {
 }
 
 with_names_for!(
-    "Object", "Int64", "Int32", "Int16", "Int8", "UInt64", "UInt32", "UInt16", "UInt8", "Float64", "Float32",
-    "Complex128", "Complex64"
+    "Object",
+    "Int64",
+    "Int32",
+    "Int16",
+    "Int8",
+    "UInt64",
+    "UInt32",
+    "UInt16",
+    "UInt8",
+    "Float64",
+    "Float32",
+    "Complex128",
+    "Complex64"
 );
 
 /// The first row of each distinct item and how many rows have it. Those that are skipped come last, if they are kept.
@@ -123,7 +134,12 @@ impl Functions {
         Ok((gather(vm, &values, &rows)?, mask.transpose()?))
     }
 
-    fn duplicated(vm: &mut Vm, values: Line, #[named] keep: Given<&Value>, #[named] mask: Option<Array>) -> PyResult<Array> {
+    fn duplicated(
+        vm: &mut Vm,
+        values: Line,
+        #[named] keep: Given<&Value>,
+        #[named] mask: Option<Array>,
+    ) -> PyResult<Array> {
         let text = keep.0.map_or(Some("first"), |keep| keep.downcast::<Str>()?.as_str());
         if !matches!(text, Some("first" | "last")) && keep.0.and_then(Value::as_bool) != Some(false) {
             return Err(value_error!("keep must be either \"first\", \"last\" or False"));

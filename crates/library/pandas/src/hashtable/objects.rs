@@ -51,7 +51,8 @@ pub fn equal(vm: &mut Vm, left: &Value, right: &Value) -> PyResult<bool> {
     if is_na(left) || is_na(right) {
         return Ok(false);
     }
-    vm.eq(left, right).or_else(|error| if error.is(&exc::EXCEPTION) && !vm.is_aborting() { Ok(false) } else { Err(error) })
+    vm.eq(left, right)
+        .or_else(|error| if error.is(&exc::EXCEPTION) && !vm.is_aborting() { Ok(false) } else { Err(error) })
 }
 
 fn equal_items(vm: &mut Vm, ours: &[Value], theirs: &[Value]) -> PyResult<bool> {

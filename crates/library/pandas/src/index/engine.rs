@@ -104,7 +104,9 @@ impl Source {
             Label::Object(object) => {
                 let is_null = is_missing(vm, object)?;
                 return map_objects(vm, &self.values, |vm, item| {
-                    Ok(Bool::from(is_null && is_matching_na(vm, item, object, false)? || objects::equal(vm, item, object)?))
+                    Ok(Bool::from(
+                        is_null && is_matching_na(vm, item, object, false)? || objects::equal(vm, item, object)?,
+                    ))
                 });
             }
         };

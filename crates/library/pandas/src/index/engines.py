@@ -76,7 +76,7 @@ class BaseMultiIndexCodesEngine:
     def __contains__(self, val: object) -> bool:
         try:
             self.get_loc(val)
-        except (KeyError, TypeError, ValueError):
+        except KeyError, TypeError, ValueError:
             return False
         return True
 
@@ -120,7 +120,7 @@ class ExtensionEngine:
     def clear_mapping(self) -> None:
         pass
 
-    def _update_from_sliced(self, other: "ExtensionEngine", reverse: bool) -> None:
+    def _update_from_sliced(self, other: ExtensionEngine, reverse: bool) -> None:
         if vars(other).get("is_unique"):
             self.is_unique = True
 
@@ -137,7 +137,7 @@ class ExtensionEngine:
         try:
             equal = self.values == val
             return equal if isinstance(equal, np.ndarray) else equal.to_numpy(bool, na_value=False)
-        except (TypeError, AttributeError):
+        except TypeError, AttributeError:
             return np.zeros(len(self.values), bool)
 
     def get_loc(self, val: object) -> int | slice | np.ndarray:

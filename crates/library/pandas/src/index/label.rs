@@ -29,7 +29,8 @@ pub enum Label {
 }
 
 fn ticks(instant: Instant, per_second: i64) -> Option<i64> {
-    let reso = [Reso::Second, Reso::Milli, Reso::Micro, Reso::Nano].into_iter().find(|it| it.per_second() == per_second)?;
+    let reso =
+        [Reso::Second, Reso::Milli, Reso::Micro, Reso::Nano].into_iter().find(|it| it.per_second() == per_second)?;
     reso.join(instant).filter(|&count| reso.split(count) == instant)
 }
 

@@ -6,7 +6,7 @@ from typing import Any, Self
 import numpy as np
 
 
-def __pyx_unpickle_NDArrayBacked(cls: type, checksum: int, state: tuple[Any, ...] | None) -> "NDArrayBacked":
+def __pyx_unpickle_NDArrayBacked(cls: type, checksum: int, state: tuple[Any, ...] | None) -> NDArrayBacked:
     """Real pandas's pickles name this function."""
     array = object.__new__(cls)
     if state is not None:

@@ -8,7 +8,7 @@ from pandas._libs import internals
 from pandas._libs.internals import BlockPlacement, BlockValuesRefs, _locate_columns
 
 
-def _unpickle_block(values: Any, placement: Any, ndim: int) -> "Block":
+def _unpickle_block(values: Any, placement: Any, ndim: int) -> Block:
     from pandas.core.internals.blocks import maybe_coerce_values, new_block
 
     if not isinstance(placement, BlockPlacement):

@@ -72,7 +72,8 @@ impl Functions {
         let mut blknos = vm.metered(|budget| montane_frames::pace::filled(budget, columns.0, -1i64))?;
         let mut blklocs = blknos.clone();
         for (blkno, placement) in (0..).zip(placements.0.iter()) {
-            let placement = placement.downcast::<Placement>().ok_or_else(|| type_error!("expected a BlockPlacement"))?;
+            let placement =
+                placement.downcast::<Placement>().ok_or_else(|| type_error!("expected a BlockPlacement"))?;
             for (blkloc, column) in (0..).zip(placement.places(vm)?) {
                 let column = usize::try_from(column).ok().filter(|&column| column < columns.0);
                 let column = column.ok_or_else(|| index_error!("a block lies outside the columns"))?;

@@ -119,7 +119,12 @@ impl AxisMethods {
         Ref::new(AxisProperty { axis, doc: doc.into() })
     }
 
-    fn __get__(vm: &mut Vm, this: &Ref<AxisProperty>, instance: Option<&Value>, _owner: Option<&Value>) -> PyResult<Value> {
+    fn __get__(
+        vm: &mut Vm,
+        this: &Ref<AxisProperty>,
+        instance: Option<&Value>,
+        _owner: Option<&Value>,
+    ) -> PyResult<Value> {
         let Some(instance) = instance else { return Ok(this.to_value()) };
         let manager = instance.instance_attr(s!("_mgr")).map_or_else(|| vm.get_attr(instance, s!("_mgr")), Ok)?;
         let axes = vm.get_attr(&manager, s!("axes"))?;

@@ -28,7 +28,8 @@ fn on_sorted(vm: &mut Vm, left: &Array, right: &Array, keep: Keep) -> PyResult<(
         let both = Array::zeros(&[left.len() + right.len()], left.dtype().clone())?;
         both.clone().sliced(0, 0, 1, left.len()).assign(vm, left)?;
         both.clone().sliced(0, left.len(), 1, right.len()).assign(vm, right)?;
-        let rows = lefts.iter().zip(&rights).map(|(&ours, &theirs)| if ours < 0 { left.len() as i64 + theirs } else { ours });
+        let rows =
+            lefts.iter().zip(&rights).map(|(&ours, &theirs)| if ours < 0 { left.len() as i64 + theirs } else { ours });
         gather(vm, &both, &rows.collect::<Vec<_>>())?
     } else {
         gather(vm, left, &lefts)?

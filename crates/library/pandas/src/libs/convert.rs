@@ -72,7 +72,8 @@ fn to_floats(vm: &mut Vm, objects: &Array) -> PyResult<Option<Array>> {
 }
 
 impl Conversion {
-    pub const NUMERIC: Self = Self { try_float: false, safe: false, numeric: true, nullable: false, non_numeric: false };
+    pub const NUMERIC: Self =
+        Self { try_float: false, safe: false, numeric: true, nullable: false, non_numeric: false };
 
     fn numbers(self) -> Sorts {
         let others = (Sorts::DECIMAL | Sorts::OTHER).when(self.try_float);
@@ -85,7 +86,9 @@ impl Conversion {
         let is_whole = self.nullable || !found.meets(Sorts::NULL);
         if present.meets(Sorts::BOOL) {
             let is_true = |item: &Value| Bool::from(Sorts::of(item) == Sorts::BOOL && integer(item) == Some(1));
-            return (present == Sorts::BOOL && is_whole).then(|| map_objects(vm, objects, |_, item| Ok(is_true(item)))).transpose();
+            return (present == Sorts::BOOL && is_whole)
+                .then(|| map_objects(vm, objects, |_, item| Ok(is_true(item))))
+                .transpose();
         }
         if found.is_within(Sorts::NONE | Sorts::NA) || self.safe && found.meets(Sorts::INT) && found != Sorts::INT {
             return Ok(None);
@@ -161,7 +164,10 @@ impl Functions {
         let array = objects.get();
         check_dimensions(&array, 1)?;
         if array.kind() != Kind::Object {
-            return Err(value_error!("Buffer dtype mismatch, expected 'Python object' but got '{}'", array.dtype().name()));
+            return Err(value_error!(
+                "Buffer dtype mismatch, expected 'Python object' but got '{}'",
+                array.dtype().name()
+            ));
         }
         let (numeric, nullable, non_numeric) = (convert_numeric, convert_to_nullable_dtype, convert_non_numeric);
         let conversion = Conversion { try_float, safe, numeric, nullable, non_numeric };

@@ -90,7 +90,8 @@ fn holds(vm: &mut Vm, values: &Array, families: &[u8], wanted: Sorts, tolerated:
 
 /// As [`holds`], but what could be missing in any column is not enough.
 fn holds_times(vm: &mut Vm, values: &Array, wanted: Sorts, skipna: bool) -> PyResult<bool> {
-    let found = if values.kind() == Kind::Object { sorts_within(vm, values, wanted | time_nulls(skipna))? } else { None };
+    let found =
+        if values.kind() == Kind::Object { sorts_within(vm, values, wanted | time_nulls(skipna))? } else { None };
     Ok(found.is_some_and(|found| !found.is_within(Sorts::NULL)))
 }
 

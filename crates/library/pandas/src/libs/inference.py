@@ -124,7 +124,9 @@ def to_all_nat(objects: np.ndarray, dtype: Any) -> Any:
 
 
 def to_datetimes(objects: np.ndarray, _: None) -> Any:
-    first = next(each for each in objects if isinstance(each, (datetime.datetime, np.datetime64)) and each is not pandas.NaT)
+    first = next(
+        each for each in objects if isinstance(each, (datetime.datetime, np.datetime64)) and each is not pandas.NaT
+    )
     is_aware = getattr(first, "tzinfo", None) is not None
     if is_aware and not is_datetime_with_singletz_array(objects):
         return None
@@ -140,7 +142,7 @@ def to_datetimes(objects: np.ndarray, _: None) -> Any:
 def to_timedeltas(objects: np.ndarray, _: None) -> np.ndarray | None:
     try:
         return pandas.TimedeltaIndex(objects)._data._ndarray
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         return None
 
 

@@ -33,7 +33,17 @@ impl Map {
         let (mut results, dtype) = (HeapVec::new(), Kind::Object.into());
         results.grow(*values.shape().first().ok_or_else(|| type_error!("len() of unsized object"))?)?;
         let (mask, replacement) = (None, None);
-        Ok(Self { values, function, mask, skips_missing: false, replacement, dtype, converts, results, is_waiting: false })
+        Ok(Self {
+            values,
+            function,
+            mask,
+            skips_missing: false,
+            replacement,
+            dtype,
+            converts,
+            results,
+            is_waiting: false,
+        })
     }
 
     fn is_valid(&self) -> bool {
@@ -47,14 +57,20 @@ impl Map {
             return Ok(self.values.clone().indexed(0, row).into());
         }
         let offset = self.values.offset().wrapping_add_signed(self.values.strides()[0] * row as isize);
-        if self.values.kind() == Kind::Object { self.values.object_at(offset) } else { scalar::get(vm, &self.values, offset, None) }
+        if self.values.kind() == Kind::Object {
+            self.values.object_at(offset)
+        } else {
+            scalar::get(vm, &self.values, offset, None)
+        }
     }
 
     #[inline]
     fn is_skipped(&self, vm: &mut Vm, row: usize, item: &Value) -> PyResult<bool> {
         match &self.mask {
             _ if self.is_waiting => Ok(false),
-            Some(mask) => Ok(mask.read_at::<u8>(mask.offset().wrapping_add_signed(mask.strides()[0] * row as isize))? != 0),
+            Some(mask) => {
+                Ok(mask.read_at::<u8>(mask.offset().wrapping_add_signed(mask.strides()[0] * row as isize))? != 0)
+            }
             None => Ok(self.skips_missing && is_missing(vm, item)?),
         }
     }

@@ -1,5 +1,6 @@
 //! `pd.to_numeric` of objects, which reads numbers from text too.
 
+use montane_frames::csv::cells::{Integer, Notation};
 use montane_numpy::prelude::*;
 use montane_numpy::scalar;
 
@@ -31,13 +32,14 @@ impl Parsed {
     }
 
     fn of_text(text: &[u8]) -> Option<Self> {
-        let text = std::str::from_utf8(text.trim_ascii()).ok()?;
-        if let Ok(number) = text.parse() {
-            return Some(Self::Signed(number));
+        let notation = Notation { decimal: b'.', thousands: None };
+        let rough = || notation.float(text, &mut Vec::new());
+        match notation.integer(text) {
+            Some(Integer::Signed(number)) => Some(Self::Signed(number)),
+            Some(Integer::Unsigned(number)) => Some(Self::Unsigned(number)),
+            Some(Integer::Huge) => rough().map(Self::Huge),
+            None => rough().map(Self::Float),
         }
-        let number = text.parse::<f64>().ok().filter(|number| !number.is_nan())?;
-        let is_whole = text.trim_start_matches(['+', '-']).bytes().all(|byte| byte.is_ascii_digit());
-        Some(if is_whole { Self::of_integer(text.parse().ok(), number) } else { Self::Float(number) })
     }
 
     fn real(self) -> f64 {
@@ -96,7 +98,9 @@ impl Reader<'_> {
         match text.map(Parsed::of_text) {
             _ if is_empty && (self.converts_empty || self.coerces) => Ok(Parsed::Blank),
             _ if is_empty => Err(value_error!("Empty string encountered")),
-            Some(Some(parsed)) if !self.na_values.is_empty() && self.is_listed(vm, &parsed.real().into())? => Ok(Parsed::Null),
+            Some(Some(parsed)) if !self.na_values.is_empty() && self.is_listed(vm, &parsed.real().into())? => {
+                Ok(Parsed::Null)
+            }
             Some(Some(parsed)) => Ok(parsed),
             _ if self.coerces => Ok(Parsed::Null),
             Some(None) => Err(value_error!("Unable to parse string {} at position {row}", vm.repr(item)?)),

@@ -56,7 +56,8 @@ impl Stringer {
 
     fn convert(&self, vm: &mut Vm, array: &Array) -> PyResult<Array> {
         // Narrow floats and datetimes print otherwise than what they are cast to.
-        let keeps_scalars = array.kind().is_time() || matches!(array.kind(), Kind::Float16 | Kind::Float32 | Kind::Complex64);
+        let keeps_scalars =
+            array.kind().is_time() || matches!(array.kind(), Kind::Float16 | Kind::Float32 | Kind::Complex64);
         let mut items = array.objects(vm)?;
         for (row, place) in items.iter_mut().enumerate() {
             vm.charge(1)?;
@@ -97,7 +98,9 @@ impl Functions {
     ) -> PyResult<Value> {
         let na_value = na_value.0.map_or_else(|| vm.import_attr("numpy", s!("nan")), Ok)?;
         let source = match arr.downcast::<NdArray>() {
-            None if arr.exact::<List>().is_none() => infer_in_python(vm, s!("to_stringable"), &[arr.clone(), na_value.clone()])?,
+            None if arr.exact::<List>().is_none() => {
+                infer_in_python(vm, s!("to_stringable"), &[arr.clone(), na_value.clone()])?
+            }
             _ => arr.clone(),
         };
         let array = match source.downcast::<NdArray>() {
@@ -109,7 +112,10 @@ impl Functions {
             && array.kind() == Kind::Object
             && source.exact::<NdArray>().is_some()
             && (sorts_within(vm, &array, Sorts::STR)?.is_some()
-                || skipna && all_objects(vm, &array, |_, _, item| Ok(item.is(&na_value) || item.downcast::<Str>().is_some()))?);
+                || skipna
+                    && all_objects(vm, &array, |_, _, item| {
+                        Ok(item.is(&na_value) || item.downcast::<Str>().is_some())
+                    })?);
         if is_ready {
             return Ok(source);
         }
@@ -127,7 +133,9 @@ impl Functions {
             match quick_equal(item, other) {
                 Some(verdict) => Ok(verdict),
                 None if is_matching_na(vm, item, other, true)? => Ok(true),
-                None if let Some(verdict) = quick_eq(item, other).filter(|_| item.downcast::<Tuple>().is_none()) => Ok(verdict),
+                None if let Some(verdict) = quick_eq(item, other).filter(|_| item.downcast::<Tuple>().is_none()) => {
+                    Ok(verdict)
+                }
                 None => {
                     let verdict = call_helper(vm, "_pandas_lib", s!("are_equivalent"), &[item.clone(), other.clone()])?;
                     vm.truth(&verdict)

@@ -49,7 +49,8 @@ impl Functions {
         let class = val.class();
         let has = |name| class.lookup(name).is_some();
         let is_sequence = val.downcast::<Dict>().is_none() && has(s!("__getitem__"));
-        !is_sequence && (has(s!("__float__")) || has(s!("__int__")) || has(s!("__index__")) || val.is_instance(&BASE_OFFSET))
+        !is_sequence
+            && (has(s!("__float__")) || has(s!("__int__")) || has(s!("__index__")) || val.is_instance(&BASE_OFFSET))
     }
 
     /// Whether `obj` can be iterated over, and is no string.

@@ -45,7 +45,9 @@ def fast_zip(ndarrays: list[np.ndarray]) -> np.ndarray:
     return lib._object_array(list(zip(*[each.tolist() for each in ndarrays])))
 
 
-def generate_bins_dt64(values: np.ndarray, binner: np.ndarray, closed: str = "left", hasnans: bool = False) -> np.ndarray:
+def generate_bins_dt64(
+    values: np.ndarray, binner: np.ndarray, closed: str = "left", hasnans: bool = False
+) -> np.ndarray:
     """Where each bin ends among the sorted values, of which the NaTs come first."""
     total = len(values)
     if hasnans:
@@ -91,7 +93,7 @@ def are_equivalent(left: Any, right: Any) -> bool:
         return False
     try:
         return bool(left == right)
-    except (ValueError, TypeError):
+    except ValueError, TypeError:
         if is_array[0] != is_array[1] and (lib.is_scalar(left) or lib.is_scalar(right)):
             return False
         if not any(is_array) and not isinstance(left, type(right)) and not isinstance(right, type(left)):

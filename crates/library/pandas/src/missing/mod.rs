@@ -20,10 +20,6 @@ pub fn is_na(value: &Value) -> bool {
     value.downcast::<NotAvailable>().is_some()
 }
 
-pub fn na(vm: &mut Vm) -> PyResult<Value> {
-    vm.import_attr("_pandas_na", s!("NA"))
-}
-
 /// Whether both are missing, and in the same way.
 pub fn is_matching_na(vm: &mut Vm, left: &Value, right: &Value, nan_matches_none: bool) -> PyResult<bool> {
     let (ours, theirs) = (Sorts::of(left), Sorts::of(right));

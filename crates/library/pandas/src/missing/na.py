@@ -21,7 +21,7 @@ def _all_missing(like: np.ndarray) -> np.ndarray:
 
 
 def _outcome(other: object, temporal: type | tuple[type, ...] = ()) -> Any:
-    if other is NA or isinstance(other, _PLAIN) or isinstance(other, temporal):
+    if other is NA or isinstance(other, (_PLAIN, temporal)):
         return NA
     if isinstance(other, np.ndarray):
         return _all_missing(other) if other.ndim else NA
