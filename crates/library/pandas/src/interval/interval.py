@@ -5,6 +5,7 @@ from collections.abc import Callable
 from datetime import timedelta
 
 import numpy as np
+import pandas._libs.tslibs  # noqa: F401 (it must start before the module that its parts share)
 from pandas._libs import _time
 from pandas._libs._time_common import is_float, is_integer, is_null, read_only
 from pandas._libs.tslibs.timedeltas import Timedelta
