@@ -157,6 +157,18 @@ pub fn offset(text: &[u8], mut index: usize) -> usize {
     text.len()
 }
 
+/// The byte offset of the last `count` code points, or zero if `text` has no more than that.
+pub fn offset_from_end(mut text: &[u8], mut count: usize) -> usize {
+    while let Some((rest, word)) = text.split_last_chunk::<8>()
+        && let starts = sum_of_bytes(starts_in(word))
+        && starts < count
+    {
+        (text, count) = (rest, count - starts);
+    }
+    let mut starts = (0..text.len()).rev().filter(|&at| !is_continuation(text[at]));
+    count.checked_sub(1).map_or(text.len(), |skipped| starts.nth(skipped).unwrap_or(0))
+}
+
 /// Fills `out`, which is as long as `text`, with the characters in reverse order.
 pub fn reverse_into(mut out: &mut [u8], mut text: &[u8]) {
     while let Some(&lead) = text.first() {

@@ -21,6 +21,7 @@ enum Status {
 const SEEN: [&str; 3] = ["\r", "\n", "\r\n"];
 
 #[derive(Default, State)]
+#[state(version = 2)]
 struct Text {
     status: Status,
     bytes: HeapVec<u8>,
@@ -34,6 +35,11 @@ struct Text {
     newline: Option<LineEnd>,
     /// One bit for each of [`SEEN`].
     seen: u8,
+    /// The text as code points, in place of `bytes`, once seeking and overwriting in those have cost more than converting.
+    #[state(since = 2)]
+    points: HeapVec<u32>,
+    #[state(since = 2)]
+    bytes_passed: usize,
 }
 
 #[derive(Default, State)]
@@ -46,7 +52,10 @@ class!(STRING_IO(STREAM): new StringIo = ClassDef::new("_io.StringIO").subclassa
 impl StringIo {
     fn is_valid(&self) -> bool {
         let text = self.0.borrow();
-        utf8::is_valid(&text.bytes) && utf8::count(&text.bytes) == text.chars
+        utf8::is_valid(&text.bytes)
+            && (text.bytes.is_empty() || text.points.is_empty())
+            && utf8::count(&text.bytes) + text.points.len() == text.chars
+            && text.points.iter().all(|&point| point <= char::MAX.into())
     }
 
     fn initialized(&self) -> PyResult<RefMut<'_, Text>> {
@@ -78,17 +87,45 @@ impl Text {
         }
         let anchors = [(0, 0), self.cursor, (self.chars, self.bytes.len())];
         let (known, at) = anchors.into_iter().min_by_key(|(known, _)| known.abs_diff(index)).unwrap_or_default();
-        vm.charge_bytes(known.abs_diff(index))?;
+        self.pass(vm, known.abs_diff(index))?;
         let offset = if known <= index {
             at + utf8::offset(&self.bytes[at..], index - known)
         } else {
-            (0..at).rev().filter(|&at| !utf8::is_continuation(self.bytes[at])).nth(known - index - 1).unwrap_or(0)
+            utf8::offset_from_end(&self.bytes[..at], known - index)
         };
         self.cursor = (index, offset);
         Ok(offset)
     }
 
-    fn read(&mut self, vm: &mut Vm, choose: impl FnOnce(&[u8]) -> &[u8]) -> PyResult<Ref<Str>> {
+    fn pass(&mut self, vm: &mut Vm, bytes: usize) -> PyResult<()> {
+        self.bytes_passed = self.bytes_passed.saturating_add(bytes);
+        vm.charge_bytes(bytes)
+    }
+
+    /// Whether the text is in `points`, where this moves it when that is due.
+    fn has_points(&mut self, vm: &mut Vm) -> PyResult<bool> {
+        if self.bytes_passed / 32 > self.bytes.len() && !self.bytes.is_empty() {
+            vm.charge_items(self.chars)?;
+            self.points.grow(self.chars)?;
+            self.points.extend(utf8::code_points(&std::mem::take(&mut self.bytes)));
+            self.bytes_passed = 0;
+        }
+        Ok(!self.points.is_empty())
+    }
+
+    /// Encodes more and more of the rest, until `choose` leaves some of it.
+    fn read_points(&mut self, vm: &mut Vm, choose: impl Fn(&[u8]) -> &[u8]) -> PyResult<Ref<Str>> {
+        let (mut rest, mut bytes) = (self.points.get(self.position..).unwrap_or_default(), Vec::new());
+        while !rest.is_empty() && choose(&bytes).len() == bytes.len() {
+            encode(vm, rest.split_off(..rest.len().min(16 + bytes.len())).unwrap_or_default(), &mut bytes)?;
+        }
+        new_str(choose(&bytes)).inspect(|read| self.position += read.len())
+    }
+
+    fn read(&mut self, vm: &mut Vm, choose: impl Fn(&[u8]) -> &[u8]) -> PyResult<Ref<Str>> {
+        if self.has_points(vm)? {
+            return self.read_points(vm, choose);
+        }
         let start = self.offset(vm, self.position)?;
         let piece = choose(&self.bytes[start..]);
         vm.charge_bytes(piece.len())?;
@@ -125,7 +162,7 @@ impl Text {
 
     fn write(&mut self, vm: &mut Vm, text: &Str) -> PyResult<()> {
         vm.charge_bytes(text.byte_len())?;
-        if self.newline == Some(LineEnd::Lf) && self.position == self.chars {
+        if self.newline == Some(LineEnd::Lf) && self.position == self.chars && self.points.is_empty() {
             self.bytes.add_all(text.as_bytes())?;
             self.chars += text.len();
             self.position = self.chars;
@@ -141,6 +178,15 @@ impl Text {
             return Ok(());
         }
         let gap = self.position.saturating_sub(self.chars);
+        if self.has_points(vm)? {
+            let end = self.position.saturating_add(chars);
+            self.points.grow(end.saturating_sub(self.chars))?;
+            vm.charge_items(gap + chars)?;
+            (self.position, self.chars) = (end, self.chars.max(end));
+            self.points.resize(self.chars, 0);
+            self.points[end - chars..].iter_mut().zip(utf8::code_points(new)).for_each(|(old, new)| *old = new);
+            return Ok(());
+        }
         self.bytes.grow(gap.saturating_add(new.len()))?;
         let end = self.position + chars;
         if self.position >= self.chars {
@@ -150,7 +196,7 @@ impl Text {
             self.bytes.extend_from_slice(new);
         } else {
             let replaced = self.offset(vm, self.position)?..self.offset(vm, end)?;
-            vm.charge_bytes(if replaced.len() == new.len() { 0 } else { self.bytes.len() - replaced.end })?;
+            self.pass(vm, if replaced.len() == new.len() { 0 } else { self.bytes.len() - replaced.end })?;
             self.cursor = (end, replaced.start + new.len());
             self.bytes.splice(replaced, new.iter().copied());
         }
@@ -159,6 +205,10 @@ impl Text {
     }
 
     fn value(&self, vm: &mut Vm) -> PyResult<Ref<Str>> {
+        if !self.points.is_empty() {
+            let mut bytes = Vec::new();
+            return encode(vm, &self.points, &mut bytes).and_then(|()| new_str(&bytes));
+        }
         vm.charge_bytes(self.bytes.len())?;
         Str::build(self.bytes.len(), self.chars, |out| out.put(&self.bytes))
     }
@@ -172,6 +222,13 @@ impl Text {
         };
         Ok(Self { status: Status::Open, newline, ..Self::default() })
     }
+}
+
+fn encode(vm: &mut Vm, points: &[u32], out: &mut Vec<u8>) -> PyResult<()> {
+    vm.charge_items(points.len())?;
+    out.grow(points.iter().map(|&point| utf8::encoded_len(point)).sum())?;
+    points.iter().for_each(|&point| utf8::push(out, point));
+    Ok(())
 }
 
 fn initial_text(value: &Value) -> PyResult<Ref<Str>> {
@@ -265,8 +322,9 @@ impl StringIoMethods {
         let size = size.map_or(Ok(text.position), |size| {
             size.try_into().map_err(|_| value_error!("Negative size value {size}"))
         })?;
-        let end = text.offset(vm, size)?;
+        let end = if text.points.is_empty() { text.offset(vm, size)? } else { 0 };
         text.bytes.truncate(end);
+        text.points.truncate(size);
         text.chars = text.chars.min(size);
         text.cursor = (0, 0);
         Ok(size)

@@ -1,6 +1,7 @@
 //! `str`
 
 mod format;
+mod index;
 mod methods;
 mod translate;
 mod value;

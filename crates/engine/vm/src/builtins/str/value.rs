@@ -10,6 +10,7 @@ use std::ptr::{self, NonNull};
 
 use montane_text::{short, utf8};
 
+use super::index::CharIndex;
 use crate::dump::{LoadResult, Loader, Saver};
 use crate::heap::heap;
 use crate::object::{Header, Kind, Static, flag};
@@ -31,15 +32,8 @@ class!(
 );
 
 const TEXT_OFFSET: usize = size_of::<Header>() + size_of::<Str>();
-const CHARS_PER_BLOCK: usize = 64;
 /// Shorter text is scanned rather than indexed.
 const INDEXED_FROM: usize = 24;
-
-/// Byte offsets by character: of each block, and within its block.
-struct CharIndex {
-    blocks: HeapVec<u32>,
-    within: HeapVec<u8>,
-}
 
 /// Two words that between them cover up to 16 bytes.
 #[inline(always)]
@@ -341,10 +335,13 @@ impl Str {
             if !fits || !this.is_unique() || header.has(flag::INTERNED) || ptr::eq(text, more) {
                 return false;
             }
-            text.drop_in_place();
+            // What the index knows stays true.
+            let index = (*text).index_slot().map_or(ptr::null_mut(), Cell::get);
             text.write(Self { hash: Cell::new(0), bytes: bytes as u32, chars: chars as u32 });
             ptr::copy_nonoverlapping(more.text(), (*text).text().add(start), more.byte_len());
-            (*text).reset_index();
+            if let Some(slot) = (*text).index_slot() {
+                slot.set(index);
+            }
         }
         true
     }
@@ -464,41 +461,24 @@ impl Str {
         }
     }
 
+    /// Nothing else reaches the index while `ask` has it.
     #[inline(always)]
-    fn index(&self) -> Option<&CharIndex> {
+    fn with_index(&self, ask: impl FnOnce(&mut CharIndex) -> usize) -> Option<usize> {
         let slot = self.index_slot().filter(|_| self.len() >= INDEXED_FROM)?;
         if slot.get().is_null() {
-            slot.set(self.build_index()?);
+            slot.set(new_index());
         }
-        // SAFETY: the index lives until the string is dropped.
-        Some(unsafe { &*slot.get() })
+        // SAFETY: the index lives until the string is dropped, and its methods run no other code.
+        Some(ask(unsafe { &mut *slot.get() }))
     }
 
-    #[cold]
-    fn build_index(&self) -> Option<*mut CharIndex> {
-        let mut index = CharIndex { blocks: HeapVec::new(), within: HeapVec::new() };
-        index.blocks.grow(self.len() / CHARS_PER_BLOCK + 1).and_then(|()| index.within.grow(self.len())).ok()?;
-        let mut block = 0;
-        for (at, _) in self.as_bytes().iter().enumerate().filter(|&(_, &byte)| !utf8::is_continuation(byte)) {
-            if index.within.len().is_multiple_of(CHARS_PER_BLOCK) {
-                block = at;
-                index.blocks.push(at as u32);
-            }
-            index.within.push((at - block) as u8);
-        }
-        Some(allocator_api2::boxed::Box::into_raw(allocator_api2::boxed::Box::new_in(index, Metered::ENTERED)))
-    }
-
-    /// Where the character `index` starts, or the end of the text. Takes constant time.
+    /// Where the character `index` starts, or the end of the text. Takes constant time, on the whole.
     #[inline(always)]
     pub fn byte_offset(&self, index: usize) -> usize {
         match index {
             _ if index >= self.len() => self.byte_len(),
             _ if self.is_ascii() || index == 0 => index,
-            _ => match self.index() {
-                Some(table) => table.blocks[index / CHARS_PER_BLOCK] as usize + usize::from(table.within[index]),
-                None => self.scan_to(index),
-            },
+            _ => self.with_index(|known| known.offset(self, index)).unwrap_or_else(|| self.scan_to(index)),
         }
     }
 
@@ -510,20 +490,13 @@ impl Str {
     /// How many characters precede the byte `offset`.
     #[inline]
     pub fn char_index(&self, offset: usize) -> usize {
+        const NEAR: usize = 256;
         if self.is_ascii() {
             return offset;
         }
         let offset = offset.min(self.byte_len());
-        if self.byte_len() - offset < offset.min(CHARS_PER_BLOCK) {
-            return self.len() - utf8::count(&self.as_bytes()[offset..]);
-        }
-        let Some(table) = (offset >= 4 * CHARS_PER_BLOCK).then(|| self.index()).flatten() else {
-            return utf8::count(&self.as_bytes()[..offset]);
-        };
-        let block = table.blocks.partition_point(|&start| start as usize <= offset) - 1;
-        let (first, within) = (block * CHARS_PER_BLOCK, offset - table.blocks[block] as usize);
-        let starts = &table.within[first..self.len().min(first + CHARS_PER_BLOCK)];
-        first + starts.partition_point(|&start| usize::from(start) < within)
+        let known = (offset >= NEAR).then(|| self.with_index(|known| known.chars_before(self, offset))).flatten();
+        known.unwrap_or_else(|| utf8::count(&self.as_bytes()[..offset]))
     }
 
     /// The code point at `index`.
@@ -568,8 +541,13 @@ impl Drop for Str {
 }
 
 #[cold]
+fn new_index() -> *mut CharIndex {
+    allocator_api2::boxed::Box::into_raw(allocator_api2::boxed::Box::new_in(CharIndex::default(), Metered::ENTERED))
+}
+
+#[cold]
 fn drop_index(index: *mut CharIndex) {
-    // SAFETY: it came from `build_index`, and its string is done with it.
+    // SAFETY: it came from `new_index`, and its string is done with it.
     drop(unsafe { allocator_api2::boxed::Box::from_raw_in(index, Metered::ENTERED) });
 }
 
