@@ -67,6 +67,13 @@ impl Value {
         unsafe { Self::from_bits(bits) }
     }
 
+    /// A key that equals another just when `is` holds, while both values live. Unlike [`Self::id`] it costs nothing, but
+    /// it is an address: never save it, show it to a program, or let it decide an order.
+    #[inline(always)]
+    pub fn identity(&self) -> u64 {
+        self.bits()
+    }
+
     #[inline(always)]
     pub(crate) const fn bits(&self) -> u64 {
         self.0.get()

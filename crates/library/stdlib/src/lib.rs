@@ -31,6 +31,7 @@ mod math;
 mod operator;
 mod os;
 mod pathlib;
+mod pickle;
 mod random;
 mod re;
 mod structs;
