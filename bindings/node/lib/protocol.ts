@@ -23,7 +23,7 @@ export type Answer =
   | ['settled', callIds: number[], Outcome[]]
 
 /** What the host may answer. A workspace works without asking for the rest. */
-export type Answerers = [handler: boolean, modules: boolean]
+export type Answerers = [handler: boolean, modules: boolean, images: boolean]
 
 /** An order that runs no program, and gets the step `done`. */
 export type Errand =

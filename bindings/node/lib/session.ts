@@ -135,8 +135,8 @@ export class MontySession implements AsyncDisposable {
     await this.#errand(['load', state, paused, this.#answerers(options)], this.#mounts(options))
   }
 
-  #answerers({ os }: SnapshotOptions): Answerers {
-    return [os !== undefined, this.#hasModules]
+  #answerers({ os, imageCallback }: SnapshotOptions): Answerers {
+    return [os !== undefined, this.#hasModules, imageCallback !== undefined]
   }
 
   #mounts({ mount }: SnapshotOptions): unknown[] | undefined {

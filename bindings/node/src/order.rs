@@ -67,8 +67,8 @@ impl Order {
 }
 
 fn answerers(given: &MontyObject) -> Option<Answerers> {
-    let [handler, modules] = given.as_items()? else { return None };
-    Some(Answerers { handler: handler.as_bool()?, modules: modules.as_bool()? })
+    let [handler, modules, images] = given.as_items()? else { return None };
+    Some(Answerers { handler: handler.as_bool()?, modules: modules.as_bool()?, images: images.as_bool()? })
 }
 
 /// The tag that a list starts with, and the rest of it.

@@ -116,7 +116,7 @@ class BaseSession:
                 raise TypeError("inputs must be a mapping with str keys")
             inputs = dict(inputs)
         cwd = None if cwd is None else fspath(cwd)
-        self._core.set_answerers(responder.has_handler, self._has_modules)
+        self._core.set_answerers(responder.has_handler, self._has_modules, responder.takes_images)
         self._core.start(code, inputs, opened_mounts(mount), cwd, shown, (bool(skip_type_check), external_lookup))
         return responder
 
@@ -124,7 +124,10 @@ class BaseSession:
         """Load a paused feed for `responder`, or with none an idle session."""
         if not isinstance(state, bytes | bytearray | memoryview):
             raise TypeError(f"state must be the bytes of a dump, not {type(state).__name__}")
-        self._core.set_answerers(responder is not None and responder.has_handler, self._has_modules)
+        has_handler, takes_images = (
+            (False, False) if responder is None else (responder.has_handler, responder.takes_images)
+        )
+        self._core.set_answerers(has_handler, self._has_modules, takes_images)
         self._core.load(bytes(state), responder is not None, opened_mounts(mount))
 
     def _decline_futures(self, shown: bool) -> None:

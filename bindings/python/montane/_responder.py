@@ -120,6 +120,10 @@ class Responder:
     def has_handler(self) -> bool:
         return self._os is not None
 
+    @property
+    def takes_images(self) -> bool:
+        return self._image is not None
+
     def print(self, step: Step) -> None:
         try:
             self._print(step[1], step[2])

@@ -263,9 +263,9 @@ impl Session {
         self.waiting(py, Checkout::variables)
     }
 
-    fn set_answerers(&self, py: Python<'_>, handler: bool, modules: bool) -> PyResult<()> {
+    fn set_answerers(&self, py: Python<'_>, handler: bool, modules: bool, images: bool) -> PyResult<()> {
         self.with(py, |checkout| {
-            checkout.set_answerers(Answerers { handler, modules });
+            checkout.set_answerers(Answerers { handler, modules, images });
             Ok(())
         })
     }

@@ -15,6 +15,8 @@ def test_callback_gets_images_in_order_with_the_output(session):
     assert events == ["1\n", (PNG, "image/png"), "2\n"]
     assert session.feed_start("show()", **callbacks).output is True
     assert session.feed_run("show()") is False
+    probe = "__import__('_host_os').takes_images()"
+    assert (session.feed_run(probe), session.feed_start(probe, **callbacks).output, len(events)) == (False, True, 4)
 
 
 @on_a_loop

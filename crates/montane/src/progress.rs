@@ -169,6 +169,7 @@ pub(crate) fn advance<T: Outcome>(
             Some(Progress::Preempted) => return Ok(RunProgress::Preempted(Preempted(Paused::new(session)))),
             _ if asks(&session, OsFunction::SystemAsyncSleep) => Answer::Future,
             _ if asks(&session, OsFunction::Describe) => Answer::NotFound,
+            _ if asks_whether_images_are_taken(&session) => Answer::Return(montane_types::Packed::NONE),
             _ => match RunProgress::at_request(session) {
                 Ok(paused) => return Ok(paused),
                 Err((returned, error)) => {
@@ -179,6 +180,12 @@ pub(crate) fn advance<T: Outcome>(
         };
         progress = session.resume_to_request(answer, hooks);
     }
+}
+
+/// Only the host's answer to a real image can tell.
+fn asks_whether_images_are_taken(session: &Session) -> bool {
+    let Some(Request { kind: RequestKind::Os(call), .. }) = session.pending_request() else { return false };
+    call.name == OsFunction::ShowImage.name() && call.args.is_none()
 }
 
 /// Goes on to the end, as a host that has nothing to give but time.

@@ -10,11 +10,11 @@ use crate::step;
 use link::{Link, Next, refused};
 use montane_driver::{DumpKey, DumpKind, HostState, Mounts, Pauses, Refusal, type_state};
 use montane_stdlib as _;
-#[cfg(feature = "data")]
-use {montane_charts as _, montane_pandas as _};
 use montane_types::{Answer, MontyException, Packed, Progress, SessionConfig, WorkspaceFiles};
 use montane_vm::Session;
 use std::cell::RefCell;
+#[cfg(feature = "data")]
+use {montane_charts as _, montane_pandas as _};
 
 thread_local! {
     static SANDBOX: RefCell<Option<Sandbox>> = const { RefCell::new(None) };

@@ -29,12 +29,14 @@ pub struct Answerers {
     pub handler: bool,
     /// [`Question::Module`].
     pub modules: bool,
+    /// [`Question::Image`]. Without it, a program is spared drawing what it shows.
+    pub images: bool,
 }
 
 impl Answerers {
     /// What a driver assumes until it is told otherwise.
-    pub const ALL: Self = Self { handler: true, modules: true };
-    pub const NONE: Self = Self { handler: false, modules: false };
+    pub const ALL: Self = Self { handler: true, modules: true, images: true };
+    pub const NONE: Self = Self { handler: false, modules: false, images: false };
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -169,12 +171,12 @@ impl Driver {
 
     /// For each feed that begins or is loaded from now on.
     pub fn set_answerers(&mut self, answerers: Answerers) {
-        self.answerers = answerers;
+        (self.answerers, self.router.takes_images) = (answerers, answerers.images);
     }
 
     /// What a workspace must leave to the host in a feed that has these mounts.
     pub fn grants(&self, mounts: &Mounts) -> Grants {
-        let Answerers { handler: has_handler, modules: has_modules } = self.answerers;
+        let Answerers { handler: has_handler, modules: has_modules, .. } = self.answerers;
         Grants { mounts: mounts.0.virtual_paths().map(str::to_owned).collect(), has_handler, has_modules }
     }
 

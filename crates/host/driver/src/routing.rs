@@ -56,6 +56,7 @@ pub enum Question {
 pub(crate) struct Router {
     pub budget: Budget,
     pub mounts: Mounts,
+    pub takes_images: bool,
     clock: Clock,
     timers: Timers,
     import: Option<ImportSearch>,
@@ -112,7 +113,15 @@ pub(crate) fn shown_request(request: &Request) -> Request {
 impl Router {
     pub fn new(limits: ResourceLimits, clock: Clock) -> Self {
         let (timers, mounts) = Default::default();
-        Self { budget: Budget::new(limits, clock), mounts, clock, timers, import: None, image_bytes: 0 }
+        Self {
+            budget: Budget::new(limits, clock),
+            mounts,
+            takes_images: true,
+            clock,
+            timers,
+            import: None,
+            image_bytes: 0,
+        }
     }
 
     /// Checks a feed, and gives it its mounts and its first working directory.
@@ -216,6 +225,8 @@ impl Router {
             OsFunction::ImportStubs | OsFunction::TypeHints | OsFunction::Describe => {
                 question_of_types(function, call).map_or(Action::Answer(Answer::NotFound), Action::Ask)
             }
+            OsFunction::ShowImage if !self.takes_images => Action::Answer(Answer::NotFound),
+            OsFunction::ShowImage if call.args.is_none() => Action::Answer(Answer::Return(Packed::NONE)),
             OsFunction::ShowImage => self.show(call),
             OsFunction::AsyncSleep => Action::Ask(Question::AsyncHandler { call_id, call: call.clone() }),
             _ => match (function.service(), self.mounts.0.handle_os_call(call)) {

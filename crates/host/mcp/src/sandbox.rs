@@ -37,7 +37,7 @@ impl Sandbox {
         workspace.keep_overlays = true;
         let session = SessionConfig { workspace: Some(workspace), ..config.session.clone() };
         let mut checkout = pool.checkout(CheckoutOptions { session, ..CheckoutOptions::default() })?;
-        checkout.set_answerers(Answerers::NONE);
+        checkout.set_answerers(Answerers { images: true, ..Answerers::NONE });
         Ok(Self {
             checkout,
             mounts: config.mounts.clone(),

@@ -149,7 +149,8 @@ os_functions! {
     /// 'returns': hint}`, asked as `TypeHints` is. A kind is a number of `inspect.Parameter`'s, and a hint or a default
     /// is Python source or `None`. It is never a pause for the host.
     Describe = "help", Driver;
-    /// `(bytes, media type) -> None`: see [`Image`](crate::Image). It is never a pause for a pool's host.
+    /// `(bytes, media type) -> None`: see [`Image`](crate::Image). With no arguments it only asks whether the host
+    /// takes images. It is never a pause for a pool's host.
     ShowImage = "show_image", Driver;
 }
 

@@ -32,6 +32,9 @@ def TokenizerIter(readline: Callable[[], Any], /, *, extra_tokens: bool, encodin
         text, line = data[first:last].decode(), b"".join(rows[start[0] - 1 : end[0]]).decode()
         if name == "ERRORTOKEN" and text in ("$", "?", "`"):
             name = "OP"
+        # Leading zeros are left for the parser to refuse.
+        if name == "ERRORTOKEN" and extra_tokens and text[:1] == "0" and text.replace("_", "").isdigit():
+            name = "NUMBER"
         if name == "ERRORTOKEN":
             mistake = IndentationError if text.isspace() else SyntaxError
             message = "unindent does not match any outer indentation level" if text.isspace() else "invalid token"

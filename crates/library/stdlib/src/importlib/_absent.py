@@ -18,6 +18,7 @@ BORROWED = {
     "socket.gethostname": "_absent.gethostname",
     "ctypes.sizeof": "_absent.sizeof",
     "mmap.error": "builtins.OSError",
+    "subprocess._can_fork_exec": "builtins.False",
     "http.client.HTTPStatus": "http.HTTPStatus",
     **{f"urllib.request.{name}": f"urllib.error.{name}" for name in ("HTTPError", "URLError")},
     **{f"urllib.request.{name}": f"urllib.parse.{name}" for name in ("quote", "unquote", "urljoin", "urlparse")},

@@ -225,6 +225,11 @@ impl Primitives {
         vm.then(step, Shown)
     }
 
+    fn takes_images(vm: &mut Vm) -> Step {
+        let step = vm.start_os_call(OsFunction::ShowImage, Args::new(&[]));
+        vm.then(step, Shown)
+    }
+
     fn set_cwd(vm: &mut Vm, path: &Value) -> PyResult<()> {
         vm.feed_state().cwd = Self::absolute(vm, path)?;
         Ok(())

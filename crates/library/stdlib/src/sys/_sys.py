@@ -95,7 +95,9 @@ __displayhook__ = displayhook
 def getsizeof(object: Any, default: Any = None) -> int:
     """An estimate of the object's own bytes, close to CPython's figure."""
     if (measure := getattr(type(object), "__sizeof__", None)) and hasattr(measure, "__code__"):
-        return int(measure(object)) + 16
+        return int(measure(object)) + (32 if hasattr(object, "__dict__") else 16)
+    if getattr(measure, "__objclass__", int).__module__ != "builtins":
+        return int(measure(object))
     if isinstance(object, int):
         return 24 + 4 * max(1, -(-object.bit_length() // 30))
     if isinstance(object, str):
