@@ -6,7 +6,14 @@ use montane_bundle::standard::{HOSTED, Hosted};
 use super::Outcome;
 
 /// The files of those packages that are changed before they are compiled, each with its patch from `patches/`.
-const PATCHES: &[(&str, &str)] = &[("pandas/core/common.py", include_str!("patches/pandas/common.patch"))];
+const PATCHES: &[(&str, &str)] = &[
+    ("pandas/core/common.py", include_str!("patches/pandas/common.patch")),
+    ("matplotlib/__init__.py", include_str!("patches/matplotlib/__init__.patch")),
+    ("matplotlib/backend_bases.py", include_str!("patches/matplotlib/backend_bases.patch")),
+    ("matplotlib/font_manager.py", include_str!("patches/matplotlib/font_manager.patch")),
+    ("matplotlib/pyplot.py", include_str!("patches/matplotlib/pyplot.patch")),
+    ("PIL/ImageShow.py", include_str!("patches/PIL/ImageShow.patch")),
+];
 
 pub fn find(wheel: &WheelId) -> Option<&'static Hosted> {
     HOSTED.iter().find(|hosted| hosted.distribution == wheel.name)

@@ -1,0 +1,125 @@
+"""What matplotlib would find if it scanned its own fonts. tests/data/charts/fonts.py compares the two."""
+
+from typing import Any
+
+# The file, the family, the style, the weight and the stretch.
+_OUTLINES = (
+    ("ttf/DejaVuSans-Bold.ttf", "DejaVu Sans", "normal", 700, "normal"),
+    ("ttf/DejaVuSans-BoldOblique.ttf", "DejaVu Sans", "oblique", 700, "normal"),
+    ("ttf/DejaVuSans-Oblique.ttf", "DejaVu Sans", "oblique", 400, "normal"),
+    ("ttf/DejaVuSans.ttf", "DejaVu Sans", "normal", 400, "normal"),
+    ("ttf/DejaVuSansDisplay.ttf", "DejaVu Sans Display", "normal", 400, "normal"),
+    ("ttf/DejaVuSansMono-Bold.ttf", "DejaVu Sans Mono", "normal", 700, "normal"),
+    ("ttf/DejaVuSansMono-BoldOblique.ttf", "DejaVu Sans Mono", "oblique", 700, "normal"),
+    ("ttf/DejaVuSansMono-Oblique.ttf", "DejaVu Sans Mono", "oblique", 400, "normal"),
+    ("ttf/DejaVuSansMono.ttf", "DejaVu Sans Mono", "normal", 400, "normal"),
+    ("ttf/DejaVuSerif-Bold.ttf", "DejaVu Serif", "normal", 700, "normal"),
+    ("ttf/DejaVuSerif-BoldItalic.ttf", "DejaVu Serif", "italic", 700, "normal"),
+    ("ttf/DejaVuSerif-Italic.ttf", "DejaVu Serif", "italic", 400, "normal"),
+    ("ttf/DejaVuSerif.ttf", "DejaVu Serif", "normal", 400, "normal"),
+    ("ttf/DejaVuSerifDisplay.ttf", "DejaVu Serif Display", "normal", 400, "normal"),
+    ("ttf/LastResortHE-Regular.ttf", "Last Resort High-Efficiency", "normal", 400, "normal"),
+    ("ttf/STIXGeneral.ttf", "STIXGeneral", "normal", 400, "normal"),
+    ("ttf/STIXGeneralBol.ttf", "STIXGeneral", "normal", 700, "normal"),
+    ("ttf/STIXGeneralBolIta.ttf", "STIXGeneral", "italic", 700, "normal"),
+    ("ttf/STIXGeneralItalic.ttf", "STIXGeneral", "italic", 400, "normal"),
+    ("ttf/STIXNonUni.ttf", "STIXNonUnicode", "normal", 400, "normal"),
+    ("ttf/STIXNonUniBol.ttf", "STIXNonUnicode", "normal", 700, "normal"),
+    ("ttf/STIXNonUniBolIta.ttf", "STIXNonUnicode", "italic", 700, "normal"),
+    ("ttf/STIXNonUniIta.ttf", "STIXNonUnicode", "italic", 400, "normal"),
+    ("ttf/STIXSizFiveSymReg.ttf", "STIXSizeFiveSym", "normal", 400, "normal"),
+    ("ttf/STIXSizFourSymBol.ttf", "STIXSizeFourSym", "normal", 700, "normal"),
+    ("ttf/STIXSizFourSymReg.ttf", "STIXSizeFourSym", "normal", 400, "normal"),
+    ("ttf/STIXSizOneSymBol.ttf", "STIXSizeOneSym", "normal", 700, "normal"),
+    ("ttf/STIXSizOneSymReg.ttf", "STIXSizeOneSym", "normal", 400, "normal"),
+    ("ttf/STIXSizThreeSymBol.ttf", "STIXSizeThreeSym", "normal", 700, "normal"),
+    ("ttf/STIXSizThreeSymReg.ttf", "STIXSizeThreeSym", "normal", 400, "normal"),
+    ("ttf/STIXSizTwoSymBol.ttf", "STIXSizeTwoSym", "normal", 700, "normal"),
+    ("ttf/STIXSizTwoSymReg.ttf", "STIXSizeTwoSym", "normal", 400, "normal"),
+    ("ttf/cmb10.ttf", "cmb10", "normal", 400, "normal"),
+    ("ttf/cmex10.ttf", "cmex10", "normal", 400, "normal"),
+    ("ttf/cmmi10.ttf", "cmmi10", "normal", 400, "normal"),
+    ("ttf/cmr10.ttf", "cmr10", "normal", 400, "normal"),
+    ("ttf/cmss10.ttf", "cmss10", "normal", 400, "normal"),
+    ("ttf/cmsy10.ttf", "cmsy10", "normal", 400, "normal"),
+    ("ttf/cmti10.ttf", "cmti10", "normal", 400, "normal"),
+    ("ttf/cmtt10.ttf", "cmtt10", "normal", 400, "normal"),
+)
+_METRICS = (
+    ("afm/cmex10.afm", "Computer Modern", "normal", "medium", "normal"),
+    ("afm/cmmi10.afm", "Computer Modern", "italic", "medium", "normal"),
+    ("afm/cmr10.afm", "Computer Modern", "normal", "medium", "normal"),
+    ("afm/cmsy10.afm", "Computer Modern", "italic", "medium", "normal"),
+    ("afm/cmti10.afm", "cmti10", "normal", "medium", "normal"),
+    ("afm/cmtt10.afm", "Computer Modern", "normal", "medium", "normal"),
+    ("afm/pagd8a.afm", "ITC Avant Garde Gothic", "normal", "demi", "normal"),
+    ("afm/pagdo8a.afm", "ITC Avant Garde Gothic", "italic", "demi", "normal"),
+    ("afm/pagk8a.afm", "ITC Avant Garde Gothic", "normal", "book", "normal"),
+    ("afm/pagko8a.afm", "ITC Avant Garde Gothic", "italic", "book", "normal"),
+    ("afm/pbkd8a.afm", "ITC Bookman", "normal", "demi", "normal"),
+    ("afm/pbkdi8a.afm", "ITC Bookman", "italic", "demi", "normal"),
+    ("afm/pbkl8a.afm", "ITC Bookman", "normal", "light", "normal"),
+    ("afm/pbkli8a.afm", "ITC Bookman", "italic", "light", "normal"),
+    ("afm/pcrb8a.afm", "Courier", "normal", "bold", "normal"),
+    ("afm/pcrbo8a.afm", "Courier", "italic", "bold", "normal"),
+    ("afm/pcrr8a.afm", "Courier", "normal", "medium", "normal"),
+    ("afm/pcrro8a.afm", "Courier", "italic", "medium", "normal"),
+    ("afm/phvb8a.afm", "Helvetica", "normal", "bold", "normal"),
+    ("afm/phvb8an.afm", "Helvetica", "normal", "bold", "condensed"),
+    ("afm/phvbo8a.afm", "Helvetica", "italic", "bold", "normal"),
+    ("afm/phvbo8an.afm", "Helvetica", "italic", "bold", "condensed"),
+    ("afm/phvl8a.afm", "Helvetica", "normal", "light", "normal"),
+    ("afm/phvlo8a.afm", "Helvetica", "italic", "light", "normal"),
+    ("afm/phvr8a.afm", "Helvetica", "normal", "medium", "normal"),
+    ("afm/phvr8an.afm", "Helvetica", "normal", "medium", "condensed"),
+    ("afm/phvro8a.afm", "Helvetica", "italic", "medium", "normal"),
+    ("afm/phvro8an.afm", "Helvetica", "italic", "medium", "condensed"),
+    ("afm/pncb8a.afm", "New Century Schoolbook", "normal", "bold", "normal"),
+    ("afm/pncbi8a.afm", "New Century Schoolbook", "italic", "bold", "normal"),
+    ("afm/pncr8a.afm", "New Century Schoolbook", "normal", "roman", "normal"),
+    ("afm/pncri8a.afm", "New Century Schoolbook", "italic", "medium", "normal"),
+    ("afm/pplb8a.afm", "Palatino", "normal", "bold", "normal"),
+    ("afm/pplbi8a.afm", "Palatino", "italic", "bold", "normal"),
+    ("afm/pplr8a.afm", "Palatino", "normal", "roman", "normal"),
+    ("afm/pplri8a.afm", "Palatino", "italic", "medium", "normal"),
+    ("afm/psyr.afm", "Symbol", "normal", "medium", "normal"),
+    ("afm/ptmb8a.afm", "Times", "normal", "bold", "normal"),
+    ("afm/ptmbi8a.afm", "Times", "italic", "bold", "normal"),
+    ("afm/ptmr8a.afm", "Times", "normal", "roman", "normal"),
+    ("afm/ptmri8a.afm", "Times", "italic", "medium", "normal"),
+    ("afm/putb8a.afm", "Utopia", "normal", "bold", "normal"),
+    ("afm/putbi8a.afm", "Utopia", "italic", "bold", "normal"),
+    ("afm/putr8a.afm", "Utopia", "normal", "regular", "normal"),
+    ("afm/putri8a.afm", "Utopia", "italic", "regular", "normal"),
+    ("afm/pzcmi8a.afm", "ITC Zapf Chancery", "italic", "medium", "normal"),
+    ("afm/pzdr.afm", "ITC Zapf Dingbats", "normal", "medium", "normal"),
+    ("pdfcorefonts/Courier-Bold.afm", "Courier", "normal", "bold", "normal"),
+    ("pdfcorefonts/Courier-BoldOblique.afm", "Courier", "italic", "bold", "normal"),
+    ("pdfcorefonts/Courier-Oblique.afm", "Courier", "italic", "medium", "normal"),
+    ("pdfcorefonts/Courier.afm", "Courier", "normal", "medium", "normal"),
+    ("pdfcorefonts/Helvetica-Bold.afm", "Helvetica", "normal", "bold", "normal"),
+    ("pdfcorefonts/Helvetica-BoldOblique.afm", "Helvetica", "italic", "bold", "normal"),
+    ("pdfcorefonts/Helvetica-Oblique.afm", "Helvetica", "italic", "medium", "normal"),
+    ("pdfcorefonts/Helvetica.afm", "Helvetica", "normal", "medium", "normal"),
+    ("pdfcorefonts/Symbol.afm", "Symbol", "normal", "medium", "normal"),
+    ("pdfcorefonts/Times-Bold.afm", "Times", "normal", "bold", "normal"),
+    ("pdfcorefonts/Times-BoldItalic.afm", "Times", "italic", "bold", "normal"),
+    ("pdfcorefonts/Times-Italic.afm", "Times", "italic", "medium", "normal"),
+    ("pdfcorefonts/Times-Roman.afm", "Times", "normal", "roman", "normal"),
+    ("pdfcorefonts/ZapfDingbats.afm", "ZapfDingbats", "normal", "medium", "normal"),
+)
+
+
+def font_manager(manager_class: type, entry_class: type, data_path: str) -> Any:
+    manager = manager_class.__new__(manager_class)
+    manager._version, manager.default_size = manager_class.__version__, None
+    manager.set_default_weight("normal")
+    manager.defaultFamily = {"ttf": "DejaVu Sans", "afm": "Helvetica"}
+    manager.afmlist, manager.ttflist = (
+        [
+            entry_class(f"{data_path}/fonts/{file}", 0, family, style, "normal", weight, stretch, "scalable")
+            for file, family, style, weight, stretch in fonts
+        ]
+        for fonts in (_METRICS, _OUTLINES)
+    )
+    return manager
