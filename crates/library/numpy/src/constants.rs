@@ -68,6 +68,11 @@ impl Functions {
         vm.state::<Settings>().huge_pages.replace(enabled)
     }
 
+    /// Products report floating-point errors as other operations do.
+    fn _blas_supports_fpe(_setting: &Value) -> bool {
+        true
+    }
+
     /// Importing numpy twice does no harm here.
     fn _reload_guard() {}
 
