@@ -105,7 +105,7 @@ impl Sampler<'_> {
         let mut rest = 1.0;
         *left = n;
         for (place, &chance) in others.iter_mut().zip(chances) {
-            if *left > 0 && chance != 0.0 {
+            if *left > 0 {
                 self.fill_binomial(*left, chance / rest, std::slice::from_mut(place));
             }
             (*left, rest) = (*left - *place, rest - chance);

@@ -1,5 +1,7 @@
 //! Distributions of counts that have no upper bound.
 
+use std::f64::consts::TAU;
+
 use crate::Sampler;
 
 /// `ln(k!)`, by Stirling's series. Large means cancel most of its digits, so its rounding shapes the stream.
@@ -65,7 +67,11 @@ impl Sampler<'_> {
             if x < 0.0 || k < 0 || edge < 0.013 && v > edge {
                 return None;
             }
-            let density = -mean + k as f64 * ln_mean - ln_factorial(k as f64);
+            let density = match k as f64 {
+                k if k < 1e4 || sampler.is_legacy => -mean + k * ln_mean - ln_factorial(k),
+                // Loader's form, in which nothing large cancels.
+                k => (k - mean) - k * ((k - mean) / mean).ln_1p() - 0.5 * (TAU * k).ln() - 1.0 / (12.0 * k),
+            };
             (v.ln() + ln_scale - (a / (edge * edge) + b).ln() <= density).then_some(k)
         };
         self.fill(out, |sampler| sampler.accepted(candidate));

@@ -5,6 +5,7 @@
 
 pub mod arguments;
 pub mod array;
+mod budget;
 pub mod cast;
 pub mod coerce;
 mod constants;
@@ -12,11 +13,14 @@ mod counting;
 pub mod create;
 pub mod datetime;
 pub mod dtype;
+mod fft;
 pub mod index;
+mod linalg;
 pub mod ndarray;
 mod nditer;
 pub mod overrides;
 pub mod printing;
+mod products;
 pub mod python;
 mod random;
 pub mod scalar;

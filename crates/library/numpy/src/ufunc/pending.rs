@@ -47,13 +47,6 @@ ufuncs!(CORE, Strings;
     STR_LEN str_len = Definition::new(1, 1);
 );
 
-ufuncs!(CORE, Products;
-    MATMUL matmul = Definition::new(2, 1).signature("(n?,k),(k,m?)->(n?,m?)");
-    MATVEC matvec = Definition::new(2, 1).signature("(m,n),(n)->(m)");
-    VECDOT vecdot = Definition::new(2, 1).signature("(n),(n)->()");
-    VECMAT vecmat = Definition::new(2, 1).signature("(n),(n,m)->(m)");
-);
-
 ufuncs!(CORE, Phases;
     UNWRAP _unwrap = Definition::new(3, 1).signature("(n),(),()->(n)");
 );

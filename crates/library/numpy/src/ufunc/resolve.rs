@@ -127,6 +127,14 @@ fn search_forced(definition: &Definition, sorts: &[Sort], fixed: &[Option<Kind>]
     search(definition, sorts, &fixed.iter().map(|fixed| fixed.or(Some(kind))).collect::<Fixed>())
 }
 
+/// Python's real numbers stay real beside a complex array, if the loops want them so.
+fn search_with_real_numbers(definition: &Definition, sorts: &[Sort], fixed: &[Option<Kind>]) -> Option<usize> {
+    let least = Sort { kind: Kind::Float16, is_weak: false };
+    let real = sorts.iter().map(|&sort| if sort.is_weak && !sort.kind.is_complex() { least } else { sort });
+    let has_complex = sorts.iter().any(|sort| sort.kind.is_complex());
+    has_complex.then(|| search(definition, &real.collect::<Vec<_>>(), fixed))?
+}
+
 pub(super) fn resolve(vm: &mut Vm, request: &Request<'_>) -> PyResult<Plan> {
     let (definition, fixed) = (request.definition, request.fixed);
     let sorts: SmallVec<[Sort; 4]> = request.inputs.iter().map(Sort::of).collect();
@@ -145,6 +153,7 @@ pub(super) fn resolve(vm: &mut Vm, request: &Request<'_>) -> PyResult<Plan> {
     }
     let is_refused = definition.is(&LOGICAL_NOT) && !sorts[0].kind.is_number() && sorts[0].kind != Kind::Object;
     let index = search(definition, &sorts, fixed).or_else(|| search_forced(definition, &sorts, fixed));
+    let index = index.or_else(|| search_with_real_numbers(definition, &sorts, fixed));
     match index.map(|index| &definition.table().loops[index]) {
         Some(found) if !is_refused && !found.kinds.iter().any(|kind| kind.is_time()) => {
             Ok(Plan::new(found.kinds.iter().map(|&kind| kind.into()), found.body))
