@@ -102,7 +102,7 @@ impl Style {
         let Digits { digits, exponent } = self.digits(number.abs(), width, |places| Cutoff::Significant(places + 1));
         let (whole, fraction) = digits.split_at(1);
         // Here numpy keeps a point that had zeros after it.
-        let had_zeros = !fraction.is_empty() || !self.fixed && self.padded_digits() > 0;
+        let had_zeros = !fraction.is_empty() || !self.fixed && self.padded_digits() > 0 && number != 0.0;
         let trim = if self.trim == Trim::ZerosAndPoint && had_zeros { Trim::Zeros } else { self.trim };
         let text = Self { trim, ..*self }.join(number, whole, fraction, self.padded_digits());
         format!("{text}e{exponent:+0width$}", width = exponent_digits.min(5) + 1)
