@@ -16,3 +16,4 @@ pub mod pace;
 pub mod partition;
 pub mod take;
 pub mod time;
+pub mod window;

@@ -6,10 +6,10 @@ use crate::pace::{self, Budget, Result};
 #[derive(Clone, Copy, Default)]
 pub struct Moments {
     count: f64,
-    mean: f64,
-    second: f64,
+    pub(crate) mean: f64,
+    pub(crate) second: f64,
     third: f64,
-    fourth: f64,
+    pub(crate) fourth: f64,
 }
 
 impl Moments {
@@ -22,6 +22,19 @@ impl Moments {
         self.third += step * (term * (n - 2.0) - 3.0 * self.second);
         self.second += term;
         self.mean += step;
+        self.count = n;
+    }
+
+    /// Undoes the adding of a number, which is not the only one.
+    #[inline]
+    pub(crate) fn remove(&mut self, number: f64) {
+        let (n, distance) = (self.count - 1.0, number - self.mean);
+        let step = distance / n;
+        let term = distance * step * self.count;
+        self.fourth += step * (4.0 * self.third + step * (6.0 * self.second - term * (n * n + 3.0 * n + 3.0)));
+        self.third -= step * (term * (n + 2.0) - 3.0 * self.second);
+        self.second -= term;
+        self.mean -= step;
         self.count = n;
     }
 

@@ -15,6 +15,7 @@ mod ops;
 mod parsers;
 mod scalars;
 pub mod tslibs;
+mod window;
 
 use montane_vm::prelude::*;
 
