@@ -26,6 +26,7 @@ mod random;
 pub mod scalar;
 pub mod select;
 pub mod sort;
+mod text;
 pub mod ufunc;
 mod unwritten;
 

@@ -14,6 +14,3 @@ macro_rules! unwritten {
 }
 
 unwritten!(CORE, Strings: _vec_string, compare_chararrays);
-
-unwritten!(CORE, Text: _load_from_filelike, fromfile, fromstring);
-unwritten!(NDARRAY, Files: tofile);

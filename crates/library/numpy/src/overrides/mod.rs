@@ -112,12 +112,16 @@ pub struct Like<'a>(Option<&'a Value>);
 
 impl<'a> FromValue<'a> for Like<'a> {
     fn from_value(_: &mut Vm, value: &'a Value, _: Site) -> PyResult<Self> {
-        Ok(Self(Some(value).filter(|like| !like.is_none() && !like.has_class(&NDARRAY))))
+        Ok(Self::of(value))
     }
 }
 
-impl Like<'_> {
+impl<'a> Like<'a> {
     pub const NONE: Self = Self(None);
+
+    pub fn of(value: &'a Value) -> Self {
+        Self(Some(value).filter(|like| !like.is_none() && !like.has_class(&NDARRAY)))
+    }
 
     /// Whether it is something other than a plain array, which must then make the result.
     pub fn is_given(self) -> bool {
@@ -126,12 +130,28 @@ impl Like<'_> {
 
     /// Passes it the call `np.<function>(first, **named)`.
     pub fn start(self, vm: &mut Vm, function: &Ref<Str>, first: &Value, named: &[(&Ref<Str>, Option<Value>)]) -> Step {
+        self.start_with(vm, function, std::slice::from_ref(first), named)
+    }
+
+    /// As [`Self::start`], with any number of positional arguments.
+    pub fn start_with(
+        self,
+        vm: &mut Vm,
+        function: &Ref<Str>,
+        positional: &[Value],
+        named: &[(&Ref<Str>, Option<Value>)],
+    ) -> Step {
         let keywords = Dict::empty();
         named
             .iter()
             .filter_map(|(name, value)| Some((name, value.as_ref()?)))
             .try_for_each(|(name, value)| keywords.set_name(name, value))?;
-        let all = [vm.import_attr("numpy", function)?, self.0.into(), tuple![first].into(), keywords.into()];
+        let all = [
+            vm.import_attr("numpy", function)?,
+            self.0.into(),
+            Tuple::from_items(positional.iter().cloned())?.into(),
+            keywords.into(),
+        ];
         python::start(vm, SEARCH, s!("dispatch_like"), Args::new(&all))
     }
 }
