@@ -1,10 +1,12 @@
 """Each group-by operation on each kind of column, to the last digit."""
 
 import random
+import warnings
 
 import numpy as np
 import pandas as pd
 
+warnings.simplefilter("ignore")
 draw = random.Random(4)
 rows = 19
 keys = pd.Series([draw.choice(["a", "b", "b", "c", None]) for _ in range(rows)])

@@ -101,7 +101,7 @@ pd.Series(["ab", None, "c"]).str.len()
 pd.Series(["ab", None, "c"], dtype=object).str.contains("a")
 pd.Series(["ab", None, "c"], dtype="string").str.upper()
 pd.DataFrame([{"a": 1, "b": "x"}, {"b": "y", "c": 2.5}])
-pd.DataFrame([(1, "a"), (2,)]).dtypes
+pd.DataFrame([(1, "a"), (2, None)]).dtypes
 pd.DataFrame.from_records([(decimal.Decimal(1),)], coerce_float=True).dtypes
 pd.Series([1, "a", None, pd.NA]) == 1
 pd.Series([1, "a"]) < 1

@@ -33,7 +33,7 @@ def column(dtype, count):
     if dtype in ("int8", "int64", "uint64", "bool"):
         return numbers.astype(dtype)
     if dtype == "tuples":
-        return numbers.map(lambda number: (number // 2, float("nan") if number == 4 else "x"))
+        return numbers.map(lambda number: (number // 2, float("nan") if number == 4 else 1))
     if dtype == "wide":
         return numbers * 10**15 - 4
     return numbers.astype(dtype).where(numbers != 4)
