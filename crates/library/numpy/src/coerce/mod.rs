@@ -16,7 +16,8 @@ use crate::{cast, scalar};
 /// Whether C's `PySequence_Check` would say so.
 pub fn is_sequence(value: &Value) -> bool {
     let is_number = scalar::kind_of(value).is_some_and(|kind| !kind.is_flexible());
-    !is_number && value.downcast::<Dict>().is_none() && value.class().lookup(s!("__getitem__")).is_some()
+    let is_keyed = value.downcast::<Dict>().is_some() || DType::of_object(value).is_some();
+    !is_number && !is_keyed && value.class().lookup(s!("__getitem__")).is_some()
 }
 
 /// What is asked of an array that is made from some object.
