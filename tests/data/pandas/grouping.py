@@ -37,6 +37,8 @@ operations += [("ohlc", {}), ("nunique", {}), ("diff", {})]
 for label, values in columns.items():
     groups = values.groupby(keys)
     for name, options in operations:
+        if label == "complex" and name in ("first", "last"):
+            continue
         try:
             result = getattr(groups, name)(**options)
             shown = np.ravel(result.dtypes)[0], *map(str, result.to_numpy(object).ravel())

@@ -24,6 +24,7 @@ def _reduce(how: str, job: tuple[Any, ...], ddof: int = 0) -> None:
         mask = np.isnan(values)
     _groupby.reduce(how, (out.real, counts, values.real, labels, mask, *rest), ddof)
     _groupby.reduce(how, (out.imag, counts, values.imag, labels, mask, *rest), ddof)
+    out.imag[np.isnan(out.real) & np.isnan(out.imag)] = 0
 
 
 def _refuse_min_count(min_count: int) -> None:
@@ -211,6 +212,8 @@ def group_quantile(
     out: Array, values: Array, labels: Array, mask: Array, qs: Array, starts: Array, ends: Array, interpolation: str,
     result_mask: Mask, is_datetimelike: bool,
 ) -> None:  # fmt: skip
+    if values.dtype.kind not in "iuf":
+        raise TypeError("No matching signature found")
     results = _groupby.quantiles(values, mask, qs, starts, ends, interpolation)
     if result_mask is not None:
         result_mask[...] = np.isnan(results)

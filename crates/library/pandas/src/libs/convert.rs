@@ -105,7 +105,7 @@ impl Conversion {
             let Some(floats) = to_floats(vm, objects)? else { return Ok(None) };
             floats
         };
-        needs.narrowed(vm, array).map(Some)
+        if self.nullable { Ok(Some(array)) } else { needs.narrowed(vm, array).map(Some) }
     }
 
     /// `None` if the objects are to stay as they are.

@@ -72,7 +72,7 @@ impl Functions {
 
     fn isna_string(vm: &mut Vm, arr: Array) -> PyResult<Array> {
         map_objects(vm, &arr, |vm, item| match Sorts::of(item) {
-            sort @ (Sorts::STR | Sorts::NA) => Ok(Bool::from(sort == Sorts::NA)),
+            sort @ (Sorts::STR | Sorts::NA | Sorts::NAN) => Ok(Bool::from(sort != Sorts::STR)),
             _ => {
                 let class = vm.repr(item.class().as_value())?;
                 Err(value_error!("Array should only contain strings or pd.NA, got {class}"))
