@@ -29,6 +29,12 @@ with np.nditer([cube, None], flags, access, ["f8", "f8"], op_axes=[None, [0, -1,
         print(total, end=" ")
     print(it.operands[1])
 
+access = [["readwrite", "writemasked"], ["readonly", "arraymask"]]
+with np.nditer([halves, halves > 0.6], ["buffered"], access, ["f8", None], casting="same_kind") as it:
+    for item, _ in it:
+        item[...] = 9
+print(halves)
+
 outer, inner = np.nested_iters(cube, [[1], [0, 2]], ["multi_index"])
 print([(outer.multi_index, [int(item) for item in inner]) for _ in outer])
 pairs = np.broadcast([1, 2], [[10], [20]])

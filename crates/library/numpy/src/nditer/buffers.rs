@@ -159,6 +159,7 @@ impl Walk {
         self.boxes(operand, [buffer, &mask], |own, [part, mask]| {
             let mask =
                 mask.broadcast_to(own.shape()).ok_or_else(|| value_error!("a masked operand cannot be a subarray"))?;
+            let part = part.into_dtype(vm, own.dtype())?;
             crate::select::assign_where(vm, &own, &part, &mask)
         })
     }
