@@ -6,7 +6,7 @@ pub mod table;
 
 pub use folds::{Folds, Layout, pairwise_split};
 
-use crate::ops::{Faults, Item, Operands, Operation, Rule};
+use crate::ops::{Estimate, Faults, Item, Operands, Operation, Rule};
 
 /// As many items of each input as the output has room for.
 pub struct Block<'a> {
@@ -88,6 +88,47 @@ fn vector<Op: Operation<Args>, Args: Operands>(block: Block<'_>) -> Faults {
         #[inline(always)]
         || each::<Op, Args>(block),
     )
+}
+
+/// Estimates every result with vector instructions, and then works out those for which that was no good.
+fn estimated<Op: Estimate<Args>, Args: Operands>(block: Block<'_>) -> Faults {
+    let can_fuse = cfg!(target_arch = "aarch64")
+        || cfg!(target_arch = "x86_64") && !matches!(pulp::Arch::new(), pulp::Arch::Scalar);
+    if !can_fuse {
+        return plain::<Op, Args>(block);
+    }
+    let results: &mut [Op::Out] = bytemuck::cast_slice_mut(block.output);
+    let (mut usable, mut faults) = ([false; 256], Faults::NONE);
+    let slices = Args::slices(block.inputs, results.len());
+    for (piece, results) in results.chunks_mut(usable.len()).enumerate() {
+        let slices = Args::part(slices, piece * usable.len(), results.len());
+        let usable = &mut usable[..results.len()];
+        let is_done = vectorized(
+            #[inline(always)]
+            || estimate_each::<Op, Args>(slices, results, usable),
+        );
+        for index in (0..if is_done { 0 } else { results.len() }).filter(|&index| !usable[index]) {
+            let (result, raised) = Op::checked(Args::at(slices, index));
+            (results[index], faults) = (result, faults | raised);
+        }
+    }
+    faults
+}
+
+#[inline(always)]
+fn estimate_each<Op: Estimate<Args>, Args: Operands>(
+    slices: Args::Slices<'_>,
+    results: &mut [Op::Out],
+    usable: &mut [bool],
+) -> bool {
+    let (slices, usable) = (Args::part(slices, 0, results.len()), &mut usable[..results.len()]);
+    let (mut index, mut are_all_usable) = (0, true);
+    while index < results.len() {
+        (results[index], usable[index]) = Op::estimate(Args::at(slices, index));
+        are_all_usable &= usable[index];
+        index += 1;
+    }
+    are_all_usable
 }
 
 /// The loop with its two inputs exchanged: `a > b` is `b < a`.

@@ -4,7 +4,7 @@
 
 pub use super::extremes::Locate;
 use super::folds::{InOrder, Lanes, Lazily, Pairwise, Strategy, folds};
-use super::{Block, Kernel, Map, mirrored, plain, vector};
+use super::{Block, Kernel, Map, estimated, mirrored, plain, vector};
 use crate::element::{Bool, Complex32, Complex64, f16};
 use crate::ops::*;
 
@@ -19,6 +19,10 @@ macro_rules! group {
     };
     (signed $($rest:tt)+) => { group!([b'b' => i8, b'h' => i16, b'i' => i32, b'l' | b'q' => i64] $($rest)+) };
     (unsigned $($rest:tt)+) => { group!([b'B' => u8, b'H' => u16, b'I' => u32, b'L' | b'Q' => u64] $($rest)+) };
+    (common $($rest:tt)+) => { group!([b'B' => u8, b'i' => i32, b'l' | b'q' => i64] $($rest)+) };
+    (rare $($rest:tt)+) => {
+        group!([b'b' => i8, b'h' => i16, b'H' => u16, b'I' => u32, b'L' | b'Q' => u64] $($rest)+)
+    };
     (half $($rest:tt)+) => { group!([b'e' => f16] $($rest)+) };
     (floats $($rest:tt)+) => { group!([b'f' => f32, b'd' | b'g' => f64] $($rest)+) };
     (complex $($rest:tt)+) => { group!([b'F' => Complex32, b'D' | b'G' => Complex64] $($rest)+) };
@@ -60,6 +64,10 @@ fn fast<Op: Operation<Args>, Args: Operands>() -> Kernel {
     map(vector::<Op, Args>)
 }
 
+fn quick<Op: Estimate<Args>, Args: Operands>() -> Kernel {
+    map(estimated::<Op, Args>)
+}
+
 fn folding<Op: Operation<(T, T), Out = T>, T: Item, S: Strategy<T>>() -> Kernel {
     Kernel { map: vector::<Op, (T, T)>, folds: Some(folds::<Op, T, S>()) }
 }
@@ -77,7 +85,7 @@ fn always<const TRUTH: u8>(block: Block<'_>) -> Faults {
 /// Some exponents, when they are scalars, have operations of their own.
 fn float_power<T: Item + Into<f64>>(block: Block<'_>) -> Faults
 where
-    Power: Operation<(T, T)>,
+    Power: Estimate<(T, T)>,
     Square: Operation<(T,)>,
     Sqrt: Operation<(T,)>,
     Reciprocal: Operation<(T,)>,
@@ -88,7 +96,7 @@ where
         Some(1.0) => copy(block),
         Some(0.5) => vector::<Sqrt, (T,)>(block),
         Some(-1.0) => vector::<Reciprocal, (T,)>(block),
-        _ => plain::<Power, (T, T)>(block),
+        _ => estimated::<Power, (T, T)>(block),
     }
 }
 
@@ -118,9 +126,10 @@ kernels! {
     floor_divide {
         [b'm', b'q'] => slow::<Divide, (Time, i64)>(),
         [b'm', b'd'] => slow::<Divide, (Time, f64)>(),
-        signed unsigned half floats time => slow::<FloorDivide, (T, T)>(),
+        common floats => quick::<FloorDivide, (T, T)>(),
+        rare half time => slow::<FloorDivide, (T, T)>(),
     }
-    remainder { signed unsigned half floats time => slow::<Remainder, (T, T)>() }
+    remainder { common floats => quick::<Remainder, (T, T)>(), rare half time => slow::<Remainder, (T, T)>() }
     fmod { signed unsigned half floats => slow::<Fmod, (T, T)>() }
     power { floats => map(float_power::<T>), signed unsigned half complex => slow::<Power, (T, T)>() }
     gcd { signed unsigned => slow::<Gcd, (T, T)>() }
@@ -139,7 +148,7 @@ kernels! {
         complex => fast::<FusedAbsolute, (T,)>(),
         bool half => slow::<Absolute, (T,)>(),
     }
-    sign { signed unsigned half floats complex time => slow::<Sign, (T,)>() }
+    sign { common floats => fast::<Sign, (T,)>(), rare half complex time => slow::<Sign, (T,)>() }
     square { bits floats complex => fast::<Square, (T,)>(), half => slow::<Square, (T,)>() }
     reciprocal { floats => fast::<Reciprocal, (T,)>(), signed unsigned half complex => slow::<Reciprocal, (T,)>() }
     conjugate { bits half floats => map(copy), complex => slow::<Conjugate, (T,)>() }
@@ -166,6 +175,11 @@ kernels! {
 
     rint { floats => fast::<Rint, (T,)>(), half complex => slow::<Rint, (T,)>() }
     sqrt { floats => fast::<Sqrt, (T,)>(), half complex => slow::<Sqrt, (T,)>() }
+    sin { [b'f'] => quick::<Sin, (f32,)>(), half floats complex => slow::<Sin, (T,)>() }
+    cos { [b'f'] => quick::<Cos, (f32,)>(), half floats complex => slow::<Cos, (T,)>() }
+    arctan2 { floats => quick::<Arctan2, (T, T)>(), half => slow::<Arctan2, (T, T)>() }
+    degrees { floats => fast::<Degrees, (T,)>(), half => slow::<Degrees, (T,)>() }
+    radians { floats => fast::<Radians, (T,)>(), half => slow::<Radians, (T,)>() }
     ldexp {
         [b'e', b'l'] => slow::<Ldexp, (f16, i64)>(),
         [b'f', b'l'] => slow::<Ldexp, (f32, i64)>(),
@@ -207,6 +221,10 @@ macro_rules! families {
         floats => fast::<$op, (T,)>(),
         half => slow::<$op, (T,)>(),
     })+} };
+    (estimated $($name:ident $op:ident),+) => { kernels! {$($name {
+        floats => quick::<$op, (T,)>(),
+        half complex => slow::<$op, (T,)>(),
+    })+} };
     (inexact $($name:ident $op:ident),+) => { kernels! {$($name { half floats complex => slow::<$op, (T,)>() })+} };
     (real $args:ty: $($name:ident $op:ident),+) => { kernels! {$($name { half floats => slow::<$op, $args>() })+} };
 }
@@ -216,17 +234,14 @@ families!(orders less greater Less, less_equal greater_equal LessEqual);
 families!(extremes maximum Maximum Maximum Or, minimum Minimum Minimum And, fmax Fmax Maximum Or, fmin Fmin Minimum And);
 families!(roundings floor Floor, ceil Ceil, trunc Trunc);
 families!(
-    inexact exp Exp, exp2 Exp2, expm1 Expm1, log Log, log2 Log2, log10 Log10, log1p Log1p, sin Sin, cos Cos, tan Tan,
-    arcsin Arcsin, arccos Arccos, arctan Arctan, sinh Sinh, cosh Cosh, tanh Tanh, arcsinh Arcsinh, arccosh Arccosh,
-    arctanh Arctanh
+    estimated exp Exp, exp2 Exp2, expm1 Expm1, log Log, log2 Log2, log10 Log10, log1p Log1p, arctan Arctan, sinh Sinh,
+    cosh Cosh, tanh Tanh
 );
+families!(inexact tan Tan, arcsin Arcsin, arccos Arccos, arcsinh Arcsinh, arccosh Arccosh, arctanh Arctanh);
+families!(real (T,): cbrt Cbrt, sign_bit SignBit, spacing Spacing, mantissa Mantissa, exponent Exponent, fraction Fraction);
 families!(
-    real (T,): cbrt Cbrt, degrees Degrees, radians Radians, sign_bit SignBit, spacing Spacing, mantissa Mantissa,
-    exponent Exponent, fraction Fraction
-);
-families!(
-    real (T, T): hypot Hypot, arctan2 Arctan2, log_add_exp LogAddExp, log_add_exp2 LogAddExp2, copy_sign CopySign,
-    next_after NextAfter, heaviside Heaviside
+    real (T, T): hypot Hypot, log_add_exp LogAddExp, log_add_exp2 LogAddExp2, copy_sign CopySign, next_after NextAfter,
+    heaviside Heaviside
 );
 
 /// The loop of `argmax` and `argmin`.

@@ -58,7 +58,9 @@ complex!(Divide: Quotient (a, b) {
 });
 
 complex!(Reciprocal: Quotient (z) {
-    if z.im.abs() <= z.re.abs() {
+    if z.census().zero {
+        Complex::new(T::INFINITY, T::NAN)
+    } else if z.im.abs() <= z.re.abs() {
         let ratio = z.im / z.re;
         Complex::new(1.0, -ratio) / (z.re + z.im * ratio)
     } else {
@@ -116,7 +118,7 @@ macro_rules! functions {
 }
 
 functions! {
-    Sqrt: Quiet |z| total(cmath::sqrt, z);
+    Sqrt: Quiet sqrt;
     Exp: Sum exp;
     Exp2: Sum |z| exp(z * LN_2);
     Expm1: Sum expm1;
@@ -159,6 +161,11 @@ fn rotated(function: fn(Complex64) -> Complex64, z: Complex64) -> Complex64 {
 fn overflowed(size: f64, angle: f64) -> Complex64 {
     let root = (size / 2.0).exp();
     Complex::new(root * angle.cos() * root, if angle == 0.0 { angle } else { root * angle.sin() * root })
+}
+
+fn sqrt(z: Complex64) -> Complex64 {
+    let root = total(cmath::sqrt, z);
+    if z.re == 0.0 { Complex::new(root.re, root.re.copysign(root.im)) } else { root }
 }
 
 fn exp(z: Complex64) -> Complex64 {

@@ -84,7 +84,7 @@ functions! {
     Cosh: Sum (x) f64::cosh;
     Tanh: Quiet (x) f64::tanh;
     Arcsinh: Quiet (x) libm::asinh;
-    Arccosh: Sum (x) libm::acosh;
+    Arccosh: Sum (x) |x| if x < 1.0 { f64::NAN } else { libm::acosh(x) };
     Arctanh: Pole (x) libm::atanh;
 }
 
@@ -123,4 +123,4 @@ operation!(Spacing for [f32, f64] (x: T) -> T {
 // Unlike the others, that of a half is the step toward positive infinity.
 operation!(Spacing: Sum for [f16] (x: T) -> T {
     if x.is_finite() { NextAfter::apply((x, T::INFINITY)) - x } else { T::NAN }
-});
+} flags |result| Faults::INVALID.when(result.is_nan()));

@@ -42,12 +42,14 @@ macro_rules! operation {
 }
 
 mod complex;
+mod estimates;
 mod faults;
 mod floats;
 mod integers;
 mod order;
 mod time;
 
+pub use estimates::Estimate;
 pub use faults::{Census, Faults, Rule};
 
 /// A function of one element of each operand.
@@ -189,6 +191,7 @@ pub trait Operands: Copy {
 
     /// The first `len` items of each input, whose bytes are aligned.
     fn slices<'a>(inputs: &[&'a [u8]], len: usize) -> Self::Slices<'a>;
+    fn part(slices: Self::Slices<'_>, start: usize, len: usize) -> Self::Slices<'_>;
     fn at(slices: Self::Slices<'_>, index: usize) -> Self;
     fn has_nan(self) -> bool;
     fn census(self) -> Census;
@@ -202,6 +205,11 @@ macro_rules! operands {
             #[inline(always)]
             fn slices<'a>(inputs: &[&'a [u8]], len: usize) -> Self::Slices<'a> {
                 ($(&bytemuck::cast_slice(inputs[$place])[..len],)+)
+            }
+
+            #[inline(always)]
+            fn part(slices: Self::Slices<'_>, start: usize, len: usize) -> Self::Slices<'_> {
+                ($(&slices.$place[start..][..len],)+)
             }
 
             #[inline(always)]
