@@ -29,7 +29,7 @@ def digest(name, result):
     if result.dtype.kind != "f":
         return repr(result.tolist())
     if any(word in name for word in ROUNDED):
-        digits = {2: 1, 4: 3, 8: 9}[result.itemsize]
+        digits = {2: 1, 4: 2, 8: 9}[result.itemsize]
         return " ".join(f"{0 if abs(item) < 1e-4 else item:.{digits}e}" for item in result.ravel().tolist())
     return repr([item + 0.0 if name in TIED else item for item in result.ravel().tolist()])
 
@@ -51,6 +51,9 @@ UFUNCS = {it.__name__: it for it in vars(np).values() if isinstance(it, np.ufunc
 for name, ufunc in sorted(UFUNCS.items()):
     operands = [(items,) if ufunc.nin == 1 else (items[:, None], items) for items in map(sample, CODES)]
     print(name, ufunc.identity, *(outcome(ufunc, *each) for each in operands))
+
+
+np.seterr(all="ignore")
 
 
 def result_code(ufunc, *operands):

@@ -121,6 +121,6 @@ operation!(Spacing for [f32, f64] (x: T) -> T {
 } flags |result| Faults::OVERFLOW.when(result.is_infinite()));
 
 // Unlike the others, that of a half is the step toward positive infinity.
-operation!(Spacing: Sum for [f16] (x: T) -> T {
+operation!(Spacing for [f16] (x: T) -> T {
     if x.is_finite() { NextAfter::apply((x, T::INFINITY)) - x } else { T::NAN }
-} flags |result| Faults::INVALID.when(result.is_nan()));
+} flags |result| Faults::OVERFLOW.when(result.is_infinite()));

@@ -12,6 +12,7 @@ pub use copy::BLOCK_BYTES;
 pub use items::{Element, Elements};
 pub use memory::{Memory, OBJECT_SIZE};
 use montane_arrays::strided;
+pub use new::count;
 pub use views::{broadcast_shapes, memory_order};
 
 use crate::arguments::MAX_DIMENSIONS;

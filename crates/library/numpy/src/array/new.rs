@@ -8,7 +8,7 @@ use crate::prelude::*;
 
 /// The count of items in a shape.
 #[inline]
-pub(super) fn count(shape: &[usize], item_size: usize) -> PyResult<usize> {
+pub fn count(shape: &[usize], item_size: usize) -> PyResult<usize> {
     strided::count(shape, item_size).ok_or_else(|| {
         value_error!("array is too big; `arr.size * arr.dtype.itemsize` is larger than the maximum possible size.")
     })
@@ -92,6 +92,14 @@ impl Array {
     pub fn filling(memory: Memory, shape: &[usize], dtype: DType) -> PyResult<Self> {
         let strides = strided::packed(shape, 0..shape.len(), dtype.size());
         Self::over(memory, dtype, 0, Shape::from_slice(shape), strides)
+    }
+
+    /// As [`Self::filling`], for numbers whose shape is that of an array that exists.
+    #[inline]
+    pub(crate) fn packed(bytes: HeapVec<u8>, shape: &[usize], kind: Kind) -> Self {
+        assert_eq!(bytes.len(), shape.iter().product::<usize>() * kind.size(), "the bytes are just the items");
+        let (memory, strides) = (Memory::of_bytes(bytes), strided::packed(shape, 0..shape.len(), kind.size()));
+        Self { memory, dtype: kind.into(), offset: 0, shape: Shape::from_slice(shape), strides, writeable: true }
     }
 
     /// A new array whose items, zero at first, `fill` writes in C order.

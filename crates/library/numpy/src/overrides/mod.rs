@@ -38,6 +38,8 @@ struct Dispatcher {
     implementation: Value,
     /// A ufunc's `reduce`, which does the whole work for a plain array, and whether its result is a truth value.
     reduction: Option<(Value, bool)>,
+    /// The method of ndarray that does just what the function does for a plain array.
+    method: Option<Value>,
 }
 
 class!(DISPATCHER: Dispatcher = ClassDef::new("numpy._ArrayFunctionDispatcher").dict().weak());
@@ -57,6 +59,15 @@ impl Dispatcher {
     }
 }
 
+/// These few spend far longer in numpy's Python than on a small array.
+fn method_for(vm: &mut Vm, implementation: &Value) -> PyResult<Option<Value>> {
+    let name = vm.find_attr(implementation, s!("__name__"))?.and_then(|name| name.into_ref::<Str>().ok());
+    let Some(name) = name.filter(|name| matches!(name.as_bytes(), b"mean" | b"var" | b"std")) else { return Ok(None) };
+    let module = vm.find_attr(implementation, s!("__module__"))?;
+    let is_own = module.is_some_and(|it| it.downcast::<Str>().is_some_and(|it| **it == *"numpy._core.fromnumeric"));
+    Ok(NDARRAY.lookup(&name).filter(|_| is_own))
+}
+
 #[members(DISPATCHER)]
 impl Methods {
     fn __new__(
@@ -72,12 +83,20 @@ impl Methods {
             Some(_) => return Err(type_error!("reduction must be None or a (callable, kind) tuple")),
             None => None,
         };
-        Ok(Ref::new(Dispatcher { dispatcher, implementation, reduction }))
+        let method = method_for(vm, &implementation)?;
+        Ok(Ref::new(Dispatcher { dispatcher, implementation, reduction, method }))
     }
 
     fn __call__(vm: &mut Vm, this: &Ref<Dispatcher>, args: Args<'_>) -> Step {
         if let Some(step) = this.start_reduction(vm, args) {
             return step;
+        }
+        if let (Some(method), Some((array, rest))) = (&this.method, args.split_first())
+            && array.has_class(&NDARRAY)
+            && rest.positional().len() < 2
+            && rest.keywords().iter().all(|(name, value)| **name == *"axis" || **name == *"ddof" && value.is_int())
+        {
+            return vm.start_call_bound(method, array, rest);
         }
         if !this.dispatcher.is_none() && args.values().iter().all(|value| is_plain(value, 0)) {
             return vm.start_call_with(&this.implementation, args);

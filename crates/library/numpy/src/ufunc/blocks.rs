@@ -6,7 +6,9 @@ use montane_arrays::strided;
 use smallvec::SmallVec;
 
 use super::Faults;
-use crate::array::{BLOCK_BYTES, memory_order};
+use super::elementwise::layout;
+use super::errstate::heeds_underflow;
+use crate::array::BLOCK_BYTES;
 use crate::cast;
 use crate::prelude::*;
 
@@ -18,6 +20,11 @@ const SHORT_ROW: usize = 128;
 pub(super) struct Scratch(SmallVec<[u64; 16]>);
 
 impl Scratch {
+    #[inline]
+    pub fn all(&self) -> &[u8] {
+        bytemuck::cast_slice(&self.0)
+    }
+
     /// The first `len` bytes, which are as they were left.
     #[inline]
     pub fn bytes(&mut self, len: usize) -> &mut [u8] {
@@ -135,69 +142,157 @@ fn period(array: &Array) -> usize {
     dimensions.skip_while(|&(&len, &stride)| len == 1 || stride == 0).map(|(len, _)| len).product()
 }
 
-/// Applies a kernel to every item. The inputs have the shape of the output, are [`readable`] as `kinds`, and either
-/// coincide with the output or do not overlap it.
-pub(super) fn run(
-    vm: &mut Vm,
+/// A kernel, and readers of its inputs that are in step.
+struct Feed {
     kernel: Kernel,
-    inputs: &[Array],
-    kinds: &[Kind],
-    output: &Array,
-    finds_underflow: bool,
-) -> PyResult<Faults> {
-    if output.ndim() < 2
-        || output.is_contiguous() && inputs.iter().all(|input| input.is_contiguous() || period(input) == 1)
-    {
-        return run_in_order(vm, kernel, inputs, kinds, output, finds_underflow);
-    }
-    let axes = memory_order(output.ndim(), &inputs.iter().chain([output]).collect::<SmallVec<[_; 4]>>());
-    let inputs: SmallVec<[Array; 2]> = inputs.iter().map(|input| input.permuted(&axes)).collect();
-    run_in_order(vm, kernel, &inputs, kinds, &output.permuted(&axes), finds_underflow)
+    readers: SmallVec<[Reader; 2]>,
+    hints: Hints,
+    /// Blocks have at most `most` items, and end at each multiple of `stretch`.
+    most: usize,
+    stretch: usize,
+    done: usize,
+    total: usize,
 }
 
-fn run_in_order(
+impl Feed {
+    /// The inputs have one shape, which is not empty.
+    #[inline]
+    fn new(vm: &mut Vm, kernel: Kernel, inputs: &[Array], dtypes: &[DType], output: Option<&Array>) -> PyResult<Self> {
+        let mut readers = SmallVec::<[Reader; 2]>::new();
+        for (input, dtype) in inputs.iter().zip(dtypes) {
+            let is_shared = output.is_some_and(|output| input.memory().is(output.memory()));
+            readers.push(if is_shared {
+                Reader::of_output(input, dtype.kind())
+            } else {
+                Reader::new(input, dtype.kind())?
+            });
+        }
+        let total = inputs[0].len();
+        let row =
+            readers.iter().map(Reader::row_len).fold(output.map_or(total, |it| it.cursor().row_len()), usize::min);
+        let most = BLOCK_BYTES >> dtypes.iter().map(|dtype| dtype.kind().size()).fold(1, usize::max).trailing_zeros();
+        let stretch = if row < SHORT_ROW && total > most {
+            most / row * row
+        } else if row < SHORT_ROW {
+            total
+        } else {
+            row
+        };
+        let mut last_is_scalar = false;
+        for (reader, input) in readers.iter_mut().zip(inputs) {
+            let period = period(input);
+            reader.repeats = period < total && (period == 1 || row < SHORT_ROW && stretch.is_multiple_of(period));
+            last_is_scalar = period == 1;
+        }
+        let hints = Hints { last_is_scalar, finds_underflow: heeds_underflow(vm)? };
+        Ok(Self { kernel, readers, hints, most, stretch, done: 0, total })
+    }
+
+    /// Reads the next block of each input, and has `apply` run the kernel on them. `memory` is the output's.
+    #[inline(always)]
+    fn each_block<M: AsRef<[u8]>>(
+        &mut self,
+        vm: &mut Vm,
+        memory: &mut M,
+        mut apply: impl FnMut(&mut M, usize, &dyn Fn(&mut [u8]) -> Faults) -> Faults,
+    ) -> PyResult<Faults> {
+        let (mut faults, mut left_in_stretch) = (Faults::NONE, self.stretch);
+        while self.done < self.total {
+            let len = self.most.min(left_in_stretch).min(self.total - self.done);
+            vm.charge_items(len + 16)?;
+            let mut inputs: [&[u8]; 3] = [&[]; 3];
+            for (input, reader) in inputs.iter_mut().zip(&mut self.readers) {
+                *input = reader.next_beside(len, memory.as_ref());
+            }
+            faults |=
+                apply(memory, len, &|output| (self.kernel.map)(Block { inputs: &inputs, output, hints: self.hints }));
+            self.done += len;
+            left_in_stretch = if len == left_in_stretch { self.stretch } else { left_in_stretch - len };
+        }
+        Ok(faults)
+    }
+}
+
+/// Room for the bytes of a new array, which [`extend`] fills.
+#[inline]
+pub(super) fn room(shape: &[usize], kind: Kind) -> PyResult<HeapVec<u8>> {
+    let len = crate::array::count(shape, kind.size())? * kind.size();
+    reserve(len).map(|()| HeapVec::with_capacity(len))
+}
+
+/// `len` more bytes. They are cleared just before they are written, which costs no extra pass over the memory.
+#[inline]
+pub(super) fn extend(bytes: &mut HeapVec<u8>, len: usize) -> &mut [u8] {
+    static ZEROS: [u8; BLOCK_BYTES] = [0; BLOCK_BYTES];
+    let start = bytes.len();
+    bytes.extend_from_slice(&ZEROS[..len]);
+    &mut bytes[start..]
+}
+
+/// A kernel's results in a new array, laid out with `axes` from the outermost to the innermost. The inputs have one
+/// shape, and are [`readable`] as the first of `dtypes`.
+pub(super) fn build(
     vm: &mut Vm,
     kernel: Kernel,
     inputs: &[Array],
-    kinds: &[Kind],
+    dtypes: &[DType],
+    dtype: &DType,
+    axes: Option<&[usize]>,
+) -> PyResult<(Array, Faults)> {
+    let (shape, size) = (inputs[0].shape(), dtype.size());
+    if inputs[0].is_empty() {
+        return Array::zeros(shape, dtype.clone()).map(|empty| (empty, Faults::NONE));
+    }
+    let permuted = axes.map(|axes| inputs.iter().map(|input| input.permuted(axes)).collect::<SmallVec<[_; 2]>>());
+    let mut feed = Feed::new(vm, kernel, permuted.as_deref().unwrap_or(inputs), dtypes, None)?;
+    let mut bytes = Growing(room(shape, dtype.kind())?);
+    let faults = feed.each_block(vm, &mut bytes, |bytes, len, apply| apply(extend(&mut bytes.0, len * size)))?;
+    let memory = Memory::of_bytes(bytes.0);
+    let Some(axes) = axes else { return Array::filling(memory, shape, dtype.clone()).map(|array| (array, faults)) };
+    let strides = strided::packed(shape, axes.iter().copied(), size);
+    Array::over(memory, dtype.clone(), 0, shape.into(), strides).map(|array| (array, faults))
+}
+
+struct Growing(HeapVec<u8>);
+
+impl AsRef<[u8]> for Growing {
+    fn as_ref(&self) -> &[u8] {
+        &self.0
+    }
+}
+
+/// As [`build`], into an array that exists. Each input either coincides with it or does not overlap it.
+pub(super) fn write(
+    vm: &mut Vm,
+    kernel: Kernel,
+    inputs: &[Array],
+    dtypes: &[DType],
     output: &Array,
-    finds_underflow: bool,
 ) -> PyResult<Faults> {
     if output.is_empty() {
         return Ok(Faults::NONE);
     }
-    let mut readers = SmallVec::<[Reader; 3]>::new();
-    for (input, &kind) in inputs.iter().zip(kinds) {
-        let is_shared = input.memory().is(output.memory());
-        readers.push(if is_shared { Reader::of_output(input, kind) } else { Reader::new(input, kind)? });
+    if let Some(axes) = layout(Order::Keep, output.ndim(), inputs.iter().chain([output])) {
+        let inputs: SmallVec<[Array; 2]> = inputs.iter().map(|input| input.permuted(&axes)).collect();
+        return write_in_order(vm, kernel, &inputs, dtypes, &output.permuted(&axes));
     }
-    let (mut places, size) = (output.cursor(), output.item_size());
-    let row = readers.iter().map(Reader::row_len).fold(places.row_len(), usize::min);
-    let most = BLOCK_BYTES / kinds.iter().map(|kind| kind.size()).fold(size, usize::max);
-    let stretch = if row < SHORT_ROW { most / row * row } else { row };
-    for (reader, input) in readers.iter_mut().zip(inputs) {
-        let period = period(input);
-        reader.repeats = period < output.len() && (period == 1 || row < SHORT_ROW && stretch.is_multiple_of(period));
-    }
-    let hints = Hints { last_is_scalar: inputs.last().is_some_and(|last| period(last) == 1), finds_underflow };
-    output.write_bytes(|memory| {
-        let (mut faults, mut results, mut done) = (Faults::NONE, Scratch::default(), 0);
-        while let Some(run) = places.clone().run(1) {
-            let len = most.min(stretch - done % stretch).min(places.left());
-            vm.charge_items(len + 16)?;
-            let blocks: SmallVec<[&[u8]; 3]> =
-                readers.iter_mut().map(|reader| reader.next_beside(len, memory)).collect();
-            let is_in_place = run.stride == size as isize && places.row_len() - done % places.row_len() >= len;
-            if is_in_place && is_aligned(&memory[run.start..], output.kind()) {
-                faults |=
-                    (kernel.map)(Block { inputs: &blocks, output: &mut memory[run.start..][..len * size], hints });
-                places.run(len);
-            } else {
-                faults |= (kernel.map)(Block { inputs: &blocks, output: results.bytes(len * size), hints });
-                places.scatter(memory, size, results.bytes(len * size));
+    write_in_order(vm, kernel, inputs, dtypes, output)
+}
+
+fn write_in_order(vm: &mut Vm, kernel: Kernel, inputs: &[Array], dtypes: &[DType], output: &Array) -> PyResult<Faults> {
+    let mut feed = Feed::new(vm, kernel, inputs, dtypes, Some(output))?;
+    let (mut places, size, mut results) = (output.cursor(), output.item_size(), Scratch::default());
+    output.write_bytes(|mut memory| {
+        feed.each_block(vm, &mut memory, |memory, len, apply| {
+            let Some(run) = places.run(len) else { return Faults::NONE };
+            if run.len == len && run.stride == size as isize && is_aligned(&memory[run.start..], output.kind()) {
+                return apply(&mut memory[run.start..][..len * size]);
             }
-            done += len;
-        }
-        Ok(faults)
+            let faults = apply(results.bytes(len * size));
+            let (first, rest) = results.bytes(len * size).split_at(run.len * size);
+            run.scatter(memory, size, first);
+            places.scatter(memory, size, rest);
+            faults
+        })
     })?
 }

@@ -255,7 +255,10 @@ impl Methods {
 impl Constants {
     #[constant]
     #[name("_UFUNC_API")]
-    fn api() {}
+    fn api(vm: &mut Vm) -> PyResult<()> {
+        // Reading it is part of importing numpy, which expects the core to have loaded its exceptions.
+        vm.import_module("numpy._core._exceptions").map(drop)
+    }
 
     #[constant]
     fn pi() -> f64 {

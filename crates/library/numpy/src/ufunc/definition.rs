@@ -124,7 +124,7 @@ pub(super) enum Promotion {
 pub(super) struct Table {
     pub loops: Vec<Loop>,
     pub signature: Option<Signature>,
-    /// What [`super::direct`] has learnt about each pair of operand types.
+    /// For each pair of input types that has been met, the index of its loop.
     pub choices: Box<[AtomicU8]>,
 }
 
@@ -213,7 +213,7 @@ impl Definition {
             Table {
                 loops: each.map(|found| found.expect("each declared loop has a kernel")).collect(),
                 signature: self.signature.map(Signature::parse),
-                choices: super::direct::no_choices(),
+                choices: super::resolve::no_choices(),
             }
         })
     }

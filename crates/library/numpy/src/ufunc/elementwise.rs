@@ -4,7 +4,6 @@ use smallvec::SmallVec;
 
 use super::arguments::Options;
 use super::definition::Promotion;
-use super::errstate::heeds_underflow;
 use super::resolve::{check_casts, resolve};
 use super::wrap::Wrapping;
 use super::{Body, Callee, Faults, Plan, Request, blocks, objects, report, time, vectorized};
@@ -105,10 +104,13 @@ pub(super) fn broadcast(array: Array, shape: &[usize]) -> PyResult<Array> {
 
 /// The axes of a new output, from the outermost to the innermost, or `None` for C's order.
 pub(super) fn layout<'a>(order: Order, ndim: usize, operands: impl Iterator<Item = &'a Array>) -> Option<Shape> {
+    if ndim < 2 {
+        return None;
+    }
     let operands: SmallVec<[&Array; 4]> = operands.collect();
     let axes = match order {
-        _ if ndim < 2 => return None,
         Order::C => return None,
+        Order::Keep if operands.iter().all(|operand| operand.is_contiguous()) => return None,
         Order::Any if !operands.iter().all(|operand| operand.is_fortran()) => return None,
         Order::Fortran | Order::Any => (0..ndim).rev().collect(),
         Order::Keep => memory_order(ndim, &operands),
@@ -148,47 +150,59 @@ impl Destination {
 }
 
 pub(super) fn start(vm: &mut Vm, callee: Callee<'_>, values: &[Value], mut options: Options) -> Step {
-    let (plan, arrays) = prepare(vm, callee, values, &options)?;
+    let (plan, mut inputs) = prepare(vm, callee, values, &options)?;
     let outs: SmallVec<[Option<Array>; 1]> = options.outs.iter().map(|out| Some(out.as_ref()?.get())).collect();
-    let shape = common_shape(&arrays, &outs, options.mask.as_ref())?;
+    let shape = common_shape(&inputs, &outs, options.mask.as_ref())?;
     let mask = options.mask.take().map(|mask| broadcast(mask, &shape)).transpose()?;
-    let mut inputs = Arrays::new();
-    for (array, dtype) in arrays.into_iter().zip(&plan.dtypes) {
-        inputs.push(broadcast(if mask.is_some() { array } else { ready(vm, &plan, array, dtype)? }, &shape)?);
+    for (input, dtype) in inputs.iter_mut().zip(&plan.dtypes) {
+        if mask.is_none() && !input.dtype().same_as(dtype) {
+            *input = ready(vm, &plan, input.clone(), dtype)?;
+        }
+        if *input.shape() != *shape {
+            *input = broadcast(input.clone(), &shape)?;
+        }
     }
     let axes = layout(options.order, shape.len(), inputs.iter().chain(outs.iter().flatten()).chain(&mask));
+    let wrapping = Wrapping::new(vm, callee, values, options)?;
+    if mask.is_none()
+        && let Some((result, faults)) = run_kernel(vm, &plan, &mut inputs, &outs, axes.as_deref())?
+    {
+        settle(vm, callee, &plan, faults, callee.definition.name)?;
+        return wrapping.finish(vm, [result]).map(Flow::ready);
+    }
     let allocate = |(out, dtype): (Option<Array>, &DType)| {
         out.map_or_else(|| Array::zeros_along(&shape, dtype.clone(), axes.as_deref()), Ok)
     };
     let targets: Vec<Array> =
         outs.into_iter().zip(&plan.dtypes[inputs.len()..]).map(allocate).collect::<PyResult<_>>()?;
-    let wrapping = Wrapping::new(vm, callee, values, options)?;
-    if mask.is_none()
-        && let Some(faults) = write_directly(vm, &plan, &mut inputs, &targets)?
-    {
-        settle(vm, callee, &plan, faults, callee.definition.name)?;
-        return wrapping.finish(vm, targets).map(Flow::ready);
-    }
     let is_shared = |mask: &Array| targets.iter().any(|target| target.may_overlap(mask));
-    let mask = mask
-        .map(|mask| if is_shared(&mask) { mask.copy(vm, Order::C) } else { Ok(mask) })
-        .transpose()?
-        .map(NdArray::new);
-    if let Some(mask) = &mask {
+    let mask = mask.map(|mask| if is_shared(&mask) { mask.copy(vm, Order::C) } else { Ok(mask) }).transpose()?;
+    run_apart(vm, callee, &plan, inputs, shape, Destination { targets, mask: mask.map(NdArray::new), wrapping })
+}
+
+/// Works the results out in arrays of their own, for just the items that the mask selects, and then stores them.
+fn run_apart(
+    vm: &mut Vm,
+    callee: Callee<'_>,
+    plan: &Plan,
+    mut inputs: Arrays,
+    shape: Shape,
+    destination: Destination,
+) -> Step {
+    if let Some(mask) = &destination.mask {
         for (input, dtype) in inputs.iter_mut().zip(&plan.dtypes) {
             let selected = index::get(vm, &NdArray::new(input.clone()), mask.as_value())?;
             let selected = coerce::array(vm, &selected, None)?;
-            *input = ready(vm, &plan, selected, dtype)?;
+            *input = ready(vm, plan, selected, dtype)?;
         }
     }
     let shape = inputs.first().map_or(shape, |input| input.shape().into());
-    let destination = Destination { targets, mask, wrapping };
     if let Some(vectorized) = callee.vectorized() {
         return vectorized::start(vm, vectorized, &inputs, shape.iter().product(), destination);
     }
-    let (results, faults) = compute(vm, callee, &plan, &inputs, &shape)?;
+    let (results, faults) = compute(vm, callee, plan, &inputs, &shape)?;
     let value = destination.deliver(vm, results)?;
-    settle(vm, callee, &plan, faults, callee.definition.name).map(|()| Flow::ready(value))
+    settle(vm, callee, plan, faults, callee.definition.name).map(|()| Flow::ready(value))
 }
 
 /// An input as the plan's loop takes it.
@@ -199,22 +213,25 @@ pub(super) fn ready(vm: &mut Vm, plan: &Plan, array: Array, dtype: &DType) -> Py
     }
 }
 
-fn kinds_of(dtypes: &[DType]) -> SmallVec<[Kind; 4]> {
-    dtypes.iter().map(DType::kind).collect()
-}
-
-/// Runs a kernel straight into its one output, if that has the loop's dtype.
-fn write_directly(vm: &mut Vm, plan: &Plan, inputs: &mut [Array], targets: &[Array]) -> PyResult<Option<Faults>> {
-    let (Body::Blocks(kernel), [target]) = (plan.body, targets) else { return Ok(None) };
-    let is_repeating = target.shape().iter().zip(target.strides()).any(|(&len, &stride)| len > 1 && stride == 0);
-    if !target.dtype().same_as(&plan.dtypes[inputs.len()]) || is_repeating {
+/// Runs a kernel straight into its one output, unless that was given and needs a cast.
+fn run_kernel(
+    vm: &mut Vm,
+    plan: &Plan,
+    inputs: &mut [Array],
+    outs: &[Option<Array>],
+    axes: Option<&[usize]>,
+) -> PyResult<Option<(Array, Faults)>> {
+    let (Body::Blocks(kernel), [out]) = (plan.body, outs) else { return Ok(None) };
+    let dtype = &plan.dtypes[inputs.len()];
+    let Some(out) = out else { return blocks::build(vm, kernel, inputs, &plan.dtypes, dtype, axes).map(Some) };
+    let is_repeating = out.shape().iter().zip(out.strides()).any(|(&len, &stride)| len > 1 && stride == 0);
+    if !out.dtype().same_as(dtype) || is_repeating {
         return Ok(None);
     }
-    for input in inputs.iter_mut().filter(|input| input.may_overlap(target) && !input.coincides(target)) {
+    for input in inputs.iter_mut().filter(|input| input.may_overlap(out) && !input.coincides(out)) {
         *input = input.copy(vm, Order::Keep)?;
     }
-    let finds_underflow = heeds_underflow(vm)?;
-    blocks::run(vm, kernel, inputs, &kinds_of(&plan.dtypes[..inputs.len()]), target, finds_underflow).map(Some)
+    blocks::write(vm, kernel, inputs, &plan.dtypes, out).map(|faults| Some((out.clone(), faults)))
 }
 
 /// The results in new arrays. The inputs are [`ready`], and have `shape`.
@@ -225,22 +242,23 @@ pub(super) fn compute(
     inputs: &[Array],
     shape: &[usize],
 ) -> PyResult<(Arrays, Faults)> {
-    let (taken, given) = plan.dtypes.split_at(inputs.len());
-    let zeros = || given.iter().map(|dtype| Array::zeros(shape, dtype.clone())).collect::<PyResult<Arrays>>();
+    let given = &plan.dtypes[inputs.len()..];
     let kernels = match plan.body {
         Body::Blocks(kernel) => [kernel; 2],
         Body::Pair(first, second) => [first, second],
         Body::Whole(body) => {
-            let outputs = zeros()?;
+            let outputs = given.iter().map(|dtype| Array::zeros(shape, dtype.clone())).collect::<PyResult<Arrays>>()?;
             return body(vm, inputs, &outputs).map(|faults| (outputs, faults));
         }
         _ => return objects::map(vm, callee, plan, inputs, shape).map(|outputs| (outputs, Faults::NONE)),
     };
-    let (outputs, mut faults, finds_underflow) = (zeros()?, Faults::NONE, heeds_underflow(vm)?);
-    for (kernel, output) in kernels.into_iter().zip(&outputs) {
-        faults |= blocks::run(vm, kernel, inputs, &kinds_of(taken), output, finds_underflow)?;
+    let (mut outputs, mut all) = (Arrays::new(), Faults::NONE);
+    for (kernel, dtype) in kernels.into_iter().zip(given) {
+        let (output, faults) = blocks::build(vm, kernel, inputs, &plan.dtypes, dtype, None)?;
+        outputs.push(output);
+        all |= faults;
     }
-    Ok((outputs, faults))
+    Ok((outputs, all))
 }
 
 /// The inputs of `outer`: the first gets an axis for each of the second's.

@@ -2,35 +2,37 @@
 
 use super::catalog::*;
 use super::reduce::Reduction;
-use super::{Definition, accumulate, reduce};
+use super::{Definition, accumulate, direct, reduce};
 use crate::arguments::{self, axis_mask};
 use crate::prelude::*;
 
-fn in_python(vm: &mut Vm, function: &Ref<Str>, this: &Ref<NdArray>, args: Args<'_>) -> Step {
+pub(super) fn in_python(vm: &mut Vm, function: &Ref<Str>, this: &Ref<NdArray>, args: Args<'_>) -> Step {
     let function = vm.import_attr("numpy._core._methods", function)?;
     vm.start_call_bound(&function, this.as_value(), args)
 }
 
-/// A call on a plain array with no more than `axis` and `keepdims`.
+/// A call on a plain array with no more than `axis`, `keepdims` and `ddof`.
 pub(super) struct Simple<'a> {
     pub axis: Option<&'a Value>,
     pub keepdims: bool,
+    pub ddof: Option<i64>,
 }
 
 impl<'a> Simple<'a> {
     #[inline]
     pub fn of(this: &Ref<NdArray>, args: Args<'a>) -> Option<Self> {
-        let (mut axis, mut keepdims) = (args.positional().first(), false);
+        let (mut axis, mut keepdims, mut ddof) = (args.positional().first(), false, None);
         for (name, value) in args.keywords().iter() {
             match name.as_bytes() {
                 b"axis" if axis.is_none() => axis = Some(value),
                 b"keepdims" => keepdims = value.as_bool()?,
+                b"ddof" => ddof = Some(value.as_small_int()?),
                 b"out" if value.is_none() => {}
                 _ => return None,
             }
         }
         let is_simple = this.as_value().has_class(&NDARRAY) && args.positional().len() < 2;
-        is_simple.then(|| Self { axis: axis.filter(|axis| !axis.is_none()), keepdims })
+        is_simple.then(|| Self { axis: axis.filter(|axis| !axis.is_none()), keepdims, ddof })
     }
 }
 
@@ -41,7 +43,15 @@ fn reduce_by(
     this: &Ref<NdArray>,
     args: Args<'_>,
 ) -> Step {
-    let Some(Simple { axis, keepdims }) = Simple::of(this, args) else { return in_python(vm, function, this, args) };
+    let Some(Simple { axis, keepdims, ddof: None }) = Simple::of(this, args) else {
+        return in_python(vm, function, this, args);
+    };
+    if axis.is_none()
+        && !keepdims
+        && let Some(total) = direct::reduce(vm, definition, this)?
+    {
+        return total.value(vm).map(Flow::ready);
+    }
     let (array, kind) = (this.get(), (definition.is(&LOGICAL_AND) || definition.is(&LOGICAL_OR)).then_some(Kind::Bool));
     let axes = axis_mask(vm, axis, array.ndim())?;
     let reduction = Reduction { callee: definition.into(), axes: &axes, kind, keepdims, initial: None, mask: None };
@@ -104,20 +114,26 @@ reducing_methods!(
 
 #[members(NDARRAY)]
 impl Methods {
-    fn mean(vm: &mut Vm, this: &Ref<NdArray>, args: Args<'_>) -> Step {
-        in_python(vm, s!("_mean"), this, args)
-    }
-
-    fn var(vm: &mut Vm, this: &Ref<NdArray>, args: Args<'_>) -> Step {
-        in_python(vm, s!("_var"), this, args)
-    }
-
-    fn std(vm: &mut Vm, this: &Ref<NdArray>, args: Args<'_>) -> Step {
-        in_python(vm, s!("_std"), this, args)
-    }
-
     fn clip(vm: &mut Vm, this: &Ref<NdArray>, args: Args<'_>) -> Step {
-        in_python(vm, s!("_clip"), this, args)
+        // numpy's Python drops a bound that is missing, or that an integer array cannot hold.
+        let kind = this.borrow().kind();
+        let is_held = |bound: &Value| {
+            bound.as_float().is_some()
+                || bound
+                    .as_small_int()
+                    .is_some_and(|it| kind == Kind::Int64 || kind.is_float() || (1..127).contains(&it))
+        };
+        match args.positional() {
+            [low, high]
+                if args.keywords().iter().all(|(name, value)| name.as_bytes() == b"out" && value.is_none())
+                    && this.as_value().has_class(&NDARRAY)
+                    && is_held(low)
+                    && is_held(high) =>
+            {
+                CLIP.start(vm, Args::new(&[this.to_value(), low.clone(), high.clone()]))
+            }
+            _ => in_python(vm, s!("_clip"), this, args),
+        }
     }
 
     fn cumsum(

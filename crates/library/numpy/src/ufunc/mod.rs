@@ -24,6 +24,7 @@ mod pending;
 mod reduce;
 mod resolve;
 mod round;
+mod statistics;
 mod time;
 mod vectorized;
 mod wrap;

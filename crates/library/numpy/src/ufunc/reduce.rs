@@ -6,7 +6,7 @@ use super::arguments::{Outs, is_ellipsis, out_array, parse_kind, parse_mask, par
 use super::catalog::{ADD, MAXIMUM, MINIMUM, MINIMUM_MAXIMUM, MULTIPLY};
 use super::elementwise::{layout, ready, settle};
 use super::resolve::{Sort, check_casts, resolve, search};
-use super::{Callee, Plan, Request, fold, overrides, wrap};
+use super::{Callee, Plan, Request, direct, fold, overrides, wrap};
 use crate::arguments::{axis_mask, shape_text};
 use crate::cast::Operand;
 use crate::coerce;
@@ -249,6 +249,14 @@ pub(super) fn cannot_broadcast(first: &[usize], second: &[usize]) -> PyErr {
 }
 
 pub(super) fn start(vm: &mut Vm, callee: Callee<'_>, args: Args<'_>) -> Step {
+    if let ([array, axis, rest @ ..], false) = (args.values(), args.has_keywords())
+        && let Some(array) = array.exact::<NdArray>().filter(|_| axis.is_none() && array.has_class(&NDARRAY))
+        && matches!(rest, [] | [_] | [_, _])
+        && rest.iter().all(Value::is_none)
+        && let Some(total) = direct::reduce(vm, callee.definition, array)?
+    {
+        return total.value(vm).map(Flow::ready);
+    }
     let names = [s!("array"), s!("axis"), s!("dtype"), s!("out"), s!("keepdims"), s!("initial"), s!("where")];
     let bound = Bound::new(callee, "reduce", &names, 1, args)?;
     if let Some(step) = bound.start_override(vm, s!("reduce"), 1) {

@@ -1,5 +1,7 @@
 //! Choosing a loop, and the dtypes that the operands have in it.
 
+use std::sync::atomic::{AtomicU8, Ordering};
+
 use smallvec::SmallVec;
 
 use super::arguments::{Fixed, parse_signature};
@@ -76,7 +78,11 @@ fn effective_kinds(promotion: Promotion, sorts: &[Sort], fixed: &[Option<Kind>])
     let strong = common_kind(strong);
     let kind = |(index, sort): (usize, &Sort)| match (promotion, strong) {
         _ if let Some(kind) = fixed[index] => kind,
-        (Promotion::Scaling, Some(_)) if sort.is_weak && index == 0 && sort.kind == Kind::Int64 => Kind::Float16,
+        (Promotion::Scaling, Some(other))
+            if other != Kind::Bool && sort.is_weak && index == 0 && sort.kind == Kind::Int64 =>
+        {
+            Kind::Float16
+        }
         (Promotion::Scaling, _) | (_, None) => sort.kind,
         (_, Some(strong)) if sort.is_weak => weak_beside(sort.kind, strong),
         _ => sort.kind,
@@ -117,6 +123,38 @@ pub(super) fn search(definition: &Definition, sorts: &[Sort], fixed: &[Option<Ki
     strictly.or_else(|| loops.iter().position(|found| fits(found, |a, b| a.canonical() == b.canonical())))
 }
 
+/// The count of kinds, with the three that can be weak counted again.
+const SORTS: usize = Kind::ALL.len() + 3;
+const UNKNOWN: u8 = u8::MAX;
+
+pub(super) fn no_choices() -> Box<[AtomicU8]> {
+    (0..SORTS * SORTS).map(|_| AtomicU8::new(UNKNOWN)).collect()
+}
+
+/// What [`search`] finds for one or two numbers when nothing is fixed. It is asked only once about each pair.
+#[inline(always)]
+pub(super) fn remembered(definition: &'static Definition, sorts: &[Sort]) -> Option<&'static Loop> {
+    let (&[first @ last] | &[first, last]) = sorts else { return None };
+    let slot = |sort: Sort| match sort.kind {
+        kind if !sort.is_weak => kind as usize,
+        Kind::Int64 => SORTS - 1,
+        Kind::Float64 => SORTS - 2,
+        _ => SORTS - 3,
+    };
+    let table = definition.table();
+    let known = &table.choices[slot(first) * SORTS + slot(last)];
+    if known.load(Ordering::Relaxed) == UNKNOWN {
+        known.store(learn(definition, sorts).map_or(UNKNOWN - 1, |index| index as u8), Ordering::Relaxed);
+    }
+    table.loops.get(usize::from(known.load(Ordering::Relaxed)))
+}
+
+#[cold]
+fn learn(definition: &Definition, sorts: &[Sort]) -> Option<usize> {
+    let is_ordinary = definition.resolver.is_none() && sorts.iter().all(|sort| sort.kind.is_number());
+    is_ordinary.then(|| search(definition, sorts, &vec![None; sorts.len() + definition.nout]))?
+}
+
 /// If every output has the same fixed kind, the inputs may be forced to it.
 fn search_forced(definition: &Definition, sorts: &[Sort], fixed: &[Option<Kind>]) -> Option<usize> {
     let outputs = &fixed[sorts.len()..];
@@ -138,6 +176,11 @@ fn search_with_real_numbers(definition: &Definition, sorts: &[Sort], fixed: &[Op
 pub(super) fn resolve(vm: &mut Vm, request: &Request<'_>) -> PyResult<Plan> {
     let (definition, fixed) = (request.definition, request.fixed);
     let sorts: SmallVec<[Sort; 4]> = request.inputs.iter().map(Sort::of).collect();
+    if fixed.iter().all(Option::is_none)
+        && let Some(found) = remembered(definition, &sorts)
+    {
+        return Ok(Plan::new(found.kinds.iter().map(|&kind| kind.into()), found.body));
+    }
     let mentions =
         |test: fn(Kind) -> bool| sorts.iter().map(|sort| sort.kind).chain(fixed.iter().flatten().copied()).any(test);
     let is_special = || !mentions(|kind| kind == Kind::Object) && definition.promotion != Promotion::Logical;
@@ -180,13 +223,19 @@ impl Request<'_> {
             Operand::Strong(dtype) => classes::class_of(dtype.kind()).to_value(),
             Operand::Weak(kind) => classes::class_of(*kind).to_value(),
         };
-        self.no_loop_for(vm, self.inputs.iter().map(class).collect())
+        let outputs =
+            self.fixed[self.inputs.len()..].iter().map(|kind| kind.map(|kind| class(&Operand::Strong(kind.into()))));
+        let types: Vec<Value> = self.inputs.iter().map(class).chain(outputs.map(Value::from)).collect();
+        ufunc_error(vm, self.definition.into(), s!("_UFuncNoLoopError"), &[types.into()])
     }
 
-    fn no_loop_for(&self, vm: &mut Vm, mut types: Vec<Value>) -> PyErr {
-        let outputs = self.fixed[self.inputs.len()..].iter();
-        types.extend(outputs.map(|kind| Value::from(kind.map(|kind| classes::class_of(kind).to_value()))));
-        ufunc_error(vm, self.definition.into(), s!("_UFuncNoLoopError"), &[types.into()])
+    /// As [`Self::no_loop`], naming the dtypes themselves.
+    pub(super) fn no_loop_for_dtypes(&self, vm: &mut Vm) -> PyResult<PyErr> {
+        let mut types = self.input_dtypes(vm)?;
+        for kind in &self.fixed[self.inputs.len()..] {
+            types.push(kind.map(|kind| DType::plain(kind).object(vm)).transpose()?.into());
+        }
+        Ok(ufunc_error(vm, self.definition.into(), s!("_UFuncNoLoopError"), &[types.into()]))
     }
 
     /// numpy's error for two operands that do not go together.
@@ -203,9 +252,7 @@ impl Request<'_> {
         let are_truths = sorts.iter().all(|sort| sort.kind == Kind::Bool);
         Ok(match definition.promotion {
             _ if definition.table().loops.is_empty() => self.no_loop(vm),
-            _ if self.fixed.iter().any(Option::is_some) && definition.promotion != Promotion::Uniform => {
-                type_error!("No loop matching the specified signature and casting was found for ufunc {name}")
-            }
+            _ if self.fixed.iter().any(Option::is_some) => self.no_loop_for_dtypes(vm)?,
             _ if definition.is(&ISNAT) => {
                 type_error!("ufunc 'isnat' is only defined for np.datetime64 and np.timedelta64.")
             }
@@ -218,8 +265,7 @@ impl Request<'_> {
                  logical_not function instead."
             ),
             Promotion::Uniform if sorts.len() > 1 && sorts.iter().any(|sort| sort.kind.is_flexible()) => {
-                let dtypes = self.input_dtypes(vm)?;
-                self.no_loop_for(vm, dtypes)
+                self.no_loop_for_dtypes(vm)?
             }
             Promotion::Uniform | Promotion::Comparison => self.no_loop(vm),
             _ => type_error!(

@@ -39,12 +39,15 @@ fn common_unit(dtypes: &[DType]) -> PyResult<Unit> {
 }
 
 pub(super) fn resolve(vm: &mut Vm, request: &Request<'_>) -> PyResult<Option<Plan>> {
-    let Request { definition, fixed, .. } = *request;
+    let definition = request.definition;
+    let is_arithmetic =
+        is_among(definition, &[&ADD, &SUBTRACT, &MULTIPLY, &DIVIDE, &FLOOR_DIVIDE, &REMAINDER, &DIVMOD]);
+    // Arithmetic on times ignores a request for numbers, and `mean` relies on that.
+    let is_ignored = is_arithmetic && request.inputs.iter().any(|input| own_dtype(input).kind().is_time());
+    let fixed = if is_ignored { &[None; 4] } else { request.fixed };
     let dtypes: SmallVec<[DType; 3]> = request.inputs.iter().map(own_dtype).collect();
     let wanted = dtypes.iter().zip(fixed).map(|(dtype, fixed)| fixed.unwrap_or(kind_in_loop(definition, dtype.kind())));
     let mut kinds: SmallVec<[Kind; 3]> = wanted.collect();
-    let is_arithmetic =
-        is_among(definition, &[&ADD, &SUBTRACT, &MULTIPLY, &DIVIDE, &FLOOR_DIVIDE, &REMAINDER, &DIVMOD]);
     if definition.promotion == Promotion::Uniform && !is_arithmetic && kinds.iter().all(|kind| kind.is_time()) {
         let common = kinds.iter().copied().min().unwrap_or(Kind::Timedelta);
         kinds.fill(common);
