@@ -55,7 +55,7 @@ impl Filter {
             9 => (1.5, |x, _| if x < 0.5 { 0.75 - x * x } else { 0.5 * (x - 1.5) * (x - 1.5) }),
             10 => (2.0, |x, _| cubic(x, 0.0, 0.5)),
             11 => (2.0, |x, _| (-2.0 * x * x).exp()),
-            12 => (3.2383, |x, _| bessel(-(PI * x).powi(2) / 4.0, 1.0)),
+            12 => (4.0, |x, _| bessel(-(PI * x).powi(2) / 4.0, 1.0)),
             13 => (2.0, |x, _| cubic(x, 1.0 / 3.0, 1.0 / 3.0)),
             14 => (radius, |x, _| sinc(x)),
             15 => (radius, |x, radius| sinc(x) * sinc(x / radius)),

@@ -10,7 +10,7 @@ _PNG_MODES = ("1", "L", "LA", "I;16", "P", "RGB", "RGBA")
 
 
 def _show(save: Callable[..., None]) -> bool:
-    if not getattr(_host_os, "takes_images", lambda: True)():
+    if not _host_os.takes_images():
         return False
     file = BytesIO()
     save(file, format="png")

@@ -186,10 +186,7 @@ impl Brush<'_> {
                 self.budget.charge(1)?;
                 let at = point(x as f64, y as f64) - middle;
                 let is_rim = hole.is_nan() || at.x.abs() > hole;
-                if wedge
-                    .as_ref()
-                    .map_or(is_rim, |wedge| wedge.shows(at, is_rim, width.map_or(0.5, |width| width as f64)))
-                {
+                if wedge.as_ref().map_or(is_rim, |wedge| wedge.shows(at, is_rim, width.unwrap_or(0) as f64)) {
                     self.span(y, x, x)?;
                 }
             }
@@ -217,7 +214,7 @@ impl Wedge {
     fn shows(&self, at: Point, is_rim: bool, width: f64) -> bool {
         let ([start, end], origin) = (self.ends, Point::default());
         // How far the point lies on the inner side of a line.
-        let depth = |from: Point, to: Point| (to - from).cross(at - from) / (to - from).length() + 1e-9;
+        let depth = |from: Point, to: Point| (to - from).cross(at - from) / (to - from).length() + 0.1;
         let (after, before) = (depth(origin, start), depth(end, origin));
         let is_between =
             if self.sweep <= 180.0 { after >= 0.0 && before >= 0.0 } else { after >= 0.0 || before >= 0.0 };

@@ -34,6 +34,8 @@ struct Node {
     /// The latest segment that starts here and is not yet in a contour.
     leaving: usize,
     is_entered: bool,
+    /// On a grid, whether it lies between two points of a row.
+    is_in_row: bool,
     /// Leads to the node that stands for the whole connected region.
     parent: usize,
 }
@@ -63,7 +65,10 @@ impl Graph<'_> {
             let part = if a == b { 1.0 } else { (heights[b] - self.levels[level]) / (heights[b] - heights[a]) };
             let at = mesh.point(a) * part + mesh.point(b) * (1.0 - part);
             self.budget.charge(10)?;
-            self.nodes.add(self.budget, Node { at, leaving: NONE, is_entered: false, parent: index })?;
+            self.nodes.add(
+                self.budget,
+                Node { at, leaving: NONE, is_entered: false, is_in_row: b == a + 1, parent: index },
+            )?;
         }
         Ok(index)
     }
@@ -125,7 +130,9 @@ impl Graph<'_> {
         let mut contours = Vec::new();
         for closed in [false, true] {
             for index in 0..self.segments.len() {
-                let start = self.segments[index].from;
+                // matplotlib starts a ring between two rows, and its labels and dashes depend on that.
+                let Segment { from, to, .. } = self.segments[index];
+                let start = if closed && self.nodes[from].is_in_row { to } else { from };
                 if self.nodes[start].leaving != NONE && (closed || !self.nodes[start].is_entered) {
                     let contour = self.follow(start)?;
                     contours.add(self.budget, (start, contour))?;

@@ -5,7 +5,7 @@ use super::{Canvas, Clip, Hatch, Painter, Rgba, Scratch, Style, rgba};
 use crate::geometry::{Affine, Point, Window, point};
 use crate::metered::{Budget, Result, filled};
 use crate::path::stroke::{Cap, Dashes, Join, Pen};
-use crate::path::{Cleaning, Path, Snap};
+use crate::path::{Cleaning, Path};
 
 impl Style {
     fn cleaning(&self) -> Cleaning {
@@ -94,7 +94,7 @@ impl Painter<'_> {
     /// Draws `marker` once, and copies it to the pixel nearest to each point of `places`.
     pub fn markers(&mut self, marker: Path, places: &Path, style: &Style) -> Result<()> {
         let mut marker = marker.transformed(&Affine::IDENTITY.flipped(0.0));
-        if style.snap != Snap::Never && !marker.snaps(style.snap) {
+        if !marker.snaps(style.snap) {
             marker = marker.transformed(&Affine::IDENTITY.shifted(point(0.5, 0.5)));
         }
         let cleaning = Cleaning { stroke_width: style.pen.width, sketch: None, ..style.cleaning() };

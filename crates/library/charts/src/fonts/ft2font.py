@@ -310,8 +310,8 @@ class FT2Font:
         return dict(self._face.characters())
 
     def get_char_index(self, codepoint: int, *, _fallback: bool = True) -> int:
-        faces = self._faces if _fallback else self._faces[:1]
-        return next((index for face in faces if (index := face.glyph_of(codepoint))), 0)
+        fonts = [self, *(font for font in self._fallbacks if _fallback and not font._warn_if_used)]
+        return next((index for font in fonts if (index := font._face.glyph_of(codepoint))), 0)
 
     def get_glyph_name(self, index: int) -> str:
         if not 0 <= index < self.num_glyphs:

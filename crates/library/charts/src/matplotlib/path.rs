@@ -93,7 +93,11 @@ impl Functions {
     ) -> PyResult<(Value, Value)> {
         let (paths, places) =
             (Outline::all(vm, paths)?, Places::new(master_transform, Some(transforms), offsets, offset_transform)?);
-        let (mut bounds, mut positive, placement) = (Rect::NOTHING, Rect::NOTHING, places.placement());
+        let (mut bounds, mut positive, mut placement) = (Rect::NOTHING, Rect::NOTHING, places.placement());
+        // Unlike in drawing, the members' own transforms replace the master.
+        if !placement.transforms.is_empty() {
+            placement.master = Affine::IDENTITY;
+        }
         let or_nan = |coordinate: f64| if coordinate > 0.0 { coordinate } else { f64::NAN };
         for (index, path) in (0..placement.count(paths.len())).zip(paths.iter().cycle()) {
             vm.charge(1 + path.0.len())?;
