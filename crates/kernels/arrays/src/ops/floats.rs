@@ -110,7 +110,9 @@ operation!(NextAfter: Sum for [f16, f32, f64] (from: T, toward: T) -> T {
         Some(order) if order.is_lt() == from.is_sign_positive() => T::from_bits(from.to_bits() + 1),
         Some(_) => T::from_bits(from.to_bits() - 1),
     }
-} flags |result| Faults::UNDERFLOW.when(result.is_tiny() && from != toward));
+} flags |result| {
+    Faults::UNDERFLOW.when(result.is_tiny() && from != toward) | Faults::OVERFLOW.when(result.is_infinite() && from.is_finite())
+});
 
 operation!(Spacing for [f32, f64] (x: T) -> T {
     match x {
