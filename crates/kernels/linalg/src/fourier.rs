@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use num_complex::Complex64;
 use realfft::RealFftPlanner;
-use rustfft::{FftDirection, FftPlanner};
+use rustfft::{FftDirection, FftPlanner, FftPlannerScalar};
 
 use crate::budget::zeros;
 use crate::{Budget, Result};
@@ -87,7 +87,11 @@ impl<I: Copy + Default, O: std::ops::MulAssign<f64>> Lines<'_, I, O> {
 pub fn complex(lines: Lines<'_, Complex64, Complex64>, is_inverse: bool, budget: &mut dyn Budget) -> Result<()> {
     let Some(len) = lines.output_len() else { return Ok(()) };
     let direction = if is_inverse { FftDirection::Inverse } else { FftDirection::Forward };
-    let plan = planned((len, is_inverse), budget, || FftPlanner::new().plan_fft(len, direction))?;
+    let plan = planned((len, is_inverse), budget, || match len {
+        // It has a direct formula for each small prime, which is more accurate than a convolution.
+        ..32 => FftPlannerScalar::new().plan_fft(len, direction),
+        _ => FftPlanner::new().plan_fft(len, direction),
+    })?;
     let mut scratch = zeros(plan.get_outofplace_scratch_len(), budget)?;
     lines.each(len, budget, |line, out| plan.process_outofplace_with_scratch(line, out, &mut scratch))
 }

@@ -92,7 +92,7 @@ pub enum Ties {
 #[derive(Clone, Copy)]
 pub enum Order {
     Quantile(f64, Between),
-    /// Of the window's last row.
+    /// Of the window's last row, as it was when that row came.
     Rank {
         ties: Ties,
         is_ascending: bool,
@@ -106,6 +106,7 @@ struct Ordered<'a> {
     order: Order,
     sorted: Sorted,
     distinct: usize,
+    latest_rank: f64,
 }
 
 impl Ordered<'_> {
@@ -147,8 +148,11 @@ impl Summary for Ordered<'_> {
     }
 
     #[inline(always)]
-    fn add(&mut self, row: usize, _: f64) {
+    fn add(&mut self, row: usize, count: f64) {
         self.distinct += usize::from(self.sorted.insert(self.values[row]));
+        if let Order::Rank { ties, is_ascending, .. } = self.order {
+            self.latest_rank = self.rank(self.values[row], count, ties, is_ascending);
+        }
     }
 
     #[inline(always)]
@@ -163,9 +167,7 @@ impl Summary for Ordered<'_> {
             _ if count == 0.0 => f64::NAN,
             Order::Quantile(share, between) => self.quantile(share * (count - 1.0), between),
             Order::Rank { .. } if !self.is_number(rows.end - 1) => f64::NAN,
-            Order::Rank { ties, is_ascending, is_share } => {
-                self.rank(self.values[rows.end - 1], count, ties, is_ascending) / if is_share { count } else { 1.0 }
-            }
+            Order::Rank { is_share, .. } => self.latest_rank / if is_share { count } else { 1.0 },
         }
     }
 }
@@ -178,5 +180,5 @@ pub fn ordered(
     out: &mut [f64],
 ) -> Result<()> {
     room_for_widest(budget, values.len(), windows)?;
-    slide(budget, Ordered { values, order, sorted: Sorted::default(), distinct: 0 }, values.len(), windows, out)
+    slide(budget, Ordered { values, order, sorted: Sorted::default(), distinct: 0, latest_rank: f64::NAN }, values.len(), windows, out)
 }

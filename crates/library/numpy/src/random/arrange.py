@@ -105,7 +105,7 @@ def _shuffle_sequence(source: Any, x: Any) -> None:
     if type(x) is list:
         shuffle_list(source, x)
         return
-    if not isinstance(x, (Sequence, np.ndarray)):
+    if not isinstance(x, Sequence):
         message = (
             f"you are shuffling a '{type(x).__name__}' object which is not a subclass of 'Sequence'; `shuffle` is not "
             "guaranteed to behave correctly. E.g., non-numpy array/tensor objects with view semantics may contain "
@@ -226,10 +226,10 @@ class RandomState:
 
     def shuffle(self: Any, x: Any) -> None:
         _check_shuffled(x)
-        if isinstance(x, np.ndarray) and (type(x) is np.ndarray or x.ndim > 1):
-            _shuffle_array(self, x, 0)
+        if not isinstance(x, np.ndarray):
+            _shuffle_sequence(self, x)
             return
-        if isinstance(x, np.ndarray) and x.dtype == object:
+        if type(x) is not np.ndarray and x.ndim == 1 and x.dtype == object:
             message = (
                 "Shuffling a one dimensional array subclass containing objects gives incorrect results for most array "
                 "subclasses.  Please use the new random number API instead: "
@@ -237,7 +237,7 @@ class RandomState:
                 "will not be fixed due to stability guarantees of the API."
             )
             warnings.warn(message, UserWarning, stacklevel=1)
-        _shuffle_sequence(self, x)
+        _shuffle_array(self, x, 0)
 
     def permutation(self: Any, x: Any) -> Any:
         if isinstance(x, (int, np.integer)):

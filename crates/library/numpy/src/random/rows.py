@@ -23,7 +23,9 @@ def _shape(size: Any) -> tuple[int, ...]:
 
 def _flat(values: Any) -> Any:
     len(values)
-    return np.array(values, np.float64, ndmax=1)
+    if (flat := np.array(values, np.float64, ndmax=1)).ndim != 1:
+        raise ValueError("object too deep for desired array")
+    return flat
 
 
 def _check_chances(chances: Any, given: Any) -> None:

@@ -20,8 +20,8 @@ pub struct Source {
     pub is_legacy: bool,
 }
 
-class!(pub GENERATOR: Source = ClassDef::new("numpy.random._generator.Generator").subclassable().doc("Draws numbers of many distributions from a bit generator."));
-class!(pub RANDOM_STATE(OBJECT): Source = ClassDef::new("numpy.random.mtrand.RandomState").subclassable().doc("The legacy generator, whose streams never change."));
+class!(pub GENERATOR: Source = ClassDef::new("numpy.random._generator.Generator").subclassable().doc("Generator(bit_generator)\n--\n\nDraws numbers of many distributions from a bit generator."));
+class!(pub RANDOM_STATE(OBJECT): Source = ClassDef::new("numpy.random.mtrand.RandomState").subclassable().doc("RandomState(seed=None)\n--\n\nThe legacy generator, whose streams never change."));
 
 impl Source {
     pub fn new(is_legacy: bool) -> Self {

@@ -115,7 +115,7 @@ class BlockIndex(SparseIndex):
         if len(self.blocs) != len(self.blengths):
             raise ValueError("block bound arrays must be same length")
         ends = self.blocs.astype(np.int64) + self.blengths
-        is_beyond = ends > np.append(self.blocs[1:], self.length)
+        is_beyond = ends > np.concatenate((self.blocs[1:], [self.length]))
         for block in np.flatnonzero(is_beyond | (self.blengths <= 0))[:1]:
             if not is_beyond[block]:
                 raise ValueError(f"Zero-length block {block}")
@@ -163,7 +163,8 @@ def _combine(
 
     def spread(values: Any, own: Any, fill: Any) -> Any:
         """The operand at each place of the result, and then its fill value."""
-        return np.append(values, np.array(fill, dtype))[np.append(own.lookup_array(index.indices), -1)]
+        positions = np.concatenate((own.lookup_array(index.indices), [-1]))
+        return np.concatenate((values, np.array([fill], dtype)))[positions]
 
     with np.errstate(all="ignore"):
         result = operation(spread(x, xindex, xfill), spread(y, yindex, yfill))
