@@ -2,7 +2,7 @@
 
 use super::vectorized;
 use crate::element::{Bool, Complex, f16};
-use crate::ops::{Add, Census, Item, Operation, Rule};
+use crate::ops::{Add, Census, Faults, Item, Operation, Rule};
 
 /// How the items of a block belong to the totals.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -19,8 +19,8 @@ pub struct Folds {
     /// Combines each item with the result that is `width` places before it.
     pub accumulate: fn(items: &mut [u8], width: usize),
     /// Combines each item into the total at its index, which is in range.
-    pub scatter: fn(totals: &mut [u8], indices: &[usize], items: &[u8]),
-    /// These loops report no faults. The rule says what they were, given a census of the items and of the results.
+    pub scatter: fn(totals: &mut [u8], indices: &[usize], items: &[u8]) -> Faults,
+    /// The first two report no faults. The rule says what they were, given a census of the items and of the results.
     pub rule: Rule,
     pub census: fn(&[u8]) -> Census,
     /// Whether a row is summed pairwise, so that how it is split affects the result.
@@ -182,11 +182,14 @@ fn accumulate<Op: Operation<(T, T), Out = T>, T: Item>(items: &mut [u8], width: 
     }
 }
 
-fn scatter<Op: Operation<(T, T), Out = T>, T: Item>(totals: &mut [u8], indices: &[usize], items: &[u8]) {
+fn scatter<Op: Operation<(T, T), Out = T>, T: Item>(totals: &mut [u8], indices: &[usize], items: &[u8]) -> Faults {
     let (totals, items): (&mut [T], &[T]) = (bytemuck::cast_slice_mut(totals), bytemuck::cast_slice(items));
+    let mut all = Faults::NONE;
     for (&index, &item) in indices.iter().zip(items) {
-        totals[index] = Op::apply((totals[index], item));
+        let (total, faults) = Op::checked((totals[index], item));
+        (totals[index], all) = (total, all | faults);
     }
+    all
 }
 
 fn census<T: Item>(items: &[u8]) -> Census {

@@ -4,6 +4,7 @@ use montane_arrays::loops::{Kernel, Layout};
 
 use super::elementwise::{compute, layout, settle};
 use super::fold::{self, Folder};
+use super::general::unpermuted;
 use super::reduce::{Bound, cannot_broadcast, plan};
 use super::{Body, Callee, Faults, Plan, objects};
 use crate::arguments::{axis_mask, flat};
@@ -15,29 +16,28 @@ use crate::prelude::*;
 struct Setup {
     array: Array,
     axis: usize,
-    plan: Plan,
-    out: Option<Ref<NdArray>>,
+    kind: Option<Kind>,
+    method: &'static str,
 }
 
 impl Setup {
-    fn new(vm: &mut Vm, callee: Callee<'_>, method: &str, bound: &Bound<'_>) -> PyResult<Self> {
-        let (kind, out, array) = (bound.kind(vm)?, bound.out(0)?, coerce::array(vm, &bound.input(0), None)?);
-        let first = Value::int(0);
+    fn new(vm: &mut Vm, method: &'static str, bound: &Bound<'_>) -> PyResult<Self> {
+        let (kind, array, first) = (bound.kind(vm)?, coerce::array(vm, &bound.input(0), None)?, Value::int(0));
         let axes =
             axis_mask(vm, Some(bound.get("axis").unwrap_or(&first)).filter(|axis| !axis.is_none()), array.ndim())?;
         let mut chosen = (0..axes.len()).filter(|&axis| axes[axis]);
-        let axis = match (chosen.next(), chosen.next()) {
-            _ if array.ndim() == 0 => return Err(type_error!("cannot {method} on a scalar")),
-            (Some(axis), None) => axis,
-            _ => return Err(value_error!("{method} does not allow multiple axes")),
-        };
-        let dtype = out.as_ref().map(|out| out.borrow().dtype().clone());
-        Ok(Self { plan: plan(vm, callee, method, array.dtype(), dtype, kind, Casting::Unsafe)?, array, axis, out })
+        match (chosen.next(), chosen.next()) {
+            _ if array.ndim() == 0 => Err(type_error!("cannot {method} on a scalar")),
+            (Some(axis), None) => Ok(Self { array, axis, kind, method }),
+            _ => Err(value_error!("{method} does not allow multiple axes")),
+        }
     }
 
-    fn check_out(&self, shape: &[usize]) -> PyResult<()> {
-        let out = self.out.as_ref().map(|out| out.get()).filter(|out| out.shape() != shape);
-        out.map_or(Ok(()), |out| Err(cannot_broadcast(out.shape(), shape)))
+    /// For a result of `shape`.
+    fn plan(&self, vm: &mut Vm, callee: Callee<'_>, out: Option<&Array>, shape: &[usize]) -> PyResult<Plan> {
+        let dtype = out.map(|out| out.dtype().clone());
+        let plan = plan(vm, callee, self.method, self.array.dtype(), dtype, self.kind, Casting::Unsafe)?;
+        out.filter(|out| out.shape() != shape).map_or(Ok(plan), |out| Err(cannot_broadcast(out.shape(), shape)))
     }
 }
 
@@ -107,19 +107,21 @@ pub(super) fn start(vm: &mut Vm, callee: Callee<'_>, args: Args<'_>) -> Step {
     if let Some(step) = bound.start_override(vm, s!("accumulate"), 1) {
         return step;
     }
-    let setup = Setup::new(vm, callee, "accumulate", &bound)?;
-    setup.check_out(setup.array.shape())?;
-    let Setup { array, axis, plan, out } = setup;
-    let array = super::elementwise::ready(vm, &plan, array, &plan.dtypes[0])?;
+    let setup = Setup::new(vm, "accumulate", &bound)?;
+    bound.finish(vm, |vm, callee, _, out| accumulate(vm, callee, &setup, out))
+}
+
+fn accumulate(vm: &mut Vm, callee: Callee<'_>, setup: &Setup, out: Option<&Array>) -> PyResult<Array> {
+    let plan = setup.plan(vm, callee, out, setup.array.shape())?;
+    let array = super::elementwise::ready(vm, &plan, setup.array.clone(), &plan.dtypes[0])?;
     let order = layout(Order::Keep, array.ndim(), [&array].into_iter()).unwrap_or_else(|| (0..array.ndim()).collect());
-    let results = Array::zeros_along(array.shape(), plan.dtypes[0].clone(), Some(&order))?;
-    results.assign(vm, &array)?;
-    if !results.is_empty() {
-        let axis = order.iter().position(|&known| known == axis).unwrap_or(axis);
-        let faults = scan(vm, callee, &plan, &array, &results.permuted(&order), axis)?;
+    let arranged = array.permuted(&order).cast(vm, plan.dtypes[0].clone(), Order::C)?;
+    if !arranged.is_empty() {
+        let axis = order.iter().position(|&axis| axis == setup.axis).unwrap_or(0);
+        let faults = scan(vm, callee, &plan, &array, &arranged, axis)?;
         settle(vm, callee, &plan, faults, "accumulate")?;
     }
-    bound.finish(vm, results, out).map(Flow::ready)
+    Ok(unpermuted(&arranged, &order))
 }
 
 /// Each stretch runs to the start of the next, but has at least one item.
@@ -170,23 +172,22 @@ pub(super) fn start_at(vm: &mut Vm, callee: Callee<'_>, args: Args<'_>) -> Step 
     }
     let indices = coerce::array_as(vm, &bound.input(1), &Kind::Int64.into(), Casting::Safe)?;
     let indices = flat(indices)?;
-    let (setup, starts) =
-        (Setup::new(vm, callee, "reduceat", &bound)?, indices.copy(vm, Order::C)?.elements::<i64>(vm)?);
-    let (len, last) = (setup.array.shape()[setup.axis], setup.array.ndim() - 1);
+    let (setup, starts) = (Setup::new(vm, "reduceat", &bound)?, indices.copy(vm, Order::C)?.elements::<i64>(vm)?);
+    let (array, axis, len) = (&setup.array, setup.axis, setup.array.shape()[setup.axis]);
     if let Some(index) = starts.iter().find(|&&start| !usize::try_from(start).is_ok_and(|start| start < len)) {
         return Err(index_error!("index {index} out-of-bounds in {}.reduceat [0, {len})", callee.name()));
     }
-    let mut shape = Shape::from_slice(setup.array.shape());
-    shape[setup.axis] = starts.len();
-    setup.check_out(&shape)?;
-    let Setup { array, axis, plan, out } = setup;
-    let order: Shape = (0..=last).filter(|&other| other != axis).chain([axis]).collect();
-    let results = Array::zeros_along(&shape, plan.dtypes[0].clone(), Some(&order))?;
-    if !results.is_empty() {
-        let array = array.into_dtype(vm, &plan.dtypes[0])?.permuted(&order);
-        let faults = reduce_stretches(vm, callee, &plan, &array, &starts, &results.permuted(&order))?;
-        settle(vm, callee, &plan, faults, "reduceat")?;
-    }
-    let results = results.into_contiguous(vm)?;
-    bound.finish(vm, results, out).map(Flow::ready)
+    let mut shape = Shape::from_slice(array.shape());
+    shape[axis] = starts.len();
+    let order: Shape = (0..array.ndim()).filter(|&other| other != axis).chain([axis]).collect();
+    bound.finish(vm, |vm, callee, _, out| {
+        let plan = setup.plan(vm, callee, out, &shape)?;
+        let results = Array::zeros_along(&shape, plan.dtypes[0].clone(), Some(&order))?;
+        if !results.is_empty() {
+            let array = array.clone().into_dtype(vm, &plan.dtypes[0])?.permuted(&order);
+            let faults = reduce_stretches(vm, callee, &plan, &array, &starts, &results.permuted(&order))?;
+            settle(vm, callee, &plan, faults, "reduceat")?;
+        }
+        results.into_contiguous(vm)
+    })
 }

@@ -99,6 +99,9 @@ pub(super) fn parse_signature(vm: &mut Vm, callee: Callee<'_>, signature: &Value
     }
     let text = option_text("signature", signature)
         .map_err(|_| type_error!("the signature object to ufunc must be a string or a tuple."))?;
+    if signature.downcast::<Bytes>().is_some() {
+        vm.call_method(signature, s!("decode"), &[])?;
+    }
     if text.len() == 1 {
         return Err(too_short());
     } else if text.len() != nargs + 2 || &text[nin..nin + 2] != b"->" {

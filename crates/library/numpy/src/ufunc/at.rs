@@ -78,7 +78,7 @@ fn update_blocks(
             if let Some(folds) = kernel.folds.filter(|_| is_even && is_aligned(bytes, array.kind())) {
                 indices.clear();
                 indices.extend(offsets.iter().map(|&offset| offset as usize >> size.trailing_zeros()));
-                (folds.scatter)(&mut bytes[..whole], &indices, items);
+                folder.faults |= (folds.scatter)(&mut bytes[..whole], &indices, items);
                 continue;
             }
             for (index, &offset) in offsets.iter().enumerate() {

@@ -12,7 +12,7 @@ const BITS: &str = "?bBhHiIlLqQ";
 const FLOATS: &str = "efdg";
 const INEXACT: &str = "efdgFDG";
 const REALS: &str = "bBhHiIlLqQefdg";
-const NUMBERS: &str = "bBhHiIlLqQefdgFDG";
+pub(super) const NUMBERS: &str = "bBhHiIlLqQefdgFDG";
 const ALL: &str = "?bBhHiIlLqQefdgFDG";
 const ORDERED: &str = "?bBhHiIlLqQefdgFDGmM";
 

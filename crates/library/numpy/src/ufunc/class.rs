@@ -4,6 +4,8 @@ use std::borrow::Cow;
 use std::cell::Cell;
 
 use super::arguments::Call;
+use super::catalog::NUMBERS;
+use super::definition::Promotion;
 use super::vectorized::{VECTORIZED, Vectorized};
 use super::{Definition, Identity, accumulate, at, elementwise, reduce, resolve};
 use crate::prelude::*;
@@ -132,7 +134,13 @@ impl<'a> Callee<'a> {
         }
         let codes = |kinds: &[Kind]| kinds.iter().map(|kind| char::from(kind.code())).collect::<String>();
         let halves = self.definition.table().loops.iter().map(|found| found.kinds.split_at(self.nin()));
-        halves.map(|(inputs, outputs)| format!("{}->{}", codes(inputs), codes(outputs))).collect()
+        let mut types: Vec<_> =
+            halves.map(|(inputs, outputs)| format!("{}->{}", codes(inputs), codes(outputs))).collect();
+        if self.definition.promotion == Promotion::Logical {
+            // The loop for truth values serves all numbers.
+            types.splice(1..1, NUMBERS.chars().map(|code| format!("{}->?", code.to_string().repeat(self.nin()))));
+        }
+        types
     }
 }
 
@@ -245,9 +253,10 @@ impl Methods {
         Ufunc::callee(this).definition.signature
     }
 
-    #[constant]
-    fn __signature__(vm: &mut Vm) -> PyResult<Value> {
-        vm.import_attr("numpy._globals", s!("_signature_descriptor"))
+    #[getter]
+    fn __signature__(vm: &mut Vm, this: &Ref<Ufunc>) -> PyResult<Value> {
+        let build = vm.import_attr("numpy._core._internal", s!("_ufunc_inspect_signature_builder"))?;
+        vm.call(&build, &[this.to_value()])
     }
 }
 

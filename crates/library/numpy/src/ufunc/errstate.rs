@@ -32,6 +32,7 @@ impl FromValue<'_> for Mode {
         let text = value.downcast::<Str>().map(|text| text.as_bytes());
         match MODES.iter().find(|(_, name)| text == Some(name.as_bytes())) {
             Some(&(mode, _)) => Ok(mode),
+            None if text.is_none() => Err(type_error!("error mode must be a string, not {}", value.type_name())),
             None => Err(value_error!("invalid error mode {}", vm.repr(value)?)),
         }
     }

@@ -212,7 +212,7 @@ impl<'a> Fit<'a> {
 }
 
 /// Where axis `axes[i]` of the result is axis `i` of `array`.
-fn unpermuted(array: &Array, axes: &[usize]) -> Array {
+pub(super) fn unpermuted(array: &Array, axes: &[usize]) -> Array {
     let mut inverse = Shape::from_elem(0, axes.len());
     axes.iter().enumerate().for_each(|(place, &axis)| inverse[axis] = place);
     array.permuted(&inverse)

@@ -33,8 +33,16 @@ impl<'a> Bound<'a> {
             return Err(runtime_error!("Reduction not defined on ufunc with signature"));
         } else if callee.nin() != 2 {
             return Err(value_error!("{method} only supported for binary functions"));
-        } else if callee.nout() != 1 && method != "reduce" {
-            return Err(value_error!("{method} only supported for functions returning a single value"));
+        } else if callee.nout() == 0 {
+            return Err(value_error!("{method} is not supported for functions returning no value"));
+        } else if callee.nout() > 1 && !callee.definition.is(&MINIMUM_MAXIMUM) {
+            let name = callee.name();
+            return Err(match method {
+                "reduce" => {
+                    type_error!("{name}.reduce is not supported: the resolved loop does not register a reduction loop")
+                }
+                _ => value_error!("{method} only supported for functions returning a single value"),
+            });
         }
         let (given, most) = (args.positional().len(), names.len());
         if given > most {
@@ -82,22 +90,30 @@ impl<'a> Bound<'a> {
         overrides::start(vm, self.callee, method, &inputs, &self.outs, &mut named, self.get("where"))
     }
 
-    pub fn out(&self, index: usize) -> PyResult<Option<Ref<NdArray>>> {
-        out_array(&self.outs[index])
-    }
-
     pub fn kind(&self, vm: &mut Vm) -> PyResult<Option<Kind>> {
         self.get("dtype").map_or(Ok(None), |dtype| parse_kind(vm, dtype))
     }
 
-    /// Stores a result in `out` if that was given, and wraps it.
-    pub fn finish(&self, vm: &mut Vm, result: Array, out: Option<Ref<NdArray>>) -> PyResult<Value> {
-        if let Some(out) = &out {
-            out.get().assign(vm, &result)?;
+    /// Has `work` find each result, given the ufunc for it, its number and its `out`. Stores and wraps them all.
+    pub fn finish(
+        &self,
+        vm: &mut Vm,
+        mut work: impl FnMut(&mut Vm, Callee<'a>, usize, Option<&Array>) -> PyResult<Array>,
+    ) -> Step {
+        let halves = [(&MINIMUM).into(), (&MAXIMUM).into()];
+        let callees = if self.outs.len() == 2 { &halves[..] } else { std::slice::from_ref(&self.callee) };
+        let mut results = SmallVec::<[(Array, Option<Ref<NdArray>>); 1]>::new();
+        for (index, (&callee, out)) in callees.iter().zip(&self.outs).enumerate() {
+            let out = out_array(out)?;
+            results.push((work(vm, callee, index, out.as_ref().map(|out| out.get()).as_ref())?, out));
         }
-        let hook = wrap::find(vm, &[self.input(0)])?;
-        let wants_scalar = !self.get("out").is_some_and(is_ellipsis);
-        wrap::apply(vm, result, out.as_ref(), hook.as_ref(), Value::none(), wants_scalar)
+        let (hook, wants_scalar) = (wrap::find(vm, &[self.input(0)])?, !self.get("out").is_some_and(is_ellipsis));
+        let mut values = Outs::new();
+        for (result, out) in results {
+            out.as_ref().map_or(Ok(()), |out| out.get().assign(vm, &result))?;
+            values.push(wrap::apply(vm, result, out.as_ref(), hook.as_ref(), Value::none(), wants_scalar)?);
+        }
+        if values.len() == 1 { Ok(Flow::ready(values.remove(0))) } else { Tuple::from_slice(&values).map(Flow::ready) }
     }
 }
 
@@ -268,35 +284,14 @@ pub(super) fn start(vm: &mut Vm, callee: Callee<'_>, args: Args<'_>) -> Step {
     let axes =
         axis_mask(vm, Some(bound.get("axis").unwrap_or(&Value::int(0))).filter(|axis| !axis.is_none()), array.ndim())?;
     let initial = bound.get("initial").filter(|initial| !is_no_value(initial));
-    let reduction = Reduction { callee, axes: &axes, kind, keepdims, initial, mask: mask.as_ref() };
-    if callee.nout() != 1 {
-        return reduce_to_extremes(vm, &bound, &reduction, &array).map(Flow::ready);
-    }
-    let out = bound.out(0)?;
-    let result = reduction.run(vm, array, out.as_ref().map(|out| out.get()).as_ref())?;
-    bound.finish(vm, result, out).map(Flow::ready)
-}
-
-/// Of the ufuncs that have two results, only `minimummaximum` reduces.
-fn reduce_to_extremes(vm: &mut Vm, bound: &Bound<'_>, reduction: &Reduction<'_>, array: &Array) -> PyResult<Value> {
-    let (callee, name) = (reduction.callee, reduction.callee.name());
-    if !callee.definition.is(&MINIMUM_MAXIMUM) {
-        return Err(type_error!(
-            "{name}.reduce is not supported: the resolved loop does not register a reduction loop"
-        ));
-    }
-    let pair = reduction.initial.and_then(Value::exact::<Tuple>);
+    let pair = initial.and_then(Value::exact::<Tuple>).filter(|_| callee.nout() == 2);
     if pair.is_some_and(|pair| pair.len() != 2) {
         return Err(value_error!("'initial' must be a scalar, or a tuple with one entry per reduction output"));
     }
-    let (outs, mut results) = ([bound.out(0)?, bound.out(1)?], Vec::new());
-    for (index, half) in [&MINIMUM, &MAXIMUM].into_iter().enumerate() {
-        let initial = pair.map(|pair| &pair[index]).or(reduction.initial);
-        let out = outs[index].as_ref().map(|out| out.get());
-        results.push(Reduction { callee: half.into(), initial, ..*reduction }.run(vm, array.clone(), out.as_ref())?);
-    }
-    let finished = results.into_iter().zip(outs).map(|(result, out)| bound.finish(vm, result, out));
-    Tuple::from_slice(&finished.collect::<PyResult<Vec<_>>>()?).map(Value::from)
+    bound.finish(vm, |vm, callee, index, out| {
+        let initial = pair.map(|pair| &pair[index]).or(initial);
+        Reduction { callee, axes: &axes, kind, keepdims, initial, mask: mask.as_ref() }.run(vm, array.clone(), out)
+    })
 }
 
 impl super::Definition {

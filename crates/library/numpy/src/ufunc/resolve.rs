@@ -103,7 +103,8 @@ fn effective_kinds(promotion: Promotion, sorts: &[Sort], fixed: &[Option<Kind>])
 /// The index of the first loop that has the fixed kinds, and can safely take the other inputs.
 pub(super) fn search(definition: &Definition, sorts: &[Sort], fixed: &[Option<Kind>]) -> Option<usize> {
     let (kinds, loops) = (effective_kinds(definition.promotion, sorts, fixed), &definition.table().loops);
-    let is_free = |index: usize| fixed[index].is_none() || definition.promotion == Promotion::Logical;
+    let takes_truths = definition.promotion == Promotion::Logical && !kinds.contains(&Kind::Object);
+    let is_free = |index: usize| fixed[index].is_none() || takes_truths;
     let obeys = |found: &Loop, same: fn(Kind, Kind) -> bool| {
         let mut places = found.kinds.iter().zip(fixed).enumerate();
         places.all(|(index, (&kind, fixed))| {
@@ -159,7 +160,10 @@ fn learn(definition: &Definition, sorts: &[Sort]) -> Option<usize> {
 fn search_forced(definition: &Definition, sorts: &[Sort], fixed: &[Option<Kind>]) -> Option<usize> {
     let outputs = &fixed[sorts.len()..];
     let kind = outputs.first().copied().filter(|kind| outputs.iter().all(|other| other == kind))??;
-    if definition.promotion == Promotion::Logical && kind == Kind::Object {
+    if definition.promotion == Promotion::Logical
+        && kind == Kind::Object
+        && fixed.iter().flatten().all(|&it| it == kind)
+    {
         return definition.table().loops.iter().position(|found| found.kinds[0] == kind);
     }
     search(definition, sorts, &fixed.iter().map(|fixed| fixed.or(Some(kind))).collect::<Fixed>())
@@ -279,6 +283,7 @@ impl Request<'_> {
 fn input_fits(vm: &mut Vm, input: &Operand, to: &DType, rule: Casting) -> PyResult<bool> {
     match *input {
         Operand::Strong(ref from) => Ok(from.same_as(to) || cast::can_cast(vm, from, to, rule)?),
+        Operand::Weak(_) if to.kind() == Kind::Object => Ok(true),
         Operand::Weak(kind) if kind != to.kind() && rule < Casting::Safe => {
             let name = if kind.is_integer() {
                 "int"
@@ -365,6 +370,9 @@ pub(super) fn for_dtypes(
         _ => {
             let (inputs, outputs) = operands.split_at(callee.nin());
             let inputs: Vec<Operand> = inputs.iter().cloned().collect::<Option<_>>().ok_or_else(missing)?;
+            if outputs.iter().any(|output| matches!(output, Some(Operand::Weak(_)))) {
+                return Err(type_error!("Output descriptors must be NumPy dtypes or None."));
+            }
             let outputs: Vec<_> = outputs.iter().map(|output| output.as_ref().map(own_dtype)).collect();
             let request = Request { definition: callee.definition, inputs: &inputs, outputs: &outputs, fixed: &fixed };
             let plan = resolve(vm, &request)?;
