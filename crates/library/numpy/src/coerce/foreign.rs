@@ -128,9 +128,12 @@ impl Support {
                 return Err(value_error!("mismatch in length of strides and shape"));
             }
             Some(strides) => strides.0.iter().map(|&stride| stride as isize).collect(),
+            // numpy makes a dummy of any shape from one number, for `vectorize`.
+            None if source.ndim() == 0 && source.memory().size() == dtype.size() => Strides::from_elem(0, shape.len()),
             None => strided::packed(&shape, 0..shape.len(), dtype.size()),
         };
-        let view = source.viewed(dtype, source.offset(), shape, strides)?;
+        let outside = |_| value_error!("Given shape and strides would access memory out of bounds.");
+        let view = source.viewed(dtype, source.offset(), shape, strides).map_err(outside)?;
         Ok(NdArray::based_on(owner, view.with_writeable(writeable && !source.memory().is_frozen())))
     }
 

@@ -94,7 +94,8 @@ def assign(array: Any, key: Any, value: Any) -> None:
 
 
 def __array__(self: Any, dtype: Any = None, *, copy: bool | None = None) -> Any:
-    return np.asarray(np.asarray(self.base).reshape(-1, copy=copy), dtype)
+    """A view if it can be, even where a copy is asked for: `put_along_axis` writes through it."""
+    return np.asarray(np.asarray(self.base).reshape(-1, copy=None if copy else copy), dtype)
 
 
 def copy(self: Any) -> Any:

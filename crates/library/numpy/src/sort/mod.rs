@@ -10,6 +10,7 @@ use montane_arrays::sort::{Count, Sortable, Wanted, sort_numbers};
 pub use search::search_sorted;
 
 use crate::arguments::{self, option_text};
+use crate::dtype::Absence;
 use crate::prelude::*;
 use crate::{coerce, scalar, select};
 
@@ -242,8 +243,22 @@ impl Functions {
         restored(vm, places, axis).map(Value::from)
     }
 
-    /// Decline, so that `np.unique` sorts: that is the quicker way here, and its order is the same everywhere.
-    fn _unique_hash(_array: &Value, #[kwargs] _options: Keywords<'_>) -> Value {
-        Value::not_implemented()
+    /// The distinct strings of an array whose missing ones have no order. For any other, `NotImplemented`, so that
+    /// `np.unique` sorts: that is as quick here, and gives one order everywhere.
+    fn _unique_hash(vm: &mut Vm, array: Array, #[kwargs] _options: Keywords<'_>) -> PyResult<Value> {
+        if array.dtype().absence() != Some(Absence::Opaque) {
+            return Ok(Value::not_implemented());
+        }
+        let (seen, mut firsts) = (Dict::empty(), Vec::new());
+        for (item, place) in array.objects(vm)?.iter().zip(0i64..) {
+            let key = item.downcast::<Str>().into();
+            vm.charge(1)?;
+            if !seen.contains(vm, &key)? {
+                seen.set(vm, &key, Value::none())?;
+                firsts.add(place)?;
+            }
+        }
+        let all = array.flattened(vm)?;
+        select::take(vm, &all, &Array::from_slice(&firsts)?, 0).map(Value::from)
     }
 }

@@ -46,7 +46,3 @@ ufuncs!(CORE, Strings;
     STARTSWITH startswith = Definition::new(4, 1);
     STR_LEN str_len = Definition::new(1, 1);
 );
-
-ufuncs!(CORE, Phases;
-    UNWRAP _unwrap = Definition::new(3, 1).signature("(n),(),()->(n)");
-);

@@ -64,7 +64,9 @@ pub(super) fn resolve(vm: &mut Vm, request: &Request<'_>) -> PyResult<Option<Pla
         return if clashes && !is_forced { Err(request.mismatch(vm)) } else { Ok(None) };
     };
     let unit = common_unit(&dtypes)?;
-    if dtypes.iter().zip(&kinds).any(|(dtype, kind)| kind.is_time() && dtype.kind().is_number()) {
+    let is_quiet = definition.promotion == Promotion::Comparison
+        && request.inputs.iter().all(|input| matches!(input, crate::cast::Operand::Strong(_)));
+    if !is_quiet && dtypes.iter().zip(&kinds).any(|(dtype, kind)| kind.is_time() && dtype.kind().is_number()) {
         datetime::warn_generic(vm)?;
     }
     let dtype = |&kind: &Kind| if kind.is_time() { DType::time(kind, unit) } else { Ok(kind.into()) };
