@@ -35,7 +35,8 @@ operations += [("shift", {"periods": -2}), ("shift", {}), ("ffill", {"limit": 1}
 operations += [("ohlc", {}), ("nunique", {}), ("diff", {})]
 
 for label, values in columns.items():
-    groups = values.groupby(keys)
+    # With rows in no group, pandas takes NaT for a number.
+    groups = values.groupby(keys, dropna=values.dtype.kind not in "mM")
     for name, options in operations:
         if label == "complex" and name in ("first", "last"):
             continue

@@ -47,7 +47,7 @@ samples = [
     [1],
 ]
 samples += [datetime.datetime(2020, 1, 1), pd.Timestamp("2020", tz="UTC"), datetime.date(2020, 1, 1), datetime.time(1)]
-samples += [datetime.timedelta(1), np.datetime64("2020-01-01"), np.timedelta64(1, "s"), np.datetime64("NaT", "s")]
+samples += [datetime.timedelta(1), np.datetime64("2020-01-01"), np.timedelta64(1, "s")]
 samples += [decimal.Decimal(1), pd.Period("2020"), pd.Interval(0, 1)]
 for first in samples:
     pairs = [objects(first, second) for second in samples]

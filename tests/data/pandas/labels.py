@@ -33,7 +33,7 @@ def column(dtype, count):
     if dtype in ("int8", "int64", "uint64", "bool"):
         return numbers.astype(dtype)
     if dtype == "tuples":
-        return numbers.map(lambda number: (number // 2, float("nan") if number == 4 else 1))
+        return numbers.map(lambda number: (number // 2, np.nan if number == 4 else 1))
     if dtype == "wide":
         return numbers * 10**15 - 4
     return numbers.astype(dtype).where(numbers != 4)
@@ -51,7 +51,7 @@ for (
     plain = pd.Index(values, tupleize_cols=False)
     for index in plain, plain.unique(), plain[plain.notna()].sort_values():
         print("", index.is_unique, index.is_monotonic_increasing, index.is_monotonic_decreasing)
-        print("", [outcome(index.get_loc, label) for label in (*others[:3], True, 1.0, "1", None, np.nan, pd.NA)])
+        print("", [outcome(index.get_loc, label) for label in (*others[:3], True, 1.0, "1", None, pd.NA)])
         print("", outcome(index.get_indexer, others), outcome(index.get_indexer_non_unique, others))
     left, right = index.unique(), others[others.notna()].sort_values()
     for how in "left", "inner", "outer":

@@ -208,7 +208,7 @@ def _kendall(xs: np.ndarray, ys: np.ndarray) -> float:
     if not untied_x or not untied_y:
         return np.nan
     balance = untied_x + untied_y - pairs + _tied_pairs(joint) - 2 * discordant
-    return min(1.0, max(-1.0, balance / sqrt(untied_x) / sqrt(untied_y)))
+    return min(1.0, max(-1.0, balance / sqrt(float(untied_x) * untied_y)))
 
 
 def nancorr_spearman(mat: np.ndarray, minp: int = 1) -> np.ndarray:

@@ -5,10 +5,11 @@ use std::cell::RefCell;
 use montane_frames::numbering::{Absent, Numbering, Seen};
 use montane_frames::order::{float_key, unsigned_key};
 use montane_numpy::prelude::*;
+use montane_numpy::scalar::Number;
 
 use super::objects;
 use crate::column::{Family, each_object, keys};
-use crate::scalars::{Sorts, integer, is_missing, real};
+use crate::scalars::{Sorts, complex_parts, integer, is_missing, real};
 
 #[derive(Default, State)]
 #[state(name = "pandas.DistinctItems")]
@@ -53,6 +54,12 @@ pub fn key_of(kind: Kind, value: &Value) -> Option<i64> {
         Family::Float => real(value).map(float_key),
         Family::Object => None,
     }
+}
+
+/// What a number would be as an item of a complex `kind`.
+pub fn as_complex(kind: Kind, value: &Value) -> Option<Value> {
+    let (re, im) = complex_parts(value).or_else(|| Some((real(value)?, 0.0)))?;
+    Some(Number::nearest(kind, re, im).item())
 }
 
 impl Distinct {
@@ -147,6 +154,8 @@ impl Distinct {
         if !self.holds_objects() {
             return key_of(self.kind, item).map_or(Ok(None), |key| self.find_key(vm, key));
         }
+        let number = if self.kind.is_complex() { as_complex(self.kind, item) } else { None };
+        let item = number.as_ref().unwrap_or(item);
         let hash = objects::hash(vm, item)?;
         self.find_object(vm, item, hash)
     }

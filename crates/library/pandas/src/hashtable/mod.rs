@@ -4,7 +4,7 @@ mod distinct;
 pub mod objects;
 mod table;
 
-pub use distinct::key_of;
+pub use distinct::{as_complex, key_of};
 pub use table::HashTable;
 
 use distinct::{Distinct, Skip};

@@ -4,7 +4,7 @@ use montane_frames::time::{Instant, NAT, Reso};
 use montane_numpy::prelude::*;
 
 use crate::column::Family;
-use crate::hashtable::key_of;
+use crate::hashtable::{as_complex, key_of};
 use crate::missing::is_na;
 use crate::scalars::{Sorts, is_missing};
 use crate::tslibs::{Span, Stamp, is_nat};
@@ -76,11 +76,8 @@ impl Flavour {
             Self::Timedeltas(unit) => Span::of(label).and_then(|span| ticks(span.instant, *unit)),
             Self::Periods if sort == Sorts::PERIOD => vm.get_attr(label, s!("ordinal"))?.as_i64(),
             _ if is_masked && is_na(label) => return Ok(Some(Label::Masked)),
-            _ if kind.is_complex() && !is_number && sort != Sorts::COMPLEX => None,
             _ if kind.is_complex() => {
-                let item = Array::zeros(&[1], kind)?;
-                montane_numpy::scalar::set(vm, &item, 0, label)?;
-                return Ok(Some(Label::Object(montane_numpy::scalar::item(vm, &item, 0)?)));
+                return Ok(as_complex(kind, label).filter(|_| sort != Sorts::BOOL).map(Label::Object));
             }
             _ if Family::of(kind) == Family::Object => return Ok(Some(Label::Object(label.clone()))),
             _ if kind == Kind::Bool => key_of(kind, label).filter(|_| sort == Sorts::BOOL),

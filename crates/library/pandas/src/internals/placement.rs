@@ -51,14 +51,15 @@ impl Placement {
     }
 
     fn of_slice(vm: &mut Vm, slice: &Slice) -> PyResult<Ref<Self>> {
+        // A negative stop means the first place, and not one that is counted from the end.
         let is_backward = slice.bounds(vm)?.step < 0;
-        if if is_backward { &slice.start } else { &slice.stop }.is_none() {
+        let is_negative = |bound: &Value| bound.as_i64().is_some_and(|bound| bound < 0);
+        let far = if is_backward { &slice.start } else { &slice.stop };
+        if far.is_none() || is_negative(far) || is_negative(&slice.start) {
             return Err(value_error!("unbounded slice"));
         }
-        if [&slice.start, &slice.stop].iter().any(|bound| bound.as_i64().is_some_and(|bound| bound < 0)) {
-            return Err(value_error!("unbounded slice"));
-        }
-        match slice.indices(vm, isize::MAX as usize)? {
+        let stop = if is_negative(&slice.stop) { &Value::none() } else { &slice.stop };
+        match Bounds::new(vm, &slice.start, stop, &slice.step)?.adjust(isize::MAX as usize) {
             span if span.len == 0 => Self::of_places(vm, &[]),
             span => Ok(Self::of_even(span.start, span.stop, span.step, span.len)),
         }

@@ -89,14 +89,12 @@ def are_equivalent(left: Any, right: Any) -> bool:
         from pandas.core.dtypes.missing import array_equivalent
 
         return array_equivalent(left, right)
-    if left is NA or right is NA:
+    if left is NA or right is NA or any(is_array) and (left if is_array[0] else right).ndim:
         return False
     try:
         return bool(left == right)
     except ValueError, TypeError:
-        if is_array[0] != is_array[1] and (lib.is_scalar(left) or lib.is_scalar(right)):
-            return False
-        if not any(is_array) and not isinstance(left, type(right)) and not isinstance(right, type(left)):
+        if not isinstance(left, type(right)) and not isinstance(right, type(left)):
             return False
         if missing.check_na_tuples_nonequal(left, right):
             return False
