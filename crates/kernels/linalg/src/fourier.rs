@@ -25,22 +25,31 @@ fn planned<P: ?Sized + 'static>(
     budget: &mut dyn Budget,
     make: impl FnOnce() -> Arc<P>,
 ) -> Result<Arc<P>> {
+    // A large prime factor needs a longer transform inside. A plan that was kept costs the same steps as a new one.
+    let is_smooth = [2, 3, 5, 7, 11].iter().fold(len, |rest, &prime| without_factor(rest, prime)) < 32;
+    budget.reserve(len.saturating_mul(if is_smooth { 24 } else { 160 }))?;
+    pay(len.saturating_mul(if is_smooth { 10 } else { 60 }), budget)?;
     let find = |plans: &Vec<(_, Box<dyn std::any::Any>)>| {
         plans.iter().filter(|(key, _)| *key == (len, is_inverse)).find_map(|(_, plan)| plan.downcast_ref().cloned())
     };
     if let Some(plan) = PLANS.with_borrow(find) {
         return Ok(plan);
     }
-    // A large prime factor needs a longer transform inside.
-    let is_smooth = [2, 3, 5, 7, 11].iter().fold(len, |rest, &prime| without_factor(rest, prime)) < 32;
-    budget.reserve(len.saturating_mul(if is_smooth { 24 } else { 160 }))?;
-    budget.foresee(Duration::from_nanos(len as u64 * if is_smooth { 10 } else { 60 }))?;
     let plan = make();
     PLANS.with_borrow_mut(|plans| {
         plans.extend((len <= LONGEST_KEPT).then(|| ((len, is_inverse), Box::new(plan.clone()) as _)));
         plans.drain(..plans.len().saturating_sub(MOST_KEPT));
     });
     Ok(plan)
+}
+
+/// Pays for work that cannot be split.
+fn pay(nanoseconds: usize, budget: &mut dyn Budget) -> Result<()> {
+    if nanoseconds < 10_000_000 {
+        budget.charge(nanoseconds)
+    } else {
+        budget.foresee(Duration::from_nanos(nanoseconds as u64))
+    }
 }
 
 fn without_factor(mut number: usize, prime: usize) -> usize {
@@ -61,13 +70,10 @@ impl<I: Copy + Default, O: std::ops::MulAssign<f64>> Lines<'_, I, O> {
     /// `transform` is given a line, padded to `len` in memory that it may spoil, and the place for its result.
     fn each(self, len: usize, budget: &mut dyn Budget, mut transform: impl FnMut(&mut [I], &mut [O])) -> Result<()> {
         let (given, wanted) = (self.input.len() / self.scales.len(), self.output.len() / self.scales.len());
-        let (mut line, kept, nanoseconds) = (zeros(len, budget)?, given.min(len), len * (len + 1).ilog2() as usize / 2);
+        let (mut line, kept, nanoseconds) =
+            (zeros(len, budget)?, given.min(len), len.saturating_mul((len + 1).ilog2() as usize) / 2);
         for (number, (out, &scale)) in self.output.chunks_exact_mut(wanted).zip(self.scales).enumerate() {
-            if len > 1 << 20 {
-                budget.foresee(Duration::from_nanos(nanoseconds as u64))?
-            } else {
-                budget.charge(nanoseconds + 20)?
-            }
+            pay(nanoseconds + 20, budget)?;
             line[..kept].copy_from_slice(&self.input[number * given..][..kept]);
             line[kept..].fill(I::default());
             transform(&mut line, out);

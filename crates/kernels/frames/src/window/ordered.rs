@@ -180,5 +180,11 @@ pub fn ordered(
     out: &mut [f64],
 ) -> Result<()> {
     room_for_widest(budget, values.len(), windows)?;
-    slide(budget, Ordered { values, order, sorted: Sorted::default(), distinct: 0, latest_rank: f64::NAN }, values.len(), windows, out)
+    slide(
+        budget,
+        Ordered { values, order, sorted: Sorted::default(), distinct: 0, latest_rank: f64::NAN },
+        values.len(),
+        windows,
+        out,
+    )
 }

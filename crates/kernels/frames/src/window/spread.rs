@@ -30,7 +30,7 @@ impl Variance<'_> {
         *lost = distance + self.mean - mended;
         self.mean += sign * (distance / count);
         self.squares += sign * ((number - old_mean) * (number - self.mean));
-        self.is_spoilt |= before * SQUARES_LEFT > self.squares || !self.squares.is_finite();
+        self.is_spoilt |= before * SQUARES_LEFT > self.squares || sign < 0.0 && !self.squares.is_finite();
     }
 }
 
@@ -176,7 +176,8 @@ impl Together<'_> {
             self.squares[side] += sign * before * after;
             self.greatest_squares[side] = self.greatest_squares[side].max(self.squares[side]);
             let squares = self.squares[side];
-            self.is_spoilt |= self.greatest_squares[side] * SQUARES_LEFT > squares || !squares.is_finite();
+            self.is_spoilt |=
+                self.greatest_squares[side] * SQUARES_LEFT > squares || sign < 0.0 && !squares.is_finite();
             (before, after)
         });
         self.products += sign * after * before;

@@ -122,7 +122,13 @@ impl Constructor {
             return NdArray::with_class(vm, cls, array, None, &Value::none());
         };
         if dtype.has_objects() {
-            return Err(type_error!("cannot construct an object array from buffer data"));
+            // `np.matrix` makes itself over the array that it is given.
+            let is_same = |it: &Array| it.dtype().same_as(&dtype) && (it.is_contiguous() || it.is_fortran());
+            let source = buffer.downcast::<NdArray>().map(|it| it.get()).filter(|it| is_same(it) && offset == 0);
+            let source = source.ok_or_else(|| type_error!("cannot construct an object array from buffer data"))?;
+            let strides = strides.unwrap_or_else(|| strided::packed(&shape, axes.into_iter(), dtype.size()));
+            let array = source.viewed(dtype, source.offset(), shape, strides)?;
+            return NdArray::with_class(vm, cls, array, Some(buffer.clone()), &Value::none());
         }
         // An array in Fortran order is one stretch of memory too.
         let transposed =

@@ -101,6 +101,13 @@ pub fn set(vm: &mut Vm, array: Array, key: &Value, value: &Value) -> PyResult<()
     }
 }
 
+/// Whether a key is a tuple of integers and at least one slice.
+fn is_sliced(key: &Value) -> bool {
+    let is_slice = |part: &Value| part.downcast::<Slice>().is_some();
+    let is_basic = |part: &Value| is_slice(part) || part.has_class(&INT);
+    key.downcast::<Tuple>().is_some_and(|parts| parts.iter().all(is_basic) && parts.iter().any(is_slice))
+}
+
 #[members(NDARRAY)]
 impl Indexing {
     fn __getitem__(vm: &mut Vm, this: &Ref<NdArray>, key: &Value) -> PyResult<Value> {
@@ -109,6 +116,12 @@ impl Indexing {
 
     fn __setitem__(vm: &mut Vm, this: &Ref<NdArray>, key: &Value, value: &Value) -> PyResult<()> {
         NdArray::warn_of_write(vm, this)?;
+        if !this.as_value().has_class(&NDARRAY) && is_sliced(key) {
+            // The subclass says what shape the view has: a column of a matrix keeps two dimensions.
+            let view = vm.get_item(this.as_value(), key)?;
+            let view = view.downcast::<NdArray>().ok_or_else(|| runtime_error!("Getitem not returning array."))?;
+            return coerce::assign(vm, &view.get(), value);
+        }
         set(vm, this.get(), key, value)
     }
 

@@ -33,7 +33,7 @@ struct Marks {
     warns_on_write: bool,
 }
 
-class!(pub NDARRAY: NdArray = ClassDef::new("numpy.ndarray").subclassable().weak());
+class!(pub NDARRAY: NdArray = ClassDef::new("numpy.ndarray").subclassable().weak().sequence());
 
 impl NdArray {
     fn is_valid(&self) -> bool {

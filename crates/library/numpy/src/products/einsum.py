@@ -50,11 +50,15 @@ def _lengths(operands: list[tuple[Labels, Shape]], output: Labels) -> dict[Any, 
 
 def _diagonal(operand: Any, labels: Labels, wanted: Labels) -> Any:
     """A view with one axis for each of the `wanted` labels, which are all that the operand has."""
-    if len(labels) == len(wanted):
-        return operand.transpose([labels.index(label) for label in wanted])
-    shape = [operand.shape[labels.index(label)] for label in wanted]
-    strides = [sum(step for own, step in zip(labels, operand.strides, strict=True) if own == label) for label in wanted]
-    return np.lib.stride_tricks.as_strided(operand, shape, strides)
+    left, view = list(labels), operand
+    for label in wanted:
+        while left.count(label) > 1:
+            first = left.index(label)
+            second = left.index(label, first + 1)
+            view = view.diagonal(0, first, second)
+            view.flags.writeable = operand.flags.writeable
+            left = [*left[:first], *left[first + 1 : second], *left[second + 1 :], label]
+    return view.transpose([left.index(label) for label in wanted])
 
 
 class _Preparation:
@@ -104,7 +108,7 @@ class _Plan:
         if out is not None and out != tuple(lengths[label] for label in output):
             raise _mismatch([*operands, (output, out)], output)
         self.given, self.output = inputs[0], output
-        self.is_view = out is None and len(inputs) == 1 and set(inputs[0]) == set(output)
+        self.is_view = len(inputs) == 1 and set(inputs[0]) == set(output)
         self.preparations = [
             _Preparation(labels, shape, lengths, set(output).union(*inputs[:number], *inputs[number + 1 :]))
             for number, (labels, shape) in enumerate(operands)
@@ -141,9 +145,9 @@ def _plan(subscripts: str, shapes: tuple[Shape, ...], out: Shape | None) -> _Pla
     return _Plan(inputs, shapes, output, out)
 
 
-def _check_casts(operands: list[Any], dtype: Any, out: Any, casting: str) -> None:
+def _check_casts(operands: list[Any], dtype: Any, out: Any, casting: str, is_read: bool = True) -> None:
     rule = f"according to the rule '{casting}'"
-    for number, operand in enumerate(operands if out is None else [*operands, out]):
+    for number, operand in enumerate([*operands, out] if is_read and out is not None else operands):
         if not np.can_cast(operand.dtype, dtype, casting):
             raise TypeError(
                 f"Iterator operand {number} dtype could not be cast from {operand.dtype!r} to {dtype!r} {rule}"
@@ -169,9 +173,19 @@ def _keeps_view(operand: Any, dtype: Any, casting: str) -> bool:
 def _laid_out(result: Any, operands: list[Any], order: Any) -> Any:
     if result.ndim == 0:
         return result[()]
-    if result.ndim > 1 and order in ("K", "k", "A", "a") and all(operand.flags.f_contiguous for operand in operands):
-        order = "F" if order in "Aa" or any(operand.flags.fnc for operand in operands) else "K"
-    return np.asarray(result, order="C" if order in ("A", "a") else order)
+    if order in ("A", "a"):
+        order = "F" if all(operand.flags.f_contiguous for operand in operands) else "C"
+    return np.asarray(result, order=order)
+
+
+def _rearranged(plan: _Plan, operand: Any, out: Any, dtype: Any, casting: str) -> Any:
+    """Nothing is summed or multiplied, so the items may be of any dtype."""
+    view = _diagonal(operand, plan.given, plan.output)
+    if out is None:
+        return view if _keeps_view(operand, dtype, casting) else view.astype(dtype)
+    _check_casts([operand], out.dtype if dtype is None else dtype, out, casting, is_read=False)
+    np.copyto(out, view if dtype is None else view.astype(dtype), casting="unsafe")
+    return out
 
 
 def c_einsum(
@@ -188,9 +202,11 @@ def c_einsum(
         np.empty(0).astype(float, order, casting)
     operands, dtype = list(map(np.asarray, given)), dtype if dtype is None else np.dtype(dtype)
     plan = _plan(subscripts, tuple([operand.shape for operand in operands]), None if out is None else out.shape)
-    if plan.is_view and _keeps_view(operands[0], dtype, casting):
-        view = _diagonal(operands[0], plan.given, plan.output)
-        return view if view.ndim else view[()]
+    if plan.is_view:
+        result = _rearranged(plan, operands[0], out, dtype, casting)
+        return result if result.ndim or out is not None else result[()]
+    if out is not None and out.dtype.kind in "SUT":
+        raise TypeError("einsum cannot accumulate into an output of strings")
     is_checked = dtype is not None or out is not None or casting != "safe"
     if dtype is None:
         dtype = np.result_type(*operands) if out is None else np.result_type(*operands, out)

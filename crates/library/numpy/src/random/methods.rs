@@ -2,12 +2,12 @@
 
 use montane_sampling::Law;
 
-use super::in_python;
 use super::integers::{Interval, kind_of};
 use super::laws::Request;
 use super::parameters::{Argument, MAX_POISSON_MEAN, Range};
 use super::source::{GENERATOR, RANDOM_STATE, Source};
 use crate::prelude::*;
+use crate::python;
 
 /// Methods that draw from a distribution. Each parameter has a range, and perhaps a default.
 macro_rules! laws {
@@ -79,15 +79,18 @@ laws! {
     standard_normal: StandardNormal();
 }
 
+fn in_class(vm: &mut Vm, module: &str, (class, name): (&Ref<Str>, &Ref<Str>), this: &Value, args: Args<'_>) -> Step {
+    let function = vm.import_attr(module, class).and_then(|class| vm.get_attr(&class, name))?;
+    vm.start_call_bound(&function, this, args)
+}
+
 /// Methods that call the function of the same name in a class of a Python module.
 macro_rules! python_methods {
     ($class:ident as $block:ident, $prefix:literal: $($module:literal: $($method:ident)*;)*) => {
         #[members($class)]
         impl $block {$($(
             fn $method(vm: &mut Vm, this: &Value, args: Args<'_>) -> Step {
-                let methods = vm.import_attr($module, s!($prefix))?;
-                let function = vm.get_attr(&methods, s!(stringify!($method)))?;
-                vm.start_call_bound(&function, this, args)
+                in_class(vm, $module, (s!($prefix), s!(stringify!($method))), this, args)
             }
         )*)*}
     };
@@ -95,14 +98,14 @@ macro_rules! python_methods {
 
 python_methods! {
     GENERATOR as GeneratorInPython, "Generator":
-    "_numpy_random_state": __init__ __getstate__ __setstate__ __reduce__ spawn;
+    "_numpy_random_state": __getstate__ __setstate__ __reduce__ spawn;
     "_numpy_random_arrange": choice permutation permuted shuffle;
     "_numpy_random_rows": dirichlet multinomial multivariate_hypergeometric multivariate_normal;
 }
 
 python_methods! {
     RANDOM_STATE as LegacyInPython, "RandomState":
-    "_numpy_random_state": __init__ __getstate__ __setstate__ __reduce__ seed get_state set_state random_integers tomaxint;
+    "_numpy_random_state": __getstate__ __setstate__ __reduce__ seed get_state set_state random_integers tomaxint;
     "_numpy_random_arrange": choice permutation shuffle;
     "_numpy_random_rows": dirichlet multinomial multivariate_normal;
 }
@@ -135,7 +138,7 @@ macro_rules! common_methods {
 
             /// Return random bytes.
             fn bytes(vm: &mut Vm, this: &Value, args: Args<'_>) -> Step {
-                in_python(vm, "_numpy_random_arrange", s!("random_bytes"), this, args)
+                args.with_first(this, |args| python::start(vm, "_numpy_random_arrange", s!("random_bytes"), args))
             }
         }
     };
@@ -155,6 +158,10 @@ fn is_python_type(dtype: &Value) -> bool {
 
 #[members(GENERATOR)]
 impl GeneratorMethods {
+    fn __init__(vm: &mut Vm, this: &Value, #[named] bit_generator: Value) -> Step {
+        in_class(vm, "_numpy_random_state", (s!("Generator"), s!("__init__")), this, Args::new(&[bit_generator]))
+    }
+
     #[getter]
     fn bit_generator(vm: &mut Vm, this: &Ref<Source>) -> PyResult<Value> {
         this.bit_generator(vm)
@@ -231,6 +238,10 @@ fn of_dimensions(vm: &mut Vm, source: &Source, law: Law, dimensions: &[Value]) -
 
 #[members(RANDOM_STATE)]
 impl LegacyMethods {
+    fn __init__(vm: &mut Vm, this: &Value, #[named] seed: Option<Value>) -> Step {
+        in_class(vm, "_numpy_random_state", (s!("RandomState"), s!("__init__")), this, Args::new(&[seed.into()]))
+    }
+
     /// Return floats in the interval [0, 1), in an array of these dimensions.
     fn rand(vm: &mut Vm, this: &Ref<Source>, #[rest] args: &[Value]) -> PyResult<Value> {
         of_dimensions(vm, this, Law::Unit, args)

@@ -21,12 +21,6 @@ module!(BOUNDED_INTEGERS = ModuleDef::new("numpy.random._bounded_integers"));
 /// How many numbers are drawn between two looks at the limits.
 const BLOCK: usize = 512;
 
-/// Calls a function that is written in Python, with `this` first.
-fn in_python(vm: &mut Vm, module: &str, name: &Ref<Str>, this: &Value, args: Args<'_>) -> Step {
-    let function = vm.import_attr(module, name)?;
-    vm.start_call_bound(&function, this, args)
-}
-
 /// The shape that a `size` argument asks for.
 fn shape_of(vm: &mut Vm, size: Option<&Value>) -> PyResult<Option<Shape>> {
     size.map(|size| crate::arguments::Integers::of(vm, size)?.shape()).transpose()

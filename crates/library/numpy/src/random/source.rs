@@ -20,8 +20,8 @@ pub struct Source {
     pub is_legacy: bool,
 }
 
-class!(pub GENERATOR: Source = ClassDef::new("numpy.random._generator.Generator").subclassable().doc("Generator(bit_generator)\n--\n\nDraws numbers of many distributions from a bit generator."));
-class!(pub RANDOM_STATE(OBJECT): Source = ClassDef::new("numpy.random.mtrand.RandomState").subclassable().doc("RandomState(seed=None)\n--\n\nThe legacy generator, whose streams never change."));
+class!(pub GENERATOR: Source = ClassDef::new("numpy.random._generator.Generator").subclassable().doc("Draws numbers of many distributions from a bit generator."));
+class!(pub RANDOM_STATE(OBJECT): Source = ClassDef::new("numpy.random.mtrand.RandomState").subclassable().doc("The legacy generator, whose streams never change."));
 
 impl Source {
     pub fn new(is_legacy: bool) -> Self {
@@ -153,7 +153,7 @@ macro_rules! functions {
             $(
                 fn $other(vm: &mut Vm, args: Args<'_>) -> Step {
                     let source = shared(vm)?;
-                    super::in_python(vm, "_numpy_random_state", s!(stringify!($target)), &source, args)
+                    args.with_first(&source, |args| crate::python::start(vm, "_numpy_random_state", s!(stringify!($target)), args))
                 }
             )*
         }

@@ -98,7 +98,7 @@ class _Reader:
 
     def __init__(self, dtype: Any, dtypes: list[Any], usecols: list[int] | None, converters: list[Any]) -> None:
         self.dtype, self.dtypes, self.usecols, self.converters = dtype, dtypes, usecols, converters
-        self.is_structured = dtype.names is not None or dtype.shape != ()
+        self.is_structured = dtype.names is not None
         pairs = zip(dtypes, converters, strict=True)
         self.numeric = [dtype if converter is None and dtype.kind in "biuf" else None for dtype, converter in pairs]
         self.textual = [column for column, dtype in enumerate(self.numeric) if dtype is None]
@@ -204,12 +204,14 @@ def _load_from_filelike(
     if parts:
         whole = np.concatenate(parts, dtype=parts[0].dtype)
         return whole[:max_rows] if 0 <= max_rows < len(whole) else whole
-    return np.zeros(0 if dtype.names is not None or dtype.shape else (0, len(dtypes or [dtype])), dtype)
+    return np.zeros(0 if dtype.names is not None else (0, len(dtypes or [dtype])), dtype)
 
 
 def _known_columns(dtype: Any, usecols: list[int] | None) -> list[Any] | None:
     """The dtype of each column, unless the first row must say how many there are."""
-    if dtype.names is None and not dtype.shape:
+    if dtype.shape:
+        raise TypeError(f"a subarray dtype, {dtype}, cannot be read from text; read its base type and reshape")
+    if dtype.names is None:
         return None if usecols is None else [dtype] * len(usecols)
     dtypes = [leaf.dtype for leaf in _leaves(np.zeros(0, dtype))]
     if usecols is not None and len(usecols) != len(dtypes):

@@ -185,7 +185,7 @@ impl Bounds {
     fn calculate_variable_window_bounds(
         vm: &mut Vm,
         num_values: i64,
-        window_size: i64,
+        window_size: &Value,
         _min_periods: &Value,
         center: bool,
         closed: Option<&str>,
@@ -193,8 +193,10 @@ impl Bounds {
     ) -> PyResult<(Array, Array)> {
         let (index, len) = (index.elements::<i64>(vm)?, usize::try_from(num_values).unwrap_or(0));
         let times = index.get(..len).ok_or_else(|| value_error!("the index is shorter than the values"))?;
+        // The span of a period index comes as a float.
+        let width = window_size.as_float().map_or_else(|| vm.to_i64(window_size), |width| Ok(width as i64))?;
         let span = Span {
-            width: window_size,
+            width,
             is_centred: center,
             has_left_end: matches!(closed, Some("left" | "both")),
             has_right_end: matches!(closed, None | Some("right" | "both")),
