@@ -76,6 +76,7 @@ np.add.reduceat(np.arange(8), [0, 4, 1, 5]), np.maximum.reduceat(b, [0, 2], axis
 np.add.reduceat(b, [5])
 at(np.add, [0, 0, 0], [0, 0, -1], 1), at(np.negative, [1, 2], [0]), at(np.subtract, b, (0, [1, 1]), [1, 2])
 at(np.add, b, [1, 1], [1, 2, 3]), at(np.multiply, b, b > 3, 2), at(np.add, [1, 2], [0, 0], 1.5)
+at(np.add, np.zeros(2, "u1"), [0, 0], 200), at(np.maximum, np.zeros(2, "f"), [1, 1], [0.1, -1])
 at(np.add, [0], [1], 1)
 at(np.add, b, [0, 1], [1, 2])
 b.argmax(0, keepdims=True), b.argmax(keepdims=True), np.argmax(["a", "c", "b"]), np.argmin(np.array([2, 1], object))

@@ -92,6 +92,7 @@ changed(np.arange(6), lambda x: np.add(x[:-1], x[1:], out=x[1:]))
 changed(np.arange(6), lambda x: np.negative(x[::-1], out=x))
 changed(np.arange(4.0).reshape(2, 2), lambda x: x.__iadd__(x.T))
 a.astype(">f8") + i.astype(">i2"), np.frombuffer(bytes(17), "f8", offset=1) + 1
+np.frombuffer(bytes(17), "f8", 2) + 1, 2.0 ** np.frombuffer(bytes(17), "f8", 2)
 (np.arange(5000).reshape(-1, 2) * [1.5, 2])[-2:], (np.arange(3000)[:, None] + np.arange(3))[-1]
 moments + spans, moments - moments[0], spans * 1.5, spans // 2, spans / spans[0], spans % spans[1], -spans, abs(spans)
 moments < moments[1], np.maximum(spans, spans[1]), np.fmin(moments, moments[1]), np.isnat(spans), np.sign(spans)

@@ -62,7 +62,11 @@ impl<T: Item> Strategy<T> for Lanes {
             for group in groups {
                 combine::<Op, T>(&mut lanes, group);
             }
-            total = InOrder::fold::<Op>(total, &lanes);
+            for width in [16, 8, 4] {
+                let (low, high) = lanes.split_at_mut(width);
+                combine::<Op, T>(low, high);
+            }
+            total = InOrder::fold::<Op>(total, &lanes[..4]);
         }
         InOrder::fold::<Op>(total, rest)
     }

@@ -90,8 +90,8 @@ where
     Sqrt: Operation<(T,)>,
     Reciprocal: Operation<(T,)>,
 {
-    let exponent = bytemuck::cast_slice::<u8, T>(block.inputs[1]).first().filter(|_| block.hints.last_is_scalar);
-    match exponent.map(|&exponent| exponent.into()) {
+    let exponent = block.inputs[1].get(..size_of::<T>()).filter(|_| block.hints.last_is_scalar);
+    match exponent.map(|bytes| bytemuck::pod_read_unaligned::<T>(bytes).into()) {
         Some(2.0) => vector::<Square, (T,)>(block),
         Some(1.0) => copy(block),
         Some(0.5) => vector::<Sqrt, (T,)>(block),

@@ -204,7 +204,7 @@ macro_rules! operands {
 
             #[inline(always)]
             fn slices<'a>(inputs: &[&'a [u8]], len: usize) -> Self::Slices<'a> {
-                ($(&bytemuck::cast_slice(inputs[$place])[..len],)+)
+                ($(&bytemuck::cast_slice(&inputs[$place][..len * size_of::<$T>()])[..len],)+)
             }
 
             #[inline(always)]

@@ -1,5 +1,6 @@
 //! `ufunc.at`
 
+use montane_arrays::cast::Mishaps;
 use montane_arrays::loops::Kernel;
 
 use super::arguments::Options;
@@ -8,7 +9,7 @@ use super::elementwise::{Arrays, compute, prepare, ready, settle};
 use super::fold::Folder;
 use super::{Body, Callee, Faults, Plan, overrides};
 use crate::prelude::*;
-use crate::{coerce, index};
+use crate::{cast, coerce, index};
 
 /// For each item that `key` selects, its offset in the memory.
 fn offsets(vm: &mut Vm, array: &Array, key: &Value) -> PyResult<Array> {
@@ -55,7 +56,7 @@ fn positions(vm: &mut Vm, array: &Array, key: &Value, axis: usize) -> PyResult<A
     select(vm, super::elementwise::broadcast(spread, array.shape())?, key)
 }
 
-/// For an array that has the loop's dtype. `operand` has other memory.
+/// For an array that has the loop's dtype, or holds real numbers as the loop does. `operand` has other memory.
 fn update_blocks(
     vm: &mut Vm,
     kernel: Kernel,
@@ -70,25 +71,35 @@ fn update_blocks(
     let (mut item, mut indices) = (Scratch::default(), Vec::new());
     let is_even =
         array.offset().is_multiple_of(size) && array.strides().iter().all(|stride| stride % size as isize == 0);
+    let (own, mut mishaps) = (plan.dtypes[0].kind(), Mishaps::default());
+    let casts =
+        cast::loop_for(array.kind(), own).zip(cast::loop_for(own, array.kind())).filter(|_| array.kind() != own);
     array.write_bytes(|bytes| {
         let whole = bytes.len() / size * size;
         for offsets in offsets.chunks(1024) {
             vm.charge(offsets.len())?;
             let items = reader.as_mut().map_or(&[][..], |reader| reader.next(offsets.len()));
-            if let Some(folds) = kernel.folds.filter(|_| is_even && is_aligned(bytes, array.kind())) {
+            if let Some(folds) = kernel.folds.filter(|_| casts.is_none() && is_even && is_aligned(bytes, array.kind()))
+            {
                 indices.clear();
                 indices.extend(offsets.iter().map(|&offset| offset as usize >> size.trailing_zeros()));
                 folder.faults |= (folds.scatter)(&mut bytes[..whole], &indices, items);
                 continue;
             }
             for (index, &offset) in offsets.iter().enumerate() {
-                let (place, item) = (&mut bytes[offset as usize..][..size], item.bytes(size));
-                item.copy_from_slice(place);
+                let (place, item) = (&mut bytes[offset as usize..][..size], item.bytes(own.size()));
+                match casts {
+                    Some((widen, _)) => widen(place, item, &mut mishaps),
+                    None => item.copy_from_slice(place),
+                }
                 folder.step(item, items.get(index * kind.size()..).unwrap_or_default());
-                place.copy_from_slice(item);
+                match casts {
+                    Some((_, narrow)) => narrow(item, place, &mut mishaps),
+                    None => place.copy_from_slice(item),
+                }
             }
         }
-        Ok(folder.faults)
+        Ok(folder.faults | Faults::OVERFLOW.when(mishaps.overflow) | Faults::INVALID.when(mishaps.invalid))
     })?
 }
 
@@ -151,8 +162,12 @@ pub(super) fn start(vm: &mut Vm, callee: Callee<'_>, target: &Value, key: &Value
     };
     let operand = operand.map(|operand| fitted(vm, operand)).transpose()?;
     let (offsets, result) = (offsets.elements::<i64>(vm)?, &plan.dtypes[callee.nin()]);
+    let is_real = |dtype: &DType| dtype.kind().is_number() && !dtype.kind().is_complex() && !dtype.is_swapped();
     let faults = match plan.body {
-        Body::Blocks(kernel) if array.dtype().same_as(&plan.dtypes[0]) && array.dtype().same_as(result) => {
+        Body::Blocks(kernel)
+            if result.same_as(&plan.dtypes[0])
+                && (array.dtype().same_as(result) || is_real(array.dtype()) && is_real(result)) =>
+        {
             update_blocks(vm, kernel, &plan, &array, &offsets, operand.as_ref())?
         }
         _ => update_each(vm, callee, &plan, &array, &offsets, operand.as_ref())?,

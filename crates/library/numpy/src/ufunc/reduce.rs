@@ -4,6 +4,7 @@ use smallvec::SmallVec;
 
 use super::arguments::{Outs, is_ellipsis, out_array, parse_kind, parse_mask, parse_outs};
 use super::catalog::{ADD, MAXIMUM, MINIMUM, MINIMUM_MAXIMUM, MULTIPLY};
+use super::definition::Promotion;
 use super::elementwise::{layout, ready, settle};
 use super::resolve::{Sort, check_casts, resolve, search};
 use super::{Callee, Plan, Request, direct, fold, overrides, wrap};
@@ -265,10 +266,11 @@ pub(super) fn cannot_broadcast(first: &[usize], second: &[usize]) -> PyErr {
 }
 
 pub(super) fn start(vm: &mut Vm, callee: Callee<'_>, args: Args<'_>) -> Step {
+    let is_logical = callee.definition.promotion == Promotion::Logical;
     if let ([array, axis, rest @ ..], false) = (args.values(), args.has_keywords())
         && let Some(array) = array.exact::<NdArray>().filter(|_| axis.is_none() && array.has_class(&NDARRAY))
         && matches!(rest, [] | [_] | [_, _])
-        && rest.iter().all(Value::is_none)
+        && rest.iter().enumerate().all(|(index, it)| it.is_none() || index == 0 && is_logical && it.is(BOOL.as_value()))
         && let Some(total) = direct::reduce(vm, callee.definition, array)?
     {
         return total.value(vm).map(Flow::ready);
