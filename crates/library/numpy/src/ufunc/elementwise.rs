@@ -4,6 +4,7 @@ use smallvec::SmallVec;
 
 use super::arguments::Options;
 use super::definition::Promotion;
+use super::general::unpermuted;
 use super::resolve::{check_casts, resolve};
 use super::wrap::Wrapping;
 use super::{Body, Callee, Faults, Plan, Request, blocks, objects, report, time, vectorized};
@@ -124,26 +125,32 @@ pub(super) fn layout<'a>(order: Order, ndim: usize, operands: impl Iterator<Item
 pub(super) struct Destination {
     /// Each has the shape of the call.
     targets: Vec<Array>,
+    /// Without a mask, the results come with these axes from the outermost to the innermost.
+    axes: Vec<usize>,
     mask: Option<Ref<NdArray>>,
     wrapping: Wrapping,
 }
 
 impl Destination {
     pub fn is_valid(&self) -> bool {
-        self.targets.iter().all(Array::is_valid)
+        let is_order = self.axes.len() <= MAX_DIMENSIONS && (0..self.axes.len()).all(|axis| self.axes.contains(&axis));
+        is_order && self.targets.iter().all(|target| target.is_valid() && target.ndim() == self.axes.len())
     }
 
-    /// Stores results that were worked out apart: all of them in C order, or just those that the mask selects.
+    /// Stores results that were worked out apart: all of them, or just those that the mask selects.
     pub fn deliver(&self, vm: &mut Vm, results: impl IntoIterator<Item = Array>) -> PyResult<Value> {
         let mut finished = Arrays::new();
         for ((result, target), out) in results.into_iter().zip(&self.targets).zip(&self.wrapping.outs) {
-            let is_final = self.mask.is_none() && out.is_none() && target.is_contiguous();
-            match &self.mask {
-                Some(mask) => index::set(vm, target.clone(), mask.as_value(), &result.clone().into())?,
-                None if is_final => {}
-                None => result.reshaped(vm, target.shape()).and_then(|result| target.assign(vm, &result))?,
+            let arranged = target.permuted(&self.axes);
+            if let Some(mask) = &self.mask {
+                index::set(vm, target.clone(), mask.as_value(), &result.into())?;
+            } else if out.is_some() {
+                result.reshaped(vm, arranged.shape()).and_then(|result| arranged.assign(vm, &result))?;
+            } else {
+                finished.push(unpermuted(&result.reshaped(vm, arranged.shape())?, &self.axes));
+                continue;
             }
-            finished.push(if is_final { result.reshaped(vm, target.shape())? } else { target.clone() });
+            finished.push(target.clone());
         }
         self.wrapping.finish(vm, finished)
     }
@@ -177,7 +184,8 @@ pub(super) fn start(vm: &mut Vm, callee: Callee<'_>, values: &[Value], mut optio
         outs.into_iter().zip(&plan.dtypes[inputs.len()..]).map(allocate).collect::<PyResult<_>>()?;
     let is_shared = |mask: &Array| targets.iter().any(|target| target.may_overlap(mask));
     let mask = mask.map(|mask| if is_shared(&mask) { mask.copy(vm, Order::C) } else { Ok(mask) }).transpose()?;
-    run_apart(vm, callee, &plan, inputs, shape, Destination { targets, mask: mask.map(NdArray::new), wrapping })
+    let axes = axes.map_or_else(|| (0..shape.len()).collect(), Shape::into_vec);
+    run_apart(vm, callee, &plan, inputs, shape, Destination { targets, axes, mask: mask.map(NdArray::new), wrapping })
 }
 
 /// Works the results out in arrays of their own, for just the items that the mask selects, and then stores them.
@@ -195,6 +203,8 @@ fn run_apart(
             let selected = coerce::array(vm, &selected, None)?;
             *input = ready(vm, plan, selected, dtype)?;
         }
+    } else {
+        inputs.iter_mut().for_each(|input| *input = input.permuted(&destination.axes));
     }
     let shape = inputs.first().map_or(shape, |input| input.shape().into());
     if let Some(vectorized) = callee.vectorized() {
