@@ -1,4 +1,4 @@
-"""The operators of Timedelta, apart from adding, subtracting and comparing durations, which are native."""
+"""The operators of Timedelta: the rare ones, and what the native ones leave."""
 
 import operator
 from collections.abc import Callable
@@ -129,7 +129,7 @@ class Arithmetic(_time._Timedelta):
     def __abs__(self) -> timedelta:
         return -self if self.days < 0 else self
 
-    def __mul__(self, other: object) -> object:
+    def _multiply(self, other: object) -> object:
         if (number := _as_number(other)) is not None:
             kind = "int64" if isinstance(number, int) else "timedelta"
             return _result(number * self._value, self._creso, f"{kind} multiplication")
@@ -148,9 +148,7 @@ class Arithmetic(_time._Timedelta):
             other = other.astype("i8")
         return other * self.asm8
 
-    __rmul__ = __mul__
-
-    def _divide(self, other: object, op: Callable) -> object:
+    def _divide(self, other: object, op: Callable = operator.truediv) -> object:
         if (number := _as_number(other)) is not None:
             count = op(self._value, number)
             if op is operator.truediv and isinstance(number, int):
@@ -168,9 +166,6 @@ class Arithmetic(_time._Timedelta):
         elif op is operator.floordiv and other.dtype.kind not in "iu":
             return _floor_ratio(self.asm8, other, other)
         return op(self.asm8, other)
-
-    def __truediv__(self, other: object) -> object:
-        return self._divide(other, operator.truediv)
 
     def __floordiv__(self, other: object) -> object:
         return self._divide(other, operator.floordiv)

@@ -57,11 +57,17 @@ impl Span {
         self.reso.join(self.instant).unwrap_or(NAT)
     }
 
+    /// Both counts in the finer unit, if it holds them.
+    #[inline]
+    fn counts(self, other: Self) -> Option<(i64, i64, Reso)> {
+        let reso = self.reso.max(other.reso);
+        Some((reso.join(self.instant)?, reso.join(other.instant)?, reso))
+    }
+
     /// The sum or the difference in the finer unit, if that holds both operands and the result.
     #[inline]
     pub(super) fn combined(self, op: BinaryOp, other: Self) -> Option<Self> {
-        let reso = self.reso.max(other.reso);
-        let (left, right) = (reso.join(self.instant)?, reso.join(other.instant)?);
+        let (left, right, reso) = self.counts(other)?;
         let count = if op == BinaryOp::Add { left.checked_add(right) } else { left.checked_sub(right) };
         count.filter(|count| *count != NAT).map(|count| Self::new(count, reso))
     }
@@ -185,6 +191,23 @@ impl TimedeltaMethods {
     fn __sub__(vm: &mut Vm, this: &Value, other: &Value) -> Step {
         operate(vm, BinaryOp::Sub, this, other)
             .unwrap_or_else(|| vm.start_call_method(this, s!("_subtract"), std::slice::from_ref(other)))
+    }
+
+    #[alias("__rmul__")]
+    fn __mul__(vm: &mut Vm, this: &Value, other: &Value) -> Step {
+        let span = span(this)?;
+        let factor = other.as_small_int().filter(|_| other.as_bool().is_none());
+        match factor.and_then(|factor| factor.checked_mul(span.count())).filter(|count| *count != NAT) {
+            Some(count) => timedelta(vm, count, span.reso).map(Flow::ready),
+            None => vm.start_call_method(this, s!("_multiply"), std::slice::from_ref(other)),
+        }
+    }
+
+    fn __truediv__(vm: &mut Vm, this: &Value, other: &Value) -> Step {
+        match Span::of_any(this).zip(Span::of_any(other)).and_then(|(left, right)| left.counts(right)) {
+            Some((left, right @ (..0 | 1..), _)) => Ok(Flow::ready(left as f64 / right as f64)),
+            _ => vm.start_call_method(this, s!("_divide"), std::slice::from_ref(other)),
+        }
     }
 
     fn __rsub__(vm: &mut Vm, this: &Value, other: &Value) -> Step {

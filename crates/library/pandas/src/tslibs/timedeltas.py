@@ -44,7 +44,7 @@ from pandas._libs.tslibs.np_datetime import (
 __all__ = ["Timedelta", "floordiv_object_array", "truediv_object_array"]
 
 Components = namedtuple("Components", "days hours minutes seconds milliseconds microseconds nanoseconds")
-_KEYWORDS = ("weeks", *Components._fields)
+_KEYWORDS = {name: position for position, name in enumerate(("weeks", *Components._fields))}
 _NOT_CONVERTIBLE = "Value must be Timedelta, string, integer, float, timedelta or convertible, not "
 
 
@@ -57,16 +57,15 @@ def disallow_ambiguous_unit(unit: str | None) -> None:
 
 
 def _from_keywords(parts: dict[str, float]) -> tuple[int, int]:
-    if not parts or not parts.keys() <= set(_KEYWORDS):
+    if not parts or not parts.keys() <= _KEYWORDS.keys():
         raise ValueError(
             f"cannot construct a Timedelta from the passed arguments, allowed keywords are [{', '.join(_KEYWORDS)}]"
         )
-    numbers = []
-    for name in _KEYWORDS:
-        number = parts.get(name, 0)
+    numbers = [0] * 8
+    for name, number in parts.items():
         if not (is_integer(number) or is_float(number)):
             raise TypeError(f"Invalid type {type(number)}. Must be int or float.")
-        numbers.append(int(number) if is_integer(number) else float(number))
+        numbers[_KEYWORDS[name]] = number.item() if isinstance(number, np.generic) else number
     weeks, days, hours, minutes, seconds, millis, micros, nanos = numbers
     try:
         seconds = int(((((weeks * 7 + days) * 24 + hours) * 60 + minutes) * 60 + seconds) * 10**9)
@@ -144,7 +143,7 @@ class Timedelta(Arithmetic):
     __array_priority__ = 100
 
     def __new__(cls, value: object = NO_INPUT, unit: str | None = None, **kwargs: float) -> Timedelta:
-        if value is NO_INPUT or not kwargs.keys() <= {*_KEYWORDS}:
+        if value is NO_INPUT or (kwargs and not kwargs.keys() <= _KEYWORDS.keys()):
             return cls._from_value_and_reso(*_from_keywords(kwargs))
         if kwargs:
             raise ValueError(f"Cannot pass both a Timedelta input and timedelta keyword arguments, got {list(kwargs)}")

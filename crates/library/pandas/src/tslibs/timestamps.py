@@ -14,7 +14,6 @@ from pandas._libs._time_common import (
     NO_INPUT,
     PER_DAY,
     PER_SECOND,
-    SECOND,
     UNIT_NAMES,
     Limit,
     api,
@@ -90,15 +89,21 @@ class Timestamp(_Timestamp):
         unit: str | None = None,
         fold: int | None = None,
     ) -> Timestamp:
-        parts = (year, month, day, hour, minute, second, microsecond)
-        if tz is NO_INPUT and tzinfo is nanosecond is unit is fold is None and parts == (None,) * 7:
+        if (
+            tz is NO_INPUT
+            and day is hour is minute is second is microsecond is tzinfo is nanosecond is unit is fold is None
+        ):
             kind = type(ts_input)
-            if kind is cls:
-                return ts_input
-            if kind is datetime:
-                return cls._from_datetime(ts_input, 0, MICRO)
-            if kind is str and (result := cls._from_plain_text(ts_input)) is not None:
-                return result
+            if year is month is None:
+                if kind is cls:
+                    return ts_input
+                if kind is datetime:
+                    return cls._from_datetime(ts_input, 0, MICRO)
+                if kind is str and (result := cls._from_plain_text(ts_input)) is not None:
+                    return result
+            elif kind is type(year) is int:
+                return cls._from_datetime(datetime(ts_input, year, month), 0, MICRO)
+        parts = (year, month, day, hour, minute, second, microsecond)
         return construct(cls, ts_input, parts, tzinfo, nanosecond, tz, unit, fold)
 
     @classmethod
@@ -344,11 +349,16 @@ class Timestamp(_Timestamp):
         tzinfo: object = object,
         fold: int | None = None,
     ) -> Timestamp:
-        given = dict(zip(_PART_NAMES, (year, month, day, hour, minute, second, microsecond, nanosecond)))
-        for name, value in given.items():
-            if value is not None and not is_integer(value):
-                raise ValueError(f"value must be an integer, received {type(value)} for {name}")
-        year, *rest, nanos = [getattr(self, name) if value is None else int(value) for name, value in given.items()]
+        parts = [year, month, day, hour, minute, second, microsecond, nanosecond]
+        own = self.year, self.month, self.day, self.hour, self.minute, self.second, self.microsecond, self.nanosecond
+        for position, part in enumerate(parts):
+            if part is None:
+                parts[position] = own[position]
+            elif is_integer(part):
+                parts[position] = int(part)
+            else:
+                raise ValueError(f"value must be an integer, received {type(part)} for {_PART_NAMES[position]}")
+        year, *rest, nanos = parts
         reso = NANO if nanosecond is not None else self._creso if microsecond is None else max(self._creso, MICRO)
         tz, fold = self.tzinfo if tzinfo is object else tzinfo, self.fold if fold is None else fold
         if not 0 <= nanos <= 999:
@@ -356,15 +366,15 @@ class Timestamp(_Timestamp):
         if tz is not None:
             moment = attach_zone(datetime(year, *rest, fold=fold), tz, not fold)
             return from_datetime(type(self), moment, None, nanos, reso)
+        if 1 <= year <= 9999 and (result := self._from_datetime(datetime(year, *rest, fold=fold), nanos, reso)):
+            return result
         # A year of the same kind checks the other parts.
-        moment = datetime(year if 1 <= year <= 9999 else year % 400 + 2000, *rest, fold=fold)
+        moment = datetime(year % 400 + 2000, *rest)
         seconds = _time.seconds_of(year, *rest[:5]) if abs(year) < MAX else None
-        if seconds is None or not NAT <= rescale(seconds, SECOND, reso) + PER_SECOND[reso] <= MAX + PER_SECOND[reso]:
+        if seconds is None or not NAT // PER_SECOND[reso] <= seconds <= MAX // PER_SECOND[reso]:
             raise OutOfBoundsDatetime(
                 f"Out of bounds timestamp: {year}{moment:-%m-%d %H:%M:%S} with frequency '{UNIT_NAMES[reso]}'"
             )
-        if moment.year == year:
-            return from_datetime(type(self), moment, None, nanos, reso)
         return from_wall(type(self), seconds, moment.microsecond * 1000 + nanos, None, reso, None)
 
     __replace__ = replace
