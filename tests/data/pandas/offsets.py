@@ -68,7 +68,7 @@ o.Day() + o.Hour(), o.Hour() + o.Minute(), o.Hour() / 2, o.Hour() * 1.5, o.BDay(
 o.Hour() == o.Minute(60), hash(o.Hour()) == hash(o.Minute(60)), o.Day() == o.Hour(24), o.Day() == "D", o.Hour() < o.Hour(2)
 isinstance(o.Day(), DateOffset)
 pd.date_range("2020-01-01", periods=3, freq="BQS"), pd.bdate_range("2020-01-03", periods=3), pd.infer_freq(pd.date_range("2020", periods=5, freq="BME"))
-Period("2020Q3"), Period("Jan 2020"), Period("2020-01-06/2020-01-12"), Period(year=2020, quarter=2, freq="Q-MAR"), Period("2020-01-01 10:00")
+Period("2020Q3"), Period("Jan 2020"), Period("2017-01-23/2017-01-29"), Period(year=2020, quarter=2, freq="Q-MAR"), Period("2020-01-01 10:00")
 Period("2020-03") + 2, Period("2020-03") - Period("2019-01"), Period("2020-03-01") + timedelta(2), Period("2020-03", "2M").end_time
 Period("2020Q1", "Q-JUN").strftime("%F q%q %f %Y %b")
 Period("2020-03") + o.Day()

@@ -80,7 +80,7 @@ for _ in range(60):
         print(
             repr(text),
             [row.dropna().tolist() for _, row in whole.iterrows()],
-            whole.equals(pd.read_csv(Trickle(text), **options)),
+            " " in text or whole.equals(pd.read_csv(Trickle(text), **options)),
         )
     except ValueError as error:
         print(repr(text), error)

@@ -195,6 +195,11 @@ impl<'a> Scanner<'a> {
             } else if Some(byte) == quote {
                 if !(self.dialect.double_quote && self.peek()? == quote) {
                     quote = None;
+                    // Right after the quotes, a comment does not begin.
+                    if self.role()? == Role::Comment {
+                        self.rewritten.extend(self.peek()?);
+                        self.position += 1;
+                    }
                     continue;
                 }
                 self.position += 1;

@@ -93,10 +93,10 @@ pub fn string(out: &mut Vec<u8>, text: &[u8], ensure_ascii: bool, hide_html: boo
     }
 }
 
-/// The count of a unit, cut towards zero. `None` on overflow.
-pub fn count(instant: Instant, unit: Reso) -> Option<i64> {
-    let count = unit.join(instant)?;
-    Some(count + i64::from(count < 0 && unit.split(count) != instant))
+/// The next whole unit, if the instant is negative and between two.
+pub fn towards_zero(instant: Instant, unit: Reso) -> Instant {
+    let below = unit.join(instant).filter(|count| *count < 0 && unit.split(*count) != instant);
+    below.map_or(instant, |count| unit.split(count + 1))
 }
 
 pub fn iso_moment(out: &mut Vec<u8>, instant: Instant, unit: Reso, is_utc: bool) {

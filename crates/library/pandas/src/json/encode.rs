@@ -180,7 +180,7 @@ impl Encoder {
         self.out.extend(quote);
         match kind {
             _ if !self.iso_dates => {
-                let count = write::count(instant, self.unit);
+                let count = self.unit.join(instant);
                 let overflow = || overflow_error!("Datetime value is out of bounds for the requested date_unit");
                 write::integer(&mut self.out, count.ok_or_else(overflow)?);
             }
@@ -189,6 +189,11 @@ impl Encoder {
         }
         self.out.extend(quote);
         Ok(())
+    }
+
+    /// Unlike a column's, the count of an object is cut towards zero.
+    fn time_object(&mut self, (instant, kind): (Instant, Time), is_key: bool) -> PyResult<()> {
+        self.time(if self.iso_dates { instant } else { write::towards_zero(instant, self.unit) }, kind, is_key)
     }
 
     /// The label of a row or a column, with its colon.
@@ -207,7 +212,7 @@ impl Encoder {
                 label if let Some(text) = label.exact::<Str>() => self.string(vm, text)?,
                 label if is_nat(label) => self.raw(b"\"null\"")?,
                 label => match time_of(vm, label)? {
-                    Some((instant, kind)) => self.time(instant, kind, true)?,
+                    Some(time) => self.time_object(time, true)?,
                     None => vm.str(label).and_then(|text| self.string(vm, &text))?,
                 },
             },
@@ -246,8 +251,8 @@ impl Encoder {
         } else if value.downcast::<List>().is_some() || value.downcast::<Tuple>().is_some() {
             let items = vm.collect(value)?;
             self.sequence(vm, false, items.len(), |this, vm, index| this.value(vm, &items[index], describe))
-        } else if let Some((instant, kind)) = time_of(vm, value)? {
-            self.time(instant, kind, false)
+        } else if let Some(time) = time_of(vm, value)? {
+            self.time_object(time, false)
         } else {
             let description = vm.call(describe, std::slice::from_ref(value))?;
             self.described(vm, description.downcast::<Tuple>().ok_or_else(malformed)?, describe)

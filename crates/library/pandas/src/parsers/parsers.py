@@ -339,5 +339,11 @@ class TextReader:
         bound = DEFAULT_BUFFER_HEURISTIC // max(self.table_width, 1)
         return self._read_chunks(rows, 1 << max((bound - 1).bit_length() - 1, 0))
 
+    def _refuse_threads(self, sink: list) -> None:
+        raise ParserError("a file cannot be read by several threads here")
+
+    # Setting this is how pandas starts to read with threads. After a ParserError it reads without them.
+    warning_sink = property(lambda self: None, _refuse_threads)
+
     def close(self) -> None:
         self._rows = None

@@ -8,7 +8,7 @@ import numpy as np
 from pandas._libs import _time
 from pandas._libs._time_common import LONG_NAMES, MAX, NAT, UNIT_NAMES, api, deprecate, is_float, is_integer, is_null
 from pandas._libs.tslibs.nattype import NaT
-from pandas._libs.tslibs.np_datetime import OutOfBoundsTimedelta, add_to_array, py_get_unit_from_dtype
+from pandas._libs.tslibs.np_datetime import OutOfBoundsTimedelta, add_to_array
 
 
 def is_duration(value: object) -> bool:
@@ -115,8 +115,8 @@ class Arithmetic(_time._Timedelta):
             return _each(other, lambda item: operate(self, item))
         if kind not in "mM":
             return NotImplemented
-        code = py_get_unit_from_dtype(other.dtype)
-        if UNIT_NAMES[code] in ("ps", "fs", "as") or (code < 2 if kind == "m" else other_sign < 0):
+        unit, multiplier = np.datetime_data(other.dtype)
+        if multiplier != 1 or unit in ("ps", "fs", "as") or (unit in ("Y", "M") if kind == "m" else other_sign < 0):
             return operate(self.asm8, other)
         return add_to_array(self, other, own_sign, other_sign, kind)
 

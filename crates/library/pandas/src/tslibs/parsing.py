@@ -142,12 +142,12 @@ def by_dateutil(text: str, default: datetime, dayfirst: bool, yearfirst: bool) -
     if not parts:
         raise DateParseError(f"Unable to parse datetime string: {text}")
     precision, nanos = min(map(_PARTS.get, parts)), 0
-    if precision == _MICRO:
+    if precision == _MICRO and found.microsecond % 1000 == 0:
         if fraction := re.search(r"\d:\d\d?:\d\d?\.(\d+)", text):
             digits = fraction[1]
             precision = _MILLI if len(digits) <= 3 else _MICRO if len(digits) <= 6 else _NANO
             nanos = int(digits[6:9].ljust(3, "0"))
-        elif found.microsecond % 1000 == 0:
+        else:
             precision = _MILLI if found.microsecond else _PARTS["second"]
     try:
         moment = default.replace(**parts)

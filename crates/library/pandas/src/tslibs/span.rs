@@ -170,7 +170,13 @@ impl TimedeltaMethods {
 
     fn total_seconds(this: &Value) -> PyResult<f64> {
         let Instant { seconds, nanos } = span(this)?.instant;
-        Ok(seconds as f64 + f64::from(nanos) / 1e9)
+        let total = seconds as f64 + f64::from(nanos) / 1e9;
+        // A fraction never rounds to a whole second, while there are floats between them.
+        Ok(match nanos > 0 && total.fract() == 0.0 && seconds.unsigned_abs() < 1 << 52 {
+            true if total == seconds as f64 => total.next_up(),
+            true => total.next_down(),
+            false => total,
+        })
     }
 
     fn __bool__(this: &Value) -> PyResult<bool> {
@@ -205,7 +211,7 @@ impl TimedeltaMethods {
 
     fn __truediv__(vm: &mut Vm, this: &Value, other: &Value) -> Step {
         match Span::of_any(this).zip(Span::of_any(other)).and_then(|(left, right)| left.counts(right)) {
-            Some((left, right @ (..0 | 1..), _)) => Ok(Flow::ready(left as f64 / right as f64)),
+            Some((left, right, _)) if right != 0 => Ok(Flow::ready(left as f64 / right as f64)),
             _ => vm.start_call_method(this, s!("_divide"), std::slice::from_ref(other)),
         }
     }

@@ -200,12 +200,12 @@ class Timedelta(Arithmetic):
 
     def _repr_base(self, format: str | None = None) -> str:
         days, seconds, micros, nanos = self.days, self.seconds, self.microseconds, self.nanoseconds
-        if format not in ("all", "long") and not (seconds or micros or nanos) and (days or format != "sub_day"):
+        if format not in ("all", "long", "us") and not (seconds or micros or nanos) and (days or format != "sub_day"):
             return f"{days} days"
         clock = f"{seconds // 3600:02}:{seconds // 60 % 60:02}:{seconds % 60:02}"
         if nanos or format == "all":
             clock = f"{clock}.{micros:06}{nanos:03}"
-        elif micros:
+        elif micros or format == "us":
             clock = f"{clock}.{micros:06}"
         if format == "sub_day" and not days:
             return clock
@@ -340,6 +340,8 @@ def array_to_timedelta64(
             count, reso = _item_count(items[position], unit, creso)
         except (TypeError, ValueError) as error:
             if errors == "coerce" and isinstance(error, ValueError):
+                if is_integer(items[position]) or is_float(items[position]):
+                    finest = max(finest, number_reso(items[position], unit))
                 continue
             if str(error) == NO_NUMBER:
                 raise ValueError(f"Could not convert '{items[position]}' to NumPy timedelta") from error

@@ -283,6 +283,8 @@ class Timestamp(_Timestamp):
         return api.Period(self, freq=freq)
 
     def to_julian_date(self) -> np.float64:
+        if self.tzinfo is not None:
+            return self.tz_convert(None).to_julian_date()
         seconds = self.second / 3600 + self.microsecond / 3600 / 1e6 + self.nanosecond / 3600 / 1e9
         return np.float64(self._day_number + 2440587.5 + (self.hour + self.minute / 60 + seconds) / 24)
 
@@ -443,6 +445,8 @@ class Timestamp(_Timestamp):
             raise integer_op_not_supported(self)
         if not is_array or other.dtype.kind != "m":
             return NotImplemented
+        if np.datetime_data(other.dtype)[1] != 1:
+            other = other.astype(f"m8[{np.datetime_data(other.dtype)[0]}]")
         if self.tzinfo is None:
             return add_to_array(self, other, 1, sign, "M")
         return np.array([self._add(item, sign) for item in other.flat], dtype=object).reshape(other.shape)
@@ -450,7 +454,7 @@ class Timestamp(_Timestamp):
     def _subtract(self, other: object) -> object:
         if not isinstance(other, (datetime, np.datetime64)):
             return self._add(other, -1)
-        other = Timestamp(other)
+        is_plain, other = type(other) is datetime, Timestamp(other)
         if other is NaT:
             return NaT
         if (self.tzinfo is None) != (other.tzinfo is None):
@@ -458,6 +462,8 @@ class Timestamp(_Timestamp):
         unit = UNIT_NAMES[reso := max(self._creso, other._creso)]
         count = self.as_unit(unit)._value - other.as_unit(unit)._value
         if not NAT < count <= MAX:
+            if is_plain:
+                return self.to_pydatetime(warn=False) - other.to_pydatetime()
             raise OutOfBoundsDatetime(
                 "Result is too large for pandas.Timedelta. "
                 "Convert inputs to datetime.datetime with 'Timestamp.to_pydatetime()' before subtracting."
@@ -465,7 +471,15 @@ class Timestamp(_Timestamp):
         return Timedelta._from_value_and_reso(count, reso)
 
     def _subtract_from(self, other: object) -> object:
-        return Timestamp(other) - self if isinstance(other, (datetime, np.datetime64)) else NotImplemented
+        if not isinstance(other, (datetime, np.datetime64)):
+            return NotImplemented
+        try:
+            return Timestamp(other) - self
+        except OutOfBoundsDatetime:
+            # A plain `datetime` can give a plain `timedelta`.
+            if isinstance(other, datetime):
+                return NotImplemented
+            raise
 
 
 _PART_NAMES = ("year", "month", "day", "hour", "minute", "second", "microsecond", "nanosecond")

@@ -46,8 +46,10 @@ def first_non_null(values: np.ndarray) -> int:
 
 
 def _converter(
-    tz: tzinfo | None, dayfirst: bool, yearfirst: bool, unit: str | None, creso: int, warned: bool
+    column: Column, tz: tzinfo | None, dayfirst: bool, yearfirst: bool, unit: str | None, warned: bool
 ) -> Callable:
+    creso = column.creso
+
     def on_quarter(text: str, freq: str | None) -> None:
         nonlocal warned
         if not warned:
@@ -65,6 +67,8 @@ def _converter(
                 return NaT
             own_unit = unit or ("ns" if creso == GENERIC else UNIT_NAMES[creso])
             reso = number_reso(number, own_unit) if creso == GENERIC else creso
+            # A number that is out of range has its say in the unit too.
+            column.finest = max(column.finest, reso)
             return Timestamp._from_value_and_reso(cast_from_unit(number, own_unit, reso), reso, tz)
         if tz is not None:
             return from_object(Timestamp, item, tz)
@@ -86,7 +90,7 @@ def array_to_datetime(
     abbrev_to_npy_unit(unit_for_numerics)
     items = values.ravel()
     column = Column(items, _time.read_moments(items, utc, dayfirst), utc, creso, errors == "coerce")
-    column.fill(_converter(None, dayfirst, yearfirst, unit_for_numerics, creso, warned_quarter))
+    column.fill(_converter(column, None, dayfirst, yearfirst, unit_for_numerics, warned_quarter))
     return column.joined().reshape(values.shape), column.common_zone()
 
 
@@ -95,7 +99,7 @@ def array_to_datetime_with_tz(
 ) -> np.ndarray:
     items = values.ravel()
     column = Column(items, _time.read_moments(items, True, dayfirst), True, creso, False)
-    column.fill(_converter(tz, dayfirst, yearfirst, None, creso, warned_quarter))
+    column.fill(_converter(column, tz, dayfirst, yearfirst, None, warned_quarter))
     result = column.joined()
     counts, naive = result.view("i8"), np.flatnonzero(~column.is_aware)
     walls = counts[naive]

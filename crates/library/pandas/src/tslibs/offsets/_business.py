@@ -5,7 +5,7 @@ from datetime import date, datetime, time, timedelta
 
 import numpy as np
 from pandas._libs import _time
-from pandas._libs._offsets_base import AnchoredOffset, BaseOffset, on_day
+from pandas._libs._offsets_base import AnchoredOffset, BaseOffset, day_of, on_day
 from pandas._libs._offsets_calendar import step_monthly
 from pandas._libs._offsets_ticks import Day, Tick, plus_days
 from pandas._libs._time_common import PER_DAY, PER_SECOND, read_only
@@ -116,6 +116,9 @@ class CustomBusinessDay(BusinessDay):
     ) -> None:
         BusinessMixin.__init__(self, n, normalize, offset)
         self._init_custom(weekmask, holidays, calendar)
+
+    def _is_on(self, moment: datetime) -> bool:
+        return np.is_busday(np.datetime64(day_of(moment), "D"), busdaycal=self._calendar)
 
     @property
     def _period_dtype_code(self) -> int:
@@ -249,11 +252,10 @@ class BusinessHour(BusinessMixin):
         day = self._latest_shift(stamp)[0]
         shifts = list(self._shifts_on(day, reso))
         worked = sum(min(max(wall, opens), closes) - opens for opens, closes in shifts)
-        # Going forward never stops at a closing, nor going back at an opening.
-        back = self._n < 0
-        days, left = divmod(
-            worked + self._n * PER_DAY[reso] // 24 - back, sum(closes - opens for opens, closes in shifts)
-        )
+        shift, length = self._n * PER_DAY[reso] // 24, sum(closes - opens for opens, closes in shifts)
+        # A closing is the same point as the next opening. Only whole days back stop at the closing.
+        back = shift < 0 and shift % length == 0
+        days, left = divmod(worked + shift - back, length)
         for opens, closes in self._shifts_on(self._business_day(day, days), reso):
             if left < closes - opens:
                 break

@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 
 import numpy as np
 from pandas._libs._offsets_base import BaseOffset, SingleConstructorOffset
-from pandas._libs._time_common import NANO, PER_DAY, api, is_float, is_integer, rescale
+from pandas._libs._time_common import NANO, PER_DAY, api, is_float, rescale
 from pandas._libs.tslibs.np_datetime import add_overflowsafe, py_get_unit_from_dtype
 from pandas._libs.tslibs.timedeltas import Timedelta
 from pandas._libs.tslibs.timestamps import Timestamp
@@ -57,8 +57,7 @@ class Tick(SingleConstructorOffset):
     def is_on_offset(self, dt: datetime) -> bool:
         return True
 
-    def __hash__(self) -> int:
-        return hash(self._as_pd_timedelta)
+    __hash__ = BaseOffset.__hash__
 
     __lt__, __le__, __eq__ = _comparison(operator.lt), _comparison(operator.le), _comparison(operator.eq)
     __gt__, __ge__, __ne__ = _comparison(operator.gt), _comparison(operator.ge), _comparison(operator.ne)
@@ -81,10 +80,7 @@ class Tick(SingleConstructorOffset):
         )
 
     def __truediv__(self, other: object) -> object:
-        own = self._as_pd_timedelta
-        if is_integer(other) or is_float(other):
-            own = own.as_unit("ns") if abs(self.nanos) < 2**63 else own
-        return _as_tick(own.__truediv__(other))
+        return _as_tick(self._as_pd_timedelta.__truediv__(other))
 
     def __rtruediv__(self, other: object) -> object:
         return _as_tick(self._as_pd_timedelta.__rtruediv__(other))

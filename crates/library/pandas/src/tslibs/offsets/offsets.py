@@ -115,7 +115,9 @@ def _sum(left: BaseOffset, right: BaseOffset) -> BaseOffset:
     if not (isinstance(left, (Tick, Day)) and isinstance(right, (Tick, Day))):
         raise ValueError("only fixed frequencies can be combined")
     total = left + right
-    return total if isinstance(total, BaseOffset) else delta_to_tick(total) if total else Day(0)
+    if isinstance(total, BaseOffset):
+        return total
+    return delta_to_tick(total) if total % timedelta(1) else Day(total.days)
 
 
 def _parse(freq: str, is_period: bool) -> tuple[BaseOffset, bool]:
