@@ -47,7 +47,7 @@ kinds += [kind(holidays=holidays) for kind in (o.CDay, o.CBMonthEnd, o.CBMonthBe
 kinds += [DateOffset(months=1, days=2), DateOffset(day=31, weekday=4), DateOffset(hours=5)]
 warnings.simplefilter("ignore", pd.errors.PerformanceWarning)
 for kind in kinds:
-    stepped = [digest(start + kind * n for start in starts) for n in (-9, -1, 1, 8)]
+    stepped = [digest(start + kind * n for start in starts) for n in (-7, -1, 1, 9)]
     rolled = digest((kind.is_on_offset(start), kind.rollback(start), kind.rollforward(start)) for start in starts)
     print(kind, kind.freqstr, stepped, rolled, digest(starts - kind), pickle.loads(pickle.dumps(kind)) == kind)
 

@@ -227,7 +227,7 @@ class TextReader:
             return None
         if position >= len(self.header[0]):
             return str(position)
-        return tuple([row[position] for row in self.header[:-1]]) if self._has_levels else self.header[0][position]
+        return tuple([row[position] for row in self.header]) if self._has_levels else self.header[0][position]
 
     def _chosen(self) -> list[tuple[int, Hashable]]:
         """The index and the name of each column that is read."""
