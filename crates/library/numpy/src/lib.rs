@@ -26,9 +26,9 @@ mod random;
 pub mod scalar;
 pub mod select;
 pub mod sort;
+mod strings;
 mod text;
 pub mod ufunc;
-mod unwritten;
 
 use prelude::*;
 

@@ -17,7 +17,7 @@ pub use numbers::loop_for;
 pub use promote::{Operand, canonical, promote, promote_all, promote_kinds, result_type};
 pub use rules::{can_cast, casting, check, is_safe_kind, unit_casting};
 pub use text::string_item;
-pub use texts::{TextBuilder, Texts, trimmed};
+pub use texts::{TextBuilder, Texts, trimmed, unrepeated};
 
 use crate::array::BLOCK_BYTES;
 use crate::prelude::*;

@@ -4,6 +4,7 @@ use montane_arrays::cast::{self, Count, Loop, Mishaps};
 
 use super::blocks::in_blocks;
 use crate::prelude::*;
+use crate::ufunc::{self, Faults};
 
 /// The loop between two kinds of native numbers.
 pub fn loop_for(from: Kind, to: Kind) -> Option<Loop> {
@@ -31,13 +32,9 @@ pub(super) fn convert(vm: &mut Vm, from: &Array, to: &Array) -> PyResult<()> {
     report(vm, mishaps)
 }
 
-pub(super) fn report(vm: &mut Vm, mishaps: Mishaps) -> PyResult<()> {
-    for (happened, name) in [(mishaps.overflow, "overflow"), (mishaps.invalid, "invalid value")] {
-        if happened {
-            vm.warn(&exc::RUNTIME_WARNING, &format!("{name} encountered in cast"))?;
-        }
-    }
-    Ok(())
+fn report(vm: &mut Vm, Mishaps { overflow, underflow, invalid }: Mishaps) -> PyResult<()> {
+    let faults = Faults::OVERFLOW.when(overflow) | Faults::UNDERFLOW.when(underflow) | Faults::INVALID.when(invalid);
+    ufunc::report(vm, faults, "cast")
 }
 
 /// Any number, in a form that is equal only for equal values. All NaNs are one.

@@ -97,12 +97,13 @@ impl Operand {
         }))
     }
 
-    fn class_name(&self) -> String {
+    /// The DType class by which messages name it.
+    pub fn class(&self) -> &'static Ref<Type> {
         match self {
-            Self::Strong(dtype) => classes::class_of(dtype.kind()).message_name(),
-            Self::Weak(Kind::Int64) => "numpy.dtypes._PyLongDType".into(),
-            Self::Weak(Kind::Float64) => "numpy.dtypes._PyFloatDType".into(),
-            Self::Weak(_) => "numpy.dtypes._PyComplexDType".into(),
+            Self::Strong(dtype) => classes::class_of(dtype.kind()),
+            Self::Weak(Kind::Int64) => &classes::PYTHON_INT,
+            Self::Weak(Kind::Float64) => &classes::PYTHON_FLOAT,
+            Self::Weak(_) => &classes::PYTHON_COMPLEX,
         }
     }
 }
@@ -114,7 +115,7 @@ fn promotion_error(vm: &mut Vm, message: &str) -> PyErr {
 
 #[cold]
 fn nothing_in_common(vm: &mut Vm, a: &DType, b: &Operand) -> PyErr {
-    let (a, b) = (Operand::Strong(a.clone()).class_name(), b.class_name());
+    let (a, b) = (classes::class_of(a.kind()).message_name(), b.class().message_name());
     let message = format!(
         "The DTypes <class '{a}'> and <class '{b}'> do not have a common DType. For example they cannot be stored in a \
          single array unless the dtype is `object`."

@@ -10,6 +10,12 @@ pub fn trimmed<T: Copy + Default + PartialEq>(item: &[T]) -> &[T] {
     &item[..item.iter().rposition(|unit| *unit != T::default()).map_or(0, |last| last + 1)]
 }
 
+/// The array, or just its one item if that is broadcast to every place.
+pub fn unrepeated(array: &Array) -> PyResult<Array> {
+    let is_one_item = !array.is_empty() && array.strides().iter().all(|stride| *stride == 0);
+    if is_one_item { array.at_offset(array.offset()) } else { Ok(array.clone()) }
+}
+
 enum Source {
     Bytes(Elements<u8>),
     Characters(Elements<u32>),
@@ -20,22 +26,26 @@ enum Source {
 pub struct Texts {
     source: Source,
     width: usize,
+    /// The index of the last string that is stored. One that is broadcast is stored once.
+    last: usize,
     encoded: Vec<u8>,
 }
 
 impl Texts {
     pub fn of(vm: &mut Vm, array: &Array) -> PyResult<Self> {
+        let array = &unrepeated(array)?;
         let source = match array.kind() {
             Kind::String => Source::Objects(array.objects(vm)?),
             Kind::Unicode => Source::Characters(array.clone().into_dtype(vm, &array.dtype().native()?)?.raw(vm)?),
             _ => Source::Bytes(array.raw(vm)?),
         };
-        Ok(Self { source, width: array.dtype().width(), encoded: Vec::new() })
+        Ok(Self { source, width: array.dtype().width(), last: array.len().saturating_sub(1), encoded: Vec::new() })
     }
 
     /// The string at `index`, which is in range, or `None` for a missing one that has no text. It charges the VM.
     #[inline]
     pub fn get(&mut self, vm: &mut Vm, index: usize) -> PyResult<Option<&[u8]>> {
+        let index = index.min(self.last);
         let text = match &self.source {
             Source::Bytes(all) => Some(trimmed(&all[index * self.width..][..self.width])),
             Source::Characters(all) => {

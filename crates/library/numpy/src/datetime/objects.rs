@@ -12,11 +12,11 @@ const DAY_MICROS: i64 = 86_400_000_000;
 const MICRO_ATTOS: u64 = 1_000_000_000_000;
 
 /// The count and the unit of a numpy scalar, or of an array without dimensions, that has this kind.
-fn numpy_count(vm: &mut Vm, kind: Kind, value: &Value) -> PyResult<Option<(i64, Unit)>> {
-    let array = match value.downcast::<NdArray>() {
-        Some(array) => Some(array.get()),
-        None => scalar::to_array(vm, value)?,
-    };
+fn numpy_count(kind: Kind, value: &Value) -> PyResult<Option<(i64, Unit)>> {
+    if let Some((count, dtype)) = scalar::time_of(value) {
+        return Ok((dtype.kind() == kind).then(|| (count, dtype.unit())));
+    }
+    let array = value.downcast::<NdArray>().map(|array| array.get());
     let Some(array) = array.filter(|array| array.kind() == kind && array.ndim() == 0) else { return Ok(None) };
     let count: i64 = array.read_at(array.offset())?;
     Ok(Some((if array.dtype().is_swapped() { count.swap_bytes() } else { count }, array.dtype().unit())))
@@ -24,7 +24,7 @@ fn numpy_count(vm: &mut Vm, kind: Kind, value: &Value) -> PyResult<Option<(i64, 
 
 /// A datetime or a timedelta from any object, in `unit`, or else in the one that suits the object.
 pub fn count_of(vm: &mut Vm, kind: Kind, value: &Value, unit: Option<Unit>, rule: Casting) -> PyResult<(i64, Unit)> {
-    if let Some((count, own)) = numpy_count(vm, kind, value)? {
+    if let Some((count, own)) = numpy_count(kind, value)? {
         let unit = unit.unwrap_or(own);
         if count != NAT && own != unit {
             check_unit_cast(&format!("NumPy {} scalar", kind.name()), kind, own, unit, rule)?;
@@ -32,6 +32,8 @@ pub fn count_of(vm: &mut Vm, kind: Kind, value: &Value, unit: Option<Unit>, rule
         return Ok((rescaled(kind, count, own, unit)?, unit));
     }
     let found = if kind == Kind::Datetime { datetime(vm, value, unit)? } else { timedelta(vm, value, unit, rule)? };
+    // An object like pandas's `NaT` has had a warning of its own.
+    let has_warned = kind == Kind::Datetime && found.is_some() && option_text("", value).is_err();
     let (count, unit) = match found {
         Some(found) => found,
         None if rule == Casting::Unsafe || value.is_none() && rule == Casting::SameKind => {
@@ -39,7 +41,7 @@ pub fn count_of(vm: &mut Vm, kind: Kind, value: &Value, unit: Option<Unit>, rule
         }
         None => return Err(value_error!("Could not convert object to NumPy {}", kind.c_name())),
     };
-    if unit.is_generic() {
+    if unit.is_generic() && !has_warned {
         warn_generic(vm)?;
     }
     Ok((count, unit))

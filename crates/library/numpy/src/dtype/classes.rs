@@ -19,6 +19,8 @@ classes!(
     COMPLEX_FLOATING(INEXACT) "ComplexFloatingAbstractDType",
 );
 
+classes!(PYTHON_INT(INTEGER) "_PyLongDType", PYTHON_FLOAT(FLOATING) "_PyFloatDType", PYTHON_COMPLEX(COMPLEX_FLOATING) "_PyComplexDType");
+
 pub static ABSTRACT: [&Class; 7] = [&NUMBER, &INTEGER, &SIGNED, &UNSIGNED, &INEXACT, &FLOATING, &COMPLEX_FLOATING];
 
 macro_rules! concrete {

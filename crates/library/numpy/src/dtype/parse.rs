@@ -8,11 +8,6 @@ use crate::arguments::Integers;
 use crate::prelude::*;
 use crate::{datetime, scalar};
 
-/// `np.generic`
-pub(super) fn generic() -> Ref<Type> {
-    scalar::class_of(Kind::Bool).base().unwrap_or_else(|| Ref::clone(&OBJECT))
-}
-
 /// Calls one of the helpers that numpy's Python has for its core.
 pub(crate) fn call_internal(vm: &mut Vm, name: &Ref<Str>, args: &[Value]) -> PyResult<Value> {
     let function = vm.import_attr("numpy._core._internal", name)?;
@@ -88,7 +83,7 @@ fn of_class(vm: &mut Vm, class: &Ref<Type>) -> PyResult<DType> {
             DType::described(Descriptor { class: Some(class.clone()), ..model.unwrap_or(Kind::Void.into()).draft() })
         }
         Some(kind) => Ok(kind.into()),
-        None if class.is_subclass(&generic()) => Err(abstract_class(class)),
+        None if class.is_subclass(&scalar::GENERIC) => Err(abstract_class(class)),
         None => Ok(of_attribute(vm, class.as_value())?.unwrap_or(Kind::Object.into())),
     }
 }

@@ -76,7 +76,7 @@ fn publish_classes(vm: &mut Vm) -> PyResult<()> {
 /// A subclass of `np.generic` itself, and the scalar class of any other dtype.
 fn scalar_class(vm: &mut Vm, value: &Value) -> PyResult<Ref<Type>> {
     match value.downcast::<Type>() {
-        Some(class) if class.is_subclass(&super::parse::generic()) => Ok(class.clone()),
+        Some(class) if class.is_subclass(&crate::scalar::GENERIC) => Ok(class.clone()),
         _ => Ok(DType::parse(vm, value)?.scalar_class()),
     }
 }

@@ -44,7 +44,7 @@ fn source_to_cast(vm: &mut Vm, target: Kind, value: &Value) -> PyResult<Option<A
     match (kind_of(value), target) {
         (None, _) => Ok(None),
         (Some(kind), _) if kind == target && matches!(kind, Kind::Bytes | Kind::Unicode) => Ok(None),
-        (Some(Kind::Unicode), Kind::String | Kind::Datetime) => Ok(None),
+        (Some(Kind::Unicode), Kind::Datetime) | (_, Kind::String) => Ok(None),
         // A signed integer refuses what it cannot hold.
         _ if target.family() == b'i' => Ok(None),
         _ => to_array(vm, value),

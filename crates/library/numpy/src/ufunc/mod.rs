@@ -20,7 +20,6 @@ mod methods;
 mod objects;
 mod operators;
 mod overrides;
-mod pending;
 mod reduce;
 mod resolve;
 mod round;
@@ -37,7 +36,7 @@ pub use errstate::report;
 pub use inventory::submit;
 pub use montane_arrays::ops::Faults;
 pub use operators::{compare, operate, should_defer, ufunc_of};
-pub use resolve::{Plan, Request};
+pub use resolve::{Plan, Request, own_dtype};
 
 use crate::prelude::*;
 

@@ -7,10 +7,9 @@ use smallvec::SmallVec;
 use super::arguments::{Fixed, parse_signature};
 use super::catalog::{ISNAT, LOGICAL_NOT, NEGATIVE, SUBTRACT};
 use super::definition::{Loop, Promotion};
-use super::{Body, Callee, Definition, pending, reduce, time};
+use super::{Body, Callee, Definition, reduce, time};
 use crate::arguments::numpy_error;
 use crate::cast::{self, Operand};
-use crate::dtype::classes;
 use crate::prelude::*;
 
 /// What is known when a loop is chosen.
@@ -52,7 +51,7 @@ impl Sort {
 }
 
 /// The dtype that an operand would have on its own.
-pub(super) fn own_dtype(operand: &Operand) -> DType {
+pub fn own_dtype(operand: &Operand) -> DType {
     match operand {
         Operand::Strong(dtype) => dtype.clone(),
         Operand::Weak(kind) => (*kind).into(),
@@ -191,7 +190,7 @@ pub(super) fn resolve(vm: &mut Vm, request: &Request<'_>) -> PyResult<Plan> {
     let special = match definition.resolver {
         Some(resolver) => resolver(vm, request)?,
         None if !mentions(|kind| !kind.is_number()) => None,
-        None if mentions(|kind| matches!(kind.family(), b'S' | b'U' | b'T')) => pending::resolve_strings(vm, request)?,
+        None if mentions(Kind::is_text) => crate::strings::resolve(vm, request)?,
         None if mentions(Kind::is_time) && is_special() => time::resolve(vm, request)?,
         None => None,
     };
@@ -223,10 +222,7 @@ impl Request<'_> {
 
     /// numpy's error for operands that have no loop, which names their classes.
     pub fn no_loop(&self, vm: &mut Vm) -> PyErr {
-        let class = |input: &Operand| match input {
-            Operand::Strong(dtype) => classes::class_of(dtype.kind()).to_value(),
-            Operand::Weak(kind) => classes::class_of(*kind).to_value(),
-        };
+        let class = |input: &Operand| input.class().to_value();
         let outputs =
             self.fixed[self.inputs.len()..].iter().map(|kind| kind.map(|kind| class(&Operand::Strong(kind.into()))));
         let types: Vec<Value> = self.inputs.iter().map(class).chain(outputs.map(Value::from)).collect();
@@ -243,7 +239,7 @@ impl Request<'_> {
     }
 
     /// numpy's error for two operands that do not go together.
-    pub(super) fn mismatch(&self, vm: &mut Vm) -> PyErr {
+    pub fn mismatch(&self, vm: &mut Vm) -> PyErr {
         match self.input_dtypes(vm) {
             Ok(dtypes) => ufunc_error(vm, self.definition.into(), s!("_UFuncBinaryResolutionError"), &[dtypes.into()]),
             Err(error) => error,
