@@ -12,8 +12,8 @@ import subprocess
 import montane
 
 MODULES = [
-    "bs4", "dateutil.parser", "jinja2", "markdown", "networkx", "openpyxl", "pypdf", "pytest", "pytz", "sympy",
-    "tabulate", "typing_extensions", "xlsxwriter", "yaml",
+    "bs4", "dateutil.parser", "jinja2", "markdown", "matplotlib.pyplot", "networkx", "numpy", "openpyxl", "pandas",
+    "PIL.Image", "pypdf", "pytest", "pytz", "seaborn", "sympy", "tabulate", "typing_extensions", "xlsxwriter", "yaml",
 ]  # fmt: skip
 
 

@@ -54,3 +54,10 @@ def test_dump_inside_a_jinja_filter_is_small_and_finishes_elsewhere(standard_poo
     assert len(saved) < 500_000
     with montane.Monty(binary_path=standard_binary()) as other, other.checkout() as session:
         assert session.load_snapshot(saved).resume({"return_value": 3}).output == "tea costs 3"
+
+
+def test_copy_of_numpy_outside_the_bundle_gets_no_compiled_modules(standard_pool):
+    files = {"numpy/__init__.py": "from ._core import _multiarray_umath", "numpy/_core/__init__.py": ""}
+    refusal = pytest.raises(montane.MontyRuntimeError, match="numpy runs only from a bundle")
+    with standard_pool.checkout(workspace=montane.Workspace(files=files)) as session, refusal:
+        session.feed_run("import numpy")

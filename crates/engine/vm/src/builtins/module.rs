@@ -26,6 +26,17 @@ struct ModuleIndex {
     classes: Vec<(&'static str, &'static Class)>,
 }
 
+/// Each class that is an attribute of a module, with the module's name and its own.
+fn exported_classes() -> &'static [(&'static str, &'static str, &'static Class)] {
+    static CLASSES: OnceLock<Vec<(&str, &str, &Class)>> = OnceLock::new();
+    let exported = |&ClassEntry(class): &ClassEntry| {
+        let def = class.def().filter(|def| def.exported)?;
+        let (module, name) = def.name.rsplit_once('.').unwrap_or(("builtins", def.name));
+        Some((module, name, class))
+    };
+    CLASSES.get_or_init(|| inventory::iter::<ClassEntry>().filter_map(exported).collect())
+}
+
 #[doc(hidden)]
 pub struct ModuleEntry(pub &'static ModuleDef);
 
@@ -85,12 +96,8 @@ impl ModuleDef {
 
     fn index(&'static self) -> &'static ModuleIndex {
         self.index.get_or_init(|| {
-            let exported = |&ClassEntry(class): &ClassEntry| {
-                let def = class.def().filter(|def| def.exported)?;
-                let (module, name) = def.name.rsplit_once('.').unwrap_or(("builtins", def.name));
-                (module == self.name).then_some((name, class))
-            };
-            let mut classes: Vec<_> = inventory::iter::<ClassEntry>().filter_map(exported).collect();
+            let own = exported_classes().iter().filter(|(module, ..)| *module == self.name);
+            let mut classes: Vec<_> = own.map(|&(_, name, class)| (name, class)).collect();
             classes.sort_unstable_by_key(|&(name, _)| name);
             ModuleIndex { members: MemberIndex::of(std::iter::once(self.owner())), classes }
         })

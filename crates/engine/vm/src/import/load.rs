@@ -57,7 +57,11 @@ impl Search {
 
     /// Runs the module's source in a new module, or in `existing`.
     pub fn load(self, vm: &mut Vm, may_ask_host: bool, existing: Option<Ref<Module>>) -> Step {
-        match Linked::find(&self.name) {
+        let linked = Linked::find(&self.name);
+        if linked.is_some() && self.parent.is_some() {
+            super::packaged::require_bundled_parent(vm, &self.name)?;
+        }
+        match linked {
             Some(Linked::Native(def)) => {
                 let module = existing.map_or_else(|| Module::native(def), Ok)?;
                 if def.is_package {

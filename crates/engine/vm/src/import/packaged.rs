@@ -46,6 +46,17 @@ pub fn find(packages: &Packages, search: &ModuleSearch) -> PyResult<Option<Value
     Ok(None)
 }
 
+/// Refuses a compiled module to a copy of its package that is not from a bundle, and so may be of any version.
+pub fn require_bundled_parent(vm: &Vm, module: &Str) -> PyResult<()> {
+    let top = module.as_str().and_then(|name| name.split('.').next());
+    let Some(hosted) = standard::HOSTED.iter().find(|hosted| Some(hosted.package) == top) else { return Ok(()) };
+    let package = vm.modules().get_name(&Str::new(hosted.package)).and_then(|it| it.into_ref::<Module>().ok());
+    let file = package.and_then(|it| it.dict.get_name(s!("__file__"))?.into_ref::<Str>().ok());
+    let Some(file) = file.filter(|file| within_packages(&file.to_str_lossy()).is_none()) else { return Ok(()) };
+    let (name, remedy) = (hosted.distribution, standard::REMEDY);
+    Err(error!(exc::IMPORT_ERROR, "{name} runs only from a bundle, so {file} must not be on the path: {remedy}"))
+}
+
 /// How to get a module that is not found, if it is of the standard set.
 pub fn advice(name: &Str) -> Option<&'static str> {
     standard::MODULES.iter().any(|module| *name == **module).then_some(standard::REMEDY)

@@ -1,5 +1,7 @@
 //! Finding the members of builtin classes and modules, which any file may declare.
 
+use std::sync::LazyLock;
+
 use super::{Member, Owner};
 use crate::builtins::str::{hash_text, same_text};
 use crate::prelude::*;
@@ -12,6 +14,19 @@ pub struct MemberTable {
 
 inventory::collect!(MemberTable);
 
+fn members_of(owner: Owner) -> Vec<&'static Member> {
+    // The registry is a long linked list, and each class that is used asks for every one of its ancestors.
+    static BY_OWNER: LazyLock<Vec<(usize, &[&Member])>> = LazyLock::new(|| {
+        let tables = inventory::iter::<MemberTable>().map(|table| (table.owner.address().addr(), table.members));
+        let mut tables: Vec<_> = tables.collect();
+        tables.sort_unstable_by_key(|&(owner, _)| owner);
+        tables
+    });
+    let owner = owner.address().addr();
+    let rest = &BY_OWNER[BY_OWNER.partition_point(|&(other, _)| other < owner)..];
+    rest.iter().take_while(|&&(other, _)| other == owner).flat_map(|&(_, members)| members).copied().collect()
+}
+
 /// A hash table of members by name.
 pub(crate) struct MemberIndex {
     slots: Box<[Option<(i64, &'static Member)>]>,
@@ -22,10 +37,6 @@ pub(crate) struct MemberIndex {
 impl MemberIndex {
     /// The members of these owners; an earlier owner hides a later one's.
     pub fn of(owners: impl Iterator<Item = Owner>) -> Self {
-        let members_of = |owner: Owner| -> Vec<&'static Member> {
-            let tables = inventory::iter::<MemberTable>().filter(|table| table.owner.address() == owner.address());
-            tables.flat_map(|table| table.members).copied().collect()
-        };
         let mut groups: Vec<_> = owners.map(members_of).collect();
         let mut slots = vec![None; (groups.iter().map(Vec::len).sum::<usize>() * 2 + 1).next_power_of_two()];
         for &member in groups.iter().flatten() {

@@ -63,11 +63,10 @@ fn unsupported(op: BinaryOp, in_place: bool, left: &Value, right: &Value) -> PyE
     }
 }
 
-/// Whether `right` is sure not to get to go first, as a subclass does, and any Python class against a builtin sequence.
+/// Whether `right` is sure not to get to go first, as a subclass does, and any class against a builtin sequence.
 #[inline(always)]
 pub(crate) fn defers(left: &Value, right: &Value) -> bool {
-    let may_lead =
-        || right.is_instance(&left.class()) || right.class().heap().is_some() && sequence_name(left).is_some();
+    let may_lead = || right.is_instance(&left.class()) || sequence_name(left).is_some();
     !right.is_counted() || right.kind().is_core() || left.has_class_of(right) || !may_lead()
 }
 
@@ -92,9 +91,8 @@ fn order_of(op: BinaryOp, in_place: bool, left: &Value, right: &Value) -> Order 
     }
     // In CPython, concatenation and repetition are no arithmetic, and come after it. A subclass's `+=` is both.
     match op {
-        _ if sequence_name(left).is_none() || !is_builtin(names.forward) || reflected.kind() == Kind::Native => {
-            Order::ForwardFirst
-        }
+        _ if sequence_name(left).is_none() || !is_builtin(names.forward) => Order::ForwardFirst,
+        _ if reflected.kind() == Kind::Native && sequence_name(right).is_some() => Order::ForwardFirst,
         BinaryOp::Add | BinaryOp::Mul if !in_place || !is_builtin(names.in_place) => Order::ReflectedFirst,
         BinaryOp::Add if class.heap().is_some() => Order::ReflectedFirst,
         BinaryOp::Add | BinaryOp::Mul => Order::InPlaceLast,

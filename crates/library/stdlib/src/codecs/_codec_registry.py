@@ -145,3 +145,8 @@ def lookup_error(name: str, /) -> Any:
     if name in _BUILT_IN_HANDLERS:
         return getattr(__import__("_codec_handlers"), name)
     raise LookupError(f"unknown error handler name '{name}'")
+
+
+# Pickles of bytes name `encode`, and CPython must find it.
+for _function in register, unregister, lookup, encode, decode, register_error, lookup_error:
+    _function.__module__ = "_codecs"

@@ -2,6 +2,7 @@
 
 import sys
 from abc import ABCMeta
+from errno import ENOSYS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -43,6 +44,9 @@ class Missing(ABCMeta):
         return member
 
     def _fail(cls, *args: object, **kwargs: object) -> NoReturn:
+        # Packages look for a program by starting it, and take this to mean that it is not there.
+        if cls._error[0] == "subprocess":
+            raise OSError(ENOSYS, f"subprocess.{cls.__name__}:{cls._error[1].partition(':')[2]}")
         raise ModuleNotFoundError(cls._error[1], name=cls._error[0])
 
     locals().update(dict.fromkeys([f"__{use}__" for use in USES.split()], _fail))
