@@ -250,6 +250,7 @@ impl Solver {
         loop {
             let mut cells = self.trial.as_ref().unwrap_or(&self.objective).cells.iter();
             let Some((&entering, _)) = cells.find(|&(symbol, &cost)| symbol.1 != Kind::Dummy && cost < 0.0) else {
+                self.infeasible.clear();
                 return Ok(());
             };
             let leaving = least(self.bounds(entering, -1.0)).ok_or(BROKEN)?;

@@ -9,6 +9,7 @@ use super::Outcome;
 const PATCHES: &[(&str, &str)] = &[
     ("pandas/core/common.py", include_str!("patches/pandas/common.patch")),
     ("matplotlib/__init__.py", include_str!("patches/matplotlib/__init__.patch")),
+    ("matplotlib/artist.py", include_str!("patches/matplotlib/artist.patch")),
     ("matplotlib/backend_bases.py", include_str!("patches/matplotlib/backend_bases.patch")),
     ("matplotlib/font_manager.py", include_str!("patches/matplotlib/font_manager.patch")),
     ("matplotlib/pyplot.py", include_str!("patches/matplotlib/pyplot.patch")),

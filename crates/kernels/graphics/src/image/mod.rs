@@ -144,12 +144,12 @@ impl Image {
         steps: usize,
         mut pixel: impl FnMut(usize, usize) -> Ink,
     ) -> Result<Self> {
-        const PIECE: usize = 1024;
+        let piece_len = ((1 << 16) / steps.max(1)).clamp(1, 1024);
         let (depth, stride) = (self.mode.depth(), self.stride().max(1));
         for (y, row) in self.pixels.chunks_mut(stride).enumerate() {
-            for (piece, pixels) in row.chunks_mut(PIECE * depth).enumerate() {
+            for (piece, pixels) in row.chunks_mut(piece_len * depth).enumerate() {
                 budget.charge((pixels.len() / depth) as u64 * steps as u64 / 2 + 1)?;
-                for (x, out) in (piece * PIECE..).zip(pixels.chunks_exact_mut(depth)) {
+                for (x, out) in (piece * piece_len..).zip(pixels.chunks_exact_mut(depth)) {
                     store(out, pixel(x, y));
                 }
             }

@@ -13,7 +13,7 @@ impl Style {
         Cleaning { snap: self.snap, stroke_width, sketch: self.sketch, ..Cleaning::default() }
     }
 
-    /// What the edge of a path covers, if it shows. Without antialiasing, its lengths suit whole pixels.
+    /// What the edge of a path covers, if it shows. Without antialiasing, its dashes suit whole pixels.
     fn outline(&self, budget: &mut dyn Budget, path: &Path) -> Result<Option<Path>> {
         if self.pen.width == 0.0 || self.edge[3] == 0 {
             return Ok(None);
@@ -26,7 +26,6 @@ impl Style {
         let dashed = if self.antialiased {
             path.dashed(budget, &self.dashes)?
         } else {
-            pen.width = pen.width.round().max(0.5);
             let lengths = self.dashes.lengths.iter().map(|length| length.trunc() + 0.5).collect();
             path.dashed(budget, &Dashes { lengths, offset: self.dashes.offset })?
         };

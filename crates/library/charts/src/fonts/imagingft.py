@@ -53,6 +53,16 @@ def getfont(
         raise OSError(f"broken file: {error}") from None
 
 
+def _with_pillows_errors(method: Callable) -> Callable:
+    def call(*args: Any) -> Any:
+        try:
+            return method(*args)
+        except RuntimeError as error:
+            raise OSError(*error.args) from None
+
+    return call
+
+
 class Font:
     def __init__(self, sfnt: Sfnt, size: float, is_shaped: bool) -> None:
         self._sfnt, self._face, self._is_shaped = sfnt, sfnt.face, is_shaped
@@ -63,6 +73,7 @@ class Font:
         self.x_ppem = self.y_ppem = _pixel(self._face.size)
         self.glyphs = sfnt.table("maxp")["numGlyphs"]
 
+    @_with_pillows_errors
     def _layout(self, text: Any, flags: int, direction: Any, features: Any, language: Any) -> tuple[list[tuple], int]:
         """Each glyph with its x and y, and the advance of them all, in 64ths."""
         if not isinstance(text, (str, bytes, bytearray)):
@@ -83,6 +94,7 @@ class Font:
             pen += self._face.metrics(glyph, flags)[0]
         return placed, pen
 
+    @_with_pillows_errors
     def _measure(
         self, glyphs: list[tuple], advance: int, flags: int, anchor: str | None
     ) -> tuple[tuple[int, int], ...]:

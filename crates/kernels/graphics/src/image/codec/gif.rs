@@ -30,7 +30,7 @@ pub fn read(
     if image.mode.depth() != 1 {
         return Err(WRONG_MODE);
     }
-    if !(1..=11).contains(&frame.bits) {
+    if !(1..=8).contains(&frame.bits) {
         return Ok(Reading::Damaged);
     }
     let mut decoder =
