@@ -5,9 +5,9 @@ use std::time::Duration;
 
 use faer::diag::DiagMut;
 use faer::dyn_stack::{MemBuffer, MemStack, StackReq};
-use faer::linalg::evd::{self, ComputeEigenvectors};
+use faer::linalg::evd::{self, ComputeEigenvectors, EvdParams};
 use faer::linalg::svd::{self as faer_svd, ComputeSvdVectors};
-use faer::{ColMut, MatMut, Par};
+use faer::{ColMut, MatMut, Par, Spec};
 use num_complex::Complex64;
 
 use crate::{Budget, Error, Matrix, Result, Scalar, Svd, Vectors};
@@ -74,6 +74,11 @@ pub(crate) fn svd<T: Scalar>(a: &Matrix<T>, vectors: Vectors, budget: &mut dyn B
     Ok(Svd { left: left.map(T::real, budget)?, values, right: right.map(T::real, budget)? })
 }
 
+/// Without its `std` feature, faer would choose no window at all for some sizes.
+extern "C" fn deflation_window(size: usize, _active: usize) -> usize {
+    if size < 150 { 10 } else { (size / size.ilog2() as usize).min(96) }
+}
+
 pub(crate) fn eigen<T: Scalar>(
     a: &Matrix<T>,
     wants_vectors: bool,
@@ -82,11 +87,12 @@ pub(crate) fn eigen<T: Scalar>(
     let (a, size) = (a.map(T::re, budget)?, a.rows);
     let (mut re, mut im) = (vec![0.0; size], vec![0.0; size]);
     let mut parts = Matrix::zeros(if wants_vectors { size } else { 0 }, size, budget)?;
-    let needs =
-        evd::evd_scratch::<f64>(size, eigenvectors(false), eigenvectors(wants_vectors), Par::Seq, Default::default());
+    let mut params = Spec::<EvdParams, f64>::default();
+    params.schur.recommended_deflation_window = deflation_window;
+    let needs = evd::evd_scratch::<f64>(size, eigenvectors(false), eigenvectors(wants_vectors), Par::Seq, params);
     let mut scratch = prepare(&a, if wants_vectors { 600.0 } else { 400.0 }, needs, budget)?;
     let (right, stack) = (wanted(&mut parts), MemStack::new(&mut scratch));
-    evd::evd_real(a.view(), diagonal(&mut re), diagonal(&mut im), None, right, Par::Seq, stack, Default::default())
+    evd::evd_real(a.view(), diagonal(&mut re), diagonal(&mut im), None, right, Par::Seq, stack, params)
         .map_err(|_| Error::Unsolvable)?;
     let (mut vectors, mut index) = (parts.map(Complex64::from, budget)?, 0);
     // The real and imaginary parts of a pair's first vector lie side by side.
