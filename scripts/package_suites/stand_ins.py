@@ -1,5 +1,6 @@
 """Lets a test file import modules that the sandbox cannot have, and notices which of its tests use them."""
 
+import importlib
 import sys
 from types import ModuleType
 from typing import Any
@@ -47,6 +48,11 @@ class AbsentModule(ModuleType):
 
 
 def install(name: str) -> None:
+    """Stands in for a module, or for one `module:attribute`."""
+    owner, _, attribute = name.partition(":")
+    if attribute:
+        setattr(importlib.import_module(owner), attribute, stand_in(name, attribute))
+        return
     parent, _, last = name.rpartition(".")
     sys.modules[name] = module = AbsentModule(name)
     if parent in sys.modules:

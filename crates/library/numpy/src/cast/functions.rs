@@ -162,3 +162,5 @@ impl CastingFunctions {
         can_view(&from, &to)
     }
 }
+
+crate::in_python!(functions of CORE, CastObjects, "_numpy_cast_method": _get_castingimpl);

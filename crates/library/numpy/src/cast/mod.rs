@@ -16,7 +16,7 @@ pub use adapt::{adapt, adapt_to_item, completed, is_incomplete};
 pub use numbers::loop_for;
 pub use promote::{Operand, canonical, promote, promote_all, promote_kinds, result_type};
 pub use rules::{can_cast, casting, check, is_safe_kind, unit_casting};
-pub use text::string_item;
+pub use text::{string_item, takes_whole};
 pub use texts::{TextBuilder, Texts, trimmed, unrepeated};
 
 use crate::array::BLOCK_BYTES;

@@ -30,6 +30,11 @@ pub fn string_item(vm: &mut Vm, dtype: &DType, value: &Value) -> PyResult<Value>
     Ok(text.into())
 }
 
+/// Whether `value` is a `str` that goes straight into `dtype`. By way of a `U`, it would lose the zeros at its end.
+pub fn takes_whole(dtype: &DType, value: &Value) -> bool {
+    dtype.kind().is_boxed() && value.has_class(&STR)
+}
+
 pub(super) fn convert(vm: &mut Vm, from: &Array, to: &Array) -> PyResult<()> {
     let (source, target) = (from.kind(), to.kind());
     if source == target && source.is_fixed_text() {

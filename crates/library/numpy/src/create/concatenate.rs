@@ -93,7 +93,8 @@ impl Functions {
             return Err(type_error!("The first input argument needs to be a sequence"));
         }
         let axis = axis.0.map_or(Ok(Some(0)), |axis| axis.map(|axis| arguments::integer(vm, axis)).transpose())?;
-        let (mut operands, mut arrays) = (vm.collect(arrays)?, Vec::new());
+        let (given, mut arrays) = (vm.collect(arrays)?, Vec::new());
+        let mut operands = given.to_vec();
         arrays.grow(operands.len())?;
         for operand in operands.iter_mut() {
             vm.charge(2)?;
@@ -118,10 +119,12 @@ impl Functions {
             }
         };
         let mut start = 0;
-        for (array, operand) in arrays.iter().zip(operands.iter()) {
+        for (array, operand) in arrays.iter().zip(given.iter()) {
             let part = joined.clone().sliced(axis_number, start, 1, array.shape()[axis_number]);
             let source = if coerce::is_weak(operand) {
                 crate::select::weakly_as(vm, operand, part.dtype())?
+            } else if cast::takes_whole(part.dtype(), operand) {
+                coerce::array(vm, operand, Some(part.dtype()))?
             } else {
                 array.clone()
             };

@@ -166,6 +166,7 @@ fn of_code(text: &str) -> PyResult<Option<DType>> {
         }
         [b'p' | b'n'] => return Ok(Some(Kind::Int64.into())),
         [b'P' | b'N'] => return Ok(Some(Kind::UInt64.into())),
+        [b'T'] => return DType::strings(None, true).map(Some),
         [number @ ..24] => return Ok(Some(Kind::ALL[usize::from(number)].into())),
         [code] => return Ok(Kind::from_code(code).map(DType::plain)),
         [code @ ..128, ..] if let Ok(size) = text[1..].trim_ascii_start().parse::<usize>() => (code, size),

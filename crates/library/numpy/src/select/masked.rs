@@ -103,9 +103,12 @@ impl Functions {
         let [x, y] = operands.map(|it| {
             if coerce::is_weak(it) { Ok(it.clone()) } else { coerce::any_array(vm, it, None).map(Value::from) }
         });
-        let operands = [x?, y?];
-        let dtype = cast::result_type(vm, &operands)?;
-        let [x, y] = operands.map(|operand| coerce::array(vm, &operand, Some(&dtype)));
+        let converted = [x?, y?];
+        let dtype = cast::result_type(vm, &converted)?;
+        let [x, y] = [0, 1].map(|side| {
+            let operand = if cast::takes_whole(&dtype, operands[side]) { operands[side] } else { &converted[side] };
+            coerce::array(vm, operand, Some(&dtype))
+        });
         let views = Array::broadcast_together(&[&mask, &x?, &y?])?;
         let result = Array::zeros_beside(views[0].shape(), dtype, &[&views[0], &views[1], &views[2]])?;
         result.assign(vm, &views[2])?;
@@ -122,8 +125,11 @@ impl Functions {
         let target = dst.downcast::<NdArray>().map(|dst| dst.get());
         let target = target
             .ok_or_else(|| type_error!("copyto() argument 1 must be a numpy.ndarray, not {}", dst.type_name()))?;
-        let source =
-            if coerce::is_weak(src) { weakly_as(vm, src, target.dtype())? } else { coerce::array(vm, src, None)? };
+        let source = if coerce::is_weak(src) {
+            weakly_as(vm, src, target.dtype())?
+        } else {
+            coerce::array(vm, src, Some(target.dtype()).filter(|dtype| cast::takes_whole(dtype, src)))?
+        };
         target.check_writeable("assignment destination")?;
         cast::check(vm, &source, target.dtype(), casting.unwrap_or(Casting::SameKind))?;
         let Some(mask) = r#where.filter(|mask| mask.as_bool() != Some(true)) else { return target.assign(vm, &source) };

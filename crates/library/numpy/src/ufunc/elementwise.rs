@@ -49,8 +49,7 @@ pub(super) fn prepare(
         plan = widen_comparison(vm, &request, plan, &mut values)?;
     }
     let converted = arrays.into_iter().zip(&values).zip(&plan.dtypes).map(|((array, value), dtype)| match array {
-        // As a `U`, a `str` has lost the zeros at its end.
-        Some(_) if dtype.kind() == Kind::String && value.has_class(&STR) => coerce::array(vm, value, Some(dtype)),
+        Some(_) if crate::cast::takes_whole(dtype, value) => coerce::array(vm, value, Some(dtype)),
         Some(array) => Ok(array),
         None if dtype.kind() == Kind::Bool => {
             coerce::array(vm, value, Operand::weak_kind(value).map(DType::plain).as_ref())

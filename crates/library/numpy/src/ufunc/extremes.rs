@@ -5,6 +5,7 @@ use montane_arrays::loops::{Kernel, table};
 use super::blocks::Reader;
 use super::catalog::{GREATER, LESS};
 use super::methods::along;
+use crate::dtype::Absence;
 use crate::prelude::*;
 use crate::{cast, coerce};
 
@@ -57,6 +58,10 @@ fn locate_others(vm: &mut Vm, rows: &Array, is_largest: bool, count: usize) -> P
     let beats = |vm: &mut Vm, item: usize, best: usize| {
         if rows.dtype().missing().is_none() {
             return vm.compare(op, &items[item], &items[best]);
+        }
+        if rows.dtype().absence() == Some(Absence::Opaque) && [item, best].iter().any(|&at| !items[at].has_class(&STR))
+        {
+            return Err(value_error!("Cannot compare null that is not a nan-like value"));
         }
         let pair = [rows.at_offset(rows.offset_of(item))?.into(), rows.at_offset(rows.offset_of(best))?.into()];
         ufunc.call(vm, &pair).and_then(|verdict| vm.truth(&verdict))
