@@ -5,7 +5,7 @@ use montane_arrays::sort::{Count, Sortable, bisect, search_numbers};
 use super::keys::{Key, precedes};
 use crate::arguments::{self, option_text};
 use crate::prelude::*;
-use crate::{cast, coerce};
+use crate::{cast, coerce, select};
 
 /// How many searches are made between two looks at the limits.
 const PIECE: usize = 1 << 12;
@@ -59,9 +59,14 @@ pub fn search_sorted(
 ) -> PyResult<Array> {
     let dtype = common_dtype(vm, sorted.dtype(), keys.dtype())?;
     let (sorted, keys) = (sorted.into_dtype(vm, &dtype)?, keys.into_dtype(vm, &dtype)?);
+    // A few searches are not worth a copy.
+    let is_few = keys.len() < sorted.len() / 64;
+    if let Some(sorter) = sorter.filter(|all| !is_few && all.iter().all(|&at| (at as usize) < sorted.len())) {
+        let sorted = select::take(vm, &sorted, &Array::from_slice(sorter)?, 0)?;
+        return search_sorted(vm, sorted, keys, is_after, None);
+    }
     Array::build(keys.shape(), |places| match dtype.kind() {
-        // A few searches are not worth a copy.
-        _ if sorter.is_some() || !sorted.is_contiguous() && 64 * keys.len() < sorted.len() => {
+        _ if sorter.is_some() || !sorted.is_contiguous() && is_few => {
             search_by_comparing(vm, [&sorted, &keys], sorter, is_after, places)
         }
         Kind::Datetime | Kind::Timedelta => {
