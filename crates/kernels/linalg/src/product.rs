@@ -46,6 +46,7 @@ impl<'a, T: Copy> Factor<'a, T> {
 /// The routines are members so that they are compiled once, here.
 pub trait Ring: Copy + Default + 'static {
     fn plus(self, other: Self) -> Self;
+    fn times(self, other: Self) -> Self;
     /// `self + a * b`, with one rounding wherever the processor can do that.
     fn plus_product(self, a: Self, b: Self) -> Self;
     /// The sum of the products of the items.
@@ -68,12 +69,18 @@ pub trait Float: Ring {
 pub struct Truth(u8);
 
 macro_rules! ring {
-    ($($ty:ty),*: $multiply:ident, |$sum:ident, $a:ident, $b:ident| $plus:expr, $plus_product:expr) => {$(
+    ($($ty:ty),*: $multiply:ident, |$sum:ident, $a:ident, $b:ident| $plus:expr, $times:expr, $plus_product:expr) => {$(
         impl Ring for $ty {
             #[inline(always)]
             fn plus(self, $a: Self) -> Self {
                 let $sum = self;
                 $plus
+            }
+
+            #[inline(always)]
+            fn times(self, $b: Self) -> Self {
+                let $a = self;
+                $times
             }
 
             #[inline(always)]
@@ -97,10 +104,10 @@ macro_rules! ring {
     )*};
 }
 
-ring!(Truth: by_loops, |sum, a, b| Self(sum.0 | a.0), Self(sum.0 | u8::from((a.0 != 0) & (b.0 != 0))));
-ring!(u8, u16, u32, u64: by_loops, |sum, a, b| sum.wrapping_add(a), sum.wrapping_add(a.wrapping_mul(b)));
-ring!(f32, f64: by_tiles, |sum, a, b| sum + a, if cfg!(target_family = "wasm") { sum + a * b } else { a.mul_add(b, sum) });
-ring!(Complex32, Complex64: by_tiles, |sum, a, b| sum + a, Complex {
+ring!(Truth: by_loops, |sum, a, b| Self(sum.0 | a.0), Self(u8::from((a.0 != 0) & (b.0 != 0))), sum.plus(a.times(b)));
+ring!(u8, u16, u32, u64: by_loops, |sum, a, b| sum.wrapping_add(a), a.wrapping_mul(b), sum.wrapping_add(a.wrapping_mul(b)));
+ring!(f32, f64: by_tiles, |sum, a, b| sum + a, a * b, if cfg!(target_family = "wasm") { sum + a * b } else { a.mul_add(b, sum) });
+ring!(Complex32, Complex64: by_tiles, |sum, a, b| sum + a, a * b, Complex {
     re: sum.re.plus_product(a.re, b.re).plus_product(-a.im, b.im),
     im: sum.im.plus_product(a.re, b.im).plus_product(a.im, b.re),
 });
@@ -141,9 +148,7 @@ fn correlate<T: Ring>(signal: &[T], kernel: &[T], out: &mut [T], budget: &mut dy
             #[inline(always)]
             || {
                 for (shift, &weight) in kernel.iter().enumerate() {
-                    // Each product is rounded, as numpy does it for short kernels.
-                    let pairs = block.iter_mut().zip(&signal[start + shift..]);
-                    pairs.for_each(|(sum, &x)| *sum = sum.plus(T::default().plus_product(weight, x)));
+                    add_multiple(block, weight, &signal[start + shift..]);
                 }
             },
         );
@@ -183,7 +188,8 @@ fn add_rows<T: Ring>(out: &mut [T], (a, row): (Factor<'_, T>, usize), b: Factor<
             for step in steps {
                 let factor = a.at(row, step);
                 if b.has_packed_rows() {
-                    add_multiple(out, factor, &b.items[step * b.columns..]);
+                    let row = &b.items[step * b.columns..];
+                    out.iter_mut().zip(row).for_each(|(sum, &x)| *sum = sum.plus_product(factor, x));
                 } else {
                     (0..).zip(&mut *out).for_each(|(column, sum)| *sum = sum.plus_product(factor, b.at(step, column)));
                 }

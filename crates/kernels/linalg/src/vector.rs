@@ -9,40 +9,36 @@ pub(crate) fn vectorised<R>(work: impl FnOnce() -> R) -> R {
     pulp::Arch::new().dispatch(work)
 }
 
-/// The sum of `map(a[i]) * b[i]`. It is grouped as OpenBLAS groups doubles on current x86 processors.
+/// The sum of `map(a[i]) * b[i]`. It is grouped and rounded as OpenBLAS's kernel for AVX2 does it for doubles.
 #[inline(always)]
 pub(crate) fn dot_with<T: Ring>(a: &[T], b: &[T], map: impl Fn(T) -> T) -> T {
     let len = a.len().min(b.len());
-    let (mut sum, grouped) = (T::default(), len & !15);
-    if grouped > 0 {
-        let ((a_blocks, a_rest), (b_blocks, b_rest)) = (a[..grouped].as_chunks::<32>(), b[..grouped].as_chunks::<32>());
-        let mut wide = [T::default(); 32];
+    let ((a_blocks, a_rest), (b_blocks, b_rest)) = (a[..len].as_chunks::<16>(), b[..len].as_chunks::<16>());
+    let mut sum = T::default();
+    if !a_blocks.is_empty() {
+        let mut lanes = [T::default(); 16];
         for (a, b) in a_blocks.iter().zip(b_blocks) {
-            for lane in 0..32 {
-                wide[lane] = wide[lane].plus_product(map(a[lane]), b[lane]);
+            for lane in 0..16 {
+                lanes[lane] = lanes[lane].plus_product(map(a[lane]), b[lane]);
             }
         }
-        let mut narrow = [T::default(); 16];
-        for (lane, sum) in narrow.iter_mut().enumerate() {
-            *sum = wide[lane / 4 * 8 + lane % 4].plus(wide[lane / 4 * 8 + lane % 4 + 4]);
-        }
-        for ((sum, &a), &b) in narrow.iter_mut().zip(a_rest).zip(b_rest) {
-            *sum = sum.plus_product(map(a), b);
-        }
-        let lane = |lane: usize| narrow[lane].plus(narrow[lane + 4]).plus(narrow[lane + 8]).plus(narrow[lane + 12]);
-        sum = lane(0).plus(lane(2)).plus(lane(1).plus(lane(3)));
+        // Hidden from the optimiser, which would otherwise narrow the loop's vectors to suit these pairs.
+        let lanes = std::hint::black_box(lanes);
+        let pair = |lane: usize| lanes[lane].plus(lanes[lane + 2]);
+        let half = |lane: usize| pair(lane).plus(pair(lane + 4)).plus(pair(lane + 8).plus(pair(lane + 12)));
+        sum = half(0).plus(half(1));
     }
-    for index in grouped..len {
-        sum = sum.plus_product(map(a[index]), b[index]);
+    for (&a, &b) in a_rest.iter().zip(b_rest) {
+        sum = sum.plus(map(a).times(b));
     }
     sum
 }
 
-/// `y += factor * x`
+/// `y += factor * x`. Each product is rounded, as OpenBLAS rounds them in short vectors.
 #[inline(always)]
 pub(crate) fn add_multiple<T: Ring>(y: &mut [T], factor: T, x: &[T]) {
     for (y, &x) in y.iter_mut().zip(x) {
-        *y = y.plus_product(factor, x);
+        *y = y.plus(factor.times(x));
     }
 }
 
