@@ -61,3 +61,19 @@ def test_copy_of_numpy_outside_the_bundle_gets_no_compiled_modules(standard_pool
     refusal = pytest.raises(montane.MontyRuntimeError, match="numpy runs only from a bundle")
     with standard_pool.checkout(workspace=montane.Workspace(files=files)) as session, refusal:
         session.feed_run("import numpy")
+
+
+def test_figures_and_images_are_shown_to_the_host(standard_pool):
+    code = """
+import matplotlib.pyplot as plt
+from PIL import Image
+
+plt.figure(figsize=(2, 1)), plt.figure(figsize=(3, 1))
+plt.show()
+Image.new("CMYK", (7, 5)).show()
+plt.get_fignums()
+"""
+    widths = []
+    with standard_pool.checkout() as session:
+        assert session.feed_run(code, image_callback=lambda png, _: widths.append(int.from_bytes(png[16:20]))) == []
+    assert widths == [200, 300, 7]

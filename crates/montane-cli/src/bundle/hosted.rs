@@ -13,7 +13,9 @@ const PATCHES: &[(&str, &str)] = &[
     ("matplotlib/backend_bases.py", include_str!("patches/matplotlib/backend_bases.patch")),
     ("matplotlib/font_manager.py", include_str!("patches/matplotlib/font_manager.patch")),
     ("matplotlib/pyplot.py", include_str!("patches/matplotlib/pyplot.patch")),
+    ("matplotlib/texmanager.py", include_str!("patches/matplotlib/texmanager.patch")),
     ("PIL/ImageShow.py", include_str!("patches/PIL/ImageShow.patch")),
+    ("PIL/PdfParser.py", include_str!("patches/PIL/PdfParser.patch")),
 ];
 
 pub fn find(wheel: &WheelId) -> Option<&'static Hosted> {

@@ -33,7 +33,7 @@ fn widest(group: &Census) -> (usize, f64, f64) {
     (0..4).map(spread).max_by(|a, b| a.2.total_cmp(&b.2)).unwrap_or_default()
 }
 
-/// Splits the group that is spread most, until there are `count` or each is one colour.
+/// Splits the group that is spread most, until there are `count` or each is one colour. The largest come first.
 fn split<'a>(budget: &mut dyn Budget, census: &'a mut Census, count: usize) -> Result<Vec<&'a mut Census>> {
     let mut groups = vec![(widest(census), census)];
     while groups.len() < count {
@@ -51,6 +51,7 @@ fn split<'a>(budget: &mut dyn Budget, census: &'a mut Census, count: usize) -> R
         let halves: [&mut Census; 2] = group.split_at_mut(high.clamp(1, group.len() - 1)).into();
         groups.splice(index..index, halves.map(|half| (widest(half), half)));
     }
+    groups.sort_by_cached_key(|(_, group)| std::cmp::Reverse(group.iter().map(|(_, count)| count).sum::<u64>()));
     Ok(groups.into_iter().map(|(_, group)| group).collect())
 }
 
@@ -118,6 +119,10 @@ impl Image {
             budget.charge(5 * group.len() as u64)?;
             indices.extend(group.iter().map(|&(colour, _)| (colour, colours.len() as u8)));
             colours.push(mean(group));
+        }
+        if mode == Mode::Rgba {
+            // As in pillow, the entries that are left over are transparent.
+            colours.resize(count, [0; 4]);
         }
         let mut last = None;
         let image = plain.map(budget, Mode::Indexed, |ink, _| {

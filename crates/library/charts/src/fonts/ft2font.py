@@ -367,9 +367,6 @@ class FT2Font:
         ranges = [(language, 0, len(text))] if isinstance(language, str) else language or ()
         fonts = [self, *self._fallbacks]
         glyphs, bounds = shape(self._faces, text, flags, () if features is None else features, ranges, None)
-        for glyph in glyphs:
-            if not glyph[1] or fonts[glyph[0]]._warn_if_used:
-                self._warn_missing(glyph[2][0])
         return fonts, glyphs, bounds
 
     def _layout(self, text: str, flags: LoadFlags, *, features: Any = None, language: Any = None) -> list[LayoutItem]:
@@ -394,6 +391,9 @@ class FT2Font:
     ) -> np.ndarray:
         flags, size = _value(flags, LoadFlags), self._face.size
         fonts, glyphs, self._bounds = self._shape(string, flags, features, language)
+        for font, index, characters, *_ in glyphs:
+            if not index or fonts[font]._warn_if_used:
+                self._warn_missing(characters[0])
         cos, sin = math.cos(math.radians(angle)), math.sin(math.radians(angle))
         self._glyphs = [
             (fonts[font], index, flags, size, (cos, -sin, x * cos - y * sin, sin, cos, x * sin + y * cos))
