@@ -56,6 +56,7 @@ print([digest(np.sort(cube, axis, stable=True), cube.argsort(axis, stable=True))
 people = np.array([("Bo", 30, {}), ("Al", 30, {}), ("Cy", 7, {})], [("name", "U2"), ("age", ">i2"), ("notes", "O")])
 print(np.sort(people), np.sort(people, order="age"), people.argsort(order=["age", "name"]))
 print(np.sort(np.array([3, np.nan, 1, 2], object)), np.unique([3, 1, 3, np.nan, np.nan], return_inverse=True))
+print(np.sort(np.array([([256, 0],), ([1, 9],), ([1, -1],)], [("pair", "i4", 2)])))
 for source in [
     "wide.sort(kind='x')",
     "wide.sort(kind='q', stable=True)",

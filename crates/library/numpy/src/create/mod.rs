@@ -116,7 +116,7 @@ impl Constructor {
             return Err(value_error!("strides, if given, must be the same length as shape"));
         }
         let strides = strides.map(|strides| strides.strides());
-        let Some(buffer) = buffer else {
+        let Some(buffer) = buffer.filter(|_| !(dtype.has_objects() && shape.contains(&0))) else {
             let array = Array::zeros_of_size(&shape, dtype.clone(), Some(&axes))?;
             let array = strides.map_or(Ok(array.clone()), |strides| array.viewed(dtype, 0, shape, strides))?;
             return NdArray::with_class(vm, cls, array, None, &Value::none());

@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 use montane_arrays::sort::{Code, Column, Stored, Texts, merge_sort, order_rows, select_rows};
 
 use super::Request;
-use crate::dtype::{Absence, Field};
+use crate::dtype::Absence;
 use crate::prelude::*;
 
 /// An array of one dimension, in native byte order and without fields.
@@ -16,21 +16,17 @@ pub(super) struct Key {
     descending: bool,
 }
 
-/// One field of each record. A subarray is compared by its bytes.
-pub(super) fn field_key(array: &Array, field: &Field) -> PyResult<Array> {
-    match field.dtype.subarray() {
-        None => array.field(field),
-        Some(_) if field.dtype.has_objects() => Err(type_error!("cannot sort by a subarray of objects")),
-        Some(_) => array.part(DType::sized(Kind::Void, field.dtype.size())?, field.offset),
-    }
-}
-
 impl Key {
-    /// Appends the keys that decide between the items of `array`, which are taken in C order.
-    pub fn gather(vm: &mut Vm, array: &Array, descending: bool, keys: &mut Vec<Self>) -> PyResult<()> {
+    /// Appends the keys that decide between the items of `array`, which are taken in C order. Its dimensions beyond
+    /// `ndim` are those of a subarray.
+    pub fn gather(vm: &mut Vm, array: &Array, ndim: usize, descending: bool, keys: &mut Vec<Self>) -> PyResult<()> {
         vm.charge(1)?;
+        let mut gather = |part: Array| Self::gather(vm, &part, ndim, descending, keys);
+        if let Some(&len) = array.shape().get(ndim) {
+            return (0..len).try_for_each(|index| gather(array.clone().indexed(ndim, index)));
+        }
         if let Some(fields) = array.dtype().fields() {
-            return fields.iter().try_for_each(|field| Self::gather(vm, &field_key(array, field)?, descending, keys));
+            return fields.iter().try_for_each(|field| gather(array.field(field)?));
         }
         let array = array.clone().into_dtype(vm, &array.dtype().native()?)?.flattened(vm)?;
         let bytes = if array.kind().is_boxed() { None } else { Some(array.memory().bytes()?) };
@@ -167,7 +163,7 @@ pub fn order_along(vm: &mut Vm, arrays: &[Array], shape: &[usize], request: &Req
             return Ok(());
         }
         let mut keys = Vec::new();
-        arrays.iter().try_for_each(|array| Key::gather(vm, array, request.descending, &mut keys))?;
+        arrays.iter().try_for_each(|array| Key::gather(vm, array, shape.len(), request.descending, &mut keys))?;
         match strings_of(vm, &keys)? {
             Some(strings) => order_by_words(vm, &keys, &strings, (len, request.ranks.as_deref()), places),
             None => order_by_comparing(vm, &keys, len, places),

@@ -87,7 +87,7 @@ fn keys_of(vm: &mut Vm, array: &Array, order: Option<&Value>) -> PyResult<Vec<Ar
     let names = vm.call(&reorder, &[dtype.into(), order.clone()])?;
     let names = vm.collect(&names)?;
     let fields = names.iter().filter_map(|name| array.dtype().field_named(name.downcast::<Str>()?));
-    fields.map(|field| keys::field_key(array, field)).collect()
+    fields.map(|field| array.field(field)).collect()
 }
 
 /// Sorts along the last axis. False if that would not be stable, as it is asked to be.

@@ -24,8 +24,8 @@ fn search_by_comparing(
     places: &mut [i64],
 ) -> PyResult<()> {
     let (mut items, mut keys, len) = (Vec::new(), Vec::new(), sorted.len());
-    Key::gather(vm, sorted, false, &mut items)?;
-    Key::gather(vm, wanted, false, &mut keys)?;
+    Key::gather(vm, sorted, 1, false, &mut items)?;
+    Key::gather(vm, wanted, wanted.ndim(), false, &mut keys)?;
     for (key, place) in places.iter_mut().enumerate() {
         vm.charge(1)?;
         *place = bisect(len, |at| {
