@@ -17,7 +17,18 @@ def strictest(source, target):
     return [rule for rule in RULES if np.can_cast(source, target, rule)][:1]
 
 
+def added_at(items, number):
+    np.add.at(items, [0], number)
+    return items
+
+
 CASES = [
+    lambda: added_at(array([2**63], "u8"), 1),
+    lambda: added_at(array([0], "u1"), 300),
+    lambda: np.add.outer(1.5, np.ones(2, "f")),
+    lambda: np.concatenate([array(["a"], "T"), "b\0"], axis=None),
+    lambda: np.where([True, False], "b\0", array(["a"], "O")),
+    lambda: dtype("f8", 0, 1),
     lambda: array([1.0]).astype("i", casting="safe"),
     lambda: array(1.0).astype("i", casting="safe"),
     lambda: array([1.5]).astype("i", casting="same_value"),

@@ -12,6 +12,10 @@ from numpy.dtypes import StringDType
 
 
 CASES = [
+    lambda: timedelta64(2**62, "s") * 4.0,
+    lambda: timedelta64(7, "s") // True,
+    lambda: np.ones(2, "M8"),
+    lambda: array([timedelta64(2**62, "s")], "m8[ns]"),
     lambda: (
         [
             array([1], c).astype("S").itemsize

@@ -31,7 +31,7 @@ time!(Subtract (a: T, b: T) -> T { exact(a.0.checked_sub(b.0), (a, b).has_nan())
 time!(Multiply (a: T, b: i64) -> T { exact(a.0.checked_mul(b), a.is_nan()) }
     flags |product| overflow(product, a.is_nan()));
 time!(Multiply (a: T, b: f64) -> T { truncated(a.0 as f64 * b, a.is_nan()) }
-    flags |product| overflow(product, a.is_nan() | !b.is_finite()));
+    flags |product| Faults::INVALID.when(product.is_nan() & !a.is_nan() & b.is_finite()));
 time!(Divide (a: T, b: i64) -> T { exact(a.0.checked_div(b), a.is_nan()) }
     flags |_| Faults::DIVIDE.when((b == 0) & !a.is_nan()));
 time!(Divide (a: T, b: f64) -> T { truncated(a.0 as f64 / b, a.is_nan()) }

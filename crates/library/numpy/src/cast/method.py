@@ -9,6 +9,10 @@ _IMPOSSIBLE = -1
 type _Resolution = tuple[int, tuple[dtype, dtype], int | None]
 
 
+def _native(own: dtype) -> dtype:
+    return own if own.isnative else own.newbyteorder("=")
+
+
 def _view_offset(source: dtype, target: dtype) -> int | None:
     """Where in an item of `source` its value lies as one of `target` already, if it does."""
     if source.names is not None:
@@ -36,6 +40,10 @@ class _BoundArrayMethod:
     def __repr__(self) -> str:
         return f"<np._BoundArrayMethod for dtypes {self._classes!r}>"
 
+    def _default_for(self, source: dtype) -> dtype:
+        wanted = self._classes[1]
+        return _native(array(empty(0, source), wanted).dtype) if wanted._parametric else wanted()
+
     def _resolve_descriptors(self, dtypes: tuple[dtype, dtype | None], /) -> _Resolution:
         if type(dtypes) is not tuple or len(dtypes) != 2:
             raise TypeError("_resolve_descriptors() takes exactly one tuple with as many elements as the method takes")
@@ -45,8 +53,9 @@ class _BoundArrayMethod:
         if target is None:
             if source.kind == "O" and self._classes[1]._parametric:
                 raise TypeError(f"casting from object to the parametric DType {self._classes[1]!r} needs the items")
-            target = array(empty(0, source), self._classes[1]).dtype
-            target = target if target.isnative else target.newbyteorder("=")
+            target = self._default_for(source)
+        if self._classes[0] is not self._classes[1] and self._supports_unaligned:
+            source, target = _native(source), _native(target)
         level = next((level for level, rule in enumerate(_RULES) if can_cast(source, target, rule)), _IMPOSSIBLE)
         if level == _IMPOSSIBLE:
             return level, (source, target), None

@@ -126,7 +126,7 @@ def from_dlpack(x: Any, /, *, device: Any = None, copy: bool | None = None) -> A
 def __array_namespace__(self: Any, *, api_version: Any = None) -> Any:
     if not isinstance(api_version, str | None):
         raise ValueError(f"Only None and strings are allowed as the Array API version, but received: {api_version}.")
-    if api_version is not None and api_version not in {f"{year}.12" for year in range(2021, 2026)}:
+    if api_version is not None and api_version not in {f"{year}.12" for year in range(2021, 2025)}:
         raise ValueError(f'Version "{api_version}" of the Array API Standard is not supported.')
     return np
 

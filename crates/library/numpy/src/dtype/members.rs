@@ -101,20 +101,21 @@ impl DTypeMembers {
         cls: &Ref<Type>,
         #[named] dtype: Given<&Value>,
         #[named] align: Given<&Value>,
-        #[named]
-        #[default(false)]
-        copy: bool,
+        #[named] copy: Given<&Value>,
         #[named] metadata: Given<&Value>,
     ) -> PyResult<This> {
         if !cls.is(&DTYPE) {
             let given: Vec<Value> = [dtype.0, align.0, metadata.0].into_iter().flatten().cloned().collect();
             return classes::instantiate(vm, cls, Args::new(&given))?.object(vm);
         }
+        // Pickles from Python 2 spell the flags as numbers.
+        let is_old_pickle = [align.0, copy.0].map(|flag| flag.and_then(Value::as_small_int)) == [Some(0), Some(1)];
+        let copy = copy.0.map_or(Ok(false), |copy| vm.truth(copy))?;
         let spec = dtype.0.ok_or_else(|| type_error!("dtype() missing required argument 'dtype' (pos 1)"))?;
         if let (Some(object), false, None) = (spec.downcast(), copy, metadata.0) {
             return Ok(Ref::clone(object));
         }
-        let align = align.0.map_or(Ok(false), |align| alignment_flag(vm, align))?;
+        let align = align.0.filter(|_| !is_old_pickle).map_or(Ok(false), |align| alignment_flag(vm, align))?;
         let dtype = parse(vm, spec, align)?;
         match metadata.0.map(|metadata| metadata.downcast::<Dict>().ok_or(metadata)) {
             Some(Ok(metadata)) => with_metadata(vm, &dtype, metadata)?.object(vm),

@@ -119,6 +119,6 @@ impl DTypeRegistryFunctions {
     /// Whether the first type is the second, or lies below it among the scalar types.
     fn issubdtype(vm: &mut Vm, #[named] arg1: &Value, #[named] arg2: &Value) -> PyResult<bool> {
         let (lower, upper) = (scalar_class(vm, arg1)?, scalar_class(vm, arg2)?);
-        Ok(lower.is_subclass(&upper))
+        vm.is_subclass(lower.as_value(), upper.as_value())
     }
 }

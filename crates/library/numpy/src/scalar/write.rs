@@ -43,7 +43,7 @@ fn source_to_cast(vm: &mut Vm, target: Kind, value: &Value) -> PyResult<Option<A
     }
     match (kind_of(value), target) {
         (None, _) => Ok(None),
-        (Some(kind), _) if kind == target && matches!(kind, Kind::Bytes | Kind::Unicode) => Ok(None),
+        (Some(kind), _) if kind == target && (kind.is_fixed_text() || kind.is_time()) => Ok(None),
         (Some(Kind::Unicode), Kind::Datetime) | (_, Kind::String) => Ok(None),
         // A signed integer refuses what it cannot hold.
         _ if target.family() == b'i' => Ok(None),

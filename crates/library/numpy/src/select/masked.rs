@@ -80,7 +80,9 @@ fn move_chosen(vm: &mut Vm, target: &Array, source: &Array, mask: &Array) -> PyR
 /// One of Python's numbers as an array, with the dtype that it takes beside `dtype`.
 pub fn weakly_as(vm: &mut Vm, number: &Value, dtype: &DType) -> PyResult<Array> {
     if !dtype.kind().is_number() {
-        return coerce::array(vm, number, (dtype.kind() == Kind::Object).then_some(dtype));
+        // An integer is no datetime without a unit, and converting it says so.
+        let is_unitless = dtype.kind() == Kind::Datetime && dtype.unit().is_generic();
+        return coerce::array(vm, number, (dtype.kind() == Kind::Object || is_unitless).then_some(dtype));
     }
     let beside = dtype.object(vm)?;
     let common = cast::result_type(vm, &[beside.into(), number.clone()])?;

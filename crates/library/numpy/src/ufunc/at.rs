@@ -151,9 +151,9 @@ pub(super) fn start(vm: &mut Vm, callee: Callee<'_>, target: &Value, key: &Value
     }
     let array = target.downcast::<NdArray>().ok_or_else(|| type_error!("first operand must be array"))?.get();
     array.check_writeable("ufunc.at: operand")?;
-    let operand = operand.map(|operand| coerce::array(vm, operand, None)).transpose()?;
-    let values: Vec<Value> = [&array].into_iter().chain(&operand).map(|array| array.clone().into()).collect();
-    let (plan, _) = prepare(vm, callee, &values, &Options { casting: Casting::Unsafe, ..Options::new(callee) })?;
+    let values: Vec<Value> = [array.clone().into()].into_iter().chain(operand.cloned()).collect();
+    let (plan, inputs) = prepare(vm, callee, &values, &Options { casting: Casting::Unsafe, ..Options::new(callee) })?;
+    let operand = inputs.get(1).cloned();
     let offsets = offsets(vm, &array, key)?;
     let fitted = |vm: &mut Vm, operand: Array| {
         let own = if operand.memory().is(array.memory()) { operand.copy(vm, Order::Keep)? } else { operand };

@@ -281,6 +281,10 @@ pub(super) fn crossed(vm: &mut Vm, first: &Value, second: &Value) -> PyResult<[V
              ndarray via 'matrix.A' "
         ));
     }
+    // A scalar has no axes to cross, and a Python number stays weak.
+    if [first, second].into_iter().any(|input| coerce::is_weak(input) || input.has_class(&STR)) {
+        return Ok([first.clone(), second.clone()]);
+    }
     let (first, second) = (coerce::any_array(vm, first, None)?, coerce::any_array(vm, second, None)?);
     let (array, added) = (first.get(), second.borrow().ndim());
     if array.ndim() + added > MAX_DIMENSIONS {

@@ -23,7 +23,7 @@ fn kind_in_loop(definition: &Definition, kind: Kind) -> Kind {
             if is_count { Kind::Timedelta } else { kind }
         }
         _ if kind.is_float() => Kind::Float64,
-        _ if kind.is_integer() || is_whole && definition.is(&MULTIPLY) => Kind::LongLong,
+        _ if is_whole => Kind::LongLong,
         _ => kind,
     }
 }
@@ -82,7 +82,7 @@ pub(super) fn check_range(definition: &Definition, dtypes: &[DType], faults: Fau
     let name = |dtype: &DType| match dtype.kind() {
         Kind::Datetime => "datetime64",
         Kind::Timedelta => "timedelta64",
-        Kind::Float64 => "float64",
+
         _ => "int64",
     };
     let (symbol, noun) = match definition.name {
