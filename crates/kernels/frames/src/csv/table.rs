@@ -42,6 +42,8 @@ impl Table {
 
     /// No bytes mean that there are no more.
     pub fn feed(&mut self, bytes: &[u8]) -> Result<(), Error> {
+        // This frees the lines that were skipped.
+        self.drop_rows(0);
         if self.input.len() + bytes.len() >= REWRITTEN as usize {
             return Err(Error::TooLarge);
         }

@@ -78,12 +78,15 @@ class Column:
     def booleans(self) -> Masked | None:
         return self.table.booleans(*self.where, self.notation.trues, self.notation.falses)
 
-    def integers(self) -> Masked | None:
+    def integers(self, keeps_gaps: bool = True) -> Masked | None:
         found = self.table.integers(*self.where, self.notation.thousands)
-        return self.large_integers() if isinstance(found, str) else found
+        return self.large_integers(keeps_gaps) if isinstance(found, str) else found
 
-    def large_integers(self) -> Masked | None:
-        """`uint64`s, or else Python's ints. What neither can hold stays text."""
+    def large_integers(self, keeps_gaps: bool) -> Masked | None:
+        """`uint64`s, or else Python's ints. What neither can hold stays text, as do `uint64`s with gaps that must be filled."""
+        found = self.table.unsigned(*self.where, self.notation.thousands)
+        if found and (found[1] is None or keeps_gaps):
+            return found
         texts, numbers, is_huge = self.strings(), [], False
         separator = "" if self.notation.thousands is None else chr(self.notation.thousands)
         for text in texts.tolist():
@@ -94,14 +97,10 @@ class Column:
                 text = int(text)
                 is_huge = is_huge or not -(2**63) <= text < 2**64
             numbers.append(text)
-        if is_huge:
-            return np.array(numbers, dtype=object), None
-        if all(number >= 0 for number in numbers):
-            return np.array(numbers, dtype=np.uint64), None
-        return self.literal_strings(), None
+        return np.array(numbers, dtype=object) if is_huge else self.literal_strings(), None
 
     def inferred(self) -> Masked:
-        found = None if self.notation.floats_only else self.integers()
+        found = None if self.notation.floats_only else self.integers(keeps_gaps=False)
         return found or self.floats() or self.booleans() or (self.strings(), None)
 
     def converted(self, converter: Callable[[str], object], markers: set) -> np.ndarray:

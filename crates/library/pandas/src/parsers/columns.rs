@@ -109,8 +109,7 @@ impl<'a> Strings<'a> {
 
 #[members(TABLE)]
 impl ColumnMethods {
-    /// The values and the mask, or else why there are none: `"unsigned"` if the first field that is not an `int64` is a
-    /// `uint64`, `"huge"` if it is a larger integer, and `None` if it is no integer.
+    /// The values and the mask, or `"large"` if the first field that is no `int64` is still an integer.
     fn integers(
         vm: &mut Vm,
         this: &Ref<CsvTable>,
@@ -129,10 +128,23 @@ impl ColumnMethods {
                 }
             }
         })?;
-        Ok(match last {
-            Some(Integer::Unsigned(_)) => "unsigned".into(),
-            Some(_) => "huge".into(),
-            None => converted.into(),
+        Ok(if last.is_some() { "large".into() } else { converted.into() })
+    }
+
+    /// The values and the mask.
+    fn unsigned(
+        vm: &mut Vm,
+        this: &Ref<CsvTable>,
+        index: i64,
+        rows: i64,
+        missing: WordList,
+        thousands: Option<i64>,
+    ) -> PyResult<Option<(Array, Option<Array>)>> {
+        let (table, notation) = (this.read()?, Notation { decimal: b'.', thousands: byte(thousands) });
+        convert(vm, table.column(count(index), count(rows)), (&missing.0, 0), |cell| match notation.integer(cell)? {
+            Integer::Signed(number) => u64::try_from(number).ok(),
+            Integer::Unsigned(number) => Some(number),
+            Integer::Huge => None,
         })
     }
 

@@ -217,7 +217,7 @@ def _divide_objects(left: np.ndarray, right: np.ndarray, op: Callable) -> np.nda
         if not np.isnat(duration):
             result[position] = op(api.Timedelta(duration), divisor)
         else:
-            result[position] = np.nan if is_null(divisor) and not is_float(divisor) or is_duration(divisor) else NaT
+            result[position] = np.nan if divisor is None or divisor is NaT or is_duration(divisor) else duration
     return result
 
 

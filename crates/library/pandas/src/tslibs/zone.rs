@@ -15,7 +15,17 @@ const LAST: i64 = 253_402_300_799;
 /// `tzinfo.utcoffset(moment)` in whole seconds.
 pub(super) fn offset_of(vm: &mut Vm, tzinfo: &Value, moment: &Value) -> PyResult<Option<i64>> {
     let answer = vm.call_method(tzinfo, s!("utcoffset"), std::slice::from_ref(moment))?;
-    Ok(answer.downcast::<Delta>().map(|delta| delta.days * DAY_SECONDS + delta.micros / 1_000_000))
+    answer
+        .downcast::<Delta>()
+        .map(|delta| within_a_day(delta.days * DAY_SECONDS + delta.micros / 1_000_000))
+        .transpose()
+}
+
+fn within_a_day(offset: i64) -> PyResult<i64> {
+    if offset.abs() <= DAY_SECONDS {
+        return Ok(offset);
+    }
+    Err(value_error!("offset must be a timedelta strictly between -timedelta(hours=24) and timedelta(hours=24)"))
 }
 
 pub(super) struct Zone {
@@ -65,7 +75,7 @@ impl Zone {
             moment_at(Instant { seconds, nanos: 0 }, self.tzinfo.clone(), false).map_err(|it| value_error!("{it}"))?;
         let local = vm.call_method(&self.tzinfo, s!("fromutc"), &[Ref::with_class(&DATETIME, utc)?.into()])?;
         let local = Moment::datetime(&local).ok_or_else(|| type_error!("fromutc() must return a datetime"))?;
-        Ok((wall_of(local).seconds - seconds, local.tzinfo.clone(), local.fold))
+        Ok((within_a_day(wall_of(local).seconds - seconds)?, local.tzinfo.clone(), local.fold))
     }
 }
 
