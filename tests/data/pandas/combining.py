@@ -56,6 +56,7 @@ show("""
 [table.corr(method).to_numpy().tolist() for method in ("pearson", "spearman", "kendall")]
 table.cov().to_numpy().tolist(), table.corr(min_periods=22).isna().sum().tolist()
 table.skew().tolist(), table.kurt().tolist(), round(table[0].skew(), 12), table[0].kurt(skipna=False)
+round((pd.Series([1, 2, 4, 7, 3.0]) + 1e10).skew(), 12)
 table.head(4).rank(axis=1)
 table.head(4).diff(-1), long.n.astype("i1").diff(2).tolist(), table.head(2).diff(axis=1)
 table[0].nlargest(3).index, table[0].nsmallest(2, keep="all").index

@@ -160,12 +160,18 @@ def axis_kurt(values: np.ndarray, axis: int, skipna: bool, mask: np.ndarray | No
     return _moments(values, axis, skipna, mask, True)
 
 
+def _centred(values: np.ndarray) -> np.ndarray:
+    """As one row, and near zero: pandas loses no digits to an offset here, as it does along an axis."""
+    finite = np.isfinite(values)
+    return (values - values[finite.argmax()] if finite.any() else values)[None]
+
+
 def scalar_skew(values: np.ndarray, skipna: bool, mask: np.ndarray | None) -> float:
-    return _moments(values[None], 1, skipna, mask, False).item()
+    return _moments(_centred(values), 1, skipna, mask, False).item()
 
 
 def scalar_kurt(values: np.ndarray, skipna: bool, mask: np.ndarray | None) -> float:
-    return _moments(values[None], 1, skipna, mask, True).item()
+    return _moments(_centred(values), 1, skipna, mask, True).item()
 
 
 def _pairwise(

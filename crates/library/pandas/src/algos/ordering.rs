@@ -13,7 +13,7 @@ use crate::column::{Count, Family, Labels, Line, all_objects, call_helper, flags
 /// Whether the items rise or fall throughout. One that is missing spoils both.
 pub fn trend(vm: &mut Vm, values: &Array, is_time: bool) -> PyResult<Trend> {
     let family = Family::of(values.kind());
-    if family != Family::Object {
+    if !values.kind().is_boxed() {
         let (keys, missing) = (keys(vm, values)?, family.nan_key().or(is_time.then_some(NAT)));
         return vm.metered(|budget| Trend::of(budget, &keys, missing));
     }

@@ -136,6 +136,7 @@ def _extreme(how: str) -> Any:
         job = (out, counts, values, labels, mask, result_mask, min_count, is_datetimelike, skipna)
         _groupby.choose(how, job, 0, False)
 
+    group_extreme.__name__ = f"group_{how}"
     return group_extreme
 
 
@@ -197,6 +198,7 @@ def _running(how: str) -> Any:
     ) -> None:  # fmt: skip
         _groupby.accumulate(how, (out, None, values, labels, mask, result_mask, 0, is_datetimelike, skipna), ngroups)
 
+    group_running.__name__ = f"group_cum{how}"
     return group_running
 
 

@@ -103,7 +103,12 @@ impl Reader<'_> {
             }
             Some(Some(parsed)) => Ok(parsed),
             _ if self.coerces => Ok(Parsed::Null),
-            Some(None) => Err(value_error!("Unable to parse string {} at position {row}", vm.repr(item)?)),
+            Some(None) => {
+                // Not as numpy's subclasses show themselves.
+                let class = if item.downcast::<Str>().is_some() { STR.to_value() } else { BYTES.to_value() };
+                let shown = vm.call_method(&class, s!("__repr__"), std::slice::from_ref(item))?;
+                Err(value_error!("Unable to parse string {} at position {row}", vm.str(&shown)?))
+            }
             None => Err(type_error!("Invalid object type at position {row}")),
         }
     }
