@@ -23,6 +23,8 @@ def added_at(items, number):
 
 
 CASES = [
+    lambda: (np.int8(0) == np.ma.array([0, 1], mask=[1, 0])).data,
+    lambda: np.maximum(np.ones(1), np.zeros(1), np.zeros(1)),
     lambda: added_at(array([2**63], "u8"), 1),
     lambda: added_at(array([0], "u1"), 300),
     lambda: np.add.outer(1.5, np.ones(2, "f")),

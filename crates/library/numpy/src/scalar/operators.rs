@@ -119,6 +119,13 @@ fn compare_slowly(vm: &mut Vm, op: CompareOp, this: &Value, other: &Value) -> St
         let is_ordered = a.min(b) != montane_arrays::datetime::NAT;
         return Ok(Flow::ready(boolean(vm, op.holds(is_ordered.then(|| a.cmp(&b))))));
     }
+    // Beside an array, a subclass of ndarray gets to compare first.
+    if other.downcast::<NdArray>().is_some()
+        && !other.has_class(&NDARRAY)
+        && let Some(array) = super::to_array(vm, this)?
+    {
+        return vm.start_compare(op, &array.into(), other);
+    }
     match partner(vm, this, other)? {
         Partner::Operand(other) => ufunc::compare(vm, op, this, &other),
         Partner::Foreign(plain) => vm.start_compare(op, &plain, other),

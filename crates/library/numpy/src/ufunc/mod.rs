@@ -60,6 +60,9 @@ impl Definition {
 
 #[inline]
 fn start(vm: &mut Vm, callee: Callee<'_>, args: Args<'_>) -> Step {
+    if args.positional().len() > 2 && matches!(callee.definition.name, "maximum" | "minimum") {
+        warn_of_third_operand(vm)?;
+    }
     if !args.has_keywords()
         && let Some(result) = direct::call(vm, callee.definition, args.values())?
     {
@@ -71,12 +74,6 @@ fn start(vm: &mut Vm, callee: Callee<'_>, args: Args<'_>) -> Step {
 #[inline(never)]
 fn start_in_full(vm: &mut Vm, callee: Callee<'_>, args: Args<'_>) -> Step {
     let call = Call::parse(callee, args)?;
-    if args.positional().len() > 2 && matches!(callee.definition.name, "maximum" | "minimum") {
-        let message = "Passing more than 2 positional arguments to np.maximum and np.minimum is deprecated. If you meant to \
-                       use the third argument as an output, use the `out` keyword argument instead. If you hoped to work \
-                       with more than 2 inputs, combine them into a single array and get the extrema for the relevant axis.";
-        vm.warn(&exc::DEPRECATION_WARNING, message)?;
-    }
     if let Some(step) = call.start_override(vm, s!("__call__")) {
         return step;
     }
@@ -85,4 +82,12 @@ fn start_in_full(vm: &mut Vm, callee: Callee<'_>, args: Args<'_>) -> Step {
         Some(_) => general::call(vm, callee, call.inputs, options).map(Flow::ready),
         None => elementwise::start(vm, callee, call.inputs, options),
     }
+}
+
+#[cold]
+fn warn_of_third_operand(vm: &mut Vm) -> PyResult<()> {
+    let message = "Passing more than 2 positional arguments to np.maximum and np.minimum is deprecated. If you meant to \
+                       use the third argument as an output, use the `out` keyword argument instead. If you hoped to work \
+                       with more than 2 inputs, combine them into a single array and get the extrema for the relevant axis.";
+    vm.warn(&exc::DEPRECATION_WARNING, message)
 }
