@@ -20,6 +20,20 @@ macro_rules! estimates {
     (@type $arg:ident) => { T };
 }
 
+/// Runs `$body` for each index below `$count`. It is written out, since a loop that holds another is not vectorised.
+macro_rules! downwards {
+    ($index:ident from $count:ident => $body:block) => {
+        downwards!($index $count $body 20 19 18 17 16 15 14 13 12 11 10 9 8 7 6 5 4 3 2 1 0)
+    };
+    ($index:ident $count:ident $body:block $($each:literal)+) => {{
+        const { assert!($count <= [$($each),+].len()) };
+        $(if const { $each < $count } {
+            let $index: usize = $each;
+            $body
+        })+
+    }};
+}
+
 /// The functions of one float type. `terms` are the lengths of the series for `exp`, `log` and `atan`.
 macro_rules! elementary {
     ($float:ident, $bits:ident, terms: $exp:literal $log:literal $atan:literal, largest_exponent: $limit:literal) => {
@@ -101,12 +115,11 @@ macro_rules! elementary {
         /// The even and the odd terms are summed apart, so that neither waits for the other.
         #[inline(always)]
         fn polynomial<const N: usize>(x: T, coefficients: [T; N]) -> T {
-            let (square, mut sums, mut index) = (x * x, [0.0; 2], N);
-            while index > 0 {
-                index -= 1;
-                let sum: &mut T = &mut sums[index % 2];
-                *sum = if index + 2 >= N { coefficients[index] } else { sum.mul_add(square, coefficients[index]) };
-            }
+            let (square, mut sums): (T, [T; 2]) = (x * x, [0.0; 2]);
+            downwards!(index from N => {
+                let (sum, coefficient) = (&mut sums[index % 2], coefficients[index % N]);
+                *sum = if index + 2 >= N { coefficient } else { sum.mul_add(square, coefficient) };
+            });
             sums[1].mul_add(x, sums[0])
         }
 

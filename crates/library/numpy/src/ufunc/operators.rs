@@ -2,7 +2,7 @@
 
 use super::catalog::*;
 use super::overrides::is_plain;
-use super::wrap::priority;
+use super::wrap::{self, priority};
 use super::{Definition, elementwise};
 use crate::prelude::*;
 use crate::{cast, coerce, scalar};
@@ -153,11 +153,14 @@ impl Sequel for Unlike {
             answers.fill((!self.is_equality).into());
             Ok(())
         })?;
-        if answers.ndim() == 0 {
-            return answers.or_scalar(vm).map(Flow::ready);
-        }
-        NdArray::derived(vm, &this, answers).map(Flow::ready)
+        wrapped(vm, &this, answers).map(Flow::ready)
     }
+}
+
+/// An answer that no ufunc gave, in the class that `this` asks for.
+fn wrapped(vm: &mut Vm, this: &Ref<NdArray>, answers: Array) -> PyResult<Value> {
+    let hook = wrap::find(vm, std::slice::from_ref(this.as_value()))?;
+    wrap::apply(vm, answers, None, hook.as_ref(), Value::none(), true)
 }
 
 fn is_no_loop(vm: &mut Vm, error: &PyErr) -> PyResult<bool> {
@@ -189,7 +192,7 @@ fn compare_voids(vm: &mut Vm, is_equality: bool, this: &Value, other: &Value) ->
         result = INVERT.call(vm, &[result.clone(), result])?;
     }
     let result = coerce::array(vm, &result, None)?;
-    if result.ndim() == 0 { result.or_scalar(vm) } else { NdArray::derived(vm, &this, result).map(Value::from) }
+    wrapped(vm, &this, result)
 }
 
 /// Whether the arrays, which have one dtype and one shape, agree in all that lies beyond their first `ndim` axes.
