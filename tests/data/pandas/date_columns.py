@@ -39,6 +39,7 @@ to_datetime(["01Feb21 3:04 pm"], format="%d%b%y %I:%M %p"), to_datetime(["2020 3
 to_datetime(["2020 53 7"], format="%G %V %u"), to_datetime(["on 2020-01-05."], format="%Y-%m-%d", exact=False)
 to_datetime(["2020 Asia/Tokyo"], format="%Y %Z"), to_datetime(["2020-01-01 10:00:00+01:00"] * 2)
 to_datetime(["2020"], format="%Q")
+to_datetime(["2023-11-09T20:23:46Z", "2024-01-01T00:00:00Z"])
 to_datetime(["2020-01-01 00:00+01:00", "2020-01-01 00:00+02:00"])
 to_datetime(["2020-01-01 00:00+01:00", "2020-01-01 00:00+02:00"], utc=True)
 to_datetime([date(2020, 1, 1)] * 2), to_datetime([datetime(2020, 1, 1), TS(1), np.datetime64("2021")])

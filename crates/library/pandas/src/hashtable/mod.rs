@@ -110,6 +110,11 @@ pub fn list_matches(
 
 #[members(HASHTABLE)]
 impl Functions {
+    /// The number under which pandas reports its tables to `tracemalloc`. Nothing is reported here.
+    fn get_hashtable_trace_domain() -> i64 {
+        424_242
+    }
+
     fn value_count(
         vm: &mut Vm,
         values: Line,

@@ -13,9 +13,9 @@ _WORDS = re.compile(r"\s|(?<![.\d])\d+\.\d+(?![.\d])|\d+|[a-zA-Z]+|[./:]+|[^\da-
 _DAY = ("%d", "d", True)
 _CANDIDATES = [
     *((format, format.replace("%", ""), False) for format in ("%Y%m%d%H%M%S", "%Y%m%d%H%M", "%Y%m%d%H", "%Y%m%d")),
+    ("%Y", "Y", False),
     ("%H%M%S", "HMS", False),
     ("%H%M", "HM", False),
-    ("%Y", "Y", False),
     ("%B", "m", False),
     ("%b", "m", False),
     ("%m", "m", True),

@@ -3,7 +3,7 @@
 from datetime import date, datetime, tzinfo
 
 import numpy as np
-from pandas._libs._time_common import NO_INPUT, is_float, is_integer, require, warn
+from pandas._libs._time_common import NO_INPUT, is_float, is_integer, is_null, require, warn
 from pandas._libs.tslibs.conversion import from_object
 from pandas._libs.tslibs.nattype import NaT
 from pandas._libs.tslibs.timezones import is_pytz, maybe_get_tz
@@ -65,7 +65,9 @@ def construct(
             raise ValueError("Can provide at most one of tz, tzinfo")
         tz = zone
     is_number = is_integer(value) or is_float(value)
-    is_positional = is_number and is_integer(parts[0])
+    if is_null(value) or (isinstance(value, np.datetime64) and np.isnat(value)):
+        parts = ()
+    is_positional = is_number and bool(parts) and is_integer(parts[0])
     if unit is not None and not is_number:
         warn(
             "The 'unit' keyword is only used when the Timestamp input is an integer or float, "

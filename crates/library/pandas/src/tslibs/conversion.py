@@ -181,6 +181,7 @@ def from_number(cls: type, number: float, tz: tzinfo | None, unit: str | None) -
     if not NAT < number <= MAX and abs(number) != np.inf:
         raise OutOfBoundsDatetime(f"Out of bounds timestamp {number}")
     reso = number_reso(number, unit)
+    number = int(number) if number.is_integer() else number
     count = number if unit == "ns" and isinstance(number, int) else cast_from_unit(number, unit, reso)
     return cls._from_value_and_reso(count, reso, tz)
 

@@ -6,7 +6,7 @@ from datetime import datetime, tzinfo
 import numpy as np
 from pandas._libs import _time
 from pandas._libs._time_columns import Column
-from pandas._libs._time_common import GENERIC, MICRO, NANO, api, deprecate, is_float, is_integer, is_null_or_na
+from pandas._libs._time_common import GENERIC, MICRO, NANO, NAT, api, deprecate, is_float, is_integer, is_null_or_na
 from pandas._libs.tslibs.conversion import from_wall
 from pandas._libs.tslibs.nattype import NaT, nat_strings
 from pandas._libs.tslibs.np_datetime import OutOfBoundsDatetime
@@ -40,7 +40,7 @@ class _Reader:
         return compiled(self.format)
 
     def __call__(self, item: object) -> datetime:
-        if is_null_or_na(item):
+        if is_null_or_na(item) or (is_integer(item) and item == NAT):
             return NaT
         if (is_integer(item) or is_float(item)) and not self.has_warned:
             self.has_warned = True

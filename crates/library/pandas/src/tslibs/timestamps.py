@@ -379,8 +379,6 @@ class Timestamp(_Timestamp):
             )
         return from_wall(type(self), seconds, moment.microsecond * 1000 + nanos, None, reso, None)
 
-    __replace__ = replace
-
     def _round(self, freq: object, mode: int, ambiguous: object = "raise", nonexistent: object = "raise") -> Timestamp:
         freq = api.to_offset(freq)
         if freq.nanos == 0:

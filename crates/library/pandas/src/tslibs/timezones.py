@@ -91,8 +91,8 @@ def is_fixed_offset(tz: tzinfo) -> bool:
 def tz_compare(start: tzinfo | None, end: tzinfo | None) -> bool:
     if start is end:
         return True
-    if is_utc(start):
-        return is_utc(end)
+    if is_utc(start) or is_utc(end):
+        return is_utc(start) and is_utc(end)
     return start is not None and end is not None and get_timezone(start) == get_timezone(end)
 
 

@@ -10,11 +10,13 @@ from pandas._libs._time_common import GENERIC, NANO, NAT, UNIT_NAMES, is_float, 
 from pandas._libs.tslibs.conversion import cast_from_unit, from_object, from_text, number_reso
 from pandas._libs.tslibs.dtypes import abbrev_to_npy_unit
 from pandas._libs.tslibs.nattype import NaT, nat_strings
-from pandas._libs.tslibs.np_datetime import py_get_unit_from_dtype
+from pandas._libs.tslibs.np_datetime import OutOfBoundsDatetime, py_get_unit_from_dtype
 from pandas._libs.tslibs.parsing import warn_of_quarter
 from pandas._libs.tslibs.timestamps import Timestamp
 from pandas._libs.tslibs.tzconversion import tz_localize_to_utc
 from pandas._libs.tslibs.vectorized import get_resolution
+
+__all__ = ["OutOfBoundsDatetime"]
 
 
 def _test_parse_iso8601(ts: str) -> Timestamp:
