@@ -158,7 +158,13 @@ class Column:
                 raise ValueError(f"{'Bool' if kind == 'b' else 'Integer'} column has NA values in column {self.index}")
             if found[0].dtype == object:
                 raise OverflowError("Overflow")
-        values = with_gaps(*(found or self.inferred()), False)
+        values, mask = found or self.inferred()
+        if mask is not None and values.dtype.kind == "b" and kind in "iu":
+            raise ValueError(
+                f"cannot safely convert passed user dtype of {dtype} for {np.bool_} dtyped data "
+                f"in column {self.index} due to NA values"
+            )
+        values = with_gaps(values, mask, False)
         cast = values.astype(dtype, copy=False)
         if kind != "f" and cast is not values and (cast != values).any():
             raise ValueError(

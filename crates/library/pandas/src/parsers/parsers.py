@@ -259,7 +259,7 @@ class TextReader:
         if self._shared_markers is not None:
             return self.na_values, self._shared_markers, self.na_fvalues
         for key in name, index:
-            if key in self.na_values:
+            if key is not None and key in self.na_values:
                 return self.na_values[key], _encoded(self.na_values[key]), self.na_fvalues[key]
         markers = STR_NA_VALUES if self.keep_default_na else set()
         return markers, _encoded(markers), set()
