@@ -108,6 +108,7 @@ fn oddities(vm: &mut Vm, array: &Array) -> PyResult<(bool, bool)> {
     match array.kind().canonical() {
         Kind::Float64 | Kind::Complex128 => scan!(f64),
         Kind::Float32 | Kind::Complex64 => scan!(f32),
+        Kind::Float16 => scan!(f16),
         _ => Ok((false, false)),
     }
 }
