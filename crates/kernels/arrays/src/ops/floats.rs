@@ -118,11 +118,12 @@ operation!(Spacing for [f32, f64] (x: T) -> T {
     match x {
         0.0 => T::from_bits(1),
         _ if x.is_finite() => T::from_bits(x.to_bits() + 1) - x,
+        _ if x.is_nan() => x,
         _ => T::NAN,
     }
 } flags |result| Faults::OVERFLOW.when(result.is_infinite()));
 
 // Unlike the others, that of a half is the step toward positive infinity.
 operation!(Spacing for [f16] (x: T) -> T {
-    if x.is_finite() { NextAfter::apply((x, T::INFINITY)) - x } else { T::NAN }
+    if x.is_finite() { NextAfter::apply((x, T::INFINITY)) - x } else if x.is_nan() { x } else { T::NAN }
 } flags |result| Faults::OVERFLOW.when(result.is_infinite()));

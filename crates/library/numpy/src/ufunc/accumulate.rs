@@ -61,7 +61,10 @@ fn scan_blocks(
                     Some(folds) => (folds.accumulate)(rows, width),
                     None => {
                         let (previous, current) = rows.split_at_mut(row);
-                        folder.step_from(previous, current);
+                        for (previous, current) in previous.chunks(BLOCK_BYTES).zip(current.chunks_mut(BLOCK_BYTES)) {
+                            vm.charge_bytes(current.len())?;
+                            folder.step_from(previous, current);
+                        }
                     }
                 }
             }
@@ -156,7 +159,11 @@ fn reduce_stretches(
                 vm.charge_items(end - start + 8)?;
                 let (first, rest) = row[start * size..end * size].split_at(size);
                 total.copy_from_slice(first);
-                folder.fold(total, rest, Layout::Rows);
+                // A kernel's own loop is quick, and may sum pairwise, so it takes the stretch whole.
+                for piece in rest.chunks(if kernel.folds.is_some() { usize::MAX } else { BLOCK_BYTES }) {
+                    vm.charge_bytes(piece.len())?;
+                    folder.fold(total, piece, Layout::Rows);
+                }
             }
         }
         PyResult::Ok(())
