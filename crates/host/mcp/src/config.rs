@@ -10,6 +10,8 @@ pub struct McpConfig {
     pub binary_path: PathBuf,
     /// As [`PoolConfig::packages`](montane_pool::PoolConfig::packages).
     pub packages: Option<Vec<PathBuf>>,
+    /// As [`PoolConfig::lock_down`](montane_pool::PoolConfig::lock_down).
+    pub lock_down: bool,
     /// Where to serve streamable HTTP. With `None`, the one client is on standard input and output.
     pub listen: Option<SocketAddr>,
     /// An HTTP client must show one of these as a bearer token. With none, the server listens only on loopback.
@@ -30,6 +32,7 @@ impl McpConfig {
         Self {
             binary_path: binary_path.into(),
             packages: None,
+            lock_down: true,
             listen: None,
             tokens: Vec::new(),
             max_sandboxes: 256,

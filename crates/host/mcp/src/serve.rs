@@ -44,6 +44,7 @@ fn pool(config: &McpConfig) -> Outcome<Pool> {
     }
     Ok(Pool::new(PoolConfig {
         packages: config.packages.clone(),
+        lock_down: config.lock_down,
         max_processes: config.max_sandboxes,
         // Code that took a worker over must not meet another client's session.
         max_checkouts_per_worker: Some(1),

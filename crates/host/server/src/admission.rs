@@ -67,6 +67,7 @@ impl Server {
                 max_processes,
                 max_checkouts_per_worker,
                 packages: config.packages.clone(),
+                lock_down: config.lock_down,
                 ..PoolConfig::new(&config.binary_path)
             })?,
             tokens,

@@ -9,6 +9,8 @@ pub struct ServerConfig {
     pub binary_path: PathBuf,
     /// As [`PoolConfig::packages`](montane_pool::PoolConfig::packages).
     pub packages: Option<Vec<PathBuf>>,
+    /// As [`PoolConfig::lock_down`](montane_pool::PoolConfig::lock_down).
+    pub lock_down: bool,
     pub listen: SocketAddr,
     /// A client must show one of these as a bearer token. With none, the server listens only on loopback.
     pub tokens: Vec<String>,
@@ -39,6 +41,7 @@ impl ServerConfig {
         Self {
             binary_path: binary_path.into(),
             packages: None,
+            lock_down: true,
             listen: (Ipv4Addr::LOCALHOST, 7411).into(),
             tokens: Vec::new(),
             tls: None,
