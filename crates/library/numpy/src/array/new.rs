@@ -23,6 +23,9 @@ impl Array {
 
     /// As [`Self::zeros`]. Only `Order::Fortran` makes a difference.
     pub fn zeros_in(shape: &[usize], dtype: DType, order: Order) -> PyResult<Self> {
+        if let Some((base, inner)) = dtype.subarray() {
+            return Self::zeros_in(&[shape, inner].concat(), base.clone(), order);
+        }
         let axes = (order == Order::Fortran).then(|| (0..shape.len()).rev().collect::<Shape>());
         Self::zeros_along(shape, dtype, axes.as_deref())
     }

@@ -130,6 +130,12 @@ impl Walk<'_> {
         if length(value).is_some() {
             return self.sequence(vm, value, value.clone(), depth);
         }
+        // The dtype `c` takes a string as its characters.
+        let is_spelt = |(kind, len): (Kind, usize)| kind.is_flexible() && len > 1 && depth < self.ndim;
+        if self.request.dtype.is_some_and(DType::is_character) && python_kind(value).is_some_and(is_spelt) {
+            let characters = vm.collect(value)?.into();
+            return self.sequence(vm, value, characters, depth);
+        }
         if python_kind(value).is_some() || scalar::dtype_of(value).is_some() {
             return self.item(vm, value, depth);
         }

@@ -40,14 +40,13 @@ pub(super) fn as_array(
     {
         return from_view(vm, &view).map(|array| Some((array, false)));
     }
-    // A class has the attributes that it defines for its instances.
-    if value.downcast::<Type>().is_some() || value.has_class(&DICT) || value.has_class(&SET) {
-        return Ok(None);
-    }
-    if let Some(interface) = vm.find_attr(value, s!("__array_interface__"))? {
+    // A class also has the methods and properties that it defines for its instances.
+    let is_own =
+        |attribute: &Value| value.downcast::<Type>().is_none() || attribute.class().lookup(s!("__get__")).is_none();
+    if let Some(interface) = vm.find_attr(value, s!("__array_interface__"))?.filter(is_own) {
         return from_interface(vm, value, interface).map(|array| Some((array, false)));
     }
-    let Some(method) = vm.find_attr(value, s!("__array__"))? else { return Ok(None) };
+    let Some(method) = vm.find_attr(value, s!("__array__"))?.filter(is_own) else { return Ok(None) };
     let dtype = dtype.filter(|dtype| !crate::cast::is_incomplete(dtype)).map(|dtype| dtype.object(vm)).transpose()?;
     let (array, is_copy) = match copy {
         None => (vm.call(&method, Ref::as_values(dtype.as_slice()))?, false),

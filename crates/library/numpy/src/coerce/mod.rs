@@ -38,6 +38,14 @@ impl Request<'_> {
         if let Some(array) = value.downcast::<NdArray>() {
             return self.adjust(vm, array);
         }
+        // A number or a time that stands alone is cast, where one in a sequence is converted as Python's are.
+        let is_cast = |kind: Kind| !kind.is_flexible() && self.dtype.is_some_and(|dtype| dtype.kind().is_number());
+        if self.copy != Some(false)
+            && scalar::kind_of(value).is_some_and(is_cast)
+            && let Some(array) = scalar::to_array(vm, value)?
+        {
+            return self.adjust(vm, &NdArray::new(array));
+        }
         let mut found = Discovery::of(vm, value, self)?;
         if let Some((array, is_copy)) = found.take_whole_array() {
             return Self { copy: self.copy.filter(|_| !is_copy), ..*self }.adjust(vm, &array);
@@ -61,7 +69,8 @@ impl Request<'_> {
             Order::Any | Order::Keep => true,
         };
         if self.copy != Some(true) && is_in_order && dtype.same_as(array.dtype()) {
-            let is_identical = dtype.kind() == array.kind();
+            let identity = |dtype: &DType| (dtype.kind(), dtype.descriptor().map(|it| it.as_value().identity()));
+            let is_identical = identity(&dtype) == identity(array.dtype());
             return if is_identical {
                 Ok(this.clone())
             } else {
@@ -123,7 +132,7 @@ pub fn assign(vm: &mut Vm, target: &Array, value: &Value) -> PyResult<()> {
         return target.assign(vm, &source.get());
     }
     target.check_writeable("assignment destination")?;
-    if value.is_inline() || scalar::dtype_of(value).is_some() {
+    if value.is_inline() || scalar::kind_of(value).is_some_and(|kind| !kind.is_text()) {
         let item = Array::zeros_of_size(&[], target.dtype().clone(), None)?;
         return scalar::set(vm, &item, 0, value).and_then(|()| target.assign(vm, &item));
     }

@@ -106,7 +106,9 @@ def __dlpack__(
         )
     if not self.dtype.isnative:
         raise BufferError("DLPack only supports native byte order.")
-    array = np.array(self, copy=copy or None)
+    array = self.copy() if copy else self
+    if any(stride % array.itemsize for stride, length in zip(array.strides, array.shape, strict=True) if length > 1):
+        raise BufferError("DLPack only supports strides which are a multiple of itemsize.")
     if not array.flags.writeable and (max_version or (0,))[0] < 1:
         raise BufferError(
             "Cannot export readonly array since signalling readonly is unsupported by DLPack (supported by newer "
@@ -115,12 +117,21 @@ def __dlpack__(
     return Capsule(array)
 
 
+def _layout(array: Any) -> tuple[Any, ...]:
+    return array.flags.writeable, array.dtype, array.shape, array.strides
+
+
 def from_dlpack(x: Any, /, *, device: Any = None, copy: bool | None = None) -> Any:
     np.empty(0, device=device)
-    capsule = x.__dlpack__(max_version=(1, 0), dl_device=None, copy=copy)
+    try:
+        capsule = x.__dlpack__(max_version=(1, 0), dl_device=None, copy=copy)
+    except TypeError:
+        if copy is not None:
+            raise
+        capsule = x.__dlpack__()
     if not isinstance(capsule, Capsule):
         raise ValueError("PyCapsule_GetPointer called with invalid PyCapsule object")
-    return capsule.array.view()
+    return support.at_address(capsule, support.address(array := capsule.array), *_layout(array))
 
 
 def __array_namespace__(self: Any, *, api_version: Any = None) -> Any:

@@ -118,17 +118,14 @@ impl Functions {
                 Array::zeros_along(&shape, dtype, Some(&memory_order(shape.len(), &arrays.iter().collect::<Vec<_>>())))?
             }
         };
-        let mut start = 0;
+        let (mut start, casting) = (0, casting.unwrap_or(Casting::SameKind));
         for (array, operand) in arrays.iter().zip(given.iter()) {
             let part = joined.clone().sliced(axis_number, start, 1, array.shape()[axis_number]);
-            let source = if coerce::is_weak(operand) {
-                crate::select::weakly_as(vm, operand, part.dtype())?
-            } else if cast::takes_whole(part.dtype(), operand) {
-                coerce::array(vm, operand, Some(part.dtype()))?
-            } else {
-                array.clone()
+            let source = match coerce::is_weak(operand) || cast::takes_whole(part.dtype(), operand) {
+                false => array.clone(),
+                true => crate::select::operand_for(vm, operand, part.dtype(), casting)?,
             };
-            cast::check(vm, &source, part.dtype(), casting.unwrap_or(Casting::SameKind))?;
+            cast::check(vm, &source, part.dtype(), casting)?;
             part.assign(vm, &source)?;
             start += array.shape()[axis_number];
         }

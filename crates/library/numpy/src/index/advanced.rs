@@ -84,7 +84,10 @@ impl Scattered {
             let (target, shifts) = Shifts::along(result.permuted(&axes), self.shape.len());
             move_blocks(vm, self.shape.iter().product(), (&target, shifts), (&block, Shifts::picked(&positions)))?;
         }
-        Ok(result)
+        // Single items follow the layout of their positions.
+        let is_fortran = |(.., positions): &(_, _, Array)| positions.resolve(Order::Any) == Order::Fortran;
+        let follows = self.kept.is_empty() && self.picks.iter().all(is_fortran);
+        if follows { result.copy(vm, Order::Fortran) } else { Ok(result) }
     }
 
     pub fn write(&self, vm: &mut Vm, value: &Value) -> PyResult<()> {

@@ -41,11 +41,9 @@ fn part(vm: &mut Vm, this: &Ref<NdArray>, name: &Ref<Str>) -> PyResult<Ref<NdArr
     let part = match complex_part(&array, is_imaginary)? {
         Some(part) => part,
         None if array.kind() == Kind::Object => {
-            let mut items = array.objects(vm)?;
-            for item in items.iter_mut() {
-                *item = vm.find_attr(item, name)?.unwrap_or_else(|| if is_imaginary { 0.into() } else { item.clone() });
-            }
-            Array::from_objects(items).reshaped(vm, array.shape())?.with_writeable(false)
+            let parts = crate::ufunc::call(vm, &name.to_str_lossy(), &[this.to_value()])?;
+            let parts = coerce::any_array(vm, &parts, Some(array.dtype()))?;
+            return parts.replace(parts.get().with_writeable(false)).map(|()| parts);
         }
         None if is_imaginary => array.zeros_like(array.dtype().clone(), Order::Any)?.with_writeable(false),
         None => return Ok(this.clone()),

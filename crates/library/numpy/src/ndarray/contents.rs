@@ -73,6 +73,7 @@ fn item_offset(vm: &mut Vm, array: Array, given: &[Value]) -> PyResult<usize> {
 
 fn resize(vm: &mut Vm, this: &Ref<NdArray>, shape: &[usize], is_shared: bool) -> PyResult<()> {
     let array = this.get();
+    array.check_writeable("array to be resized")?;
     if !array.is_contiguous() && !array.is_fortran() {
         return Err(value_error!("resize only works on single-segment arrays"));
     }

@@ -77,16 +77,25 @@ fn move_chosen(vm: &mut Vm, target: &Array, source: &Array, mask: &Array) -> PyR
     move_blocks(vm, indices[0].len(), (&target, Shifts::picked(&to)), (&source, Shifts::picked(&from)))
 }
 
-/// One of Python's numbers as an array, with the dtype that it takes beside `dtype`.
-pub fn weakly_as(vm: &mut Vm, number: &Value, dtype: &DType) -> PyResult<Array> {
-    if !dtype.kind().is_number() {
+/// An operand that is to be cast to `dtype`. One of Python's own numbers or strings takes that dtype if it can.
+pub fn operand_for(vm: &mut Vm, operand: &Value, dtype: &DType, rule: Casting) -> PyResult<Array> {
+    let is_weak = coerce::is_weak(operand);
+    let taken = match dtype.kind() {
+        Kind::Object if is_weak || cast::takes_whole(dtype, operand) => return coerce::array(vm, operand, Some(dtype)),
         // An integer is no datetime without a unit, and converting it says so.
-        let is_unitless = dtype.kind() == Kind::Datetime && dtype.unit().is_generic();
-        return coerce::array(vm, number, (dtype.kind() == Kind::Object || is_unitless).then_some(dtype));
+        Kind::Datetime if is_weak && dtype.unit().is_generic() => dtype.clone(),
+        _ if cast::takes_whole(dtype, operand) => dtype.clone(),
+        kind if is_weak && kind.is_number() => {
+            let beside = dtype.object(vm)?;
+            cast::result_type(vm, &[beside.into(), operand.clone()])?
+        }
+        _ => return coerce::array(vm, operand, None),
+    };
+    if rule < Casting::Safe && cast::Operand::weak_kind(operand) != Some(taken.kind().canonical()) {
+        let (from, to) = (operand.type_name(), taken.text(vm)?);
+        return Err(type_error!("cannot cast Python {from} to {to} under the casting rule '{}'", rule.name()));
     }
-    let beside = dtype.object(vm)?;
-    let common = cast::result_type(vm, &[beside.into(), number.clone()])?;
-    coerce::array(vm, number, Some(&common))
+    coerce::array(vm, operand, Some(&taken))
 }
 
 #[members(CORE)]
@@ -127,13 +136,10 @@ impl Functions {
         let target = dst.downcast::<NdArray>().map(|dst| dst.get());
         let target = target
             .ok_or_else(|| type_error!("copyto() argument 1 must be a numpy.ndarray, not {}", dst.type_name()))?;
-        let source = if coerce::is_weak(src) {
-            weakly_as(vm, src, target.dtype())?
-        } else {
-            coerce::array(vm, src, Some(target.dtype()).filter(|dtype| cast::takes_whole(dtype, src)))?
-        };
+        let casting = casting.unwrap_or(Casting::SameKind);
+        let source = operand_for(vm, src, target.dtype(), casting)?;
         target.check_writeable("assignment destination")?;
-        cast::check(vm, &source, target.dtype(), casting.unwrap_or(Casting::SameKind))?;
+        cast::check(vm, &source, target.dtype(), casting)?;
         let Some(mask) = r#where.filter(|mask| mask.as_bool() != Some(true)) else { return target.assign(vm, &source) };
         let mask = coerce::array_as(vm, mask, &Kind::Bool.into(), Casting::Safe)?;
         if source.dtype().same_as(target.dtype()) || source.len() == 1 && source.kind().is_number() {

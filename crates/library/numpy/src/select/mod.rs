@@ -6,7 +6,7 @@ mod nonzero;
 mod take;
 
 pub use blocks::{Positions, Shifts, move_blocks};
-pub use masked::{assign_where, weakly_as};
+pub use masked::{assign_where, operand_for};
 pub use nonzero::{count_true, nonzero, true_positions};
 pub use take::{Mode, take};
 

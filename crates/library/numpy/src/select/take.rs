@@ -159,7 +159,7 @@ impl Methods {
     ) -> PyResult<()> {
         let array = this.get();
         array.check_writeable("put: output array")?;
-        let indices = indices_of(vm, indices, Casting::Safe)?.flattened(vm)?;
+        let indices = indices_of(vm, indices, Casting::SameKind)?.flattened(vm)?;
         if array.is_empty() && !indices.is_empty() {
             return Err(index_error!("cannot replace elements of an empty array"));
         }
