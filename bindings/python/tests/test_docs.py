@@ -12,6 +12,7 @@ from pathlib import Path
 
 import montane
 import pytest
+from fixtures import standard_binary
 from temporal_server import temporal_address
 
 ROOT = Path(__file__).parents[3]
@@ -52,6 +53,11 @@ def run(command, folder, **options):
 def test_python_example(source, tmp_path, request, monkeypatch):
     if "TEMPORAL_ADDRESS" in source:
         monkeypatch.setenv("TEMPORAL_ADDRESS", request.getfixturevalue("temporal_address"))
+    if re.search(r"import (matplotlib|numpy|pandas)", source):
+        # The example finds this package first, whose executable has the standard set beside it.
+        (tmp_path / "montane").mkdir()
+        for path in PACKAGE.iterdir():
+            (tmp_path / "montane" / path.name).symlink_to(standard_binary() if path.name == "montane" else path)
     (tmp_path / "example.py").write_text(source, encoding="utf-8")
     run([sys.executable, "example.py"], tmp_path)
 

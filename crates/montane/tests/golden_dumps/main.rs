@@ -27,11 +27,26 @@ fn directories() -> impl Iterator<Item = PathBuf> {
 
 /// The lines of `names.txt` or `schema.txt` that this build must honour.
 fn read_record(name: &str) -> String {
-    directories().map(|directory| fs::read_to_string(directory.join(name)).unwrap()).collect()
+    read_from(directories().chain(data_directory()), name)
+}
+
+fn read_from(directories: impl Iterator<Item = PathBuf>, name: &str) -> String {
+    directories.map(|directory| fs::read_to_string(directory.join(name)).unwrap()).collect()
+}
+
+/// The lines that the data libraries add. Their dumps need the standard set, so the Python tests load those.
+fn data_directory() -> Option<PathBuf> {
+    cfg!(all(feature = "charts", feature = "pandas")).then(|| directory().join("data"))
 }
 
 fn write_record(name: &str, text: &str) {
     let mut lines: Vec<_> = text.split_inclusive('\n').collect();
+    if let Some(data) = data_directory() {
+        let others = read_from(directories(), name);
+        let others: BTreeSet<_> = others.split_inclusive('\n').collect();
+        lines.retain(|line| !others.contains(line));
+        return fs::write(data.join(name), lines.concat()).unwrap();
+    }
     for feature in FEATURES.iter().chain(&[""]) {
         let own: String = lines.extract_if(.., |line| line.contains(feature)).collect();
         fs::write(directory().join(feature).join(name), own).unwrap();
@@ -78,6 +93,7 @@ fn each_loads_and_finishes() {
 }
 
 #[test]
+#[cfg_attr(feature = "numpy", ignore = "the dumps of the data libraries are not among these")]
 fn they_hold_every_type_opcode_and_pause() {
     let missing: Vec<_> = coverage::wanted().difference(&covered()).cloned().collect();
     assert!(missing.is_empty(), "no golden dump holds {missing:#?}\ndocs/dump-format.md says how to add one");
