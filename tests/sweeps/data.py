@@ -69,8 +69,8 @@ SKIPPED = ("test", "info", "show_", "set_", "seterr", "setbufsize", "save", "dum
 
 
 def members(owner, value):
-    names = [name for name in dir(value) if not name.startswith(SKIPPED)]
-    return [f"{owner}.{name}" for name in names if callable(getattr(value, name, None))]
+    found = vars(value) if isinstance(value, types.ModuleType) else {it: getattr(type(value), it, 0) for it in dir(value)}
+    return [f"{owner}.{name}" for name in sorted(found) if callable(found[name]) and not name.startswith(SKIPPED)]
 
 
 MODULES = ["numpy", "numpy.linalg", "numpy.fft", "numpy.strings", "numpy._core._multiarray_umath"]

@@ -71,3 +71,5 @@ file = io.BytesIO()
 np.savez(file, a=grid.T, b=np.array(["é"]))
 file.seek(0)
 print(dict(np.load(file)))
+
+exec("from numpy import *\nprint(linspace(0, 1, 3))", {})

@@ -7,6 +7,7 @@ use super::Outcome;
 
 /// The files of those packages that are changed before they are compiled, each with its patch from `patches/`.
 const PATCHES: &[(&str, &str)] = &[
+    ("numpy/ctypeslib/_ctypeslib.py", include_str!("patches/numpy/_ctypeslib.patch")),
     ("pandas/core/common.py", include_str!("patches/pandas/common.patch")),
     ("matplotlib/__init__.py", include_str!("patches/matplotlib/__init__.patch")),
     ("matplotlib/artist.py", include_str!("patches/matplotlib/artist.patch")),
