@@ -8,7 +8,7 @@ pub struct Words {
 }
 
 impl Words {
-    #[inline]
+    #[inline(always)]
     fn sketch(text: &[u8]) -> (usize, u64) {
         (text.first().map_or(0, |byte| usize::from(*byte)), 1 << (text.len() % 64))
     }
@@ -20,7 +20,7 @@ impl Words {
         Self { sorted: words, lengths }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn contains(&self, text: &[u8]) -> bool {
         let (first, bit) = Self::sketch(text);
         self.lengths[first] & bit != 0 && self.search(text)
@@ -53,7 +53,7 @@ pub struct Notation {
     pub thousands: Option<u8>,
 }
 
-#[inline]
+#[inline(always)]
 fn without_sign(text: &[u8]) -> (bool, &[u8]) {
     match text {
         [sign @ (b'-' | b'+'), rest @ ..] => (*sign == b'-', rest),
@@ -62,7 +62,7 @@ fn without_sign(text: &[u8]) -> (bool, &[u8]) {
 }
 
 impl Notation {
-    #[inline]
+    #[inline(always)]
     pub fn integer(self, text: &[u8]) -> Option<Integer> {
         let (is_negative, digits) = without_sign(text.trim_ascii());
         digits.first().filter(|first| first.is_ascii_digit())?;
@@ -81,7 +81,7 @@ impl Notation {
     }
 
     /// Correctly rounded. `scratch` is room for the text in the usual notation.
-    #[inline]
+    #[inline(always)]
     pub fn float(self, text: &[u8], scratch: &mut Vec<u8>) -> Option<f64> {
         let trimmed = text.trim_ascii();
         if !without_sign(trimmed).1.first().is_some_and(|first| first.is_ascii_digit() || *first == self.decimal) {
@@ -106,7 +106,7 @@ impl Notation {
     }
 }
 
-#[inline]
+#[inline(always)]
 pub fn boolean(text: &[u8], trues: &Words, falses: &Words) -> Option<bool> {
     if trues.contains(text) {
         Some(true)

@@ -61,7 +61,7 @@ impl<'a> Scanner<'a> {
     }
 
     /// The next byte, or `None` at the very end.
-    #[inline]
+    #[inline(always)]
     fn peek(&self) -> Result<Option<u8>, Stop> {
         match self.input.get(self.position) {
             None if !self.is_complete => Err(Stop::NeedsInput),
@@ -70,26 +70,28 @@ impl<'a> Scanner<'a> {
     }
 
     /// The very end terminates a line too.
-    #[inline]
+    #[inline(always)]
     fn role(&self) -> Result<Role, Stop> {
         Ok(self.peek()?.map_or(Role::Terminator, |byte| self.roles[usize::from(byte)]))
     }
 
-    #[inline]
+    #[inline(always)]
     fn skip_while(&mut self, wanted: impl Fn(&Self, u8) -> bool) {
         while self.input.get(self.position).is_some_and(|&byte| wanted(self, byte)) {
             self.position += 1;
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn skip_plain(&mut self) {
         while let Some(specials) = self.specials
             && let Some(word) = self.input.get(self.position..).and_then(<[u8]>::first_chunk)
         {
             // A borrow can flag a byte wrongly, but only above one that is flagged rightly.
-            let zeros = specials.map(|it| u64::from_le_bytes(*word) ^ it).map(|it| it.wrapping_sub(ONES) & !it);
-            let found = (zeros[0] | zeros[1] | zeros[2]) & (ONES << 7);
+            let word = u64::from_le_bytes(*word);
+            let (a, b, c) = (word ^ specials[0], word ^ specials[1], word ^ specials[2]);
+            let found =
+                (a.wrapping_sub(ONES) & !a | b.wrapping_sub(ONES) & !b | c.wrapping_sub(ONES) & !c) & (ONES << 7);
             self.position += found.trailing_zeros() as usize / 8;
             if found != 0 {
                 return;
@@ -99,7 +101,7 @@ impl<'a> Scanner<'a> {
     }
 
     /// Moves past the rest of the line and its terminator.
-    #[inline]
+    #[inline(always)]
     fn end_line(&mut self) -> Result<(), Stop> {
         self.skip_while(|this, byte| this.roles[usize::from(byte)] != Role::Terminator);
         let Some(byte) = self.peek()? else { return Ok(()) };
@@ -111,7 +113,7 @@ impl<'a> Scanner<'a> {
     }
 
     /// Whether the line is a comment, or blank and to be skipped. If so, it moves to the end.
-    #[inline]
+    #[inline(always)]
     fn is_ignored(&mut self) -> Result<bool, Stop> {
         let start = self.position;
         if self.role()? == Role::Comment {
@@ -126,7 +128,7 @@ impl<'a> Scanner<'a> {
     }
 
     /// Reads a line, and says whether it is a row.
-    #[inline]
+    #[inline(always)]
     pub fn line(&mut self) -> Result<bool, Stop> {
         let is_row = !self.is_ignored()?;
         while is_row && self.field()? == Role::Delimiter {
@@ -142,7 +144,7 @@ impl<'a> Scanner<'a> {
     }
 
     /// Reads a field, and gives the role of what ends it.
-    #[inline]
+    #[inline(always)]
     fn field(&mut self) -> Result<Role, Stop> {
         if self.dialect.skip_initial_space {
             self.skip_while(|_, byte| byte == b' ');
@@ -169,7 +171,7 @@ impl<'a> Scanner<'a> {
     }
 
     /// Moves past the next quote, and gives what is before it, unless that has escapes.
-    #[inline]
+    #[inline(always)]
     fn simply_quoted(&mut self, quote: u8) -> Option<Span> {
         let start = self.position + 1;
         let length = memchr::memchr2(quote, self.dialect.escape.unwrap_or(quote), self.input.get(start..)?)?;

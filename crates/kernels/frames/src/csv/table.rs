@@ -125,7 +125,7 @@ impl Table {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn spans(&self, row: usize) -> &[Span] {
         let row = row.saturating_add(self.dropped);
         let start = row.checked_sub(1).and_then(|before| self.ends.get(before)).map_or(0, |end| *end as usize);
@@ -137,7 +137,7 @@ impl Table {
     }
 
     /// A row that is too short has empty fields at its end.
-    #[inline]
+    #[inline(always)]
     pub fn field(&self, row: usize, column: usize) -> &[u8] {
         let Span(start, end) = self.spans(row).get(column).copied().unwrap_or_default();
         let text = if start & REWRITTEN == 0 { &self.input } else { &self.rewritten };
@@ -158,7 +158,7 @@ pub struct Column<'a> {
 }
 
 impl<'a> Column<'a> {
-    #[inline]
+    #[inline(always)]
     pub fn cell(self, row: usize) -> &'a [u8] {
         self.table.field(row, self.index)
     }

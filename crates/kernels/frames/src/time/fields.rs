@@ -67,6 +67,11 @@ impl Field {
         }
     }
 
+    /// Whether it is the same all day.
+    pub fn is_of_date(self) -> bool {
+        !matches!(self, Self::Hour | Self::Minute | Self::Second | Self::Microsecond | Self::Nanosecond | Self::Seconds)
+    }
+
     #[inline]
     fn of_date(self, days: i64) -> i64 {
         let (year, month, day) = date_of(days);

@@ -58,7 +58,7 @@ impl Reso {
     }
 
     /// Each arm divides by a constant, which is several times quicker.
-    #[inline]
+    #[inline(always)]
     pub fn split(self, count: i64) -> Instant {
         let by = |per: i64| Instant {
             seconds: count.div_euclid(per),

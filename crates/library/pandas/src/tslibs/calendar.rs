@@ -141,7 +141,18 @@ impl CalendarFunctions {
     /// As `int32`, with -1 for NaT.
     fn fields(vm: &mut Vm, counts: Array, reso: Unit, name: &str) -> PyResult<Array> {
         let field = field_named(name)?;
-        map_counts(vm, &counts, -1, |_, count| Ok(field.of(reso.0.split(count)) as i32))
+        if !field.is_of_date() {
+            return map_counts(vm, &counts, -1, |_, count| Ok(field.of(reso.0.split(count)) as i32));
+        }
+        // Most columns have runs of one day, so the last answer is kept.
+        let mut last = (i64::MIN, 0);
+        map_counts(vm, &counts, -1, |_, count| {
+            let wall = reso.0.split(count);
+            if last.0 != wall.day() {
+                last = (wall.day(), field.of(wall) as i32);
+            }
+            Ok(last.1)
+        })
     }
 
     /// As `fields`, as `int64`.
