@@ -85,3 +85,7 @@ view.iloc[0, 0] = 100
 frame.insert(1, "new", 7)
 del frame["y"]
 print(frame, view, sep="\n")
+
+many = np.arange(150_000) * 1_000_003 % (2**40 - 87) * 7919
+codes, uniques = pd.factorize(np.concatenate([many, many[::-3]]))
+print(len(uniques), codes[-3:], (uniques == many).all(), pd.Index(many).get_indexer([many[77], 5]))

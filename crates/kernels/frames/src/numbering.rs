@@ -5,6 +5,10 @@ use serde::{Deserialize, Serialize};
 use crate::pace::{self, Budget, Error, Result};
 
 const VACANT: u32 = 0;
+/// From this many slots on, a table no longer fits the nearer caches.
+const LARGE: usize = 1 << 19;
+/// How many rows show whether keys repeat.
+const SAMPLE: usize = 1 << 16;
 
 /// A key may also be the hash of something that the caller keeps, and can then occur more than once.
 ///
@@ -154,6 +158,16 @@ impl Numbering {
         self.search(key, &mut 0)
     }
 
+    /// Fetches what a search for each of `keys` reads first. With no branch between them, the cache misses overlap.
+    fn warm(&self, keys: &[i64]) {
+        if self.slots.len() < LARGE || self.direct.is_some() || self.is_empty() {
+            return;
+        }
+        let first =
+            |&key: &i64| self.keys[self.slots[scatter(key) & (self.slots.len() - 1)].saturating_sub(1) as usize];
+        std::hint::black_box(keys.iter().map(first).fold(0, |all, key| all ^ key));
+    }
+
     /// Makes an empty table direct if `keys` are close enough for that.
     fn try_direct(&mut self, budget: &mut dyn Budget, keys: &[i64]) -> Result<bool> {
         let (mut low, mut high) = (i64::MAX, i64::MIN);
@@ -183,7 +197,11 @@ impl Numbering {
         let is_direct = self.is_empty() && !keys.is_empty() && self.try_direct(budget, keys)?;
         for piece in pace::pieces(keys.len()) {
             if !is_direct {
-                self.make_room(budget, piece.len())?;
+                // Keys that have nearly all been new so far will go on so, and one table for all spares rebuilding it.
+                let is_diverse =
+                    piece.start >= SAMPLE && self.len() > piece.start / 8 * 7 && !self.has_room(piece.len());
+                self.make_room(budget, if is_diverse { keys.len() - piece.start } else { piece.len() })?;
+                self.warm(&keys[piece.clone()]);
             }
             let mut steps = piece.len();
             for (row, &key) in piece.clone().zip(&keys[piece]) {
@@ -218,6 +236,7 @@ impl Numbering {
             self.make_room(budget, 0)?;
         }
         for piece in pace::pieces(keys.len()) {
+            self.warm(&keys[piece.clone()]);
             let mut steps = piece.len();
             piece.clone().zip(&keys[piece]).for_each(|(row, &key)| visit(row, self.search(key, &mut steps)));
             pace::pay(budget, steps)?;
