@@ -242,20 +242,29 @@ impl Target for Count {
     }
 }
 
+/// A plain loop over typed slices, which is what the compiler vectorises.
 #[inline(always)]
-fn items<S: Pod>(bytes: &[u8]) -> impl Iterator<Item = S> {
-    bytes.chunks_exact(size_of::<S>()).map(bytemuck::pod_read_unaligned)
-}
-
-#[inline(always)]
-fn map<S: Pod, T: Pod>(from: &[u8], to: &mut [u8], mut convert: impl FnMut(S) -> T) {
-    for (item, place) in items(from).zip(to.chunks_exact_mut(size_of::<T>())) {
-        place.copy_from_slice(bytemuck::bytes_of(&convert(item)));
+fn map<S: Pod, T: Pod>(from: &[S], to: &mut [T], mut convert: impl FnMut(S) -> T) {
+    let len = from.len().min(to.len());
+    let (from, to) = (&from[..len], &mut to[..len]);
+    for index in 0..len {
+        to[index] = convert(from[index]);
     }
 }
 
+/// Runs a loop on aligned copies of its operands. It takes no types, so that there is one of it.
+#[cold]
+fn realigned(convert: Loop, from: &[u8], to: &mut [u8], mishaps: &mut Mishaps) {
+    let (mut source, mut target) = (vec![0u64; from.len().div_ceil(8)], vec![0u64; to.len().div_ceil(8)]);
+    let source = &mut bytemuck::cast_slice_mut::<_, u8>(&mut source)[..from.len()];
+    let target = &mut bytemuck::cast_slice_mut::<_, u8>(&mut target)[..to.len()];
+    source.copy_from_slice(from);
+    convert(source, target, mishaps);
+    to.copy_from_slice(target);
+}
+
 /// Truncates floats of less than `limit` in vector instructions, and says whether they all were.
-fn truncate_easily<S: Source, T: Target>(from: &[u8], to: &mut [u8], limit: f64) -> bool {
+fn truncate_easily<S: Source, T: Target>(from: &[S], to: &mut [T], limit: f64) -> bool {
     // Beside this number, an integer's bits are the last ones of the sum.
     const SHIFT: f64 = 1.5 * two_to(52);
     pulp::Arch::new().dispatch(
@@ -274,6 +283,11 @@ fn truncate_easily<S: Source, T: Target>(from: &[u8], to: &mut [u8], limit: f64)
 
 /// The [`Loop`] from `S` to `T`.
 pub fn convert<S: Source, T: Target>(from: &[u8], to: &mut [u8], mishaps: &mut Mishaps) {
+    let (from_len, to_len) = (from.len() / size_of::<S>() * size_of::<S>(), to.len() / size_of::<T>() * size_of::<T>());
+    let (from, to) = (&from[..from_len], &mut to[..to_len]);
+    let (Ok(from), Ok(to)) = (bytemuck::try_cast_slice::<_, S>(from), bytemuck::try_cast_slice_mut::<_, T>(to)) else {
+        return realigned(convert::<S, T>, from, to, mishaps);
+    };
     if const { S::IS_FLOAT && T::EASY_LIMIT.is_some() }
         && T::EASY_LIMIT.is_some_and(|limit| truncate_easily::<S, T>(from, to, limit))
     {

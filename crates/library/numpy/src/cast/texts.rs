@@ -48,6 +48,8 @@ impl Texts {
         let index = index.min(self.last);
         let text = match &self.source {
             Source::Bytes(all) => Some(trimmed(&all[index * self.width..][..self.width])),
+            // A broadcast string is encoded once.
+            Source::Characters(_) if self.last == 0 && !self.encoded.is_empty() => Some(&self.encoded[..]),
             Source::Characters(all) => {
                 Some(encode(trimmed(&all[index * self.width..][..self.width]), &mut self.encoded)?)
             }
@@ -61,8 +63,16 @@ impl Texts {
 #[inline]
 fn encode<'a>(characters: &[u32], out: &'a mut Vec<u8>) -> PyResult<&'a [u8]> {
     out.clear();
+    let mut bits = 0;
+    out.extend(characters.iter().map(|point| {
+        bits |= *point;
+        *point as u8
+    }));
+    if bits < 0x80 {
+        return Ok(out);
+    }
+    out.clear();
     match characters.iter().fold(0, |highest, point| highest.max(*point)) {
-        ..0x80 => out.extend(characters.iter().map(|point| *point as u8)),
         ..0x11_0000 => characters.iter().for_each(|point| utf8::push(out, *point)),
         point => return Err(value_error!("character U+{point:x} is not in range [U+0000; U+10ffff]")),
     }

@@ -32,7 +32,7 @@ fn padded_order<T: Copy + Default + Ord>(left: &[T], right: &[T]) -> Ordering {
 }
 
 /// The items of a fixed-width array, for ever if it is one item broadcast.
-fn items<T>(all: &[T], width: usize) -> impl Iterator<Item = &[T]> {
+pub fn items<T>(all: &[T], width: usize) -> impl Iterator<Item = &[T]> {
     let step = if all.len() == width { 0 } else { width };
     (0..).map(move |index| &all[index * step..][..width])
 }

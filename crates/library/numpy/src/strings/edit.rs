@@ -4,7 +4,9 @@ use montane_arrays::ops::Faults;
 use montane_text::Alphabet;
 use montane_text::search::{self, Ends};
 
+use super::compare::items;
 use super::rows::{Call, Nulls, Row};
+use crate::cast::{trimmed, unrepeated};
 use crate::prelude::*;
 
 /// Makes room for `bytes` more, which are `None` if counting them overflowed.
@@ -19,7 +21,28 @@ fn count_of(number: i64) -> usize {
     usize::try_from(number.max(0)).unwrap_or(usize::MAX)
 }
 
+/// Joins fixed-width strings whose characters are `T`s, as they lie. The output has room for both.
+fn add_fixed<T: Element + Default + PartialEq>(Call { vm, inputs, outputs }: Call<'_>) -> PyResult<Faults> {
+    let (left, right) = (unrepeated(&inputs[0])?.raw::<T>(vm)?, unrepeated(&inputs[1])?.raw::<T>(vm)?);
+    let pairs = items(&left, inputs[0].dtype().width()).zip(items(&right, inputs[1].dtype().width()));
+    let joined = Array::build_as(outputs[0].shape(), outputs[0].dtype().clone(), |all: &mut [T]| {
+        all.chunks_exact_mut(outputs[0].dtype().width().max(1)).zip(pairs).try_for_each(|(place, (left, right))| {
+            let left = trimmed(left);
+            let (head, tail) = place.split_at_mut(left.len().min(place.len()));
+            head.iter_mut().zip(left).for_each(|(place, unit)| *place = *unit);
+            tail.iter_mut().zip(right).for_each(|(place, unit)| *place = *unit);
+            vm.charge_bytes(size_of_val(place) + 64)
+        })
+    })?;
+    outputs[0].assign(vm, &joined).map(|()| Faults::NONE)
+}
+
 pub fn add(call: Call<'_>) -> PyResult<Faults> {
+    match call.inputs[0].kind() {
+        Kind::Bytes => return add_fixed::<u8>(call),
+        Kind::Unicode => return add_fixed::<u32>(call),
+        _ => {}
+    }
     call.strings(Nulls::spread(2, "Cannot add null that is not a nan-like value"), &|row, line| {
         row.texts[..2].iter().try_for_each(|text| line.add_all(text))
     })
@@ -45,7 +68,7 @@ pub fn strip_whitespace(call: Call<'_>, ends: Ends) -> PyResult<Faults> {
         let mut text = &row.texts[0][search::strip_whitespace(row.texts[0], row.alphabet, ends)];
         // The zeros that stripping lays bare are padding, and the spaces before them go too.
         while row.is_padded && ends != Ends::Left && text.ends_with(&[0]) {
-            text = crate::cast::trimmed(text);
+            text = trimmed(text);
             text = &text[search::strip_whitespace(text, row.alphabet, Ends::Right)];
         }
         Ok([text])
