@@ -86,3 +86,6 @@ samples += [np.complex128(complex(1, math.nan)), np.complex128(-0.0), np.True_, 
 for legacy in [False, "2.2", "1.25", "1.13"]:
     with np.printoptions(legacy=legacy):
         print(samples, *samples)
+grid = np.arange(6.0).reshape(2, 3)
+grid[np.uint8(1), np.int64(-1)] = np.int8(7)
+show("grid[np.int32(1), 2]", "grid[np.int64(-1)]", "grid[np.int64(2)]", "grid[np.True_].shape", "grid[np.float32(1)]")

@@ -9,6 +9,7 @@ pub use flat::{broadcast_flat, rewind};
 use key::Key;
 
 use crate::prelude::*;
+use crate::scalar::Number;
 use crate::{coerce, scalar};
 
 #[cold]
@@ -21,7 +22,14 @@ pub fn position(index: i64, axis: usize, len: usize) -> PyResult<usize> {
     sequence::position(index, len).ok_or_else(|| out_of_bounds(index, axis, len))
 }
 
-/// The offset of the one item that `key` names, if it is a Python int for each dimension, and all are in range.
+/// A small int of Python's, or one of numpy's integers.
+#[inline(always)]
+fn plain_index(key: &Value) -> Option<i64> {
+    let of_numpy = || key.downcast::<Number>().filter(|it| it.kind().is_integer())?.to_i128()?.try_into().ok();
+    key.as_small_int().or_else(of_numpy)
+}
+
+/// The offset of the one item that `key` names, if it is an integer for each dimension, and all are in range.
 #[inline]
 fn item_offset(array: &Array, key: &Value) -> Option<usize> {
     let indices = key.exact::<Tuple>().map_or(std::slice::from_ref(key), |indices| &indices[..]);
@@ -31,7 +39,7 @@ fn item_offset(array: &Array, key: &Value) -> Option<usize> {
     indices.iter().zip(array.shape()).zip(array.strides()).try_fold(
         array.offset(),
         |offset, ((index, &len), &stride)| {
-            let position = sequence::position(index.as_small_int()?, len)?;
+            let position = sequence::position(plain_index(index)?, len)?;
             Some(offset.wrapping_add_signed(stride.wrapping_mul(position as isize)))
         },
     )
@@ -63,7 +71,7 @@ pub fn get(vm: &mut Vm, this: &Ref<NdArray>, key: &Value) -> PyResult<Value> {
     if let Some(offset) = item_offset(&array, key) {
         return scalar::get(vm, &array, offset, Some(this));
     }
-    let view = match (key.as_small_int(), key.exact::<Slice>(), array.shape().first()) {
+    let view = match (plain_index(key), key.exact::<Slice>(), array.shape().first()) {
         (Some(index), _, Some(&len)) => array.indexed(0, position(index, 0, len)?),
         (_, Some(slice), Some(_)) => key::sliced(vm, array, 0, slice)?,
         _ if let Some(view) = fields(vm, &array, key)? => view,
@@ -111,11 +119,24 @@ fn is_sliced(key: &Value) -> bool {
 #[members(NDARRAY)]
 impl Indexing {
     fn __getitem__(vm: &mut Vm, this: &Ref<NdArray>, key: &Value) -> PyResult<Value> {
+        // Reading a number runs no Python code, so the array need not be cloned.
+        let array = this.borrow();
+        if let Some(offset) = array.kind().is_number().then(|| item_offset(&array, key)).flatten() {
+            return scalar::get(vm, &array, offset, None);
+        }
+        drop(array);
         get(vm, this, key)
     }
 
     fn __setitem__(vm: &mut Vm, this: &Ref<NdArray>, key: &Value, value: &Value) -> PyResult<()> {
         NdArray::warn_of_write(vm, this)?;
+        let array = this.borrow();
+        if let Some(offset) = item_offset(&array, key).filter(|_| array.is_writeable())
+            && let Some(number) = Number::as_it_stands(array.kind(), value)
+        {
+            return number.write(&array, offset);
+        }
+        drop(array);
         if !this.as_value().has_class(&NDARRAY) && is_sliced(key) {
             // The subclass says what shape the view has: a column of a matrix keeps two dimensions.
             let view = vm.get_item(this.as_value(), key)?;

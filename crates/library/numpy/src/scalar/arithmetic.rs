@@ -57,18 +57,7 @@ impl Common {
 pub fn quickly(op: BinaryOp, left: &Value, right: &Value) -> Option<Value> {
     let (a, b) = (Common::of(left)?, Common::of(right)?);
     if let (Common::Int(a), Common::Int(b), false) = (a, b, op == BinaryOp::TrueDiv) {
-        let result = match op {
-            BinaryOp::Add => a.checked_add(b)?,
-            BinaryOp::Sub => a.checked_sub(b)?,
-            BinaryOp::Mul => a.checked_mul(b)?,
-            BinaryOp::FloorDiv if b > 0 => a.div_euclid(b),
-            BinaryOp::Mod if b > 0 => a.rem_euclid(b),
-            BinaryOp::And => a & b,
-            BinaryOp::Or => a | b,
-            BinaryOp::Xor => a ^ b,
-            _ => return None,
-        };
-        return Some(Ref::new(Number::new(result)).into());
+        return Some(Ref::new(Number::new(whole(op, a, b)?)).into());
     }
     let operands = (a.float(), b.float());
     let (result, faults) = match op {
@@ -80,6 +69,48 @@ pub fn quickly(op: BinaryOp, left: &Value, right: &Value) -> Option<Value> {
         _ => return None,
     };
     if faults == Faults::NONE { Ref::with_class(&FLOAT64, Float(result)).ok().map(Value::from) } else { None }
+}
+
+/// As [`quickly`], for a `float32` or an integer of any size, with another of its class or a Python number.
+pub fn narrowly(op: BinaryOp, this: &Value, other: &Value, is_reflected: bool) -> Option<Value> {
+    let own = **this.downcast::<Number>()?;
+    let (kind, class) = (own.kind(), super::class_of(own.kind()));
+    let theirs = other.downcast::<Number>().filter(|_| other.has_class(class)).map(|number| **number);
+    let result = if kind == Kind::Float32 {
+        let weak = || Some(Common::of(other).filter(|_| other.is_inline())?.float() as f32).filter(|it| it.is_finite());
+        let (a, b) = (own.get::<f32>(), theirs.map(Number::get).or_else(weak)?);
+        let operands = if is_reflected { (b, a) } else { (a, b) };
+        let (result, faults) = match op {
+            BinaryOp::Add => ops::Add::checked(operands),
+            BinaryOp::Sub => ops::Subtract::checked(operands),
+            BinaryOp::Mul => ops::Multiply::checked(operands),
+            BinaryOp::TrueDiv => ops::Divide::checked(operands),
+            _ => return None,
+        };
+        faults.is_empty().then(|| Number::new(result))?
+    } else {
+        let a = own.to_i128().filter(|_| kind.is_integer())?;
+        let b = theirs.or_else(|| Number::fitting(kind, other.as_small_int()?.into()))?.to_i128()?;
+        let (a, b) = if is_reflected { (b, a) } else { (a, b) };
+        Number::fitting(kind, whole(op, a.try_into().ok()?, b.try_into().ok()?)?.into())?
+    };
+    Ref::with_class(class, result).ok().map(Value::from)
+}
+
+/// `None` if it overflows, or needs more care.
+#[inline(always)]
+fn whole(op: BinaryOp, a: i64, b: i64) -> Option<i64> {
+    match op {
+        BinaryOp::Add => a.checked_add(b),
+        BinaryOp::Sub => a.checked_sub(b),
+        BinaryOp::Mul => a.checked_mul(b),
+        BinaryOp::FloorDiv if b > 0 => Some(a.div_euclid(b)),
+        BinaryOp::Mod if b > 0 => Some(a.rem_euclid(b)),
+        BinaryOp::And => Some(a & b),
+        BinaryOp::Or => Some(a | b),
+        BinaryOp::Xor => Some(a ^ b),
+        _ => None,
+    }
 }
 
 #[inline(always)]

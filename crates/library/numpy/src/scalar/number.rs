@@ -68,7 +68,7 @@ impl Number {
     }
 
     /// The item at `offset` of a numeric array.
-    #[inline]
+    #[inline(always)]
     pub fn read(array: &Array, offset: usize) -> PyResult<Self> {
         let kind = array.kind();
         let number = match kind.size() {
@@ -82,7 +82,7 @@ impl Number {
     }
 
     /// Stores it in an array whose items are of its kind.
-    #[inline]
+    #[inline(always)]
     pub fn write(self, array: &Array, offset: usize) -> PyResult<()> {
         let number = if array.dtype().is_swapped() { self.swapped() } else { self };
         match self.kind.size() {
@@ -131,7 +131,7 @@ impl Number {
     }
 
     /// `None` for a float or a complex number.
-    #[inline]
+    #[inline(always)]
     pub fn to_i128(self) -> Option<i128> {
         let spare = 64 - 8 * self.kind.size().min(8);
         match self.kind.family() {

@@ -84,7 +84,7 @@ fn operate_slowly(
 #[inline(always)]
 fn operate(vm: &mut Vm, op: BinaryOp, this: &Value, other: &Value, is_reflected: bool) -> PyResult<Value> {
     let (left, right) = if is_reflected { (other, this) } else { (this, other) };
-    match arithmetic::quickly(op, left, right) {
+    match arithmetic::quickly(op, left, right).or_else(|| arithmetic::narrowly(op, this, other, is_reflected)) {
         Some(result) => Ok(result),
         None => operate_slowly(vm, Operation::Binary(op), this, other, is_reflected),
     }
@@ -202,5 +202,27 @@ impl OtherOperators {
 
     fn __invert__(vm: &mut Vm, this: &Value) -> PyResult<Value> {
         unary(vm, "invert", this)
+    }
+}
+
+#[members(FLOAT64)]
+impl FloatShortcuts {
+    fn __neg__(vm: &mut Vm, this: &Ref<Float>) -> PyResult<Value> {
+        Number::new(-this.0).value(vm)
+    }
+
+    fn __abs__(vm: &mut Vm, this: &Ref<Float>) -> PyResult<Value> {
+        Number::new(this.0.abs()).value(vm)
+    }
+
+    fn __float__(this: &Ref<Float>) -> f64 {
+        this.0
+    }
+}
+
+#[members(INT64)]
+impl IntShortcuts {
+    fn __int__(this: &Ref<Number>) -> Value {
+        this.item()
     }
 }

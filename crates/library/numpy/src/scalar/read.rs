@@ -8,13 +8,19 @@ use crate::prelude::*;
 
 /// The item as `array[i]` gives it: a numpy scalar, or the object itself. A structured one is a view whose `base` is
 /// `owner`, the ndarray that holds `array`, if there is one.
-#[inline]
+#[inline(always)]
 pub fn get(vm: &mut Vm, array: &Array, offset: usize, owner: Option<&Ref<NdArray>>) -> PyResult<Value> {
-    if array.kind().is_number() { Number::read(array, offset)?.value(vm) } else { get_other(vm, array, offset, owner) }
+    match (array.kind(), array.dtype().is_swapped()) {
+        (Kind::Float64, false) => Number::new(array.read_at::<f64>(offset)?).value(vm),
+        (Kind::Int64, false) => Number::new(array.read_at::<i64>(offset)?).value(vm),
+        _ => get_other(vm, array, offset, owner),
+    }
 }
 
+#[inline(never)]
 fn get_other(vm: &mut Vm, array: &Array, offset: usize, owner: Option<&Ref<NdArray>>) -> PyResult<Value> {
     match array.kind() {
+        kind if kind.is_number() => Number::read(array, offset)?.value(vm),
         Kind::Unicode => Str::with_class(&STR_, &*text(vm, array, offset)?).map(Value::from),
         Kind::Bytes => with_bytes(vm, array, offset, |bytes| {
             let mut copy = HeapVec::new();

@@ -53,8 +53,8 @@ fn source_to_cast(vm: &mut Vm, target: Kind, value: &Value) -> PyResult<Option<A
 
 impl Number {
     /// `value` as an item of `kind`, if that needs no Python code, no warning and no thought.
-    #[inline]
-    pub(super) fn as_it_stands(kind: Kind, value: &Value) -> Option<Self> {
+    #[inline(always)]
+    pub fn as_it_stands(kind: Kind, value: &Value) -> Option<Self> {
         if let Some(integer) = value.as_small_int() {
             return match kind.family() {
                 b'i' | b'u' => Self::fitting(kind, integer.into()),
@@ -80,8 +80,8 @@ impl Number {
         }
     }
 
-    #[inline]
-    fn fitting(kind: Kind, integer: i128) -> Option<Self> {
+    #[inline(always)]
+    pub(super) fn fitting(kind: Kind, integer: i128) -> Option<Self> {
         Some(Self::wrapping(kind, integer)).filter(|number| number.to_i128() == Some(integer))
     }
 
