@@ -116,18 +116,42 @@ macro_rules! by_size {
     };
 }
 
+/// Runs `$fixed` with `$N` the item size, if it is a common one, so that an item is moved as one value. Zipped
+/// `chunks_exact` would do, but it is inlined only by link-time optimisation.
+macro_rules! with_size {
+    ($size:ident, $N:ident => $fixed:expr, _ => $other:expr) => {
+        with_size!($size, $N => $fixed, _ => $other; 1 2 4 8 16)
+    };
+    ($size:ident, $N:ident => $fixed:expr, _ => $other:expr; $($common:literal)*) => {
+        match $size {
+            0 => {}
+            $($common => {
+                const $N: usize = $common;
+                $fixed
+            })*
+            _ => $other,
+        }
+    };
+}
+
 /// Fills `block` with the items at `offsets`.
 #[inline]
-pub fn gather(memory: &[u8], offsets: impl Iterator<Item = usize>, size: usize, block: &mut [u8]) {
-    by_size!(size => for (item, offset) in block.chunks_exact_mut(size).zip(offsets) {
+pub fn gather(memory: &[u8], mut offsets: impl Iterator<Item = usize>, size: usize, block: &mut [u8]) {
+    with_size!(size, N => for item in block.as_chunks_mut::<N>().0 {
+        let Some(offset) = offsets.next() else { return };
+        *item = *memory[offset..].first_chunk().expect("the item lies in the memory");
+    }, _ => for (item, offset) in block.chunks_exact_mut(size).zip(offsets) {
         item.copy_from_slice(&memory[offset..][..size]);
     })
 }
 
 /// Writes the items of `block` at `offsets`.
 #[inline]
-pub fn scatter(memory: &mut [u8], offsets: impl Iterator<Item = usize>, size: usize, block: &[u8]) {
-    by_size!(size => for (item, offset) in block.chunks_exact(size).zip(offsets) {
+pub fn scatter(memory: &mut [u8], mut offsets: impl Iterator<Item = usize>, size: usize, block: &[u8]) {
+    with_size!(size, N => for item in block.as_chunks::<N>().0 {
+        let Some(offset) = offsets.next() else { return };
+        *memory[offset..].first_chunk_mut().expect("the item lies in the memory") = *item;
+    }, _ => for (item, offset) in block.chunks_exact(size).zip(offsets) {
         memory[offset..][..size].copy_from_slice(item);
     })
 }
@@ -135,7 +159,11 @@ pub fn scatter(memory: &mut [u8], offsets: impl Iterator<Item = usize>, size: us
 /// Writes `item` all over `block`.
 pub fn fill(block: &mut [u8], item: &[u8]) {
     let size = item.len();
-    by_size!(size => block.chunks_exact_mut(size).for_each(|place| place.copy_from_slice(&item[..size])))
+    with_size!(size, N => if let Some(&item) = item.first_chunk::<N>() {
+        for place in block.as_chunks_mut::<N>().0 {
+            *place = item;
+        }
+    }, _ => block.chunks_exact_mut(size).for_each(|place| place.copy_from_slice(item)))
 }
 
 #[derive(Clone, Copy)]

@@ -40,8 +40,9 @@ fn first_best<T: Item>(mut items: impl Iterator<Item = T>, is_largest: bool) -> 
 where
     Less: Operation<(T, T), Out = Bool>,
 {
-    let (mut place, mut best) = (0, items.next()?);
-    for (index, item) in (1..).zip(items) {
+    let (mut place, mut best, mut index) = (0, items.next()?, 0);
+    for item in items {
+        index += 1;
         if best.is_nan() {
             break;
         }

@@ -101,9 +101,14 @@ where
 {
     let ((groups, rest), mut total) = (row.as_chunks::<N>(), zero);
     if let Some((first, groups)) = groups.split_first() {
-        let mut lanes = first.map(&widen);
+        let mut lanes = [zero; N];
+        for lane in 0..N {
+            lanes[lane] = widen(first[lane]);
+        }
         for group in groups {
-            combine::<Add, S>(&mut lanes, &group.map(&widen));
+            for lane in 0..N {
+                lanes[lane] = Add::apply((lanes[lane], widen(group[lane])));
+            }
         }
         let pair = |at: usize| Add::apply((lanes[at], lanes[at + 1]));
         let four = |at: usize| Add::apply((pair(at), pair(at + 2)));

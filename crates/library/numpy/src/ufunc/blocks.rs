@@ -223,9 +223,8 @@ pub(super) fn room(shape: &[usize], kind: Kind) -> PyResult<HeapVec<u8>> {
 /// `len` more bytes. They are cleared just before they are written, which costs no extra pass over the memory.
 #[inline]
 pub(super) fn extend(bytes: &mut HeapVec<u8>, len: usize) -> &mut [u8] {
-    static ZEROS: [u8; BLOCK_BYTES] = [0; BLOCK_BYTES];
     let start = bytes.len();
-    bytes.extend_from_slice(&ZEROS[..len]);
+    bytes.resize(start + len, 0);
     &mut bytes[start..]
 }
 

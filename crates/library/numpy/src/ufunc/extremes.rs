@@ -25,8 +25,11 @@ fn locate_numbers(
     if width <= PIECE {
         for found in found.chunks_mut((2048 / width).max(1)) {
             vm.charge_items(found.len() * (width + 8))?;
-            let block = reader.next(found.len() * width).chunks_exact(width * size);
-            found.iter_mut().zip(block).for_each(|(found, row)| *found = locate(row, extreme, is_largest) as i64);
+            let mut block = reader.next(found.len() * width);
+            for found in found {
+                let (row, rest) = block.split_at(width * size);
+                (*found, block) = (locate(row, extreme, is_largest) as i64, rest);
+            }
         }
         return Ok(());
     }

@@ -63,9 +63,11 @@ fn start(vm: &mut Vm, callee: Callee<'_>, args: Args<'_>) -> Step {
     if args.positional().len() > 2 && matches!(callee.definition.name, "maximum" | "minimum") {
         warn_of_third_operand(vm)?;
     }
-    if !args.has_keywords()
-        && let Some(result) = direct::call(vm, callee.definition, args.values())?
-    {
+    let is_positional = match args.keyword_names() {
+        [name] => name.as_bytes() == b"out" && args.positional().len() == callee.definition.nin,
+        names => names.is_empty(),
+    };
+    if is_positional && let Some(result) = direct::call(vm, callee.definition, args.values())? {
         return Ok(Flow::ready(result));
     }
     start_in_full(vm, callee, args)
