@@ -330,3 +330,10 @@ for spec in [
         copy = pickle.loads(pickle.dumps(own))
         print(repr(copy), copy, copy == own, hash(copy) == hash(own), copy.descr, copy.newbyteorder(), copy.alignment)
         print(np.zeros(1, copy).dtype == own, copy.name, own.flags, copy.fields)
+
+wide = dtype([(f"column{number}", "i1") for number in range(3000)])
+print(len(repr(wide)), wide.fields["column7"], wide.newbyteorder().fields["column7"])
+renamed = dtype("i2,f4")
+print(renamed.fields, renamed.newbyteorder().fields)
+renamed.names = ["a", "b"]
+print(renamed.fields)

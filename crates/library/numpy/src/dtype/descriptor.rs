@@ -61,6 +61,9 @@ pub struct Descriptor {
     pub coerces: bool,
     /// What the object stands for since `__setstate__`. Arrays that were made before keep the old layout.
     pub restored: Slot<Option<Ref<Descriptor>>>,
+    /// What `dtype.fields` shows. numpy's Python asks for it once for each field.
+    #[state(cache)]
+    pub field_table: Slot<Option<Ref<Dict>>>,
 }
 
 class!(pub DTYPE: Descriptor = ClassDef::new("numpy.dtype").metaclass(&classes::DTYPE_META).keyed().doc("The type of an array's items."));
@@ -86,11 +89,13 @@ impl Descriptor {
             missing: None,
             coerces: true,
             restored: Slot::new(None),
+            field_table: Slot::new(None),
         }
     }
 
     pub(super) fn into_object(mut self) -> PyResult<Ref<Self>> {
         (self.has_objects, self.depth, self.part_count) = self.summary();
+        self.field_table.set(None);
         if self.size > MAX_SIZE {
             return Err(value_error!("structured dtype is too large: an item can have at most {MAX_SIZE} bytes here"));
         }

@@ -308,7 +308,12 @@ impl DTypeAttributes {
 
     #[getter]
     fn fields(vm: &mut Vm, this: &This) -> PyResult<Option<Ref<MappingProxy>>> {
-        Ok(of(this).field_table(vm)?.map(|table| MappingProxy::new(table.into())))
+        let dtype = of(this);
+        let Some(cache) = dtype.descriptor().map(|descriptor| &descriptor.field_table) else { return Ok(None) };
+        if cache.get().is_none() {
+            cache.set(dtype.field_table(vm)?);
+        }
+        Ok(cache.get().map(|table| MappingProxy::new(table.into())))
     }
 
     #[getter]
@@ -319,7 +324,10 @@ impl DTypeAttributes {
     #[setter]
     fn set_names(vm: &mut Vm, this: &This, names: Given<&Value>) -> PyResult<()> {
         let names = names.0.ok_or_else(|| attribute_error!("Cannot delete dtype names attribute"))?;
-        rename(vm, of(this).fields().ok_or_else(|| value_error!("there are no fields defined"))?, names)
+        let dtype = of(this);
+        rename(vm, dtype.fields().ok_or_else(|| value_error!("there are no fields defined"))?, names)?;
+        dtype.descriptor().inspect(|descriptor| descriptor.field_table.set(None));
+        Ok(())
     }
 }
 
