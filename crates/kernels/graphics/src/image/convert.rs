@@ -118,6 +118,22 @@ impl Image {
         }
     }
 
+    /// As [`Self::map`], for the common conversions. With the sizes of the pixels known, it is many times quicker.
+    fn repack<const FROM: usize, const TO: usize>(
+        &self,
+        budget: &mut dyn Budget,
+        mode: Mode,
+        pixel: impl Fn([u8; FROM]) -> [u8; TO],
+    ) -> Result<Self> {
+        const PIECE: usize = 4096;
+        let mut out = Self { palette: Palette::greys(), ..Self::new(budget, mode, self.width, self.height)? };
+        for (new, old) in out.pixels.as_chunks_mut().0.chunks_mut(PIECE).zip(self.pixels.as_chunks().0.chunks(PIECE)) {
+            budget.charge(old.len() as u64 / 8)?;
+            new.iter_mut().zip(old).for_each(|(new, &old)| *new = pixel(old));
+        }
+        Ok(out)
+    }
+
     /// Colours that become indices are matched to `palette`, or to the web's.
     pub fn convert(
         &self,
@@ -128,6 +144,11 @@ impl Image {
     ) -> Result<Self> {
         match (self.mode, mode) {
             (from, to) if from == to => self.copy(budget),
+            (Mode::Rgb, Mode::Grey) => self.repack(budget, mode, |[red, green, blue]| [luma([red, green, blue, 0])]),
+            (Mode::Rgba, Mode::Grey) => self.repack(budget, mode, |colour| [luma(colour)]),
+            (Mode::Rgb, Mode::Rgba) => self.repack(budget, mode, |[red, green, blue]| [red, green, blue, 255]),
+            (Mode::Rgba, Mode::Rgb) => self.repack(budget, mode, |[red, green, blue, _]| [red, green, blue]),
+            (Mode::Grey, Mode::Rgb) => self.repack(budget, mode, |[level]| [level; 3]),
             (Mode::Lab, _) | (_, Mode::Lab) => Err(WRONG_MODE),
             (from, to) if from.is_wide() && to.is_wide() => self.map(budget, to, |ink, _| to.ink(from.number(ink))),
             (Mode::Indexed, Mode::IndexedAlpha) => self.map(budget, mode, |ink, _| [ink[0], self.colour(ink)[3], 0, 0]),
