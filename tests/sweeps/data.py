@@ -78,7 +78,7 @@ MODULES += sorted(name for name in sys.modules if name.startswith("pandas._libs.
 TARGETS = [target for name in MODULES for target in members(f"module({name!r})", importlib.import_module(name))]
 TARGETS += [target for receiver in RECEIVERS for target in members(receiver, eval(receiver))]
 TARGETS += members("kept({})", np.zeros((2, 2))) * 4
-module, victims = importlib.import_module, []
+module, victims, chance = importlib.import_module, [], random.Random()
 
 
 def kept(array):
@@ -86,21 +86,23 @@ def kept(array):
     return array
 
 
-def call(number):
+def call(target):
     """The source of a call."""
-    global chance
-    chance = random.Random(number)
-    array = lambda: f"kept({chance.choice(ARRAYS)})"
-    argument = lambda: array() if chance.random() < 0.6 else chance.choice(OTHERS)
-    arguments = [argument() for _ in range(chance.choice([0, 1, 1, 1, 2, 2, 2, 3, 3, 4, 5]))]
-    return f"{chance.choice(TARGETS).format(chance.choice(ARRAYS))}({', '.join(arguments)})"
+    argument = lambda: f"kept({chance.choice(ARRAYS)})" if chance.random() < 0.6 else chance.choice(OTHERS)
+    arguments = [argument() for _ in range(chance.choice([0, 1, 1, 2, 2, 2, 3, 3, 4, 5, 6]))]
+    return f"{target.format(chance.choice(ARRAYS))}({', '.join(arguments)})"
 
 
 def sweep(numbers):
+    """Most arguments are of the wrong type, so each function gets several tries."""
     for number in numbers:
-        print("\0", number, source := call(number))
-        victims.clear()
-        try:
-            eval(source)
-        except Exception:
-            pass
+        chance.seed(number)
+        target = chance.choice(TARGETS)
+        for _ in range(25):
+            print("\0", number, source := call(target))
+            victims.clear()
+            try:
+                eval(source)
+                break
+            except Exception:
+                pass

@@ -36,7 +36,7 @@ def faults(pool, prelude, first, end):
 
 
 def test_no_call_crashes_or_overruns():
-    first, count = int(os.environ.get("SWEEP_FIRST", "0")), int(os.environ.get("SWEEP_CALLS", "4000"))
+    first, count = int(os.environ.get("SWEEP_FIRST", "0")), int(os.environ.get("SWEEP_CALLS", "400"))
     options = {"execution_clock": "cpu", "request_timeout": 30, "feed_duration_limit_grace": 1}
     with montane.Monty(binary_path=standard_binary(), **options) as pool:
         with pool.checkout() as session:
