@@ -137,8 +137,17 @@ fn dot<T: Ring>(a: &[T], b: &[T], budget: &mut dyn Budget) -> Result<T> {
 
 fn correlate<T: Ring>(signal: &[T], kernel: &[T], out: &mut [T], budget: &mut dyn Budget) -> Result<()> {
     if kernel.len() >= 16 {
-        for (start, place) in out.iter_mut().enumerate() {
-            *place = dot(&signal[start..][..kernel.len()], kernel, budget)?;
+        let stretch = STRETCH.div_ceil(kernel.len());
+        for (first, block) in (0..).step_by(stretch).zip(out.chunks_mut(stretch)) {
+            budget.charge(block.len() * kernel.len() / 4)?;
+            vectorised(
+                #[inline(always)]
+                || {
+                    for (start, place) in (first..).zip(block) {
+                        *place = dot_with(&signal[start..], kernel, |x| x);
+                    }
+                },
+            );
         }
         return Ok(());
     }

@@ -11,7 +11,7 @@ const INTERLEAVED: &str = "numpy.dot received arrays with a.ndim >= 2 and b.ndim
     numpy.tensordot(a, b, axes=[-1, -2]) instead. (Deprecated NumPy 2.6)";
 
 /// The sums over the last axis of `a` and the last but one of `b`, or its only one.
-fn contracted(vm: &mut Vm, a: &Array, b: &Array) -> PyResult<Array> {
+pub(super) fn contracted(vm: &mut Vm, a: &Array, b: &Array) -> PyResult<Array> {
     let (last, matched) = (a.ndim() - 1, b.ndim().saturating_sub(2));
     let (depth, other) = (a.shape()[last], b.shape()[matched]);
     if depth != other {

@@ -16,6 +16,24 @@ crate::ufuncs! {
     VECMAT vecmat = Definition::new(2, 1).signature("(n),(n,m)->(m)").loops(&[Loops::whole(CODES, "TT->T", vecmat)]);
 }
 
+/// The commonest call of `matmul`, without the machinery of ufuncs: plain vectors or matrices of one type, which fit.
+#[inline]
+pub fn direct_matmul(vm: &mut Vm, definition: &Definition, args: &[Value]) -> PyResult<Option<Value>> {
+    let ([a, b], true) = (args, std::ptr::eq(definition, &MATMUL)) else { return Ok(None) };
+    let is_plain =
+        |it: &Array| matches!(it.ndim(), 1 | 2) && it.kind().is_number() && it.dtype().descriptor().is_none();
+    let plain = |value: &Value| value.exact::<NdArray>().map(|it| it.get()).filter(is_plain);
+    match plain(a).zip(plain(b)) {
+        Some((a, b)) if a.kind() == b.kind() && a.shape().last() == b.shape().first() => {
+            let result = super::dot::contracted(vm, &a, &b)?;
+            let faults = stacks::faults(vm, &a, &b, &result)?;
+            crate::ufunc::report(vm, faults, "matmul")?;
+            result.or_scalar(vm).map(Some)
+        }
+        _ => Ok(None),
+    }
+}
+
 fn product(vm: &mut Vm, a: &Array, b: &Array, out: &Array) -> PyResult<Faults> {
     stacks::multiply(vm, a, b, out)?;
     stacks::faults(vm, a, b, out)

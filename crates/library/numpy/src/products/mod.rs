@@ -5,6 +5,8 @@ mod dot;
 mod matmul;
 mod stacks;
 
+pub use matmul::{MATMUL, direct_matmul};
+
 use crate::prelude::*;
 
 crate::in_python!(functions of CORE, Einsum, "_numpy_einsum": c_einsum);

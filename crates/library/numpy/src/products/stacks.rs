@@ -74,10 +74,29 @@ pub fn multiply(vm: &mut Vm, a: &Array, b: &Array, out: &Array) -> PyResult<()> 
 }
 
 fn multiply_as<T: Ring + Pod>(vm: &mut Vm, a: &Array, b: &Array, out: &Array) -> PyResult<()> {
+    let (outer, depth) = (a.ndim() - 2, a.shape()[a.ndim() - 1]);
+    let is_row_by_column = a.shape()[outer] == 1 && b.shape()[outer + 1] == 1;
+    if depth < 16 && is_row_by_column && a.is_contiguous() && b.is_contiguous() {
+        return short_dots::<T>(vm, a, b, depth, out);
+    }
     let (a, b) = (Stack::new(vm, a)?, Stack::new(vm, b)?);
     write_as(out, |out: &mut [T]| {
         let mut products = a.starts.clone().zip(b.starts.clone()).zip(out.chunks_exact_mut(a.rows * b.columns));
         metered(vm, |budget| products.try_for_each(|((i, j), out)| T::multiply(a.matrix(i), b.matrix(j), out, budget)))
+    })
+}
+
+/// For stacks of single rows and columns, where a call for each pair would cost more than its sum.
+fn short_dots<T: Ring + Pod>(vm: &mut Vm, a: &Array, b: &Array, depth: usize, out: &Array) -> PyResult<()> {
+    let (a, b) = (a.raw::<T>(vm)?, b.raw::<T>(vm)?);
+    let mut pairs = a.chunks_exact(depth).zip(b.chunks_exact(depth));
+    write_as(out, |out: &mut [T]| {
+        out.chunks_mut(4096).try_for_each(|block| {
+            for (sum, (a, b)) in block.iter_mut().zip(&mut pairs) {
+                *sum = a.iter().zip(b).fold(T::default(), |sum, (&a, &b)| sum.plus(a.times(b)));
+            }
+            vm.charge_items(block.len() * depth)
+        })
     })
 }
 

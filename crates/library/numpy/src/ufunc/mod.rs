@@ -70,6 +70,11 @@ fn start(vm: &mut Vm, callee: Callee<'_>, args: Args<'_>) -> Step {
     if is_positional && let Some(result) = direct::call(vm, callee.definition, args.values())? {
         return Ok(Flow::ready(result));
     }
+    if !args.has_keywords()
+        && let Some(result) = crate::products::direct_matmul(vm, callee.definition, args.values())?
+    {
+        return Ok(Flow::ready(result));
+    }
     start_in_full(vm, callee, args)
 }
 

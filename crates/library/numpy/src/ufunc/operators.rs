@@ -21,7 +21,7 @@ pub fn ufunc_of(op: BinaryOp) -> PyResult<&'static Definition> {
         BinaryOp::And => &BITWISE_AND,
         BinaryOp::Or => &BITWISE_OR,
         BinaryOp::Xor => &BITWISE_XOR,
-        BinaryOp::MatMul => Definition::named("matmul").ok_or_else(|| system_error!("there is no matmul"))?,
+        BinaryOp::MatMul => &crate::products::MATMUL,
     })
 }
 
