@@ -4,7 +4,7 @@ use montane_stdlib::datetime::{self as python, DATE, DATETIME, Delta};
 use montane_time::{Date, Time};
 
 use super::{Base, Moment, NAT, Parser, Unit, check_unit_cast, rescaled, warn_generic, warn_zone};
-use crate::arguments::option_text;
+
 use crate::prelude::*;
 use crate::scalar;
 
@@ -33,7 +33,7 @@ pub fn count_of(vm: &mut Vm, kind: Kind, value: &Value, unit: Option<Unit>, rule
     }
     let found = if kind == Kind::Datetime { datetime(vm, value, unit)? } else { timedelta(vm, value, unit, rule)? };
     // An object like pandas's `NaT` has had a warning of its own.
-    let has_warned = kind == Kind::Datetime && found.is_some() && option_text("", value).is_err();
+    let has_warned = kind == Kind::Datetime && found.is_some() && text_of(value).is_none();
     let (count, unit) = match found {
         Some(found) => found,
         None if rule == Casting::Unsafe || value.is_none() && rule == Casting::SameKind => {
@@ -54,12 +54,16 @@ pub fn unit_for(vm: &mut Vm, kind: Kind, value: &Value) -> PyResult<Unit> {
     if let Some(own) = own.filter(|dtype| dtype.kind().is_time()) {
         return Ok(own.unit());
     }
-    Ok(match option_text("", value) {
+    Ok(match text_of(value) {
         _ if kind == Kind::Timedelta => span_of(vm, value)?.map_or(Base::Generic, |_| Base::Micro),
-        Ok(text) => Parser::base_of(text),
-        Err(_) => moment_of(vm, value)?.map_or(Base::Generic, |(_, base)| base),
+        Some(text) => Parser::base_of(text),
+        None => moment_of(vm, value)?.map_or(Base::Generic, |(_, base)| base),
     }
     .into())
+}
+
+fn text_of(value: &Value) -> Option<&[u8]> {
+    value.downcast::<Str>().map(|text| text.as_bytes()).or_else(|| Some(&value.downcast::<Bytes>()?[..]))
 }
 
 fn integer(vm: &mut Vm, value: &Value) -> PyResult<i64> {
@@ -67,7 +71,7 @@ fn integer(vm: &mut Vm, value: &Value) -> PyResult<i64> {
 }
 
 fn datetime(vm: &mut Vm, value: &Value, unit: Option<Unit>) -> PyResult<Option<(i64, Unit)>> {
-    if let Ok(text) = option_text("", value) {
+    if let Some(text) = text_of(value) {
         return Parser::default().datetime(vm, text, unit).map(Some);
     }
     if value.is_int() {
@@ -171,7 +175,7 @@ pub(super) fn span_of(vm: &mut Vm, value: &Value) -> PyResult<Option<i64>> {
 }
 
 fn timedelta(vm: &mut Vm, value: &Value, unit: Option<Unit>, rule: Casting) -> PyResult<Option<(i64, Unit)>> {
-    if let Ok(text) = option_text("", value) {
+    if let Some(text) = text_of(value) {
         return Ok(Parser::timedelta(text).map(|count| (count, unit.unwrap_or_default())));
     }
     if value.is_int() || scalar::dtype_of(value).is_some_and(|dtype| dtype.kind().is_integer()) {
