@@ -56,6 +56,8 @@ np.shares_memory(grid[:, 0], grid[:, 1]), np.may_share_memory(grid[:, 0], grid[:
 [pickle.loads(pickle.dumps(grid.T, protocol)).strides for protocol in (2, 5)]
 copy.deepcopy(np.array([[], None], object)), grid.astype("i2").byteswap()
 memoryview(grid.T[::-1]).tolist(), memoryview(grid.T).strides, memoryview(grid.T).tobytes("F") == grid.tobytes()
+np.array([([1, 2],)], [("a", "i2", 2)]).astype("(2,)i4")
+(np.asarray((table := np.zeros(1, "i1,i1"))[0])["f0"].fill(3), table)
 np.frombuffer(b"abcd", "u1", offset=1).setflags(write=True)
 """.strip().splitlines():
     show(code)

@@ -15,9 +15,11 @@ use crate::{Budget, Result};
 const LONGEST_KEPT: usize = 1 << 14;
 const MOST_KEPT: usize = 6;
 
+type Kept = ((usize, bool), Box<dyn std::any::Any>);
+
 thread_local! {
     /// Recent plans by their length and direction, the latest last. They hold nothing of a session's.
-    static PLANS: RefCell<Vec<((usize, bool), Box<dyn std::any::Any>)>> = const { RefCell::new(Vec::new()) };
+    static PLANS: RefCell<Vec<Kept>> = const { RefCell::new(Vec::new()) };
 }
 
 fn planned<P: ?Sized + 'static>(

@@ -111,9 +111,9 @@ impl<T: Scalar> Reflections<'_, T> {
             let skipped = if is_identity { first.min(a.ncols()) } else { 0 };
             let (part, end) = (a.rb_mut().get_mut(first.., skipped..), count.min(first + width));
             let block = Self { vectors: self.vectors.get(first.., first..end), taus: &self.taus[first..end] };
-            match block.taus {
-                &[tau] if conj == Conj::Yes => reflect_columns(column(block.vectors, 0), tau.conj(), part, budget)?,
-                &[tau] => reflect_columns(column(block.vectors, 0), tau, part, budget)?,
+            match *block.taus {
+                [tau] if conj == Conj::Yes => reflect_columns(column(block.vectors, 0), tau.conj(), part, budget)?,
+                [tau] => reflect_columns(column(block.vectors, 0), tau, part, budget)?,
                 _ => block.apply_joined(part, conj, budget)?,
             }
         }

@@ -191,6 +191,7 @@ impl<T: Scalar> Schur<T> {
         for (matrix, height) in [(&mut self.form, end.min(row + WIDTH + 1)), (&mut self.basis, basis_rows)] {
             let mut columns = matrix.items[row * matrix.rows..].chunks_exact_mut(matrix.rows.max(1));
             let columns: [&mut [T]; WIDTH] = std::array::from_fn(|_| &mut columns.next().unwrap_or_default()[..height]);
+            #[expect(clippy::needless_range_loop, reason = "it is the second index")]
             for place in 0..height {
                 let sum = (1..WIDTH).fold(columns[0][place], |sum, index| sum + v[index] * columns[index][place]);
                 (0..WIDTH).for_each(|index| columns[index][place] -= sum * scaled[index].conj());

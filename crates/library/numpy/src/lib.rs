@@ -2,6 +2,7 @@
 //!
 //! [`Array`] is what all the code works on: a dtype, a shape and strides over shared [`Memory`]. It is a plain value,
 //! so Python code that runs meanwhile cannot change it. [`NdArray`] is the Python object that holds one.
+#![allow(clippy::too_many_arguments, reason = "the packages choose the signatures")]
 
 pub mod arguments;
 pub mod array;

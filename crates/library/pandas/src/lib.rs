@@ -1,4 +1,5 @@
 //! `pandas._libs`
+#![allow(clippy::too_many_arguments, reason = "the packages choose the signatures")]
 
 mod algos;
 mod column;

@@ -1,4 +1,5 @@
 //! Arithmetic and elementary functions of complex numbers.
+#![expect(clippy::useless_conversion, reason = "each body also serves the widest type")]
 
 use std::f64::consts::{LN_2, LOG2_E, LOG10_E};
 

@@ -188,6 +188,7 @@ macro_rules! elementary {
         }
 
         #[inline(always)]
+        #[expect(clippy::manual_range_contains, reason = "a branch would keep the loop from being vectorised")]
         fn is_positive(x: T) -> bool {
             (x >= T::MIN_POSITIVE) & (x <= T::MAX)
         }

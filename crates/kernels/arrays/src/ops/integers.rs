@@ -1,4 +1,5 @@
 //! Arithmetic on integers, which wraps, and on truth values.
+#![expect(clippy::useless_conversion, reason = "each body also serves the widest type")]
 
 use super::*;
 

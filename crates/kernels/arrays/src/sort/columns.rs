@@ -140,7 +140,7 @@ impl Column for Texts<'_> {
             *out = self.texts[row as usize].map_or(u64::MAX, |text| {
                 let rest = text.get(7 * word..).unwrap_or_default();
                 has_more |= rest.len() > 7;
-                let word = leading(&rest[..rest.len().min(7)]) | rest.len().min(8) as u64 + 1;
+                let word = leading(&rest[..rest.len().min(7)]) | (rest.len().min(8) as u64 + 1);
                 if self.descending { !word } else { word }
             });
         }

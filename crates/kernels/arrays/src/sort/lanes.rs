@@ -44,7 +44,7 @@ fn layer<L: Lanes, const R: usize, const X: usize>(lanes: L, all: &mut [L::Vecto
     }
     let old = *all;
     for own in 0..R {
-        let other = own ^ X % R;
+        let other = own ^ (X % R);
         if X >= R {
             all[own] = lanes.exchange(old[own], old[other], X / R);
         } else if own < other {

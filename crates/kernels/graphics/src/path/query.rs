@@ -66,7 +66,8 @@ impl Path {
         });
         let mut last = points.next().unwrap_or_default();
         points.filter_map(move |at| {
-            (!is_close((at - last).squared(), 0.0)).then(|| [std::mem::replace(&mut last, at), at])
+            let has_length = !is_close((at - last).squared(), 0.0);
+            if has_length { Some([std::mem::replace(&mut last, at), at]) } else { None }
         })
     }
 

@@ -1,7 +1,7 @@
 //! Many paths at once. Each list of a collection repeats for as long as there are members.
 
 use super::{Painter, Style, rgba};
-use crate::geometry::{Affine, Point};
+use crate::geometry::Affine;
 use crate::metered::Result;
 use crate::path::Path;
 use crate::path::stroke::Dashes;
@@ -28,7 +28,7 @@ impl Placement<'_> {
     pub fn transform(&self, index: usize) -> Affine {
         let own = cycled(self.transforms, index).map(|&[a, b, c, d, e, f, ..]| Affine([a, b, c, d, e, f]));
         let offset = cycled(self.offsets, index).map(|&offset| self.offset_transform.apply(offset.into()));
-        own.map_or(self.master, |own| own.then(&self.master)).shifted(offset.unwrap_or(Point::default()))
+        own.map_or(self.master, |own| own.then(&self.master)).shifted(offset.unwrap_or_default())
     }
 }
 

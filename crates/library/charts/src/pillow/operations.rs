@@ -255,6 +255,9 @@ impl Functions {
                 to.ink(wrapped(operation(from.number(ink), from.number(second.get(index)))))
             })
         })?;
-        out.change(vm, |image, _| Ok(*image = result))
+        out.change(vm, |image, _| {
+            *image = result;
+            Ok(())
+        })
     }
 }

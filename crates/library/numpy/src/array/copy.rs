@@ -22,9 +22,13 @@ impl Array {
         }
         let dtype = if !is_same && cast::is_incomplete(&dtype) { cast::adapt(vm, self, &dtype)? } else { dtype };
         let copy = self.zeros_like(dtype, order)?;
-        // The dimensions of a subarray dtype are filled with each item.
-        let source = (self.ndim()..copy.ndim()).try_fold(self.clone(), |source, axis| source.with_new_axis(axis))?;
-        copy.fill_from(vm, &source.broadcast_to(&copy.shape).unwrap_or(source))?;
+        // The dimensions of a subarray dtype are filled with each item, or with its one field.
+        let source = match self.dtype.fields() {
+            Some([only]) if copy.ndim() > self.ndim() => self.field(only)?,
+            _ => self.clone(),
+        };
+        let source = (source.ndim()..copy.ndim()).try_fold(source, |source, _| source.with_new_axis(self.ndim()))?;
+        copy.fill_from(vm, &source.fitted_to(&copy)?)?;
         Ok(copy)
     }
 
@@ -54,13 +58,7 @@ impl Array {
     /// `self[...] = source`: it is broadcast and cast unsafely, and may overlap this array.
     pub fn assign(&self, vm: &mut Vm, source: &Self) -> PyResult<()> {
         self.check_writeable("assignment destination")?;
-        let fitted = |source: &Self| {
-            source.without_leading_ones(self.ndim()).broadcast_to(&self.shape).ok_or_else(|| {
-                let (from, to) = (shape_text(&source.without_leading_ones(self.ndim()).shape), shape_text(&self.shape));
-                value_error!("could not broadcast input array from shape {from} into shape {to}")
-            })
-        };
-        let (view, is_same) = (fitted(source)?, self.dtype.same_as(&source.dtype));
+        let (view, is_same) = (source.fitted_to(self)?, self.dtype.same_as(&source.dtype));
         if is_same && self.coincides(&view) {
             return Ok(());
         }
@@ -68,9 +66,17 @@ impl Array {
         let is_repeated = !is_same && source.len() == 1 && self.len() > 1;
         if is_repeated || self.memory.is(&source.memory) {
             let copy = source.cast(vm, self.dtype.clone(), Order::Keep)?;
-            return self.fill_from(vm, &fitted(&copy)?);
+            return self.fill_from(vm, &copy.fitted_to(self)?);
         }
         self.fill_from(vm, &view)
+    }
+
+    fn fitted_to(&self, target: &Self) -> PyResult<Self> {
+        let source = self.without_leading_ones(target.ndim());
+        source.broadcast_to(&target.shape).ok_or_else(|| {
+            let (from, to) = (shape_text(&source.shape), shape_text(&target.shape));
+            value_error!("could not broadcast input array from shape {from} into shape {to}")
+        })
     }
 
     /// `source` has this array's shape, and other memory.

@@ -46,6 +46,13 @@ impl Request<'_> {
         {
             return self.adjust(vm, &NdArray::new(array));
         }
+        // A record is a view of its array, and so is the array that it gives.
+        if scalar::kind_of(value) == Some(Kind::Void)
+            && self.dtype.is_none()
+            && let Some(array) = scalar::to_array(vm, value)?.filter(|array| array.dtype().fields().is_some())
+        {
+            return self.adjust(vm, &NdArray::based_on(value.clone(), array));
+        }
         let mut found = Discovery::of(vm, value, self)?;
         if let Some((array, is_copy)) = found.take_whole_array() {
             return Self { copy: self.copy.filter(|_| !is_copy), ..*self }.adjust(vm, &array);

@@ -7,7 +7,7 @@ use crate::{arguments, cast, coerce};
 fn bins_of(vm: &mut Vm, value: &Value) -> PyResult<Elements<i64>> {
     let bins = arguments::flat(coerce::array(vm, value, None)?)?;
     // An empty list is taken for floats.
-    if !bins.kind().is_integer() && !(bins.is_empty() && value.downcast::<NdArray>().is_none()) {
+    if !(bins.kind().is_integer() || bins.is_empty() && value.downcast::<NdArray>().is_none()) {
         cast::check(vm, &bins, &Kind::Int64.into(), Casting::Safe)?;
     }
     bins.elements(vm)

@@ -22,7 +22,7 @@ fn unwrap(vm: &mut Vm, inputs: &[Array], outputs: &[Array]) -> PyResult<Faults> 
         out.modify::<T, _>(vm, |vm, out| {
             let mut faults = Faults::NONE;
             for ((phases, out), (&jump, &period)) in phases.chunks(len).zip(out.chunks_mut(len)).zip(jumps.iter().zip(periods.iter())) {
-                faults = faults | unwrap_row(vm, phases, out, jump, period)?;
+                faults |= unwrap_row(vm, phases, out, jump, period)?;
             }
             Ok(faults)
         })

@@ -122,7 +122,6 @@ impl Routine for FromIterator {
 
 #[members(CORE)]
 impl Functions {
-    #[allow(clippy::too_many_arguments)]
     fn array(
         vm: &mut Vm,
         #[named] object: &Value,

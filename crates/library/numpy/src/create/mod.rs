@@ -96,7 +96,6 @@ impl Functions {
 
 #[members(NDARRAY)]
 impl Constructor {
-    #[allow(clippy::too_many_arguments)]
     fn __new__(
         vm: &mut Vm,
         cls: &Ref<Type>,

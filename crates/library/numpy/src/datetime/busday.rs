@@ -165,7 +165,6 @@ impl BusinessDayFunctions {
     }
 
     /// The dates, rolled to business days and then moved by so many of them.
-    #[allow(clippy::too_many_arguments)]
     fn busday_offset(
         vm: &mut Vm,
         #[named] dates: &Value,

@@ -7,6 +7,8 @@ use montane_linalg::{Budget, Error, Matrix, Result, Routines, Vectors};
 use crate::budget::metered;
 use crate::prelude::*;
 
+type Work<'a, T> = dyn FnMut(usize, Matrix<T>, &mut dyn Budget) -> Result<()> + 'a;
+
 /// Item number `index` of the `count` in `items`.
 fn part<T>(items: &mut [T], count: usize, index: usize) -> &mut [T] {
     let len = items.len() / count;
@@ -46,11 +48,7 @@ impl<T: Routines + Element> Stack<T> {
     }
 
     /// Calls `work` with each matrix and its number. Gives the numbers of those that have no answer.
-    fn each(
-        &self,
-        vm: &mut Vm,
-        work: &mut dyn FnMut(usize, Matrix<T>, &mut dyn Budget) -> Result<()>,
-    ) -> PyResult<Vec<usize>> {
+    fn each(&self, vm: &mut Vm, work: &mut Work<'_, T>) -> PyResult<Vec<usize>> {
         metered(vm, |budget| {
             let mut failures = Vec::new();
             for index in 0..self.count {
@@ -154,7 +152,11 @@ pub fn cholesky<T: Routines + Element>(
     let (stack, out) = (Stack::<T>::first(vm, &[turned(&inputs[0])])?, outputs[0].clone());
     stack.each_to(vm, &out, |_, a, out, budget| {
         let lower = T::cholesky(a, budget)?;
-        if is_upper { Ok(out.copy_from_slice(lower.items())) } else { lower.write_rows(out, budget) }
+        if !is_upper {
+            return lower.write_rows(out, budget);
+        }
+        out.copy_from_slice(lower.items());
+        Ok(())
     })
 }
 

@@ -106,7 +106,6 @@ impl Lifetime {
         Ref::with_class(cls, NdIter::default())
     }
 
-    #[allow(clippy::too_many_arguments)]
     fn __init__(
         vm: &mut Vm,
         this: &Ref<NdIter>,
@@ -438,7 +437,6 @@ impl Functions {
         NDITER.to_value()
     }
 
-    #[allow(clippy::too_many_arguments)]
     fn nested_iters(
         vm: &mut Vm,
         #[named] op: &Value,

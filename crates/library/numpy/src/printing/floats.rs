@@ -47,7 +47,6 @@ fn style(unique: bool, sign: bool, trim: &str, [precision, min_digits, pad_left]
 
 #[members(CORE)]
 impl Floats {
-    #[allow(clippy::too_many_arguments)]
     fn dragon4_positional(
         #[named] x: Subject,
         #[named]
@@ -81,7 +80,6 @@ impl Floats {
             .ok_or_else(|| runtime_error!("Float formatting result too large"))
     }
 
-    #[allow(clippy::too_many_arguments)]
     fn dragon4_scientific(
         #[named] x: Subject,
         #[named]

@@ -147,7 +147,6 @@ impl Functions {
     }
 
     /// The current settings, with some changes.
-    #[allow(clippy::too_many_arguments)]
     fn _make_extobj(
         vm: &mut Vm,
         #[keyword] all: Option<Mode>,
