@@ -19,7 +19,7 @@ def print(*args, lines=[0], print=print, **options):
 
 
 def source(name):
-    return PROGRAMS[name].with_suffix(".py").read_text()
+    return PROGRAMS[name].with_suffix(".py").read_text(encoding="utf-8")
 
 
 def moved_at_each_pause(pool, code, answer, **host):
@@ -39,7 +39,9 @@ def moved_at_each_pause(pool, code, answer, **host):
 def test_program_prints_what_the_real_packages_do(standard_pool, name):
     printed = montane.CollectStreams()
     moved_at_each_pause(standard_pool, STOPPING + source(name), lambda: None, print_callback=printed)
-    assert "".join(text for stream, text in printed.output if stream == "stdout") == PROGRAMS[name].read_text()
+    assert "".join(text for stream, text in printed.output if stream == "stdout") == PROGRAMS[name].read_text(
+        encoding="utf-8"
+    )
 
 
 CALLBACKS = {
@@ -95,3 +97,14 @@ whole.tolist(), [first.random(), second.random()] == np.random.default_rng(1).ra
 def test_nothing_reaches_outside_its_memory(standard_pool, code):
     with standard_pool.checkout() as session, pytest.raises(montane.MontyRuntimeError, match="ValueError|TypeError"):
         session.feed_run(f"import types, numpy as np\n{code}")
+
+
+@pytest.mark.parametrize("path", sorted(DATA.parent.glob("dumps/data/*.stored")), ids=lambda path: path.name)
+def test_stored_session_goes_on(standard_pool, path):
+    """It was dumped at the first `pause` of the program beside it, and is never recorded again."""
+    printed = montane.CollectString()
+    with standard_pool.checkout() as session:
+        snapshot = session.load_snapshot(path.read_bytes(), print_callback=printed)
+        while not isinstance(snapshot, montane.MontyComplete):
+            snapshot = snapshot.resume({"return_value": 2 * snapshot.args[0]})
+    assert printed.output == path.with_suffix(".out").read_text(encoding="utf-8")
