@@ -1,5 +1,6 @@
 """Runs the programs of tests/data on numpy, pandas and matplotlib. Each must print what it does with the real packages."""
 
+import lzma
 from pathlib import Path
 
 import montane
@@ -99,12 +100,12 @@ def test_nothing_reaches_outside_its_memory(standard_pool, code):
         session.feed_run(f"import types, numpy as np\n{code}")
 
 
-@pytest.mark.parametrize("path", sorted(DATA.parent.glob("dumps/data/*.stored")), ids=lambda path: path.name)
+@pytest.mark.parametrize("path", sorted(DATA.parent.glob("dumps/data/*.xz")), ids=lambda path: path.name)
 def test_stored_session_goes_on(standard_pool, path):
     """It was dumped at the first `pause` of the program beside it, and is never recorded again."""
     printed = montane.CollectString()
     with standard_pool.checkout() as session:
-        snapshot = session.load_snapshot(path.read_bytes(), print_callback=printed)
+        snapshot = session.load_snapshot(lzma.decompress(path.read_bytes()), print_callback=printed)
         while not isinstance(snapshot, montane.MontyComplete):
             snapshot = snapshot.resume({"return_value": 2 * snapshot.args[0]})
     assert printed.output == path.with_suffix(".out").read_text(encoding="utf-8")
