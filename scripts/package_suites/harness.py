@@ -114,7 +114,8 @@ def prepare(job: dict[str, Any]) -> None:
     if job["in_package"]:
         module.__path__.append(f"{job['root']}/{job['module']}")
     for name in job["absent"] + job["stood_in"]:
-        stand_ins.install(name)
+        if name.partition(".")[0] not in job["blocked"]:
+            stand_ins.install(name)
     for name in job["bare_packages"]:
         if spec := importlib.util.find_spec(name):
             sys.modules[name] = importlib.util.module_from_spec(spec)

@@ -15,8 +15,13 @@ use montane_driver::{Driver, Mounts};
 const STEPS_VARY: &[&str] =
     &["asyncio/waiting.py", "files/archives.py", "library/machine.py", "numbers/library.py", "objects/cycles.py"];
 /// Scripts that fill other caches which a dump leaves out: those of `abc`, `struct`, `zlib` and open files.
-const STEPS_VARY_AFTER_A_LOAD: &[&str] =
-    &["files/random_streams.py", "text/compressed_streams.py", "text/memoryview.py", "text/seeded_zlib.py"];
+const STEPS_VARY_AFTER_A_LOAD: &[&str] = &[
+    "files/random_streams.py",
+    "text/changing_wide_text.py",
+    "text/compressed_streams.py",
+    "text/memoryview.py",
+    "text/seeded_zlib.py",
+];
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Way {

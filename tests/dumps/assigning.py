@@ -1,0 +1,3 @@
+len.__module__ = "measures"
+pause()
+print(len.__module__)
