@@ -17,9 +17,6 @@ impl Array {
     /// A copy with another dtype, which is given the size or the unit that it lacks. The cast is unsafe.
     pub fn cast(&self, vm: &mut Vm, dtype: DType, order: Order) -> PyResult<Self> {
         let is_same = dtype.same_as(&self.dtype);
-        if is_same && order != Order::Fortran && !dtype.has_objects() && !self.is_empty() && self.is_contiguous() {
-            return Self::filling(self.copied_extent(vm)?, &self.shape, dtype);
-        }
         let dtype = if !is_same && cast::is_incomplete(&dtype) { cast::adapt(vm, self, &dtype)? } else { dtype };
         let copy = self.zeros_like(dtype, order)?;
         // The dimensions of a subarray dtype are filled with each item, or with its one field.
@@ -30,17 +27,6 @@ impl Array {
         let source = (source.ndim()..copy.ndim()).try_fold(source, |source, _| source.with_new_axis(self.ndim()))?;
         copy.fill_from(vm, &source.fitted_to(&copy)?)?;
         Ok(copy)
-    }
-
-    fn copied_extent(&self, vm: &mut Vm) -> PyResult<Memory> {
-        let (bytes, extent) = (self.memory.bytes()?, self.extent());
-        reserve(extent.len())?;
-        let mut copy = HeapVec::with_capacity(extent.len());
-        for block in bytes[extent].chunks(64 * BLOCK_BYTES) {
-            vm.charge_bytes(block.len())?;
-            copy.extend_from_slice(block);
-        }
-        Ok(Memory::of_bytes(copy))
     }
 
     /// The array itself if it has the dtype, or else a copy that has.

@@ -125,10 +125,10 @@ impl Array {
 
     /// A copy of `items`, in one dimension.
     pub fn from_slice<T: Element>(items: &[T]) -> PyResult<Self> {
-        reserve(size_of_val(items))?;
-        let mut bytes = HeapVec::with_capacity(size_of_val(items));
-        bytes.extend_from_slice(bytemuck::cast_slice(items));
-        Self::filling(Memory::of_bytes(bytes), &[items.len()], T::KIND.into())
+        Self::build(&[items.len()], |places: &mut [T]| {
+            places.copy_from_slice(items);
+            Ok(())
+        })
     }
 
     /// An object array of one dimension, which takes over `objects`.
