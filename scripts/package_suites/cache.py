@@ -41,6 +41,8 @@ class Cache:
     def __init__(self, folder: Path, requirements: Path, python: str, montane: Path) -> None:
         self.folder = folder.resolve() / digest(requirements)
         self.folder.mkdir(parents=True, exist_ok=True)
+        # pytest looks upwards for its settings, and must not find those of a project that holds the cache.
+        (self.folder / "pytest.ini").touch()
         self.requirements, self.python, self.montane = requirements, python, montane.resolve()
 
     def _pip(self, command: str, *arguments: str | Path) -> None:
