@@ -16,10 +16,18 @@ pub struct BundleWriter {
 pub struct WheelWriter<'a> {
     bundle: &'a mut BundleWriter,
     files: BTreeMap<String, FileEntry>,
+    /// It follows the wheel's files, so that an import maps no pages of source text beside it.
+    code: Vec<u8>,
 }
 
 fn encoded(value: &impl Serialize) -> Vec<u8> {
     postcard::to_allocvec(value).expect("plain data serialises into a vector")
+}
+
+fn append(all: &mut Vec<u8>, bytes: &[u8]) -> Blob {
+    let blob = Blob { start: all.len() as u64, size: bytes.len() as u64, checksum: checksum(bytes) };
+    all.extend_from_slice(bytes);
+    blob
 }
 
 fn functions(body: &Code) -> Vec<Vec<u8>> {
@@ -43,14 +51,12 @@ impl Default for BundleWriter {
 
 impl BundleWriter {
     fn blob(&mut self, bytes: &[u8]) -> Blob {
-        let blob = Blob { start: self.bytes.len() as u64, size: bytes.len() as u64, checksum: checksum(bytes) };
-        self.bytes.extend_from_slice(bytes);
-        blob
+        append(&mut self.bytes, bytes)
     }
 
     /// Begins a wheel, which is added by [`WheelWriter::finish`].
     pub fn wheel(&mut self) -> WheelWriter<'_> {
-        WheelWriter { bundle: self, files: BTreeMap::new() }
+        WheelWriter { bundle: self, files: BTreeMap::new(), code: Vec::new() }
     }
 
     /// The bundle's bytes.
@@ -69,13 +75,15 @@ impl WheelWriter<'_> {
         let module = compiled.map(|unit| {
             let text = unit.source.text.as_bytes();
             let text = if text == content { data } else { self.bundle.blob(text) };
-            ModuleEntry { code: self.bundle.blob(&encoded(&functions(&unit.code))), text }
+            ModuleEntry { code: append(&mut self.code, &encoded(&functions(&unit.code))), text }
         });
         self.files.insert(path.to_owned(), FileEntry { path: path.to_owned(), data, module });
     }
 
     /// Adds the wheel to its bundle.
-    pub fn finish(self, id: WheelId) {
+    pub fn finish(mut self, id: WheelId) {
+        let start = self.bundle.blob(&self.code).start;
+        self.files.values_mut().flat_map(|file| &mut file.module).for_each(|module| module.code.start += start);
         let tops: BTreeSet<_> = self.files.keys().filter_map(|path| path.split_inclusive('/').next()).collect();
         let files = self.bundle.blob(&encoded(&self.files.values().collect::<Vec<_>>()));
         self.bundle.wheels.push(WheelEntry { id, tops: tops.into_iter().map(str::to_owned).collect(), files });
