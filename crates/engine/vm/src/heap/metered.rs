@@ -65,7 +65,11 @@ impl<T> HeapVec<T> {
     where
         T: Clone,
     {
-        self.extend(items.iter().cloned());
+        self.make_room(items.len());
+        let len = self.len() + items.len();
+        self.spare_capacity_mut()[..items.len()].write_clone_of_slice(items);
+        // SAFETY: that has written them all.
+        unsafe { self.set_len(len) };
     }
 
     /// For a length that is small, or reserved.

@@ -46,7 +46,7 @@ pub(super) enum Found {
     Inline,
     /// A `__slots__` member in this field.
     Member,
-    /// The instance's own, if anything.
+    /// The instance's own, if anything. The class has no inline key for it.
     Own,
     OfModule,
     /// These hold the class attribute, which the instance's own hides.
@@ -81,6 +81,25 @@ impl Entry {
     fn vacant() -> Self {
         let attr = ManuallyDrop::new(Value::none());
         Self { key: 0, name: Value::none(), attr, other_tag: 0, found: Found::Other, field: 0, offset: 0 }
+    }
+
+    /// What reads the same through `class` and through its instances.
+    #[inline(always)]
+    fn shared(&self, class: &Ref<Type>) -> Option<Attr> {
+        let (attr, wrapped) = (&*self.attr, || Some(self.attr.downcast::<Wrapper>()?.function.get()));
+        match self.found {
+            Found::Plain => is_inert(attr).then(|| Attr::Value(attr.clone())),
+            Found::ClassMethod if attr.kind() == Kind::Native => Some(Attr::ClassMethod(attr.clone(), class.into())),
+            Found::ClassMethod => Some(Attr::ClassMethod(wrapped()?, class.into())),
+            Found::StaticMethod => wrapped().map(Attr::Value),
+            _ => None,
+        }
+    }
+
+    /// Whether the attribute is kept in a field, unless an object's attributes have moved to a dict.
+    #[inline(always)]
+    pub fn has_field(&self) -> bool {
+        matches!(self.found, Found::Inline | Found::Member)
     }
 
     /// The field of `object`, which is of the entry's class, unless the object is too small to have it.
@@ -221,7 +240,9 @@ fn classify(class: &Ref<Type>, access: Access, name: &Ref<Str>, attr: Option<&Va
         Access::Set | Access::Store if has_small_payload => {
             let is_inert =
                 is_fixed && attr.is_none_or(|attr| !attr.hooks().data_descriptor && !overrides_instance(attr));
-            return member.or(inline.filter(|_| is_inert)).unwrap_or((Found::Other, 0));
+            let is_namespace = class.has_payload::<Type>() || class.has_payload::<Module>();
+            let own = inline.unwrap_or((Found::Own, 0));
+            return member.or((is_inert && !is_namespace).then_some(own)).unwrap_or((Found::Other, 0));
         }
         Access::GetFromClass if metaclass.is(&TYPE) && **name == *"__name__" => Found::ClassName,
         Access::GetFromClass
@@ -231,6 +252,7 @@ fn classify(class: &Ref<Type>, access: Access, name: &Ref<Str>, attr: Option<&Va
             attr.map_or(Found::Other, |attr| if is_plain_method(attr) { Found::Plain } else { classify_shared(attr) })
         }
         Access::Special | Access::Inherited if attr.is_some_and(is_plain_method) => Found::Method,
+        Access::Inherited => attr.map_or(Found::Other, classify_shared),
         Access::Special => attr.map_or(Found::Absent, |_| Found::Plain),
         Access::Construct => {
             let inherits = |class: &Type, name: &Ref<Str>, base: &Class| {
@@ -263,14 +285,30 @@ fn classify_shared(attr: &Value) -> Found {
 }
 
 /// An attribute, as far as the cache can take it without running code.
-pub(super) enum Attr {
+pub(crate) enum Attr {
     Value(Value),
+    /// Neither the object nor its class has it, though a `__getattr__` may.
+    Absent,
     /// To be bound to the object.
     Method(Value),
     /// A function and the class that it is to be bound to.
     ClassMethod(Value, Value),
     /// To be called with the object.
     Getter(Value),
+}
+
+impl Attr {
+    /// What reading it through `object` gives, if that takes no call. Exhausted if it is absent.
+    #[inline(always)]
+    pub fn read(self, object: &Value) -> Option<Flow> {
+        Some(Flow::ready(match self {
+            Self::Value(value) => value,
+            Self::Method(function) if function.kind() == Kind::Function => Method::bind(function, object.clone()),
+            Self::ClassMethod(function, class) if function.kind() != Kind::Native => Method::bind(function, class),
+            Self::Absent if !object.hooks().fallback_getter => return Some(Flow::exhausted()),
+            _ => return None,
+        }))
+    }
 }
 
 /// Whether a class attribute that was found to be plain still is: its own class may have gained a `__get__`.
@@ -308,7 +346,6 @@ impl Vm {
         let attr = &*entry.attr;
         // Only an object whose attributes are in a dict can have one that its class has no key for.
         let own = || object.existing_dict()?.get_name(name).map(Attr::Value);
-        let wrapped = || Some(attr.downcast::<Wrapper>()?.function.get());
         match entry.found {
             // SAFETY: `place` checks that the object has the field.
             Found::Inline | Found::Member
@@ -316,15 +353,13 @@ impl Vm {
             {
                 Some(Attr::Value(value))
             }
-            Found::Inline | Found::Own => own(),
+            Found::Inline => own(),
+            Found::Own => Some(own().unwrap_or(Attr::Absent)),
             Found::OfModule => object.downcast::<Module>()?.dict.get_name(name).map(Attr::Value),
             Found::Method => own().or_else(|| Some(Attr::Method(attr.clone()))),
-            Found::Plain => is_inert(attr).then(|| own().unwrap_or_else(|| Attr::Value(attr.clone()))),
-            Found::ClassMethod => own().or_else(|| {
-                let function = if attr.kind() == Kind::Native { attr.clone() } else { wrapped()? };
-                Some(Attr::ClassMethod(function, class.into()))
-            }),
-            Found::StaticMethod => own().or_else(|| wrapped().map(Attr::Value)),
+            Found::Plain | Found::ClassMethod | Found::StaticMethod => {
+                entry.shared(class).map(|shared| own().unwrap_or(shared))
+            }
             Found::Getter => {
                 attr.exact::<Property>().map_or_else(|| Some(attr.clone()), |it| it.getter.get()).map(Attr::Getter)
             }
@@ -335,15 +370,10 @@ impl Vm {
         }
     }
 
-    /// An attribute of a Python object or class that is simply there.
+    /// An attribute that is simply there, or exhausted if it is simply not.
     #[inline]
-    pub(crate) fn plain_attr(&mut self, object: &Value, name: &Ref<Str>) -> Option<Value> {
-        let is_cacheable = matches!(object.kind(), Kind::Instance | Kind::Type) && is_lasting(name);
-        match is_cacheable.then(|| self.cached_attr(object, name))?? {
-            Attr::Value(value) => Some(value),
-            Attr::Method(function) if function.kind() == Kind::Function => Some(Method::bind(function, object.clone())),
-            _ => None,
-        }
+    pub(crate) fn plain_attr(&mut self, object: &Value, name: &Ref<Str>) -> Option<Flow> {
+        is_lasting(name).then(|| self.cached_attr(object, name))??.read(object)
     }
 
     /// A method that can be called with the object first, if the cache can tell.
@@ -365,7 +395,7 @@ impl Vm {
         // SAFETY: no Python code runs here, and `place` checks that the object has the field.
         unsafe {
             let entry = self.attr_cache.entry(header.class_ref(), Access::Store, name);
-            match entry.place(header).filter(|_| entry.found != Found::Other) {
+            match entry.place(header).filter(|_| entry.has_field()) {
                 Some(field) if header.admit(entry.field, &*field, entry.found == Found::Member) => {
                     drop(field.replace(value));
                     None
@@ -405,13 +435,19 @@ impl Vm {
         class.lookup(name)
     }
 
-    /// `super(start, object).name`, if that is a method that can be called with the object first.
+    /// `super(start, object).name`, if the cache can tell.
     #[inline(always)]
-    pub(super) fn inherited_method(&mut self, start: &Value, object: &Value, name: &Ref<Str>) -> Option<&Value> {
+    pub(crate) fn inherited_attr(&mut self, start: &Ref<Type>, object: &Value, name: &Ref<Str>) -> Option<Attr> {
+        is_lasting(name).then_some(())?;
+        let subclass = object.downcast::<Type>().filter(|class| class.is_subclass(start));
         // SAFETY: no Python code runs here.
-        let class = Some(unsafe { object.class_ref() }).filter(|class| !class.has_payload::<Type>())?;
-        let entry = self.attr_cache.entry_with(class, Access::Inherited, name, Some(start.downcast()?));
-        (entry.found == Found::Method).then_some(&entry.attr)
+        let class = subclass.unwrap_or_else(|| unsafe { object.class_ref() });
+        let entry = self.attr_cache.entry_with(class, Access::Inherited, name, Some(start));
+        match entry.found {
+            Found::Method if subclass.is_some() => Some(Attr::Value(Value::clone(&entry.attr))),
+            Found::Method => Some(Attr::Method(Value::clone(&entry.attr))),
+            _ => entry.shared(class),
+        }
     }
 
     /// Whether a call of the class just allocates an object.

@@ -172,6 +172,13 @@ impl Vm {
     }
 
     pub(super) fn merge_keywords(&mut self, keywords: &Dict, mapping: &Value, callee: &Value) -> PyResult<()> {
+        if let Some(dict) = mapping.exact::<Dict>().filter(|dict| !std::ptr::eq::<Dict>(&***dict, keywords)) {
+            self.charge_items(dict.len())?;
+            let is_new = |key: &Value| key.exact::<Str>().is_some_and(|name| keywords.get_name(name).is_none());
+            if dict.table().iter().all(|(key, _)| is_new(key)) {
+                return dict.table().entries().try_for_each(|entry| keywords.table_mut().push(entry.clone()));
+            }
+        }
         let Some(keys) = self.find_attr(mapping, s!("keys"))? else {
             let callee = self.describe_callee(callee)?;
             return Err(type_error!("{callee} argument after ** must be a mapping, not {}", mapping.type_name()));

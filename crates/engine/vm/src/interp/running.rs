@@ -76,3 +76,24 @@ impl<'a> Running<'a> {
         value.and_then(|value| value.into_ref().ok()).ok_or_else(|| system_error!("a closure has no such cell"))
     }
 }
+
+impl Vm {
+    /// For each operand of a binary operator, whether it is a temporary that dies as the operator ends. Nothing can see
+    /// such an object again, so the operator may keep its result there.
+    #[inline]
+    pub fn temporaries(&self, operands: [&Value; 2]) -> [bool; 2] {
+        let frame = self.stack.frames.last().filter(|_| operands.iter().any(|operand| operand.is_unique()));
+        if frame.is_none_or(|frame| frame.body().is_none()) {
+            return [false; 2];
+        }
+        let run = self.stack.running();
+        let &Instr::Binary { left, right, .. } = run.instr else { return [false; 2] };
+        let holds = |source: Src, operand: &Value| match source {
+            Src::Keep(register) | Src::Take(register) => run.get(register).is(operand),
+            Src::Const(_) => run.read(source).is(operand),
+        };
+        let is_running = holds(left, operands[0]) && holds(right, operands[1]);
+        [(left, 0), (right, 1)]
+            .map(|(source, at)| is_running && matches!(source, Src::Take(_)) && operands[at].is_unique())
+    }
+}

@@ -89,7 +89,7 @@ impl Value {
         let class = self.class();
         let Some(header) = self.counted_header().filter(|_| class.has_dict()) else { return Ok(false) };
         if header.filled.get() != IN_DICT
-            && let Some(index) = class.inline_field(name).or_else(|| class.add_inline_field(name))
+            && let Some(index) = class.inline_field(name).or_else(|| class.add_inline_field(name, header.fields.into()))
             && let Some(field) = header.field_cells().get(index)
             && header.admit(index as u8, &read(field).unwrap_or_else(Self::empty), false)
         {

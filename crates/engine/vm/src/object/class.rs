@@ -116,10 +116,14 @@ pub struct HeapClass {
     _memory: Charge,
 }
 
+/// A class that declares no attribute still tends to get a few, from outside or under another name than `self`.
+const UNDECLARED_ATTRIBUTES: usize = 3;
 const MAX_RESOLVED: usize = 512;
 /// The cache keeps its names alive.
 const MAX_RESOLVED_BYTES: usize = 128;
-const MAX_INLINE_ATTRIBUTES: usize = 29;
+const MAX_INLINE_ATTRIBUTES: usize = 120;
+/// Every later instance pays for a key, so past this many a class gains one only from an instance that has room for it.
+const FREELY_INLINE_ATTRIBUTES: usize = 29;
 
 impl Type {
     pub(super) const fn declared(def: ClassDef, base: Option<&'static Class>, layout: &'static Layout) -> Self {
@@ -555,15 +559,15 @@ impl Type {
         self.instance_fields.set(self.instance_fields.get().max(fields.min(MAX_FIELDS) as u8));
     }
 
-    /// Gives new instances room for this many attributes, such as the class's `__static_attributes__`.
+    /// Gives new instances room for this many attributes beyond those of the bases.
     pub fn expect_attributes(&self, count: usize) {
-        if self.heap().is_some() {
-            let inherited = self
-                .base()
-                .map_or(0, |base| usize::from(base.instance_fields.get()).saturating_sub(base.first_inline_field()));
-            // A class that declares none still tends to get a few, from outside or under another name than `self`.
-            self.size_instances(if count + inherited == 0 { 3 } else { count + inherited });
-        }
+        let Some(bases) = self.heap().map(|class| class.bases.get()) else { return };
+        let room = |base: &Ref<Self>| usize::from(base.instance_fields.get()).saturating_sub(base.first_inline_field());
+        let rooms = bases.iter().filter_map(Value::downcast).map(room);
+        // A mixin that assigns nothing has only the room that any class gets.
+        let inherited = rooms.clone().filter(|&room| room > UNDECLARED_ATTRIBUTES).sum::<usize>();
+        let count = count + rooms.fold(inherited, usize::max);
+        self.size_instances(if count == 0 { UNDECLARED_ATTRIBUTES } else { count });
     }
 
     /// The field in which instances keep the attribute `name` inline.
@@ -573,10 +577,12 @@ impl Type {
         Some(self.first_inline_field() + position)
     }
 
-    pub(super) fn add_inline_field(&self, name: &Ref<Str>) -> Option<usize> {
+    /// For an instance that has `fields` fields.
+    pub(super) fn add_inline_field(&self, name: &Ref<Str>, fields: usize) -> Option<usize> {
         let class = self.heap().filter(|_| name.as_value().kind() == Kind::Str)?;
         let mut keys = class.keys.borrow_mut();
-        if keys.len() >= MAX_INLINE_ATTRIBUTES {
+        let room = fields.saturating_sub(self.first_inline_field());
+        if keys.len() >= room.clamp(FREELY_INLINE_ATTRIBUTES, MAX_INLINE_ATTRIBUTES) {
             return None;
         }
         keys.push(name.clone());

@@ -80,8 +80,8 @@ impl Vm {
 
     /// Exhausted if the attribute is plainly absent; descriptors and hooks raise instead.
     fn start_lookup(&mut self, object: &Value, name: &Ref<Str>) -> Step {
-        if let Some(value) = self.plain_attr(object, name) {
-            return Ok(Flow::ready(value));
+        if let Some(flow) = self.plain_attr(object, name) {
+            return Ok(flow);
         }
         let class = object.class();
         let hooks = class.hooks();

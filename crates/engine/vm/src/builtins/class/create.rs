@@ -37,6 +37,20 @@ fn inherit_patterns(class: &Ref<Type>) {
     }
 }
 
+/// How many attributes the methods in a namespace assign, that those of `base` and its ancestors do not.
+fn newly_assigned(namespace: &Table, base: &Type) -> usize {
+    const MOST_COMPARED: usize = 128;
+    let assigned = namespace.get_name(s!("__static_attributes__")).and_then(Value::downcast::<Tuple>);
+    let Some(assigned) = assigned.filter(|names| !names.is_empty()) else { return 0 };
+    let mut new: Vec<&Value> = assigned.iter().take(MOST_COMPARED).collect();
+    for ancestor in base.mro().iter().take(MOST_COMPARED) {
+        if let Some(Ok(names)) = ancestor.own(s!("__static_attributes__")).map(Value::into_ref::<Tuple>) {
+            new.retain(|name| !names.iter().take(MOST_COMPARED).any(|known| known.is(name)));
+        }
+    }
+    new.len()
+}
+
 /// A class, complete but for the calls of `__set_name__` and `__init_subclass__`.
 pub fn new_class(
     vm: &mut Vm,
@@ -83,8 +97,7 @@ pub fn new_class(
     if namespace.get_name(s!("__eq__")).is_some() {
         set_default(&mut namespace, s!("__hash__"), || Some(Value::none()))?;
     }
-    let assigned = namespace.get_name(s!("__static_attributes__")).and_then(Value::downcast::<Tuple>);
-    class.expect_attributes(assigned.map_or(0, |names| names.len()));
+    class.expect_attributes(newly_assigned(&namespace, &base));
     class.set_namespace(namespace);
 
     class_cell.inspect(|cell| cell.set(Some(class.to_value())));

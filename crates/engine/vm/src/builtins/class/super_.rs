@@ -87,9 +87,16 @@ impl SuperMethods {
         let name = attribute_name(name)?;
         if let Some(Search { after, receiver: Some((object, class)) }) = this.search()
             && **name != *"__class__"
-            && let Some(attr) = class.lookup_after(&after, name)
         {
-            return vm.start_descriptor_get(attr, Some(&object).filter(|it| !it.is(class.as_value())), &class);
+            let is_undisguised = object.has_class(&class) || object.is(class.as_value());
+            if is_undisguised
+                && let Some(flow) = vm.inherited_attr(&after, &object, name).and_then(|it| it.read(&object))
+            {
+                return Ok(flow);
+            }
+            if let Some(attr) = class.lookup_after(&after, name) {
+                return vm.start_descriptor_get(attr, Some(&object).filter(|it| !it.is(class.as_value())), &class);
+            }
         }
         let flow = vm.start_object_attr(this.as_value(), &this.as_value().class(), name)?;
         if flow.is_exhausted() { Err(missing_attribute(this.as_value(), name)) } else { Ok(flow) }

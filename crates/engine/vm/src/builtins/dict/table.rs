@@ -269,6 +269,12 @@ impl Table {
         }
     }
 
+    /// Whether no key has the hash of this one. It makes no call, so it cannot tell before that hash is known.
+    #[inline(always)]
+    pub(crate) fn surely_lacks(&self, name: &Str) -> bool {
+        name.known_hash().is_some_and(|hash| self.next_match(&mut self.probe(hash)).is_none())
+    }
+
     /// The value of a string key, which is tried at `hint` first. The hint becomes the key's position.
     #[inline(always)]
     pub(crate) fn get_hinted(&self, key: &Value, hint: &mut u16) -> Option<&Value> {
@@ -279,6 +285,12 @@ impl Table {
     #[inline(always)]
     pub(crate) fn value_if_at(&self, position: usize, key: &Value) -> Option<&Value> {
         self.entries.get(position).filter(|entry| entry.key.is(key)).map(|entry| &entry.value)
+    }
+
+    /// As [`Self::value_if_at`], to assign to.
+    #[inline(always)]
+    pub(crate) fn place_if_at(&mut self, position: usize, key: &Value) -> Option<&mut Value> {
+        self.entries.get_mut(position).filter(|entry| entry.key.is(key)).map(|entry| &mut entry.value)
     }
 
     #[inline(never)]

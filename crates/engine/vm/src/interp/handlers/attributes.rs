@@ -31,6 +31,20 @@ unsafe fn expected_field(at: At<Attribute>, object: &Value) -> Option<&Header> {
     object.counted_header().filter(is_expected)
 }
 
+#[inline(always)]
+unsafe fn moved_dict(header: &Header) -> Option<&Ref<Dict>> {
+    (*header.field_cells().first().filter(|_| header.filled.get() == IN_DICT)?.as_ptr()).exact()
+}
+
+/// The attributes of an object that keeps them in a dict.
+///
+/// # Safety
+/// The result is used before anything can change the object or its dict.
+#[inline(always)]
+pub(super) unsafe fn moved_attributes(header: &Header) -> Option<&Table> {
+    moved_dict(header)?.table.try_borrow_unguarded().ok()
+}
+
 /// Whether the attribute, if it exists, is in the dict of a module whose class does not hide it.
 pub(super) fn is_of_module(object: &Value, name: &Str) -> bool {
     object.has_class(&MODULE) && name.as_bytes().first() != Some(&b'_')
@@ -109,9 +123,7 @@ unsafe fn get_field<const OBJECT: u8>(at: At<Attribute>, vm: &mut Vm) -> Light {
 unsafe fn get_in_dict(at: At<Attribute>, vm: &mut Vm) -> Light {
     if let Some(header) = at.source::<KEEP>(B).counted_header()
         && header.class_ref().tag.get() == at.view().class_tag
-        && header.filled.get() == IN_DICT
-        && let Some(dict) = header.field_cells().first().and_then(|field| (*field.as_ptr()).exact::<Dict>())
-        && let Ok(table) = dict.table.try_borrow_unguarded()
+        && let Some(table) = moved_attributes(header)
         && let Some(value) = table.value_if_at(at.view().place.into(), at.site().name.as_value())
     {
         return at.light_store_from::<ANY>(vm, value.clone());
@@ -186,16 +198,32 @@ unsafe fn get_native(at: At<Attribute>, vm: &mut Vm) -> Heavy {
 unsafe fn get_by_class<const OBJECT: u8>(at: At<Attribute>, vm: &mut Vm) -> Light {
     if let Some(header) = at.source::<KEEP>(B).header()
         && let Some(entry) = vm.attr_cache.find(header.class_ref(), Access::Get, &at.site().name)
-        && let Some(value) = match entry.found {
-            Found::Inline | Found::Member => entry.place(header).map(|place| &*place).filter(|value| !value.is_empty()),
-            Found::Plain => Some(&*entry.attr).filter(|attr| !attr.is_counted() && header.filled.get() != IN_DICT),
-            _ => None,
-        }
     {
-        let value = value.clone();
-        return at.light_store_from::<OBJECT>(vm, value);
+        let value = match entry.found {
+            // An instance of a Python class can have become a descriptor.
+            Found::Plain if entry.attr.is_counted() && !entry.attr.kind().is_core() => None,
+            Found::Inline | Found::Own | Found::Plain if header.filled.get() == IN_DICT => {
+                return get_moved(at, vm).into();
+            }
+            Found::Inline | Found::Member => entry.place(header).map(|place| &*place).filter(|value| !value.is_empty()),
+            Found::Plain => Some(&*entry.attr),
+            Found::Class => Some(header.class_ref().as_value()),
+            _ => None,
+        };
+        if let Some(value) = value.cloned() {
+            return at.light_store_from::<OBJECT>(vm, value);
+        }
     }
     get_any(at, vm).into()
+}
+
+/// For an object with a dict, whose class has at most a plain value of this name.
+#[inline(never)]
+unsafe fn get_moved(at: At<Attribute>, vm: &mut Vm) -> Heavy {
+    let (table, mut position) = (at.source::<KEEP>(B).header().and_then(|it| moved_attributes(it)), at.view().place);
+    let value = table.and_then(|table| table.get_hinted(at.site().name.as_value(), &mut position)).cloned();
+    at.view_mut().place = position;
+    value.map_or_else(|| get_any(at, vm), |value| at.heavy_store_from(value))
 }
 
 #[inline(never)]
@@ -228,7 +256,7 @@ pub unsafe fn set(at: At<Attribute>, vm: &mut Vm) -> Heavy {
         _ if at.site().gives_up() || object.kind() != Kind::Instance => {
             variant!(set_by_class, op.mode(A) => [TAKE ANY], op.mode(B) => [KEEP ANY])
         }
-        Found::Other => handler(set),
+        _ if !entry.has_field() => handler(set),
         _ => variant!(set_field, op.mode(A) => [KEEP TAKE CONSTANT], op.mode(B) => [KEEP ANY]),
     });
     set_any(at, vm)
@@ -249,13 +277,36 @@ unsafe fn set_field<const VALUE: u8, const OBJECT: u8>(at: At<Attribute>, vm: &m
 unsafe fn set_by_class<const VALUE: u8, const OBJECT: u8>(at: At<Attribute>, vm: &mut Vm) -> Light {
     if let Some(header) = at.source::<KEEP>(B).counted_header()
         && let Some(entry) = vm.attr_cache.find(header.class_ref(), Access::Set, &at.site().name)
-        && entry.found != Found::Other
-        && let Some(field) = entry.place(header)
-        && header.admit(entry.field, &*field, entry.found == Found::Member)
     {
-        return at.next().light_run_dropping(vm, [field.replace(at.owned::<VALUE>(A)), at.spend::<OBJECT>(B)]);
+        if entry.has_field()
+            && let Some(field) = entry.place(header)
+            && header.admit(entry.field, &*field, entry.found == Found::Member)
+        {
+            return at.next().light_run_dropping(vm, [field.replace(at.owned::<VALUE>(A)), at.spend::<OBJECT>(B)]);
+        }
+        if matches!(entry.found, Found::Inline | Found::Own) && header.filled.get() == IN_DICT {
+            return set_moved(at, vm).into();
+        }
     }
     set_any(at, vm).into()
+}
+
+/// For an object with a dict, whose class leaves the attribute to it.
+#[inline(never)]
+unsafe fn set_moved(at: At<Attribute>, vm: &mut Vm) -> Heavy {
+    let Some(dict) = at.source::<KEEP>(B).header().and_then(|header| moved_dict(header)).cloned() else {
+        return set_any(at, vm);
+    };
+    at.heavy_perform(vm, move |_| {
+        let (name, value, mut table) = (&at.site().name, at.source::<ANY>(A).clone(), dict.table_mut());
+        if let Some(place) = table.place_if_at(at.view().place.into(), name.as_value()) {
+            *place = value;
+            return Ok(Flow::ready(()));
+        }
+        let position = table.find_name(name);
+        at.view_mut().place = position.unwrap_or_default() as u16;
+        table.put(position, name.as_value(), name.hash(), value).map(Flow::ready)
+    })
 }
 
 #[inline(never)]

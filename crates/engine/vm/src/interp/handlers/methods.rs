@@ -2,7 +2,7 @@
 
 use std::mem;
 
-use super::attributes::{expected, find_in_module, is_of_module, of_module};
+use super::attributes::{expected, find_in_module, is_of_module, moved_attributes, of_module};
 use super::calls;
 use super::prelude::*;
 use super::targets::Looked;
@@ -42,7 +42,8 @@ pub unsafe fn load(at: At<Attribute>, vm: &mut Vm) -> Heavy {
     }
     let (class, entry) = vm.attr_entry(object, &site.name);
     if entry.found != Found::Method || object.is_inline() || site.gives_up() {
-        at.install(variant!(load_by_class, op.mode(B) => [KEEP ANY]));
+        let has_dict = object.header().is_some_and(|header| header.filled.get() == IN_DICT);
+        at.install(variant!(load_by_class, op.mode(B) => [KEEP ANY], has_dict => [true false]));
         return load_any(at, vm);
     }
     site.remember(&entry.attr);
@@ -79,11 +80,21 @@ unsafe fn load_of_module(at: At<Attribute>, vm: &mut Vm) -> Light {
     at.next().light_run_dropping(vm, [module, first, second])
 }
 
-unsafe fn load_by_class<const OBJECT: u8>(at: At<Attribute>, vm: &mut Vm) -> Light {
-    if let Some(header) = at.source::<OBJECT>(B).header().filter(|header| header.filled.get() != IN_DICT)
+/// With `SEES_DICTS`, it also serves the objects whose attributes have moved to a dict.
+unsafe fn load_by_class<const OBJECT: u8, const SEES_DICTS: bool>(at: At<Attribute>, vm: &mut Vm) -> Light {
+    if let Some(header) = at.source::<OBJECT>(B).header()
         && let Some(entry) = vm.attr_cache.find(header.class_ref(), Access::Get, &at.site().name)
         && entry.found == Found::Method
     {
+        if header.filled.get() == IN_DICT {
+            if !SEES_DICTS {
+                at.install(handler(load_by_class::<OBJECT, true>));
+                return load_any(at, vm).into();
+            }
+            if !moved_attributes(header).is_some_and(|table| table.surely_lacks(&at.site().name)) {
+                return load_any(at, vm).into();
+            }
+        }
         let replaced = store_pair(at, Value::clone(&entry.attr), at.owned::<OBJECT>(B));
         return at.next().light_run_dropping(vm, replaced);
     }
@@ -127,9 +138,14 @@ pub unsafe fn load_inherited(at: At<Inherited>, vm: &mut Vm) -> Heavy {
     let (lookup, receiver) = (at.next().cast::<Attribute>(), &*at.register(0));
     if at.source::<TAKE>(B).is(SUPER.as_value())
         && let Some(start) = (*vm.stack.frames.top()).free_cell(at.view().class_cell.into())
-        && let Some(function) = vm.inherited_method(start.0.peek(), receiver, &lookup.site().name)
+        && let Some(start) = start.0.peek().downcast()
     {
-        return heavy_store_pair(lookup, function.clone(), receiver.clone());
+        match vm.inherited_attr(start, receiver, &lookup.site().name) {
+            Some(Attr::Method(function)) => return heavy_store_pair(lookup, function, receiver.clone()),
+            Some(Attr::ClassMethod(function, class)) => return heavy_store_pair(lookup, function, class),
+            Some(Attr::Value(callable)) => return heavy_store_pair(lookup, callable, Value::empty()),
+            _ => {}
+        }
     }
     portable(at, vm)
 }
