@@ -19,6 +19,8 @@ pub type Loop = fn(&[u8], &mut [u8], &mut Mishaps);
 
 pub trait Source: Pod {
     const IS_FLOAT: bool = false;
+    /// Casts from these get a loop for each set of vector instructions.
+    const IS_COMMON: bool = false;
 
     fn to<T: Target>(self, mishaps: &mut Mishaps) -> T;
 
@@ -47,6 +49,7 @@ macro_rules! sources {
     ($($ty:ty: $is_float:literal, $this:ident => $convert:ident($($part:expr),*);)*) => {$(
         impl Source for $ty {
             const IS_FLOAT: bool = $is_float;
+            const IS_COMMON: bool = matches!(stringify!($ty).as_bytes(), b"Bool" | b"u8" | b"i32" | b"i64" | b"f32" | b"f64");
 
             #[inline(always)]
             fn to<T: Target>(self, mishaps: &mut Mishaps) -> T {
@@ -293,7 +296,18 @@ pub fn convert<S: Source, T: Target>(from: &[u8], to: &mut [u8], mishaps: &mut M
     {
         return;
     }
-    let mut noted = *mishaps;
-    map(from, to, |item: S| item.to::<T>(&mut noted));
-    *mishaps = noted;
+    *mishaps = if const { S::IS_COMMON && size_of::<T>() <= 8 } {
+        crate::loops::vectorized(
+            #[inline(always)]
+            || convert_each(from, to, *mishaps),
+        )
+    } else {
+        convert_each(from, to, *mishaps)
+    };
+}
+
+#[inline(always)]
+fn convert_each<S: Source, T: Target>(from: &[S], to: &mut [T], mut mishaps: Mishaps) -> Mishaps {
+    map(from, to, |item: S| item.to::<T>(&mut mishaps));
+    mishaps
 }

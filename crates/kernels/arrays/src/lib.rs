@@ -2,6 +2,7 @@
 
 pub mod cast;
 pub mod datetime;
+pub mod dimensions;
 pub mod element;
 pub mod loops;
 pub mod ops;

@@ -6,12 +6,15 @@ use std::ops::Range;
 
 use smallvec::SmallVec;
 
+use crate::dimensions::Dimensions;
+
 /// The lengths of an array's dimensions, or a list of its axes.
-pub type Shape = SmallVec<[usize; 4]>;
+pub type Shape = Dimensions<usize>;
 /// For each dimension, the bytes from one item to the next.
-pub type Strides = SmallVec<[isize; 4]>;
+pub type Strides = Dimensions<isize>;
 
 /// The count of items, unless it, or the bytes that the non-empty dimensions span, would overflow.
+#[inline]
 pub fn count(shape: &[usize], item_size: usize) -> Option<usize> {
     let mut lengths = shape.iter().map(|&len| isize::try_from(len.max(1)).ok());
     lengths.try_fold(isize::try_from(item_size.max(1)).ok()?, |bytes, len| bytes.checked_mul(len?))?;
@@ -19,6 +22,7 @@ pub fn count(shape: &[usize], item_size: usize) -> Option<usize> {
 }
 
 /// The bytes from the lowest item to the end of the highest, unless they start before zero or overflow.
+#[inline]
 pub fn extent(offset: usize, shape: &[usize], strides: &[isize], item_size: usize) -> Option<Range<usize>> {
     if shape.contains(&0) {
         return Some(offset..offset);
@@ -34,6 +38,9 @@ pub fn extent(offset: usize, shape: &[usize], strides: &[isize], item_size: usiz
 /// The strides that leave no gaps, with `axes` from the outermost to the innermost.
 #[inline]
 pub fn packed(shape: &[usize], axes: impl DoubleEndedIterator<Item = usize>, item_size: usize) -> Strides {
+    if shape.len() == 1 {
+        return Strides::from_slice(&[item_size as isize]);
+    }
     let (mut strides, mut step) = (Strides::from_elem(0, shape.len()), item_size);
     for axis in axes.rev() {
         strides[axis] = step as isize;
@@ -86,6 +93,12 @@ impl Run {
             return fill(block, &memory[self.start..][..item_size]);
         }
         gather(memory, self.offsets(), item_size, block);
+    }
+
+    /// Copies its items to those of `target`, which has as many, in other memory.
+    pub fn copy_to(self, memory: &[u8], size: usize, target: Self, places: &mut [u8]) {
+        let pairs = self.offsets().zip(target.offsets());
+        crate::by_size!(size => pairs.for_each(|(from, to)| places[to..to + size].copy_from_slice(&memory[from..from + size])))
     }
 
     /// Copies its items from `block`, which has just their size.
@@ -156,7 +169,25 @@ pub fn scatter(memory: &mut [u8], mut offsets: impl Iterator<Item = usize>, size
     })
 }
 
+/// As `copy_from_slice`, for a block that is about to be read. The C library copies a few kilobytes with a string
+/// instruction, which the reads would have to wait for.
+pub fn copy_for_reading(block: &mut [u8], items: &[u8]) {
+    let ((places, spare), (words, rest)) = (block.as_chunks_mut::<8>(), items.as_chunks::<8>());
+    let zero = std::hint::black_box(0);
+    crate::loops::vectorized(
+        #[inline(always)]
+        || {
+            places
+                .iter_mut()
+                .zip(words)
+                .for_each(|(place, &word)| *place = (u64::from_ne_bytes(word) | zero).to_ne_bytes())
+        },
+    );
+    spare.iter_mut().zip(rest).for_each(|(place, &byte)| *place = byte);
+}
+
 /// Writes `item` all over `block`.
+#[inline]
 pub fn fill(block: &mut [u8], item: &[u8]) {
     let size = item.len();
     with_size!(size, N => if let Some(&item) = item.first_chunk::<N>() {
@@ -185,6 +216,7 @@ pub struct Cursor {
 }
 
 impl Cursor {
+    #[inline]
     pub fn new(offset: usize, shape: &[usize], strides: &[isize]) -> Self {
         let mut axes = shape.iter().zip(strides).rev().filter(|&(&len, _)| len != 1);
         let (&len, &stride) = axes.next().unwrap_or((&1, &0));

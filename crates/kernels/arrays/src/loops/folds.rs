@@ -1,8 +1,12 @@
 //! Loops that combine many items into one, in the order that numpy does.
 
+use num_traits::Float;
+
 use super::vectorized;
 use crate::element::{Bool, Complex, f16};
 use crate::ops::{Add, Census, Faults, Item, Operation, Rule};
+
+const LANES: usize = 32;
 
 /// How the items of a block belong to the totals.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -36,8 +40,8 @@ pub(super) trait Strategy<T: Item> {
 
 /// From left to right.
 pub(super) struct InOrder;
-/// Several at a time, for an operation to which neither order nor repetition matters.
-pub(super) struct Lanes;
+/// [`LANES`] floats at a time, for the largest or the smallest, to which neither order nor repetition matters.
+pub(super) struct Extreme<const IS_LARGEST: bool>;
 /// Stops at the first truth value that changes the total.
 pub(super) struct Lazily;
 /// Sums each half apart, which keeps the error small.
@@ -53,15 +57,19 @@ impl<T: Item> Strategy<T> for InOrder {
     }
 }
 
-impl<T: Item> Strategy<T> for Lanes {
+impl<T: Item + Float, const IS_LARGEST: bool> Strategy<T> for Extreme<IS_LARGEST> {
     #[inline(always)]
     fn fold<Op: Operation<(T, T), Out = T>>(mut total: T, row: &[T]) -> T {
-        let (groups, rest) = row.as_chunks::<32>();
-        if let Some((first, groups)) = groups.split_first() {
-            let mut lanes = *first;
-            for group in groups {
-                combine::<Op, T>(&mut lanes, group);
-            }
+        let (groups, rest) = row.as_chunks::<LANES>();
+        if groups.is_empty() {
+            return InOrder::fold::<Op>(total, rest);
+        }
+        for groups in groups.chunks(64) {
+            let mut lanes = plain_extremes::<T, IS_LARGEST>(groups).unwrap_or_else(|| {
+                let mut lanes = groups[0];
+                groups.iter().for_each(|group| combine::<Op, T>(&mut lanes, group));
+                lanes
+            });
             for width in [16, 8, 4] {
                 let (low, high) = lanes.split_at_mut(width);
                 combine::<Op, T>(low, high);
@@ -70,6 +78,21 @@ impl<T: Item> Strategy<T> for Lanes {
         }
         InOrder::fold::<Op>(total, rest)
     }
+}
+
+/// The extreme of each lane, by the processor's own instruction, unless there may be a NaN or a zero to choose from.
+#[inline(always)]
+fn plain_extremes<T: Float, const IS_LARGEST: bool>(groups: &[[T; LANES]]) -> Option<[T; LANES]> {
+    let (mut lanes, mut sums) = (groups[0], [T::zero(); LANES]);
+    for group in groups {
+        for lane in 0..LANES {
+            let (best, item) = (lanes[lane], group[lane]);
+            lanes[lane] = if IS_LARGEST && best > item || !IS_LARGEST && best < item { best } else { item };
+            sums[lane] = sums[lane] + item;
+        }
+    }
+    let is_doubtful = (0..LANES).fold(false, |found, lane| found | sums[lane].is_nan() | lanes[lane].is_zero());
+    (!is_doubtful).then_some(lanes)
 }
 
 impl Strategy<Bool> for Lazily {

@@ -3,7 +3,7 @@
 //! Every entry is compiled, so an operation that ignores signs has kernels only for unsigned integers: `bits`.
 
 pub use super::extremes::Locate;
-use super::folds::{InOrder, Lanes, Lazily, Pairwise, Strategy, folds};
+use super::folds::{Extreme, InOrder, Lazily, Pairwise, Strategy, folds};
 use super::{Block, Kernel, Map, estimated, mirrored, plain, vector};
 use crate::element::{Bool, Complex32, Complex64, f16};
 use crate::ops::*;
@@ -209,10 +209,10 @@ macro_rules! families {
             bool half complex => map(|block| mirrored(plain::<$op, (T, T)>, block)),
         }
     )+} };
-    (extremes $($name:ident $op:ident $exact:ident $logical:ident),+) => { kernels! {$($name {
+    (extremes $($name:ident $op:ident $exact:ident $logical:ident $is_largest:literal),+) => { kernels! {$($name {
         bool => folding::<$logical, T, Lazily>(),
         signed unsigned => folding::<$exact, T, InOrder>(),
-        floats => folding::<$op, T, Lanes>(),
+        floats => folding::<$op, T, Extreme<$is_largest>>(),
         time => folding::<$op, T, InOrder>(),
         half complex => slow::<$op, (T, T)>(),
     })+} };
@@ -231,7 +231,10 @@ macro_rules! families {
 
 families!(equalities equal Equal, not_equal NotEqual);
 families!(orders less greater Less, less_equal greater_equal LessEqual);
-families!(extremes maximum Maximum Maximum Or, minimum Minimum Minimum And, fmax Fmax Maximum Or, fmin Fmin Minimum And);
+families!(
+    extremes maximum Maximum Maximum Or true, minimum Minimum Minimum And false, fmax Fmax Maximum Or true,
+    fmin Fmin Minimum And false
+);
 families!(roundings floor Floor, ceil Ceil, trunc Trunc);
 families!(
     estimated exp Exp, exp2 Exp2, expm1 Expm1, log Log, log2 Log2, log10 Log10, log1p Log1p, arctan Arctan, sinh Sinh,

@@ -1,6 +1,8 @@
 //! Copying items from one array to another.
 
-use super::{OBJECT_SIZE, memory_order};
+use montane_arrays::strided;
+
+use super::{Growing, OBJECT_SIZE, memory_order};
 use crate::arguments::shape_text;
 use crate::cast;
 use crate::dtype::Field;
@@ -8,6 +10,8 @@ use crate::prelude::*;
 
 /// How much a loop handles between two looks at the limits. A few such blocks fit the processor's nearest cache.
 pub const BLOCK_BYTES: usize = 8192;
+/// As [`BLOCK_BYTES`], where bytes are only copied.
+const STRETCH_BYTES: usize = 1 << 20;
 
 impl Array {
     pub fn copy(&self, vm: &mut Vm, order: Order) -> PyResult<Self> {
@@ -17,6 +21,19 @@ impl Array {
     /// A copy with another dtype, which is given the size or the unit that it lacks. The cast is unsafe.
     pub fn cast(&self, vm: &mut Vm, dtype: DType, order: Order) -> PyResult<Self> {
         let is_same = dtype.same_as(&self.dtype);
+        if let Some(extent) = self.plain_extent().filter(|_| order != Order::Fortran || self.ndim() < 2) {
+            if is_same {
+                let (bytes, mut copy) = (self.memory.bytes()?, Growing::new(&self.shape, dtype.size())?);
+                for stretch in bytes[extent].chunks(STRETCH_BYTES) {
+                    vm.charge_bytes(stretch.len() + 64)?;
+                    copy.append(stretch);
+                }
+                return Ok(copy.finish(&self.shape, dtype));
+            }
+            if [&self.dtype, &dtype].iter().all(|it| it.kind().is_number() && !it.is_swapped()) {
+                return cast::converted_numbers(vm, self, dtype);
+            }
+        }
         let dtype = if !is_same && cast::is_incomplete(&dtype) { cast::adapt(vm, self, &dtype)? } else { dtype };
         let copy = self.zeros_like(dtype, order)?;
         // The dimensions of a subarray dtype are filled with each item, or with its one field.
@@ -44,7 +61,11 @@ impl Array {
     /// `self[...] = source`: it is broadcast and cast unsafely, and may overlap this array.
     pub fn assign(&self, vm: &mut Vm, source: &Self) -> PyResult<()> {
         self.check_writeable("assignment destination")?;
-        let (view, is_same) = (source.fitted_to(self)?, self.dtype.same_as(&source.dtype));
+        let is_same = self.dtype.same_as(&source.dtype);
+        if is_same && self.assign_plainly(vm, source)? {
+            return Ok(());
+        }
+        let view = source.fitted_to(self)?;
         if is_same && self.coincides(&view) {
             return Ok(());
         }
@@ -57,7 +78,28 @@ impl Array {
         self.fill_from(vm, &view)
     }
 
+    /// Copies a short stretch of memory, or repeats one item over it. False if it is not as simple as that.
+    #[inline]
+    fn assign_plainly(&self, vm: &mut Vm, source: &Self) -> PyResult<bool> {
+        let (Some(to), Some(from)) = (self.plain_extent(), source.plain_extent()) else { return Ok(false) };
+        let (is_repeated, is_shared) = (source.ndim() == 0, self.memory.is(&source.memory));
+        if to.len() > STRETCH_BYTES || !(source.has_shape(&self.shape) || is_repeated && !is_shared) {
+            return Ok(false);
+        }
+        vm.charge_bytes(to.len() + 64)?;
+        let bytes = (!is_shared).then(|| source.memory.bytes()).transpose()?;
+        self.write_bytes(|places| match &bytes {
+            None => places.copy_within(from, to.start),
+            Some(bytes) if is_repeated => strided::fill(&mut places[to], &bytes[from]),
+            Some(bytes) => places[to].copy_from_slice(&bytes[from]),
+        })?;
+        Ok(true)
+    }
+
     fn fitted_to(&self, target: &Self) -> PyResult<Self> {
+        if self.has_shape(&target.shape) {
+            return Ok(self.clone());
+        }
         let source = self.without_leading_ones(target.ndim());
         source.broadcast_to(&target.shape).ok_or_else(|| {
             let (from, to) = (shape_text(&source.shape), shape_text(&target.shape));
@@ -141,6 +183,14 @@ fn copy_bytes(
     let mut block = Vec::new();
     while let Some(target) = to.run(most) {
         vm.charge_bytes(target.len * size + 64)?;
+        if target.stride != size as isize && from.row_len() >= target.len {
+            let mut rest = target;
+            while let Some(run) = from.run(rest.len) {
+                run.copy_to(bytes, size, rest, places);
+                rest = Run { start: rest.at(run.len), len: rest.len - run.len, ..rest };
+            }
+            continue;
+        }
         if target.stride != size as isize {
             block.resize(target.len * size, 0);
             from.gather(bytes, size, &mut block);

@@ -1,6 +1,7 @@
 //! An array as Rust code sees it.
 
 mod copy;
+mod growing;
 mod items;
 mod memory;
 mod new;
@@ -9,6 +10,7 @@ mod views;
 use std::ops::Range;
 
 pub use copy::BLOCK_BYTES;
+pub use growing::Growing;
 pub use items::{Element, Elements};
 pub use memory::{Memory, OBJECT_SIZE};
 use montane_arrays::strided;
@@ -138,7 +140,22 @@ impl Array {
     /// Whether the items lie in C order without gaps.
     #[inline]
     pub fn is_contiguous(&self) -> bool {
-        strided::is_packed(self.shape.iter().zip(&self.strides).rev(), self.item_size())
+        match (self.shape(), self.strides()) {
+            (&[len], &[stride]) => len < 2 || stride == self.item_size() as isize,
+            (shape, strides) => strided::is_packed(shape.iter().zip(strides).rev(), self.item_size()),
+        }
+    }
+
+    /// The bytes of the items, if there are some, they lie in C order without gaps, and they can be copied as bytes.
+    #[inline]
+    pub fn plain_extent(&self) -> Option<Range<usize>> {
+        let is_plain = !self.kind().is_boxed() && self.dtype.fields().is_none() && self.is_contiguous();
+        Some(self.offset..self.offset + self.len() * self.item_size()).filter(|bytes| is_plain && !bytes.is_empty())
+    }
+
+    #[inline]
+    pub fn has_shape(&self, shape: &[usize]) -> bool {
+        montane_arrays::dimensions::are_equal(&self.shape, shape)
     }
 
     /// Whether the items lie in Fortran order without gaps.

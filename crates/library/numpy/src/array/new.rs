@@ -97,12 +97,12 @@ impl Array {
         Self::over(memory, dtype, 0, Shape::from_slice(shape), strides)
     }
 
-    /// As [`Self::filling`], for numbers whose shape is that of an array that exists.
-    #[inline]
-    pub(crate) fn packed(bytes: HeapVec<u8>, shape: &[usize], kind: Kind) -> Self {
-        assert_eq!(bytes.len(), shape.iter().product::<usize>() * kind.size(), "the bytes are just the items");
-        let (memory, strides) = (Memory::of_bytes(bytes), strided::packed(shape, 0..shape.len(), kind.size()));
-        Self { memory, dtype: kind.into(), offset: 0, shape: Shape::from_slice(shape), strides, writeable: true }
+    /// As [`Self::filling`], for a shape that has been counted, and a dtype without a subarray.
+    #[inline(always)]
+    pub(crate) fn packed(memory: Memory, shape: &[usize], dtype: DType) -> Self {
+        assert_eq!(memory.size(), shape.iter().product::<usize>() * dtype.size(), "the memory is just the items");
+        let strides = strided::packed(shape, 0..shape.len(), dtype.size());
+        Self { memory, dtype, offset: 0, shape: Shape::from_slice(shape), strides, writeable: true }
     }
 
     /// A new array whose items, zero at first, `fill` writes in C order.

@@ -11,7 +11,11 @@ use crate::prelude::*;
 pub fn broadcast_shapes<'a>(shapes: impl IntoIterator<Item = &'a [usize]>) -> Option<Shape> {
     let mut common = Shape::new();
     for shape in shapes {
-        common.insert_many(0, std::iter::repeat_n(1, shape.len().saturating_sub(common.len())));
+        if common.is_empty() {
+            common = shape.into();
+            continue;
+        }
+        (common.len()..shape.len()).for_each(|_| common.insert(0, 1));
         for (ours, &theirs) in common.iter_mut().rev().zip(shape.iter().rev()) {
             match *ours {
                 1 => *ours = theirs,
@@ -46,7 +50,7 @@ pub fn memory_order(ndim: usize, arrays: &[&Array]) -> Shape {
 }
 
 impl Array {
-    #[inline]
+    #[inline(always)]
     fn laid_out(&self, offset: usize, shape: Shape, strides: Strides) -> Self {
         let offset = if shape.contains(&0) { self.offset } else { offset };
         Self {
@@ -98,6 +102,9 @@ impl Array {
     }
 
     pub fn with_axis_moved(&self, from: usize, to: usize) -> Self {
+        if from == to {
+            return self.clone();
+        }
         let mut axes: Shape = (0..self.ndim()).filter(|&axis| axis != from).collect();
         axes.insert(to, from);
         self.permuted(&axes)
@@ -114,17 +121,30 @@ impl Array {
     /// Without `axis`, at `index` along it, which is in range.
     #[inline]
     pub fn indexed(mut self, axis: usize, index: usize) -> Self {
+        self.index(axis, index);
+        self
+    }
+
+    /// As [`Self::indexed`], in place.
+    #[inline(always)]
+    pub fn index(&mut self, axis: usize, index: usize) {
         assert!(index < self.shape.remove(axis), "the caller checks the index");
         let stride = self.strides.remove(axis);
         if !self.is_empty() {
             self.offset = self.offset.wrapping_add_signed(stride * index as isize);
         }
-        self
     }
 
     /// `len` items along `axis`, `step` apart from `start`, which are all in range.
     #[inline]
     pub fn sliced(mut self, axis: usize, start: usize, step: isize, len: usize) -> Self {
+        self.slice(axis, start, step, len);
+        self
+    }
+
+    /// As [`Self::sliced`], in place.
+    #[inline(always)]
+    pub fn slice(&mut self, axis: usize, start: usize, step: isize, len: usize) {
         let last = start.wrapping_add_signed(step.wrapping_mul(len as isize - 1));
         assert!(len == 0 || start.max(last) < self.shape[axis], "the caller checks the slice");
         self.shape[axis] = len;
@@ -132,7 +152,6 @@ impl Array {
             self.offset = self.offset.wrapping_add_signed(self.strides[axis] * start as isize);
         }
         self.strides[axis] = self.strides[axis].wrapping_mul(if len == 0 { 1 } else { step });
-        self
     }
 
     /// Without as many leading axes of length one as it takes to get down to `ndim`.
@@ -161,15 +180,19 @@ impl Array {
     }
 
     /// The items in C order with another shape of the same count, if that needs no copy.
+    #[inline]
     pub fn reshaped_view(&self, shape: &[usize]) -> Option<Self> {
         if shape.len() > crate::arguments::MAX_DIMENSIONS || strided::count(shape, self.item_size())? != self.len() {
             return None;
         }
-        let mut strides = strided::packed(shape, 0..shape.len(), self.item_size());
-        if self.is_contiguous() {
-            return Some(self.laid_out(self.offset, shape.into(), strides));
-        }
-        // From the inside out, each new axis is cut from a stretch of old ones that step evenly.
+        let strides = strided::packed(shape, 0..shape.len(), self.item_size());
+        let strides = if self.is_contiguous() { strides } else { self.strides_for(shape, strides)? };
+        Some(self.laid_out(self.offset, shape.into(), strides))
+    }
+
+    /// From the inside out, each new axis is cut from a stretch of old ones that step evenly.
+    #[inline(never)]
+    fn strides_for(&self, shape: &[usize], mut strides: Strides) -> Option<Strides> {
         let mut old = self.shape.iter().zip(&self.strides).rev().filter(|&(&len, _)| len != 1).peekable();
         let (mut left, mut stride) = (1, *old.peek()?.1);
         for (&len, new) in shape.iter().zip(&mut strides).rev() {
@@ -184,7 +207,7 @@ impl Array {
             }
             (*new, stride, left) = (stride, stride.wrapping_mul(len as isize), left / len);
         }
-        Some(self.laid_out(self.offset, shape.into(), strides))
+        Some(strides)
     }
 
     /// The items in C order with another shape: a view if it can be.
@@ -200,6 +223,6 @@ impl Array {
 
     /// The items in C order, in one dimension: a view if it can be.
     pub fn flattened(&self, vm: &mut Vm) -> PyResult<Self> {
-        self.reshaped(vm, &[self.len()])
+        if self.ndim() == 1 && self.len() > 1 { Ok(self.clone()) } else { self.reshaped(vm, &[self.len()]) }
     }
 }

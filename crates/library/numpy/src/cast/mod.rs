@@ -13,7 +13,7 @@ mod texts;
 mod time;
 
 pub use adapt::{adapt, adapt_to_item, completed, is_incomplete};
-pub use numbers::loop_for;
+pub use numbers::{converted_numbers, loop_for};
 pub use promote::{Operand, canonical, promote, promote_all, promote_kinds, result_type};
 pub use rules::{can_cast, casting, check, is_safe_kind, unit_casting};
 pub use text::{string_item, takes_whole};

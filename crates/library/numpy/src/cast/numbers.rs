@@ -3,6 +3,7 @@
 use montane_arrays::cast::{self, Count, Loop, Mishaps};
 
 use super::blocks::in_blocks;
+use crate::array::{BLOCK_BYTES, Growing};
 use crate::prelude::*;
 use crate::ufunc::{self, Faults};
 
@@ -13,9 +14,13 @@ pub fn loop_for(from: Kind, to: Kind) -> Option<Loop> {
     }, _ => None)
 }
 
+fn required_loop(from: Kind, to: Kind) -> PyResult<Loop> {
+    loop_for(from, to).ok_or_else(|| system_error!("the items are not numbers"))
+}
+
 /// Both arrays are native.
 fn convert_quietly(vm: &mut Vm, from: &Array, to: &Array) -> PyResult<Mishaps> {
-    let convert = loop_for(from.kind(), to.kind()).ok_or_else(|| system_error!("the items are not numbers"))?;
+    let convert = required_loop(from.kind(), to.kind())?;
     let mut mishaps = Mishaps::default();
     in_blocks(vm, from, to, &mut |items, places| {
         convert(items, places, &mut mishaps);
@@ -24,12 +29,30 @@ fn convert_quietly(vm: &mut Vm, from: &Array, to: &Array) -> PyResult<Mishaps> {
     Ok(mishaps)
 }
 
-pub(super) fn convert(vm: &mut Vm, from: &Array, to: &Array) -> PyResult<()> {
-    if from.kind().is_complex() && (to.kind().is_integer() || to.kind().is_float()) {
+fn warn_of_lost_part(vm: &mut Vm, from: Kind, to: Kind) -> PyResult<()> {
+    if from.is_complex() && (to.is_integer() || to.is_float()) {
         crate::dtype::warn(vm, s!("ComplexWarning"), "Casting complex values to real discards the imaginary part")?;
     }
+    Ok(())
+}
+
+pub(super) fn convert(vm: &mut Vm, from: &Array, to: &Array) -> PyResult<()> {
+    warn_of_lost_part(vm, from.kind(), to.kind())?;
     let mishaps = convert_quietly(vm, from, to)?;
     report(vm, mishaps)
+}
+
+/// A new array of the items of a contiguous one. Both dtypes are of native numbers.
+pub fn converted_numbers(vm: &mut Vm, from: &Array, dtype: DType) -> PyResult<Array> {
+    warn_of_lost_part(vm, from.kind(), dtype.kind())?;
+    let (convert, sizes) = (required_loop(from.kind(), dtype.kind())?, (from.item_size(), dtype.size()));
+    let (mut results, mut mishaps) = (Growing::new(from.shape(), sizes.1)?, Mishaps::default());
+    for items in from.memory().bytes()?[from.extent()].chunks(BLOCK_BYTES / 8 * sizes.0) {
+        let len = (items.len() >> sizes.0.trailing_zeros()) * sizes.1;
+        vm.charge_bytes(items.len() + len)?;
+        convert(items, results.next(len), &mut mishaps);
+    }
+    report(vm, mishaps).map(|()| results.finish(from.shape(), dtype))
 }
 
 fn report(vm: &mut Vm, Mishaps { overflow, underflow, invalid }: Mishaps) -> PyResult<()> {

@@ -74,7 +74,7 @@ fn from_view(vm: &mut Vm, view: &Ref<MemoryView>) -> PyResult<Ref<NdArray>> {
     let Strided { memory, format, item_size, offset, shape, strides, readonly } = view.items()?;
     let dtype = DType::of_buffer_format(vm, &format, item_size)?;
     let strides = strides.iter().map(|&stride| stride as isize).collect();
-    let array = Array::over(Memory::borrowed(memory), refuse_objects(dtype)?, offset, shape.into(), strides)?;
+    let array = Array::over(Memory::borrowed(memory), refuse_objects(dtype)?, offset, shape[..].into(), strides)?;
     let exporter = vm.get_attr(view.as_value(), s!("obj"))?;
     Ok(NdArray::based_on(pinned(view, &exporter)?, array.with_writeable(!readonly)))
 }

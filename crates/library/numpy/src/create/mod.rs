@@ -125,7 +125,7 @@ impl Constructor {
             let is_same = |it: &Array| it.dtype().same_as(&dtype) && (it.is_contiguous() || it.is_fortran());
             let source = buffer.downcast::<NdArray>().map(|it| it.get()).filter(|it| is_same(it) && offset == 0);
             let source = source.ok_or_else(|| type_error!("cannot construct an object array from buffer data"))?;
-            let strides = strides.unwrap_or_else(|| strided::packed(&shape, axes.into_iter(), dtype.size()));
+            let strides = strides.unwrap_or_else(|| strided::packed(&shape, axes.iter().copied(), dtype.size()));
             let array = source.viewed(dtype, source.offset(), shape, strides)?;
             return NdArray::with_class(vm, cls, array, Some(buffer.clone()), &Value::none());
         }
@@ -134,7 +134,7 @@ impl Constructor {
             buffer.downcast::<NdArray>().map(|it| it.get()).filter(Array::is_fortran).map(|it| it.transposed().into());
         let (bytes, base) = coerce::from_buffer(vm, transposed.as_ref().unwrap_or(buffer))?;
         let is_packed = strides.is_none();
-        let strides = strides.unwrap_or_else(|| strided::packed(&shape, axes.into_iter(), dtype.size()));
+        let strides = strides.unwrap_or_else(|| strided::packed(&shape, axes.iter().copied(), dtype.size()));
         let extent =
             usize::try_from(offset).ok().and_then(|offset| strided::extent(offset, &shape, &strides, dtype.size()));
         if extent.is_none_or(|extent| extent.end > bytes.len()) {

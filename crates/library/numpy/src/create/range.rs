@@ -1,5 +1,7 @@
 //! `np.arange`
 
+use montane_arrays::loops::vectorized;
+
 use crate::arguments::check_device;
 use crate::array::BLOCK_BYTES;
 use crate::overrides::Like;
@@ -34,7 +36,10 @@ fn continue_with<T: Element>(vm: &mut Vm, array: &Array, item: impl Fn(T, T, usi
         for (number, block) in items[2..].chunks_mut(BLOCK_BYTES).enumerate() {
             vm.charge_items(block.len())?;
             let start = 2 + number * BLOCK_BYTES;
-            block.iter_mut().enumerate().for_each(|(index, place)| *place = item(first, second, start + index));
+            vectorized(
+                #[inline(always)]
+                || block.iter_mut().enumerate().for_each(|(index, place)| *place = item(first, second, start + index)),
+            );
         }
         Ok(())
     })

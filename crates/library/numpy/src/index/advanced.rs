@@ -4,7 +4,7 @@ use crate::arguments::shape_text;
 use crate::array::{broadcast_shapes, memory_order};
 use crate::coerce;
 use crate::prelude::*;
-use crate::select::{Positions, Shifts, move_blocks};
+use crate::select::{Positions, Shifts, move_blocks, take_rows};
 
 pub(super) enum Selection {
     Item(Array),
@@ -77,6 +77,13 @@ impl Scattered {
     }
 
     pub fn read(&self, vm: &mut Vm) -> PyResult<Array> {
+        if let [(0, 0, positions)] = &self.picks[..]
+            && self.place == 0
+            && positions.is_contiguous()
+            && let Some(rows) = take_rows(vm, &self.source, positions, 0)?
+        {
+            return Ok(rows);
+        }
         let (positions, (block, inner)) = (self.positions(vm)?, self.block());
         let axes = self.result_axes(&inner);
         let result = Array::zeros_of_size(&self.result_shape(), self.source.dtype().clone(), Some(&axes))?;

@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::advanced::{Scattered, Selection};
-use super::position;
+use super::{plain_index, position};
 use crate::arguments::MAX_DIMENSIONS;
 use crate::prelude::*;
 use crate::{coerce, scalar, select};
@@ -63,11 +63,44 @@ impl<'a> Index<'a> {
     }
 }
 
-#[inline]
-pub(super) fn sliced(vm: &mut Vm, array: Array, axis: usize, slice: &Slice) -> PyResult<Array> {
-    let span = slice.indices(vm, array.shape()[axis])?;
+#[inline(always)]
+fn cut(vm: &mut Vm, view: &mut Array, axis: usize, slice: &Slice) -> PyResult<()> {
+    let span = slice.indices(vm, view.shape()[axis])?;
     let step = if span.len > 1 { span.step as isize } else { 1 };
-    Ok(array.sliced(axis, span.start.max(0) as usize, step, span.len))
+    view.slice(axis, span.start.max(0) as usize, step, span.len);
+    Ok(())
+}
+
+/// Narrows `view` by a key of nothing but integers and slices, which names no single item. False for any other key.
+#[inline(always)]
+pub(super) fn narrow(vm: &mut Vm, view: &mut Array, key: &Value) -> PyResult<bool> {
+    let parts = key.exact::<Tuple>().map_or(std::slice::from_ref(key), |parts| &parts[..]);
+    if parts.len() > view.ndim() || !parts.iter().all(|it| it.exact::<Slice>().is_some() || plain_index(it).is_some()) {
+        return Ok(false);
+    }
+    let mut axis = 0;
+    for (original, part) in parts.iter().enumerate() {
+        if let Some(slice) = part.exact::<Slice>() {
+            cut(vm, view, axis, slice)?;
+            axis += 1;
+        } else if let Some(index) = plain_index(part) {
+            view.index(axis, position(index, original, view.shape()[axis])?);
+        }
+    }
+    Ok(true)
+}
+
+/// The positions along the first axis that a key names, if it is one plain array: of integers, or a row of truths.
+#[inline]
+pub(super) fn row_positions(vm: &mut Vm, array: &Array, key: &Value) -> PyResult<Option<Array>> {
+    let key = key.exact::<NdArray>().map(|key| key.get()).filter(|key| key.ndim() > 0 && key.is_contiguous());
+    match key.filter(|_| array.ndim() > 0 && array.is_contiguous()) {
+        Some(key) if key.kind().is_integer() => Ok(Some(key)),
+        Some(key) if key.kind() == Kind::Bool && key.has_shape(&array.shape()[..1]) => {
+            select::true_positions(vm, &key).map(Some)
+        }
+        _ => Ok(None),
+    }
 }
 
 pub(super) struct Key<'a> {
@@ -115,7 +148,9 @@ impl<'a> Key<'a> {
     }
 
     pub fn select(&self, vm: &mut Vm, array: Array) -> PyResult<Selection> {
-        if let Some((mask, flat)) = self.whole_mask(&array).zip(array.reshaped_view(&[array.len()])) {
+        if let Some(mask) = self.whole_mask(&array)
+            && let Some(flat) = array.reshaped_view(&[array.len()])
+        {
             return Scattered::masked(flat, select::true_positions(vm, mask)?).map(Selection::Scattered);
         }
         let (mut view, mut axis, mut original) = (array, 0, 0);
@@ -128,7 +163,7 @@ impl<'a> Key<'a> {
                 Index::Positions(one) if one.ndim() == 0 => {
                     (view, copies) = (integer(view, one.elements::<i64>(vm)?[0], axis, original)?, true);
                 }
-                Index::Slice(slice) => (view, axis) = (sliced(vm, view, axis, slice)?, axis + 1),
+                Index::Slice(slice) => cut(vm, &mut view, axis, slice).map(|()| axis += 1)?,
                 Index::NewAxis => (view, axis) = (view.with_new_axis(axis)?, axis + 1),
                 Index::Ellipsis => (axis, original) = (axis + self.spare, original + self.spare),
                 Index::Positions(positions) => {

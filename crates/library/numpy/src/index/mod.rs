@@ -10,7 +10,7 @@ use key::Key;
 
 use crate::prelude::*;
 use crate::scalar::Number;
-use crate::{coerce, scalar};
+use crate::{coerce, scalar, select};
 
 #[cold]
 pub fn out_of_bounds(index: i64, axis: usize, len: usize) -> PyErr {
@@ -67,40 +67,71 @@ fn fields(vm: &mut Vm, array: &Array, key: &Value) -> PyResult<Option<Array>> {
 
 /// `this[key]`
 pub fn get(vm: &mut Vm, this: &Ref<NdArray>, key: &Value) -> PyResult<Value> {
-    let array = this.get();
+    let mut array = this.get();
     if let Some(offset) = item_offset(&array, key) {
         return scalar::get(vm, &array, offset, Some(this));
     }
-    let view = match (plain_index(key), key.exact::<Slice>(), array.shape().first()) {
-        (Some(index), _, Some(&len)) => array.indexed(0, position(index, 0, len)?),
-        (_, Some(slice), Some(_)) => key::sliced(vm, array, 0, slice)?,
-        _ if let Some(view) = fields(vm, &array, key)? => view,
-        _ => match Key::parse(vm, key, array.ndim())?.select(vm, array)? {
+    if key::narrow(vm, &mut array, key)? {
+        return NdArray::derived(vm, this, array).map(Value::from);
+    }
+    get_by_any_key(vm, this, array, key)
+}
+
+#[inline(never)]
+fn get_by_any_key(vm: &mut Vm, this: &Ref<NdArray>, array: Array, key: &Value) -> PyResult<Value> {
+    let copied = |vm: &mut Vm, copy: Array| {
+        let base = (!this.as_value().has_class(&NDARRAY)).then(|| copy.clone().into());
+        NdArray::with_class(vm, &this.as_value().class(), copy, base, this.as_value()).map(Value::from)
+    };
+    if let Some(positions) = key::row_positions(vm, &array, key)?
+        && let Some(rows) = select::take_rows(vm, &array, &positions, 0)?
+    {
+        return copied(vm, rows);
+    }
+    let view = match fields(vm, &array, key)? {
+        Some(view) => view,
+        None => match Key::parse(vm, key, array.ndim())?.select(vm, array)? {
             Selection::Item(item) => return scalar::get(vm, &item, item.offset(), Some(this)),
             Selection::View(view) => view,
-            Selection::Scattered(scattered) => {
-                let copy = scattered.read(vm)?;
-                let base = (!this.as_value().has_class(&NDARRAY)).then(|| copy.clone().into());
-                return NdArray::with_class(vm, &this.as_value().class(), copy, base, this.as_value()).map(Value::from);
-            }
+            Selection::Scattered(scattered) => return scattered.read(vm).and_then(|copy| copied(vm, copy)),
         },
     };
     NdArray::derived(vm, this, view).map(Value::from)
 }
 
+/// `value` as an array of the dtype of `array`, if that takes no conversion.
+fn ready_values(array: &Array, value: &Value) -> PyResult<Option<Array>> {
+    match value.downcast::<NdArray>() {
+        Some(values) => Ok(Some(values.get()).filter(|values| values.dtype().same_as(array.dtype()))),
+        None if array.dtype().is_swapped() => Ok(None),
+        None => Number::as_it_stands(array.kind(), value).map(Number::to_array).transpose(),
+    }
+}
+
 /// `array[key] = value`
-pub fn set(vm: &mut Vm, array: Array, key: &Value, value: &Value) -> PyResult<()> {
+pub fn set(vm: &mut Vm, mut array: Array, key: &Value, value: &Value) -> PyResult<()> {
     array.check_writeable("assignment destination")?;
     if let Some(offset) = item_offset(&array, key) {
         return scalar::set(vm, &array, offset, value);
     }
+    if key::narrow(vm, &mut array, key)? {
+        return coerce::assign(vm, &array, value);
+    }
     if let Some(view) = fields(vm, &array, key)? {
         return coerce::assign(vm, &view, value);
+    }
+    let is_mask = key.downcast::<NdArray>().is_some_and(|key| key.borrow().kind() == Kind::Bool);
+    if !(is_mask && value.is_inline())
+        && let Some(values) = ready_values(&array, value)?
+        && let Some(positions) = key::row_positions(vm, &array, key)?
+        && select::put_rows(vm, &array, &positions, &values)?
+    {
+        return Ok(());
     }
     let key = Key::parse(vm, key, array.ndim())?;
     if let Some(mask) = key.whole_mask(&array).filter(|_| value.is_inline()) {
         let item = coerce::array(vm, value, Some(array.dtype()))?;
-        return crate::select::assign_where(vm, &array, &item, mask);
+        return select::assign_where(vm, &array, &item, mask);
     }
     match key.select(vm, array)? {
         Selection::Item(item) => scalar::set(vm, &item, item.offset(), value),

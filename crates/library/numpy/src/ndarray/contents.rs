@@ -123,6 +123,13 @@ impl RowMethods {
             return Ok(Flow::exhausted());
         }
         this.next.set(row + 1);
+        if let array = this.array.borrow()
+            && let (&[stride], true) =
+                (array.strides(), array.kind().is_number() && this.array.as_value().has_class(&NDARRAY))
+        {
+            return scalar::get(vm, &array, array.offset().wrapping_add_signed(stride * row as isize), None)
+                .map(Flow::ready);
+        }
         match this.array.as_value() {
             plain if plain.has_class(&NDARRAY) => index::get(vm, &this.array, &Value::int(row as i64)).map(Flow::ready),
             subclassed => vm.start_get_item(subclassed, &row.into()),

@@ -104,7 +104,7 @@ impl NdArray {
     }
 
     /// The array as it is now.
-    #[inline]
+    #[inline(always)]
     pub fn get(&self) -> Array {
         self.borrow().clone()
     }
@@ -124,6 +124,14 @@ impl NdArray {
     #[inline]
     pub fn base(&self) -> Option<Value> {
         self.base.get()
+    }
+
+    /// Whether it is as a new array is: it has memory that nothing else has, and no flag has been set.
+    #[inline]
+    pub fn is_plain_owner(&self) -> bool {
+        let (array, Marks { misaligned, warns_on_write }) = (self.borrow(), self.marks.get());
+        let is_marked = misaligned || warns_on_write || !array.is_writeable() || array.dtype().descriptor().is_some();
+        !is_marked && self.base().is_none() && array.memory().holder().is_unique()
     }
 
     /// What a function returns: the scalar if the array has no dimensions, and otherwise the array.

@@ -32,7 +32,10 @@ pub(super) fn spread(vm: &mut Vm, given: &[Value]) -> PyResult<Option<Integers>>
 
 /// The view whose C order is `order`.
 pub(super) fn in_order(array: Array, order: Option<Order>) -> Array {
-    array.axes_for(order.unwrap_or(Order::C)).map_or(array.clone(), |axes| array.permuted(&axes))
+    match array.axes_for(order.unwrap_or(Order::C)) {
+        Some(axes) => array.permuted(&axes),
+        None => array,
+    }
 }
 
 fn diagonal(array: Array, offset: i64, (first, second): (usize, usize)) -> PyResult<Array> {

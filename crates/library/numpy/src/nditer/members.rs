@@ -171,7 +171,7 @@ impl Lifetime {
                 "nditer at {} of {}: shape {:?}, strides {strides:?}",
                 walk.position,
                 walk.size(),
-                walk.lengths()
+                &*walk.lengths()
             ))
         })?;
         let print = vm.import_attr("builtins", s!("print"))?;

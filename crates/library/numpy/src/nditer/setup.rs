@@ -140,7 +140,7 @@ fn axis_order(mapped: &[Mapped], shape: &[usize], order: Order) -> PyResult<Shap
         Order::Keep if shape.len() > 1 && !shape.contains(&0) => {
             let view = |(mapped, array): (&Mapped, &Array)| {
                 let own = (0..shape.len()).map(|axis| mapped.len(axis, shape)).collect();
-                array.viewed(array.dtype().clone(), array.offset(), own, mapped.strides(array).into())
+                array.viewed(array.dtype().clone(), array.offset(), own, mapped.strides(array)[..].into())
             };
             memory_order(shape.len(), &given().map(view).collect::<PyResult<Vec<_>>>()?.iter().collect::<Vec<_>>())
         }

@@ -45,6 +45,11 @@ fn check_output(out: &Array, result: &Array) -> PyResult<()> {
 
 /// `dot`, after `b`'s last two axes are swapped if `is_inner`.
 fn dot(vm: &mut Vm, a: &Value, b: &Value, out: Option<&Value>, is_inner: bool) -> PyResult<Value> {
+    if out.is_none()
+        && let Some(sum) = stacks::multiply_vectors(vm, a, b)?
+    {
+        return Ok(sum);
+    }
     let out =
         out.map(|out| out.downcast::<NdArray>().ok_or_else(|| type_error!("'out' must be an array"))).transpose()?;
     let operands = [coerce::any_array(vm, a, None)?, coerce::any_array(vm, b, None)?];

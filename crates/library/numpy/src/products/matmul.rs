@@ -20,6 +20,9 @@ crate::ufuncs! {
 #[inline]
 pub fn direct_matmul(vm: &mut Vm, definition: &Definition, args: &[Value]) -> PyResult<Option<Value>> {
     let ([a, b], true) = (args, std::ptr::eq(definition, &MATMUL)) else { return Ok(None) };
+    if let Some(sum) = stacks::multiply_vectors(vm, a, b)? {
+        return Ok(Some(sum));
+    }
     let is_plain =
         |it: &Array| matches!(it.ndim(), 1 | 2) && it.kind().is_number() && it.dtype().descriptor().is_none();
     let plain = |value: &Value| value.exact::<NdArray>().map(|it| it.get()).filter(is_plain);

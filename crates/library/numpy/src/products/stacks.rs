@@ -8,6 +8,10 @@ use montane_linalg::product::{Factor, Ring};
 use super::{object_dot, with_ring, write_as};
 use crate::budget::metered;
 use crate::prelude::*;
+use crate::scalar::Number;
+
+/// Shorter vectors are multiplied item by item.
+const SHORT: usize = 16;
 
 /// Matrices that each lie packed and aligned in one memory.
 struct Stack {
@@ -76,7 +80,7 @@ pub fn multiply(vm: &mut Vm, a: &Array, b: &Array, out: &Array) -> PyResult<()> 
 fn multiply_as<T: Ring + Pod>(vm: &mut Vm, a: &Array, b: &Array, out: &Array) -> PyResult<()> {
     let (outer, depth) = (a.ndim() - 2, a.shape()[a.ndim() - 1]);
     let is_row_by_column = a.shape()[outer] == 1 && b.shape()[outer + 1] == 1;
-    if depth < 16 && is_row_by_column && a.is_contiguous() && b.is_contiguous() {
+    if depth < SHORT && is_row_by_column && a.is_contiguous() && b.is_contiguous() {
         return short_dots::<T>(vm, a, b, depth, out);
     }
     let (a, b) = (Stack::new(vm, a)?, Stack::new(vm, b)?);
@@ -86,6 +90,29 @@ fn multiply_as<T: Ring + Pod>(vm: &mut Vm, a: &Array, b: &Array, out: &Array) ->
     })
 }
 
+/// The product of two plain vectors of one kind, unless they are of another sort or there may be a fault to report.
+#[inline]
+pub fn multiply_vectors(vm: &mut Vm, a: &Value, b: &Value) -> PyResult<Option<Value>> {
+    let vector = |value: &Value| {
+        value.exact::<NdArray>().map(|it| it.get()).filter(|it| it.ndim() == 1 && it.dtype().descriptor().is_none())
+    };
+    let Some((a, b)) = vector(a).zip(vector(b)).filter(|(a, b)| a.kind() == b.kind() && a.len() == b.len()) else {
+        return Ok(None);
+    };
+    let sum = with_ring!(a.kind(), T => {
+        let (left, right) = (a.raw::<T>(vm)?, b.raw::<T>(vm)?);
+        let sum = if left.len() < SHORT { short_dot(&left, &right) } else { metered(vm, |it| T::dot(&left, &right, it))? };
+        Number::with_kind(a.kind(), sum)
+    }, _ => return Ok(None));
+    let is_ordinary = a.kind().is_number() && sum.to_f64().is_finite() && sum.imaginary().is_finite();
+    is_ordinary.then(|| sum.value(vm)).transpose()
+}
+
+#[inline(always)]
+fn short_dot<T: Ring>(a: &[T], b: &[T]) -> T {
+    a.iter().zip(b).fold(T::default(), |sum, (&a, &b)| sum.plus(a.times(b)))
+}
+
 /// For stacks of single rows and columns, where a call for each pair would cost more than its sum.
 fn short_dots<T: Ring + Pod>(vm: &mut Vm, a: &Array, b: &Array, depth: usize, out: &Array) -> PyResult<()> {
     let (a, b) = (a.raw::<T>(vm)?, b.raw::<T>(vm)?);
@@ -93,7 +120,7 @@ fn short_dots<T: Ring + Pod>(vm: &mut Vm, a: &Array, b: &Array, depth: usize, ou
     write_as(out, |out: &mut [T]| {
         out.chunks_mut(4096).try_for_each(|block| {
             for (sum, (a, b)) in block.iter_mut().zip(&mut pairs) {
-                *sum = a.iter().zip(b).fold(T::default(), |sum, (&a, &b)| sum.plus(a.times(b)));
+                *sum = short_dot(a, b);
             }
             vm.charge_items(block.len() * depth)
         })

@@ -1,6 +1,7 @@
 //! Moves equal blocks of items between scattered places, which is what all selection comes to.
 
 use montane_arrays::by_size;
+use montane_arrays::loops::vectorized;
 
 use crate::array::{BLOCK_BYTES, OBJECT_SIZE};
 use crate::index::out_of_bounds;
@@ -23,13 +24,25 @@ impl Positions {
         let excess = |&index: &i64| index.saturating_add(bound) | (bound - 1).wrapping_sub(index);
         for block in items.chunks(BLOCK_BYTES) {
             vm.charge_items(block.len())?;
-            if block.iter().fold(0, |all, index| all | index.wrapping_add(bound) | (bound - 1).wrapping_sub(*index)) < 0
+            let signs = vectorized(
+                #[inline(always)]
+                || {
+                    block
+                        .iter()
+                        .fold(0, |all, index| all | index.wrapping_add(bound) | (bound - 1).wrapping_sub(*index))
+                },
+            );
+            if signs < 0
                 && let Some(&index) = block.iter().find(|index| excess(index) < 0)
             {
                 return Err(out_of_bounds(index, axis, len));
             }
         }
         Ok(Self { items, len: bound })
+    }
+
+    pub fn as_given(&self) -> &[i64] {
+        &self.items
     }
 
     pub fn count(&self) -> usize {

@@ -3,11 +3,13 @@
 mod blocks;
 mod masked;
 mod nonzero;
+mod rows;
 mod take;
 
 pub use blocks::{Positions, Shifts, move_blocks};
 pub use masked::{assign_where, operand_for};
 pub use nonzero::{count_true, nonzero, true_positions};
+pub use rows::{put_rows, take_rows};
 pub use take::{Mode, take};
 
 use crate::in_python;

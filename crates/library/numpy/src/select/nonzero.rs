@@ -65,6 +65,9 @@ fn set_bytes(bytes: &[u8]) -> u8 {
 /// For each dimension, the indices of the true items.
 pub fn nonzero(vm: &mut Vm, array: &Array) -> PyResult<Vec<Array>> {
     let rest = true_positions(vm, array)?;
+    if array.ndim() < 2 {
+        return Ok(vec![rest]);
+    }
     let mut all = Vec::new();
     for &len in array.shape().iter().skip(1).rev() {
         all.push(Array::build(rest.shape(), |indices: &mut [i64]| {
@@ -103,6 +106,6 @@ impl Methods {
 impl Functions {
     fn count_nonzero(vm: &mut Vm, array: Array) -> PyResult<Value> {
         let count = count_true(vm, &array)? as i64;
-        Array::from_slice(&[count])?.indexed(0, 0).or_scalar(vm)
+        crate::scalar::Number::new(count).value(vm)
     }
 }

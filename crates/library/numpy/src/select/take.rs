@@ -1,5 +1,6 @@
 //! `take`, `put` and `repeat`.
 
+use super::rows::{repeat_rows, take_rows};
 use super::{Positions, Shifts, move_blocks};
 use crate::arguments::{self, option_text};
 use crate::prelude::*;
@@ -62,6 +63,9 @@ fn indices_of(vm: &mut Vm, value: &Value, rule: Casting) -> PyResult<Array> {
 
 /// `array.take(indices, axis)`, in C order.
 pub fn take(vm: &mut Vm, array: &Array, indices: &Array, axis: usize) -> PyResult<Array> {
+    if let Some(rows) = take_rows(vm, array, indices, axis)? {
+        return Ok(rows);
+    }
     let (before, len, after) = (&array.shape()[..axis], array.shape()[axis], &array.shape()[axis + 1..]);
     let shape: Shape = before.iter().chain(indices.shape()).chain(after).copied().collect();
     let result = Array::zeros_of_size(&shape, array.dtype().clone(), None)?;
@@ -107,6 +111,11 @@ fn repeated(vm: &mut Vm, array: &Array, repeats: &Array, axis: usize) -> PyResul
             "repeats may not contain negative values{}",
             if counts.len() == 1 { "" } else { "." }
         ));
+    }
+    if let [times] = *counts
+        && let Some(rows) = repeat_rows(vm, array, times.try_into().unwrap_or(usize::MAX), axis)?
+    {
+        return Ok(rows);
     }
     let total =
         counts.iter().fold(0usize, |total, &count| total.saturating_add(count.try_into().unwrap_or(usize::MAX)));

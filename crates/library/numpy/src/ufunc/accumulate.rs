@@ -6,7 +6,7 @@ use super::elementwise::{compute, layout, settle};
 use super::fold::{self, Folder};
 use super::general::unpermuted;
 use super::reduce::{Bound, cannot_broadcast, plan};
-use super::{Body, Callee, Faults, Plan, objects};
+use super::{Body, Callee, Definition, Faults, Plan, objects};
 use crate::arguments::{axis_mask, flat};
 use crate::array::BLOCK_BYTES;
 use crate::coerce;
@@ -112,6 +112,17 @@ pub(super) fn start(vm: &mut Vm, callee: Callee<'_>, args: Args<'_>) -> Step {
     }
     let setup = Setup::new(vm, "accumulate", &bound)?;
     bound.finish(vm, |vm, callee, _, out| accumulate(vm, callee, &setup, out))
+}
+
+/// `definition.accumulate(array, axis, kind)`, for an axis that the array has.
+pub(super) fn along(
+    vm: &mut Vm,
+    definition: &'static Definition,
+    array: Array,
+    axis: usize,
+    kind: Option<Kind>,
+) -> PyResult<Array> {
+    accumulate(vm, definition.into(), &Setup { array, axis, kind, method: "accumulate" }, None)
 }
 
 fn accumulate(vm: &mut Vm, callee: Callee<'_>, setup: &Setup, out: Option<&Array>) -> PyResult<Array> {

@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 use super::Faults;
 use super::elementwise::layout;
 use super::errstate::heeds_underflow;
-use crate::array::BLOCK_BYTES;
+use crate::array::{BLOCK_BYTES, Growing};
 use crate::cast;
 use crate::prelude::*;
 
@@ -25,11 +25,11 @@ impl Scratch {
         bytemuck::cast_slice(&self.0)
     }
 
-    /// The first `len` bytes, which are as they were left.
+    /// The first `len` bytes, which are as they were left if there were that many.
     #[inline]
     pub fn bytes(&mut self, len: usize) -> &mut [u8] {
         if self.0.len() * 8 < len {
-            self.0.resize(len.div_ceil(8), 0);
+            self.0 = SmallVec::from_elem(0, len.div_ceil(8));
         }
         &mut bytemuck::cast_slice_mut(&mut self.0)[..len]
     }
@@ -130,6 +130,8 @@ fn gather(first: Run, cursor: &mut Cursor, memory: &[u8], size: usize, block: &m
     let (part, rest) = block.split_at_mut(first.len * size);
     if first.stride == 0 {
         strided::fill(part, &memory[first.start..][..size])
+    } else if first.stride == size as isize && part.len() >= 1024 {
+        strided::copy_for_reading(part, &memory[first.start..][..part.len()])
     } else {
         first.gather(memory, size, part)
     }
@@ -213,21 +215,6 @@ impl Feed {
     }
 }
 
-/// Room for the bytes of a new array, which [`extend`] fills.
-#[inline]
-pub(super) fn room(shape: &[usize], kind: Kind) -> PyResult<HeapVec<u8>> {
-    let len = crate::array::count(shape, kind.size())? * kind.size();
-    reserve(len).map(|()| HeapVec::with_capacity(len))
-}
-
-/// `len` more bytes. They are cleared just before they are written, which costs no extra pass over the memory.
-#[inline]
-pub(super) fn extend(bytes: &mut HeapVec<u8>, len: usize) -> &mut [u8] {
-    let start = bytes.len();
-    bytes.resize(start + len, 0);
-    &mut bytes[start..]
-}
-
 /// A kernel's results in a new array, laid out with `axes` from the outermost to the innermost. The inputs have one
 /// shape, and are [`readable`] as the first of `dtypes`.
 pub(super) fn build(
@@ -244,20 +231,11 @@ pub(super) fn build(
     }
     let permuted = axes.map(|axes| inputs.iter().map(|input| input.permuted(axes)).collect::<SmallVec<[_; 2]>>());
     let mut feed = Feed::new(vm, kernel, permuted.as_deref().unwrap_or(inputs), dtypes, None)?;
-    let mut bytes = Growing(room(shape, dtype.kind())?);
-    let faults = feed.each_block(vm, &mut bytes, |bytes, len, apply| apply(extend(&mut bytes.0, len * size)))?;
-    let memory = Memory::of_bytes(bytes.0);
-    let Some(axes) = axes else { return Array::filling(memory, shape, dtype.clone()).map(|array| (array, faults)) };
+    let mut bytes = Growing::new(shape, size)?;
+    let faults = feed.each_block(vm, &mut bytes, |bytes, len, apply| apply(bytes.next(len * size)))?;
+    let Some(axes) = axes else { return Ok((bytes.finish(shape, dtype.clone()), faults)) };
     let strides = strided::packed(shape, axes.iter().copied(), size);
-    Array::over(memory, dtype.clone(), 0, shape.into(), strides).map(|array| (array, faults))
-}
-
-struct Growing(HeapVec<u8>);
-
-impl AsRef<[u8]> for Growing {
-    fn as_ref(&self) -> &[u8] {
-        &self.0
-    }
+    Array::over(bytes.into_memory(), dtype.clone(), 0, shape.into(), strides).map(|array| (array, faults))
 }
 
 /// As [`build`], into an array that exists. Each input either coincides with it or does not overlap it.

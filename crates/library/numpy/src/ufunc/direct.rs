@@ -1,19 +1,16 @@
 //! The quick way through a call on numbers: plain contiguous arrays of one shape, and scalars.
 
-use montane_arrays::loops::{Block, Hints, Kernel, Layout};
-use montane_arrays::ops::Rule;
+use montane_arrays::loops::{Block, Hints, Kernel};
 use montane_arrays::strided;
 
-use super::blocks::{Scratch, extend, is_aligned, room};
-use super::catalog::{ADD, MULTIPLY};
-use super::definition::Promotion;
+use super::blocks::{Scratch, is_aligned};
 use super::errstate::heeds_underflow;
 use super::resolve::{Sort, remembered};
-use super::{Body, Definition, Faults, Identity, report};
-use crate::array::BLOCK_BYTES;
+use super::{Body, Definition, Faults, report};
+use crate::array::{BLOCK_BYTES, Growing};
+use crate::cast;
 use crate::prelude::*;
 use crate::scalar::Number;
-use crate::{cast, select};
 
 /// The most items in a quick call. They make one block, and are not worth a look at the limits.
 const MOST: usize = BLOCK_BYTES / 16;
@@ -30,11 +27,19 @@ fn simple_array(value: &Value) -> Option<std::cell::Ref<'_, Array>> {
     (array.ndim() > 0 && array.kind().is_number() && !array.dtype().is_swapped()).then_some(array)
 }
 
+/// That of an array of no dimensions.
+#[inline(never)]
+fn only_number(value: &Value) -> Option<Number> {
+    let array = value.downcast::<NdArray>()?.borrow();
+    let is_plain = array.ndim() == 0 && array.kind().is_number() && array.dtype().descriptor().is_none();
+    is_plain.then(|| Number::read(&array, array.offset()).ok())?
+}
+
 impl<'a> Input<'a> {
     #[inline(always)]
     fn of(value: &'a Value) -> Option<Self> {
         if value.has_class(&NDARRAY) {
-            return simple_array(value).map(Self::Array);
+            return simple_array(value).map(Self::Array).or_else(|| only_number(value).map(Self::Strong));
         }
         if value.has_class(&FLOAT) {
             return value.as_float().map(|float| Self::Weak(Number::new(float)));
@@ -42,7 +47,8 @@ impl<'a> Input<'a> {
         if value.has_class(&INT) {
             return value.as_i64().map(|integer| Self::Weak(Number::new(integer)));
         }
-        Number::of(value).filter(|_| value.class().heap().is_none()).map(Self::Strong)
+        let number = Number::of(value).filter(|_| value.class().heap().is_none());
+        number.or_else(|| value.as_bool().map(|truth| Number::new(Bool::from(truth)))).map(Self::Strong)
     }
 
     #[inline(always)]
@@ -84,12 +90,13 @@ impl Source {
             Input::Strong(number) | Input::Weak(number) => return self.repeat(*number, kind, len),
         };
         let bytes = array.memory().bytes().ok()?;
-        let is_ready = array.kind() == kind && array.shape() == shape && array.is_contiguous();
-        if !is_ready
-            || output.is_some_and(|output| output.memory().is(array.memory()))
-            || !is_aligned(&bytes[array.offset()..], kind)
-        {
+        if array.kind() != kind || !array.has_shape(shape) || !array.is_contiguous() {
             return self.gather(array, &bytes, kind, shape, len);
+        }
+        let items = &bytes[array.offset()..][..len * kind.size()];
+        if output.is_some_and(|output| output.memory().is(array.memory())) || !is_aligned(items, kind) {
+            self.scratch.bytes(items.len()).copy_from_slice(items);
+            return Some(());
         }
         (self.memory, self.start) = (Some(bytes), array.offset());
         Some(())
@@ -146,7 +153,7 @@ pub(super) fn call(vm: &mut Vm, definition: &'static Definition, args: &[Value])
 }
 
 #[inline(always)]
-fn kernel_for(definition: &'static Definition, sorts: &[Sort]) -> Option<(Kernel, &'static [Kind])> {
+pub(super) fn kernel_for(definition: &'static Definition, sorts: &[Sort]) -> Option<(Kernel, &'static [Kind])> {
     let found = remembered(definition, sorts)?;
     if let Body::Blocks(kernel) = found.body { Some((kernel, &found.kinds)) } else { None }
 }
@@ -154,7 +161,7 @@ fn kernel_for(definition: &'static Definition, sorts: &[Sort]) -> Option<(Kernel
 #[inline(always)]
 fn shape_of<'a>(first: Option<&'a Array>, last: Option<&'a Array>, joined: &'a mut Shape) -> Option<&'a [usize]> {
     match (first, last) {
-        (Some(first), Some(last)) if first.shape() != last.shape() => {
+        (Some(first), Some(last)) if !first.has_shape(last.shape()) => {
             *joined = crate::array::broadcast_shapes([first.shape(), last.shape()])?;
             Some(joined)
         }
@@ -191,7 +198,7 @@ fn attempt<const N: usize>(
     let (shape, kind) = (shape_of(first.array(), last.array(), &mut joined)?, kinds[N]);
     let len =
         shape.iter().try_fold(1usize, |count, &len| count.checked_mul(len)).filter(|len| (1..=MOST).contains(len))?;
-    let fits = |array: &Array| array.kind() == kind && array.shape() == shape && array.is_contiguous();
+    let fits = |array: &Array| array.kind() == kind && array.has_shape(shape) && array.is_contiguous();
     let output = match out {
         Some(out) => Some(simple_array(out).filter(|array| fits(array))?),
         None => None,
@@ -213,45 +220,29 @@ fn attempt<const N: usize>(
         let faults = apply(&mut bytemuck::bytes_of_mut(&mut bits)[..kind.size()]);
         (Number::with_kind(kind, bits).value(vm).ok()?, faults)
     } else {
-        let mut bytes = room(&[len], kind).ok()?;
-        let faults = apply(extend(&mut bytes, len * kind.size()));
-        (Array::packed(bytes, shape, kind).into(), faults)
+        let mut bytes = Growing::new(&[len], kind.size()).ok()?;
+        let faults = apply(bytes.next(len * kind.size()));
+        (bytes.finish(shape, kind.into()).into(), faults)
     };
     Some((result, faults, len))
 }
 
-/// The reduction of all the items of a plain array, unless it must be made in full.
-pub(super) fn reduce(vm: &mut Vm, definition: &'static Definition, this: &Ref<NdArray>) -> PyResult<Option<Number>> {
-    if definition.is(&ADD) && this.borrow().kind() == Kind::Bool {
-        return select::count_true(vm, &this.get()).map(|count| Some(Number::new(count as i64)));
-    }
-    let finds_underflow = definition.is(&MULTIPLY) && heeds_underflow(vm)?;
-    let total =
-        simple_array(this.as_value()).filter(|_| !finds_underflow).and_then(|array| total_of(definition, &array));
-    total.map(|(total, len)| vm.charge_items(len).map(|()| total)).transpose()
-}
-
-fn total_of(definition: &'static Definition, array: &Array) -> Option<(Number, usize)> {
-    let (kind, len) = (array.kind(), array.len());
-    let widens = kind.size() < 8 && !kind.is_float() && (definition.is(&ADD) || definition.is(&MULTIPLY));
-    let is_cast = widens || definition.promotion == Promotion::Logical && kind != Kind::Bool;
-    if definition.nin != 2 || is_cast || !(1..=1 << 16).contains(&len) || !array.is_contiguous() {
-        return None;
-    }
-    let (kernel, _) =
-        kernel_for(definition, &[Sort { kind, is_weak: false }; 2]).filter(|(_, kinds)| kinds[2] == kind)?;
-    let (folds, bytes) = (kernel.folds?, array.memory().bytes().ok()?);
-    let items = Some(&bytes[array.extent()]).filter(|items| is_aligned(items, kind))?;
-    let mut bits: [u64; 2] = match definition.identity {
-        Identity::Integer(1) => Number::new(1i64).widened(kind).get(),
-        Identity::Integer(0) => [0; 2],
-        Identity::Truth(truth) => [truth.into(), 0],
-        // These are the extremes, to which it makes no difference that the first item comes twice.
-        Identity::Reorderable => Number::read(array, array.offset()).ok()?.get(),
+/// The operand in which an operator can leave its result, since nothing else will see it again.
+#[inline]
+pub(super) fn reusable<'a>(vm: &Vm, definition: &'static Definition, operands: [&'a Value; 2]) -> Option<&'a Value> {
+    let (temporary, other) = match vm.temporaries(operands) {
+        [true, _] if operands[0].has_class(&NDARRAY) => (0, 1),
+        [_, true] => (1, 0),
         _ => return None,
     };
-    let total = &mut bytemuck::bytes_of_mut(&mut bits)[..kind.size()];
-    (folds.reduce)(total, items, Layout::Rows);
-    let census = if folds.rule == Rule::Quiet { Default::default() } else { (folds.census)(total) };
-    (!census.nan && !census.infinite).then(|| (Number::with_kind(kind, bits), len))
+    let inputs = [Input::of(operands[0])?, Input::of(operands[1])?];
+    let (array, (_, kinds)) =
+        (inputs[temporary].array()?, kernel_for(definition, &[inputs[0].sort(), inputs[1].sort()])?);
+    let is_own = operands[temporary].downcast::<NdArray>()?.is_plain_owner()
+        && array.plain_extent()?.len() == array.memory().size();
+    let is_covered = |other: &Array| {
+        let mut lengths = other.shape().iter().rev().zip(array.shape().iter().rev());
+        other.ndim() <= array.ndim() && lengths.all(|(&theirs, &ours)| theirs == ours || theirs == 1)
+    };
+    (is_own && kinds[2] == array.kind() && inputs[other].array().is_none_or(is_covered)).then_some(operands[temporary])
 }

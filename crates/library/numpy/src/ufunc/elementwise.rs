@@ -185,7 +185,7 @@ pub(super) fn start(vm: &mut Vm, callee: Callee<'_>, values: &[Value], mut optio
         outs.into_iter().zip(&plan.dtypes[inputs.len()..]).map(allocate).collect::<PyResult<_>>()?;
     let is_shared = |mask: &Array| targets.iter().any(|target| target.may_overlap(mask));
     let mask = mask.map(|mask| if is_shared(&mask) { mask.copy(vm, Order::C) } else { Ok(mask) }).transpose()?;
-    let axes = axes.map_or_else(|| (0..shape.len()).collect(), Shape::into_vec);
+    let axes = axes.map_or_else(|| (0..shape.len()).collect(), |axes| axes.to_vec());
     run_apart(vm, callee, &plan, inputs, shape, Destination { targets, axes, mask: mask.map(NdArray::new), wrapping })
 }
 

@@ -2,11 +2,12 @@
 
 use montane_arrays::loops::{Kernel, table};
 
-use super::blocks::Reader;
+use super::blocks::{Reader, is_aligned};
 use super::catalog::{GREATER, LESS};
 use super::methods::along;
 use crate::dtype::Absence;
 use crate::prelude::*;
+use crate::scalar::Number;
 use crate::{cast, coerce};
 
 /// The most items that are searched between two looks at the limits.
@@ -81,19 +82,39 @@ fn locate_others(vm: &mut Vm, rows: &Array, is_largest: bool, count: usize) -> P
     Ok(found)
 }
 
+fn loops(kind: Kind, is_largest: bool) -> Option<(table::Locate, Kernel)> {
+    let extreme = if is_largest { table::maximum } else { table::minimum };
+    table::locate(kind.code()).zip(extreme(&[kind.code()]))
+}
+
 /// The index of the extreme of each row along the last axis, which is not empty.
 fn locate(vm: &mut Vm, rows: Array, is_largest: bool, shape: &[usize]) -> PyResult<Array> {
-    let (code, count) = (rows.kind().code(), shape.iter().product());
+    let count = shape.iter().product();
     if count == 0 {
         return Array::zeros(shape, Kind::Int64);
     }
-    let extreme = if is_largest { table::maximum(&[code]) } else { table::minimum(&[code]) };
-    let Some((locate, extreme)) = table::locate(code).zip(extreme) else {
+    let Some((locate, extreme)) = loops(rows.kind(), is_largest) else {
         return Array::from_slice(&locate_others(vm, &rows, is_largest, count)?)?.reshaped(vm, shape);
     };
     let native = rows.dtype().native()?;
     let rows = rows.into_dtype(vm, &native)?;
     Array::build(shape, |found| locate_numbers(vm, &rows, locate, extreme, is_largest, found))
+}
+
+/// Among all the items of a plain array of numbers, if they are few and lie in C order without gaps.
+fn locate_at_once(vm: &mut Vm, this: &Ref<NdArray>, is_largest: bool) -> PyResult<Option<usize>> {
+    let array = this.borrow();
+    let is_plain = this.as_value().has_class(&NDARRAY) && array.len() <= PIECE && !array.dtype().is_swapped();
+    let Some((extent, (locate, extreme))) =
+        array.plain_extent().filter(|_| is_plain).zip(loops(array.kind(), is_largest))
+    else {
+        return Ok(None);
+    };
+    vm.charge_items(array.len())?;
+    let bytes = array.memory().bytes()?;
+    Ok(Some(&bytes[extent])
+        .filter(|items| is_aligned(items, array.kind()))
+        .map(|items| locate(items, extreme, is_largest)))
 }
 
 fn find(
@@ -105,6 +126,13 @@ fn find(
     is_largest: bool,
 ) -> PyResult<Value> {
     let (name, ndim) = (if is_largest { "argmax" } else { "argmin" }, this.borrow().ndim());
+    if axis.is_none()
+        && out.is_none()
+        && !keepdims
+        && let Some(index) = locate_at_once(vm, this, is_largest)?
+    {
+        return Number::new(index as i64).value(vm);
+    }
     let (array, along) = along(vm, this, axis)?;
     if array.shape()[along] == 0 {
         return Err(value_error!("attempt to get {name} of an empty sequence"));

@@ -197,7 +197,7 @@ impl<'a> Fit<'a> {
             return Ok(shape);
         }
         let requested = (self.nin..operands.len()).map(|index| self.core_shape(index, false));
-        let requested = requested.collect::<PyResult<Vec<_>>>()?.concat();
+        let requested = requested.collect::<PyResult<Vec<_>>>()?.into_iter().flatten().collect::<Vec<_>>();
         let remapped = given().map(|(index, array)| {
             let outer = self.outer(index, array).iter().map(usize::to_string);
             let axes: Vec<String> = outer.chain(requested.iter().map(|_| "newaxis".into())).collect();

@@ -2,7 +2,7 @@
 
 use super::catalog::*;
 use super::reduce::Reduction;
-use super::{Definition, accumulate, direct, reduce};
+use super::{Definition, accumulate, reduce, totals};
 use crate::arguments::{self, axis_mask};
 use crate::prelude::*;
 
@@ -48,7 +48,7 @@ fn reduce_by(
     };
     if axis.is_none()
         && !keepdims
-        && let Some(total) = direct::reduce(vm, definition, this)?
+        && let Some(total) = totals::of_all(vm, definition, this)?
     {
         return total.value(vm).map(Flow::ready);
     }
@@ -90,6 +90,9 @@ fn accumulate_by(
     out: Option<Value>,
 ) -> Step {
     let (array, axis) = along(vm, this, axis)?;
+    if out.is_none() && this.as_value().has_class(&NDARRAY) {
+        return accumulate::along(vm, definition, array, axis, dtype.map(|dtype| dtype.kind())).map(Flow::ready);
+    }
     let array = if array.ndim() == this.borrow().ndim() { this.clone() } else { NdArray::derived(vm, this, array)? };
     let dtype = dtype.map(|dtype| DType::plain(dtype.kind()).object(vm).map(Value::from)).transpose()?;
     along_axis(dtype, out, array.into(), axis as i64, |args| accumulate::start(vm, definition.into(), args))

@@ -1,7 +1,7 @@
 //! Universal functions, and the operators and methods of arrays that stand on them.
 //!
 //! A call is parsed ([`arguments`]), offered to the operands ([`overrides`]), given a loop ([`resolve`]), run
-//! ([`elementwise`] or [`general`]) and wrapped ([`wrap`]). The commonest calls skip all that: see [`direct`].
+//! ([`elementwise`] or [`general`]) and wrapped ([`wrap`]). The commonest calls skip all that: see [`direct`] and [`totals`].
 
 mod accumulate;
 mod arguments;
@@ -25,6 +25,7 @@ mod resolve;
 mod round;
 mod statistics;
 mod time;
+mod totals;
 mod vectorized;
 mod wrap;
 

@@ -3,7 +3,7 @@
 use super::catalog::*;
 use super::overrides::is_plain;
 use super::wrap::{self, priority};
-use super::{Definition, elementwise};
+use super::{Definition, direct, elementwise};
 use crate::prelude::*;
 use crate::{cast, coerce, scalar};
 
@@ -60,7 +60,11 @@ pub fn operate(vm: &mut Vm, op: BinaryOp, left: &Value, right: &Value) -> Step {
     {
         return shortcut.start(vm, Args::new(std::slice::from_ref(left)));
     }
-    ufunc_of(op)?.start(vm, Args::new(&[left.clone(), right.clone()]))
+    let definition = ufunc_of(op)?;
+    match direct::reusable(vm, definition, [left, right]) {
+        Some(out) => definition.start(vm, Args::new(&[left.clone(), right.clone(), out.clone()])),
+        None => definition.start(vm, Args::new(&[left.clone(), right.clone()])),
+    }
 }
 
 #[inline]

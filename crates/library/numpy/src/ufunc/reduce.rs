@@ -7,7 +7,7 @@ use super::catalog::{ADD, MAXIMUM, MINIMUM, MINIMUM_MAXIMUM, MULTIPLY};
 use super::definition::Promotion;
 use super::elementwise::{layout, ready, settle};
 use super::resolve::{Sort, check_casts, resolve, search};
-use super::{Callee, Plan, Request, direct, fold, overrides, wrap};
+use super::{Callee, Plan, Request, fold, overrides, totals, wrap};
 use crate::arguments::{axis_mask, shape_text};
 use crate::cast::Operand;
 use crate::coerce;
@@ -220,6 +220,13 @@ impl Reduction<'_> {
     /// The result, in a new array. `out` gives only its dtype and its shape.
     pub fn run(&self, vm: &mut Vm, array: Array, out: Option<&Array>) -> PyResult<Array> {
         let Self { callee, axes, .. } = *self;
+        let is_plain = out.is_none() && self.initial.is_none() && self.mask.is_none() && callee.owner.is_none();
+        if is_plain
+            && self.kind.is_none_or(|kind| kind == array.kind())
+            && let Some(totals) = totals::along(vm, callee.definition, &array, axes, self.keepdims)?
+        {
+            return Ok(totals);
+        }
         let plan =
             plan(vm, callee, "reduce", array.dtype(), out.map(|out| out.dtype().clone()), self.kind, Casting::Unsafe)?;
         if !callee.is_reorderable() && axes.iter().filter(|&&is_reduced| is_reduced).count() > 1 {
@@ -271,7 +278,7 @@ pub(super) fn start(vm: &mut Vm, callee: Callee<'_>, args: Args<'_>) -> Step {
         && let Some(array) = array.exact::<NdArray>().filter(|_| axis.is_none() && array.has_class(&NDARRAY))
         && matches!(rest, [] | [_] | [_, _])
         && rest.iter().enumerate().all(|(index, it)| it.is_none() || index == 0 && is_logical && it.is(BOOL.as_value()))
-        && let Some(total) = direct::reduce(vm, callee.definition, array)?
+        && let Some(total) = totals::of_all(vm, callee.definition, array)?
     {
         return total.value(vm).map(Flow::ready);
     }

@@ -1,9 +1,9 @@
 //! `mean`, `var` and `std` of plain arrays of real numbers: numpy's Python, step for step, without its overhead.
 
 use super::catalog::{ADD, DIVIDE, SQRT, SQUARE, SUBTRACT};
-use super::direct;
 use super::methods::{Simple, in_python};
 use super::reduce::Reduction;
+use super::totals;
 use crate::arguments::axis_mask;
 use crate::prelude::*;
 use crate::scalar::Number;
@@ -44,7 +44,7 @@ impl Sample {
         let is_whole = !keepdims && self.axes.iter().all(|&is_reduced| is_reduced);
         let is_direct = is_whole && array.borrow().kind() == self.kind;
         let scalar = |vm: &mut Vm, sum: Number| Number::nearest(self.kind, sum.to_f64() / count as f64, 0.0).value(vm);
-        if is_direct && let Some(sum) = direct::reduce(vm, &ADD, array)? {
+        if is_direct && let Some(sum) = totals::of_all(vm, &ADD, array)? {
             return scalar(vm, sum);
         }
         let (axes, kind) = (&self.axes[..], Some(self.kind));
