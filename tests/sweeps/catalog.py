@@ -4,7 +4,7 @@ A call is a template such as `{0}.index({1})` and an expression for each hole. E
 values here, and a sweep puts its own in their place.
 """
 
-import asyncio, contextvars, itertools, string.templatelib, sys, weakref
+import asyncio, contextvars, itertools, string.templatelib, sys, weakref, xml.etree.ElementTree
 
 MODULES = [name for name in sys.builtin_module_names if "." not in name]
 globals().update({name: __import__(name) for name in MODULES})
@@ -52,6 +52,7 @@ RECEIVERS = [
     "super(Plain, kept)", "abc.ABCMeta('Abstract', (), {})", "iter('ab')", "iter(b'ab')", "iter((1, 2))", "iter(range(3))",
     "iter(range(2**70))", f"iter({DICT})", f"iter({SET})", f"iter({DEQUE})", f"iter({ARRAY})", f"reversed({LIST})",
     f"reversed({DEQUE})", "reversed('ab')", "enumerate('ab')", "zip('ab')", "itertools.count()", "itertools.tee('ab')[0]",
+    "xml.etree.ElementTree.XML('<a b=\"c\"><b/>d</a>')", "xml.etree.ElementTree.XML('<a><b/></a>').iter('b')",
     "_compressors.bz2_compressor(9)", "_compressors.bz2_decompressor()", "_compressors.lzma_decompressor(0, -1, ())",
     "_compressors.lzma_compressor(1, 4, ((33, *_compressors.lzma_preset(6)),))", "_compressors.zstd_decompressor(b'', 27)",
     "_compressors.zstd_compressor(b'', 19, 31, None, True, True)",

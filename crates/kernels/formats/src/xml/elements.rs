@@ -81,7 +81,7 @@ impl Parser {
                 token => break (token.span().end(), matches!(token, Token::ElementEnd { end: ElementEnd::Empty, .. })),
             }
         };
-        let names = given.iter().map(|((prefix, local), ..)| (prefix.as_str(), local.as_str()));
+        let names = given.iter().map(|((prefix, local), ..)| (local.as_str(), prefix.as_str()));
         if let Some(index) = (given.len() > 1).then(|| first_repeat(names)).flatten() {
             return Err((Error::DuplicateAttribute, given[index].2.unwrap_or(0)));
         }
@@ -135,7 +135,11 @@ impl Parser {
         let Some(separator) = self.separator.as_deref().filter(|_| is_element || !prefix.is_empty()) else {
             return Ok(written(name));
         };
-        let uri = self.namespaces.get(prefix).and_then(|uris| uris.last()).map(String::as_str);
+        // Comparing an empty string is slow on some processors, and it would sort first anyway.
+        let default = || self.namespaces.first_key_value().filter(|(key, _)| key.is_empty()).map(|(_, uris)| uris);
+        let uri = if prefix.is_empty() { default() } else { self.namespaces.get(prefix) }
+            .and_then(|uris| uris.last())
+            .map(String::as_str);
         Ok(match uri.or((prefix == "xml").then_some(XML_NAMESPACE)).filter(|uri| !uri.is_empty()) {
             None if prefix.is_empty() => local.to_owned(),
             None => return Err((Error::UnboundPrefix, 0)),

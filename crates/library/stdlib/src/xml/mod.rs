@@ -1,5 +1,8 @@
 //! `_xml_events`, the parser beneath `pyexpat`. It calls nothing: the embedded module passes its events to handlers.
 
+mod element;
+mod growth;
+
 use std::cell::RefCell;
 
 use montane_formats::xml::{Declaration, Doctype, Error, Event, ExternalId, Parser, Particle};
@@ -20,8 +23,29 @@ struct Events {
 
 class!(EVENTS: Events = ClassDef::new("_xml_events.Events"));
 
-/// The name of the handler for an event, and its arguments. Attributes are a list of names and values in turn.
-fn describe(event: Event) -> PyResult<(&'static Ref<Str>, Ref<Tuple>)> {
+impl Events {
+    fn next(&self, vm: &mut Vm) -> PyResult<Result<Option<Event>, Error>> {
+        let (mut parser, mut verdict) = (self.parser.borrow_mut(), Ok(()));
+        let event = parser.next_event(&mut self.doctype.borrow_mut(), &mut |read, held| {
+            verdict = vm.charge(1 + read / 16).and_then(|()| reserve(held));
+            verdict.is_ok()
+        });
+        verdict?;
+        self.held.replace(Charge::new(parser.held_bytes()));
+        Ok(event)
+    }
+}
+
+/// The name of the handler for an event, and its arguments.
+type Described = (&'static Ref<Str>, Ref<Tuple>);
+
+/// An error is the event `_fail`, with its code.
+fn describe(event: Result<Option<Event>, Error>) -> PyResult<Option<Described>> {
+    event.map_or_else(|error| Ok(Some((s!("_fail"), tuple![error as u8]))), |it| it.map(describe_event).transpose())
+}
+
+/// Attributes are a list of names and values in turn.
+fn describe_event(event: Event) -> PyResult<Described> {
     let text = |text: String| new_str(text.as_bytes());
     Ok(match event {
         Event::Declaration { version, encoding, standalone } => {
@@ -50,7 +74,7 @@ fn describe(event: Event) -> PyResult<(&'static Ref<Str>, Ref<Tuple>)> {
     })
 }
 
-fn describe_declaration(declaration: Declaration) -> (&'static Ref<Str>, Ref<Tuple>) {
+fn describe_declaration(declaration: Declaration) -> Described {
     match declaration {
         Declaration::Element { name, model } => {
             let node = |Particle { kind, quantity, name, children }| tuple![kind, quantity, name, children];
@@ -95,19 +119,8 @@ impl EventsMethods {
         this
     }
 
-    /// Gives `(handler name, arguments)`. An error is the event `_fail`, with its code.
-    fn __next__(vm: &mut Vm, this: &Ref<Events>) -> PyResult<Option<(&'static Ref<Str>, Ref<Tuple>)>> {
-        let (mut parser, mut verdict) = (this.parser.borrow_mut(), Ok(()));
-        let event = parser.next_event(&mut this.doctype.borrow_mut(), &mut |read, held| {
-            verdict = vm.charge(4 + read / 4).and_then(|()| reserve(held));
-            verdict.is_ok()
-        });
-        verdict?;
-        this.held.replace(Charge::new(parser.held_bytes()));
-        event.map_or_else(
-            |error: Error| Ok(Some((s!("_fail"), tuple![error as u8]))),
-            |event| event.map(describe).transpose(),
-        )
+    fn __next__(vm: &mut Vm, this: &Ref<Events>) -> PyResult<Option<Described>> {
+        describe(this.next(vm)?)
     }
 
     /// The line, the column and the byte at which the latest event or error is.
