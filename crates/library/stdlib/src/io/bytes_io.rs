@@ -7,20 +7,45 @@ use montane_vm::prelude::*;
 use super::lines::LineEnd;
 use super::{Limit, STREAM, optional_index, restore, saved_attributes, state_items};
 
-#[derive(State)]
+#[derive(Default, State)]
+#[state(version = 2)]
 struct BytesIo {
-    /// `None` once the stream is closed.
+    /// The stream is closed when it has neither this nor `initial`.
     content: Slot<Option<Ref<ByteArray>>>,
     /// It may lie past the end.
     position: Cell<usize>,
+    /// The bytes that it was made from, which are not copied until it is changed.
+    #[state(since = 2)]
+    initial: Slot<Option<Ref<Bytes>>>,
 }
 
 class!(BYTES_IO(STREAM): new BytesIo = ClassDef::new("_io.BytesIO").subclassable().dict().weak()
     .doc("A binary stream in memory."));
 
+fn closed() -> PyErr {
+    value_error!("I/O operation on closed file.")
+}
+
 impl BytesIo {
-    fn open(&self) -> PyResult<Ref<ByteArray>> {
-        self.content.get().ok_or_else(|| value_error!("I/O operation on closed file."))
+    fn view(&self) -> PyResult<Buffer<'static>> {
+        let view = self.initial.get().map(Buffer::immutable).or_else(|| Some(self.content.get()?.read()));
+        view.ok_or_else(closed)
+    }
+
+    #[inline]
+    fn writable(&self, vm: &mut Vm) -> PyResult<Ref<ByteArray>> {
+        if let Some(initial) = self.initial.get() {
+            vm.charge_bytes(initial.len())?;
+            self.content.set(Some(ByteArray::new(&initial)?));
+            self.initial.set(None);
+        }
+        self.content.get().ok_or_else(closed)
+    }
+
+    /// `piece` is a part of the content.
+    fn bytes_of(&self, vm: &mut Vm, piece: &[u8]) -> PyResult<Ref<Bytes>> {
+        let whole = self.initial.get().filter(|initial| initial.len() == piece.len());
+        whole.map_or_else(|| vm.charge_bytes(piece.len()).and_then(|()| Bytes::new(piece)), Ok)
     }
 
     /// Fails while a view from `getbuffer` is alive.
@@ -34,27 +59,29 @@ impl BytesIo {
         vm: &mut Vm,
         Limit(limit): Limit,
         measure: impl FnOnce(&[u8]) -> Option<usize>,
-        deliver: impl FnOnce(&[u8]) -> PyResult<T>,
+        deliver: impl FnOnce(&mut Vm, &[u8]) -> PyResult<T>,
     ) -> PyResult<T> {
-        let content = self.open()?.read();
+        let content = self.view()?;
         let rest = content.get(self.position.get()..).unwrap_or_default();
         let window = &rest[..rest.len().min(limit)];
         let piece = &window[..measure(window).unwrap_or(window.len())];
-        vm.charge_bytes(piece.len())?;
-        let delivered = deliver(piece)?;
+        let delivered = deliver(vm, piece)?;
         self.position.set(self.position.get() + piece.len());
         Ok(delivered)
     }
 
     fn readline(&self, vm: &mut Vm, limit: Limit) -> PyResult<Ref<Bytes>> {
-        self.read(vm, limit, |window| LineEnd::Lf.find(window), Bytes::new)
+        let deliver = |vm: &mut Vm, line: &[u8]| vm.charge_bytes(line.len()).and_then(|()| Bytes::new(line));
+        self.read(vm, limit, |window| LineEnd::Lf.find(window), deliver)
     }
 
     fn replace(&self, vm: &mut Vm, value: &Value) -> PyResult<()> {
         let data = Buffer::require(vm, value)?;
-        vm.charge_bytes(data.len())?;
         self.check_unshared()?;
-        self.content.set(Some(ByteArray::new(&data)?));
+        let initial = value.exact::<Bytes>().cloned();
+        let copy = initial.is_none().then(|| vm.charge_bytes(data.len()).and_then(|()| ByteArray::new(&data)));
+        self.content.set(copy.transpose()?);
+        self.initial.set(initial);
         self.position.set(0);
         Ok(())
     }
@@ -63,7 +90,7 @@ impl BytesIo {
 #[members(BYTES_IO)]
 impl BytesIoMethods {
     fn __new__(cls: &Ref<Type>, _args: Args<'_>) -> PyResult<Ref<BytesIo>> {
-        Ref::with_class(cls, BytesIo { content: Slot::new(Some(ByteArray::new(b"")?)), position: Cell::new(0) })
+        Ref::with_class(cls, BytesIo { initial: Slot::new(Some(Bytes::new(b"")?)), ..BytesIo::default() })
     }
 
     fn __init__(vm: &mut Vm, this: &Ref<BytesIo>, #[named] initial_bytes: Option<Value>) -> PyResult<()> {
@@ -72,20 +99,18 @@ impl BytesIoMethods {
 
     /// The whole content.
     fn getvalue(vm: &mut Vm, this: &Ref<BytesIo>) -> PyResult<Ref<Bytes>> {
-        let content = this.open()?.read();
-        vm.charge_bytes(content.len())?;
-        Bytes::new(&content)
+        this.bytes_of(vm, &this.view()?)
     }
 
     /// A writable view of the content.
-    fn getbuffer(this: &Ref<BytesIo>) -> PyResult<Ref<MemoryView>> {
-        Ok(MemoryView::of_items(this.open()?.as_value(), this.as_value(), b'B', 1))
+    fn getbuffer(vm: &mut Vm, this: &Ref<BytesIo>) -> PyResult<Ref<MemoryView>> {
+        Ok(MemoryView::of_items(this.writable(vm)?.as_value(), this.as_value(), b'B', 1))
     }
 
     fn write(vm: &mut Vm, this: &Ref<BytesIo>, b: &Value) -> PyResult<usize> {
-        this.open()?;
+        this.view()?;
         let data = Buffer::require(vm, b)?;
-        let (content, start) = (this.open()?, this.position.get());
+        let (content, start) = (this.writable(vm)?, this.position.get());
         content.check_resizable()?;
         if data.is_empty() {
             return Ok(0);
@@ -105,12 +130,20 @@ impl BytesIoMethods {
 
     #[alias("read1")]
     fn read(vm: &mut Vm, this: &Ref<BytesIo>, #[default(Limit::NONE)] size: Limit) -> PyResult<Ref<Bytes>> {
-        this.read(vm, size, |_| None, Bytes::new)
+        this.read(vm, size, |_| None, |vm, piece| this.bytes_of(vm, piece))
     }
 
     #[alias("readinto1")]
     fn readinto(vm: &mut Vm, this: &Ref<BytesIo>, buffer: Writable) -> PyResult<usize> {
-        this.read(vm, Limit(buffer.len()), |_| None, |piece| buffer.write(0, piece).map(|()| piece.len()))
+        this.read(
+            vm,
+            Limit(buffer.len()),
+            |_| None,
+            |vm, piece| {
+                vm.charge_bytes(piece.len())?;
+                buffer.write(0, piece).map(|()| piece.len())
+            },
+        )
     }
 
     fn readline(vm: &mut Vm, this: &Ref<BytesIo>, #[default(Limit::NONE)] size: Limit) -> PyResult<Ref<Bytes>> {
@@ -138,11 +171,11 @@ impl BytesIoMethods {
     }
 
     fn tell(this: &Ref<BytesIo>) -> PyResult<usize> {
-        this.open().map(|_| this.position.get())
+        this.view().map(|_| this.position.get())
     }
 
     fn seek(this: &Ref<BytesIo>, pos: i64, #[default(0)] whence: i32) -> PyResult<usize> {
-        let content = this.open()?;
+        let content = this.view()?;
         let base = match whence {
             0 if pos < 0 => return Err(value_error!("negative seek value {pos}")),
             0 => 0,
@@ -157,7 +190,7 @@ impl BytesIoMethods {
 
     fn truncate(vm: &mut Vm, this: &Ref<BytesIo>, #[default(Value::none())] size: Value) -> PyResult<usize> {
         let size = optional_index(vm, &size)?;
-        let content = this.open()?;
+        let content = this.writable(vm)?;
         content.check_resizable()?;
         let negative = |size| value_error!("negative size value {size}");
         let size = size.map_or(Ok(this.position.get()), |size| size.try_into().map_err(|_| negative(size)))?;
@@ -165,12 +198,15 @@ impl BytesIoMethods {
     }
 
     fn close(this: &Ref<BytesIo>) -> PyResult<()> {
-        this.check_unshared().map(|()| this.content.set(None))
+        this.check_unshared()?;
+        this.content.set(None);
+        this.initial.set(None);
+        Ok(())
     }
 
     #[getter]
     fn closed(this: &Ref<BytesIo>) -> bool {
-        this.content.get().is_none()
+        this.content.get().is_none() && this.initial.get().is_none()
     }
 
     fn __getstate__(vm: &mut Vm, this: &Ref<BytesIo>) -> PyResult<Ref<Tuple>> {
@@ -179,7 +215,7 @@ impl BytesIoMethods {
 
     fn __setstate__(vm: &mut Vm, this: &Ref<BytesIo>, state: &Value) -> PyResult<()> {
         let [value, position, attributes] = state_items(this.as_value(), state)?;
-        this.open()?;
+        this.view()?;
         this.replace(vm, value)?;
         this.position.set(restore(vm, this.as_value(), position, attributes)?);
         Ok(())
