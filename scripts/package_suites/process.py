@@ -15,6 +15,8 @@ from typing import IO, Any
 SCRIPTS = Path(__file__).resolve().parents[1]
 # Importing and collecting may take this many times what one test may.
 LOADING_ALLOWANCE = 6
+# pytest keeps what it has collected, and a large heap slows the tests that collect garbage.
+FILES_IN_A_PROCESS = 40
 
 
 @dataclass
@@ -90,7 +92,7 @@ class Interpreter:
         while pending:
             with tempfile.TemporaryDirectory(prefix="package-tests-") as scratch:
                 ended = [test for result in pending.values() for test in result.outcomes]
-                job = self.job | {"files": {file: files[file] for file in pending}, "ended": ended}
+                job = self.job | {"files": {file: files[file] for file in list(pending)[:FILES_IN_A_PROCESS]}, "ended": ended}
                 yield from self._attempt(Path(scratch), job, pending)
 
     def _start(self, scratch: Path, job: dict[str, Any]) -> Iterator[list[Any]]:
@@ -124,7 +126,7 @@ class Interpreter:
                 result = None
             elif kind == "stopped" and result and test:
                 result.outcomes[test] = Problem(f"{rest[0]} {last_line(output)}", output)
-            elif kind in ("stopped", "unusable"):
+            elif kind in ("stopped", "unusable") and pending.keys() & job["files"]:
                 problem = Problem(*rest) if kind == "unusable" else Problem(f"{rest[0]} {last_line(output)}", output)
                 for file in [result.file] if result else list(pending):
                     pending[file].problem = Problem(f"while loading: {problem.summary}", problem.detail)

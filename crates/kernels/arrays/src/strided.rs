@@ -98,7 +98,16 @@ impl Run {
     /// Copies its items to those of `target`, which has as many, in other memory.
     pub fn copy_to(self, memory: &[u8], size: usize, target: Self, places: &mut [u8]) {
         let pairs = self.offsets().zip(target.offsets());
-        crate::by_size!(size => pairs.for_each(|(from, to)| places[to..to + size].copy_from_slice(&memory[from..from + size])))
+        crate::by_size!(size => {
+            // With the last start of an item as the bound, each item takes one comparison.
+            let (Some(last), Some(last_place)) = (memory.len().checked_sub(size), places.len().checked_sub(size)) else {
+                return;
+            };
+            for (from, to) in pairs {
+                assert!(from <= last && to <= last_place, "the items lie in their memory");
+                places[to..to + size].copy_from_slice(&memory[from..from + size]);
+            }
+        })
     }
 
     /// Copies its items from `block`, which has just their size.

@@ -56,6 +56,5 @@ class Converter:
                 if chosen is None or rank > chosen[0]:
                     chosen = rank, operand
         if chosen is None or type(chosen[1]) is core.ndarray:
-            array = core.asarray(array)
             return array[()] if to_scalar else array
         return chosen[1].__array_wrap__(array, None, to_scalar)

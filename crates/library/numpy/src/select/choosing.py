@@ -22,7 +22,7 @@ def choose(self: Any, *choices: Any, out: Any = None, mode: Any = "raise", **nam
     if not options:
         raise ValueError("0-length sequence.")
     dtype = np.result_type(*options)
-    chosen = np.asarray(self).astype(np.intp, casting="safe", copy=False)
+    chosen = np.asarray(self).astype(np.intp, casting="same_kind", copy=False)
     *options, chosen = np.broadcast_arrays(*(np.asarray(option, dtype) for option in options), chosen)
     if mode in ("raise", 2) and ((chosen < 0) | (chosen >= len(options))).any():
         raise ValueError("invalid entry in choice array")

@@ -57,8 +57,8 @@ impl Mode {
     }
 }
 
-fn indices_of(vm: &mut Vm, value: &Value, rule: Casting) -> PyResult<Array> {
-    coerce::array_as(vm, value, &Kind::Int64.into(), rule)
+fn indices_of(vm: &mut Vm, value: &Value) -> PyResult<Array> {
+    coerce::array_as(vm, value, &Kind::Int64.into(), Casting::SameKind)
 }
 
 /// `array.take(indices, axis)`, in C order.
@@ -146,7 +146,7 @@ impl Methods {
             .map(|out| out.downcast::<NdArray>().ok_or_else(|| type_error!("output must be an array")))
             .transpose()?;
         let (array, axis) = along(vm, this.get(), axis)?;
-        let indices = indices_of(vm, indices, Casting::SameKind)?;
+        let indices = indices_of(vm, indices)?;
         let indices = mode.unwrap_or(Mode::Raise).apply(vm, indices, array.shape()[axis])?;
         let result = take(vm, &array, &indices, axis)?;
         let Some(out) = out else {
@@ -168,7 +168,7 @@ impl Methods {
     ) -> PyResult<()> {
         let array = this.get();
         array.check_writeable("put: output array")?;
-        let indices = indices_of(vm, indices, Casting::SameKind)?.flattened(vm)?;
+        let indices = indices_of(vm, indices)?.flattened(vm)?;
         if array.is_empty() && !indices.is_empty() {
             return Err(index_error!("cannot replace elements of an empty array"));
         }
@@ -190,7 +190,7 @@ impl Methods {
         #[named] repeats: &Value,
         #[named] axis: Option<&Value>,
     ) -> PyResult<Ref<NdArray>> {
-        let repeats = indices_of(vm, repeats, Casting::Safe)?;
+        let repeats = indices_of(vm, repeats)?;
         if repeats.ndim() > 1 {
             return Err(value_error!("object too deep for desired array"));
         }

@@ -35,7 +35,7 @@ def _take_both(
     values: np.ndarray, indexer: Any, out: np.ndarray, fill_value: object = np.nan, allow_fill: bool = True
 ) -> None:
     is_needed = allow_fill and (out.dtype.kind in "fO" or any((each == -1).any() for each in indexer))
-    _algos.take_both(values, *indexer, out, *[fill_value][:is_needed])
+    _algos.take_both(values, *indexer, out, *([fill_value] if is_needed else []))
 
 
 _TAKES = {
@@ -143,7 +143,8 @@ def diff_2d(arr: np.ndarray, out: np.ndarray, periods: int, axis: int, datetimel
         if datetimelike:
             np.subtract(arr[later].view("m8[ns]"), arr[earlier].view("m8[ns]"), out=out[later].view("m8[ns]"))
         else:
-            np.subtract(arr[later], arr[earlier], out=out[later], dtype=out.dtype)
+            # As in C, only narrow integers are widened first.
+            np.subtract(arr[later], arr[earlier], out=out[later], dtype=out.dtype if arr.itemsize < 4 else None)
 
 
 def _moments(values: np.ndarray, axis: int, skipna: bool, mask: np.ndarray | None, is_kurtosis: bool) -> np.ndarray:

@@ -27,6 +27,9 @@ struct Items {
 pub struct Distinct {
     kind: Kind,
     items: RefCell<Items>,
+    /// Whether objects that cannot be hashed, such as lists, are compared with each other instead of being refused.
+    #[state(skip)]
+    is_tolerant: bool,
 }
 
 /// Which rows to leave out.
@@ -64,7 +67,17 @@ pub fn as_complex(kind: Kind, value: &Value) -> Option<Value> {
 
 impl Distinct {
     pub fn new(kind: Kind) -> Self {
-        Self { kind, items: RefCell::default() }
+        Self { kind, items: RefCell::default(), is_tolerant: false }
+    }
+
+    pub fn tolerant(kind: Kind) -> Self {
+        Self { is_tolerant: true, ..Self::new(kind) }
+    }
+
+    #[inline]
+    fn hash(&self, vm: &mut Vm, item: &Value) -> PyResult<i64> {
+        objects::hash(vm, item)
+            .or_else(|error| if self.is_tolerant && error.is(&exc::TYPE_ERROR) { Ok(0) } else { Err(error) })
     }
 
     pub fn kind(&self) -> Kind {
@@ -156,7 +169,7 @@ impl Distinct {
         }
         let number = if self.kind.is_complex() { as_complex(self.kind, item) } else { None };
         let item = number.as_ref().unwrap_or(item);
-        let hash = objects::hash(vm, item)?;
+        let hash = self.hash(vm, item)?;
         self.find_object(vm, item, hash)
     }
 
@@ -195,7 +208,7 @@ impl Distinct {
 
     #[inline]
     fn add_object(&self, vm: &mut Vm, item: &Value) -> PyResult<Seen> {
-        let hash = objects::hash(vm, item)?;
+        let hash = self.hash(vm, item)?;
         if let Some(code) = self.find_object(vm, item, hash)? {
             return Ok(Seen::Again(code));
         }

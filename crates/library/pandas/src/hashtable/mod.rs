@@ -52,7 +52,7 @@ impl Census {
         let mask = optional_flags(vm, mask)?;
         let skip = Skip { mask: mask.as_deref(), missing: dropna && mask.is_none(), value: None };
         let mut this = Self { firsts: Vec::new(), counts: Vec::new(), masked: 0 };
-        Distinct::new(values.kind()).number(vm, values, skip, |row, seen| match seen {
+        Distinct::tolerant(values.kind()).number(vm, values, skip, |row, seen| match seen {
             Seen::Absent => this.masked += i64::from(!dropna),
             Seen::Again(code) => this.counts[code] += 1,
             Seen::First(_) => {
@@ -155,7 +155,7 @@ impl Functions {
         let (mut latest, mut latest_masked) = (Vec::new(), None);
         Array::build(&[values.len()], |out: &mut [Bool]| {
             let skip = Skip { mask: mask.as_deref(), ..Skip::default() };
-            Distinct::new(values.kind()).number(vm, &values, skip, |row, seen| {
+            Distinct::tolerant(values.kind()).number(vm, &values, skip, |row, seen| {
                 let earlier = match seen {
                     Seen::Absent => latest_masked.replace(row),
                     Seen::Again(_) if keeps_first => Some(row),
@@ -172,7 +172,7 @@ impl Functions {
     }
 
     fn ismember(vm: &mut Vm, arr: Line, values: Line) -> PyResult<Array> {
-        let distinct = Distinct::new(values.kind());
+        let distinct = Distinct::tolerant(values.kind());
         distinct.number(vm, &values, Skip::default(), |_, _| {})?;
         Array::build(&[arr.len()], |out: &mut [Bool]| {
             distinct.find_each(vm, &arr, |row, code| out[row] = code.is_some().into())

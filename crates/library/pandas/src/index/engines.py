@@ -11,7 +11,9 @@ _SHIFT = index.multiindex_nulls_shift
 
 
 def with_plain_nulls(values: np.ndarray) -> np.ndarray:
-    return lib._object_array([(checknull, type(each)) if checknull(each) else each for each in values])
+    return lib._object_array(
+        [(checknull, type(each), getattr(each, "dtype", None)) if checknull(each) else each for each in values]
+    )
 
 
 def _check_hashable(key: object) -> None:
@@ -50,8 +52,9 @@ class BaseMultiIndexCodesEngine:
         columns = []
         for ours, theirs, codes, has_nans in zip(self.levels, target.levels, target.codes, self.level_has_nans):
             found = ours.get_indexer_for(theirs)
-            # The last entry serves the code -1.
-            recoded = np.append(np.where(found < 0, 0, found + _SHIFT), int(has_nans))
+            # The last entry serves the code -1. A level may also have the missing value as one of its own.
+            of_missing = ours.isna().argmax() + _SHIFT if ours.hasnans and not has_nans else int(has_nans)
+            recoded = np.append(np.where(found < 0, 0, found + _SHIFT), of_missing)
             columns.append(recoded.take(codes))
         return self._pack(columns)
 

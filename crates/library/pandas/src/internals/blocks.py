@@ -57,7 +57,10 @@ class BlockManager:
     def __new__(cls, blocks: Any = (), axes: Any = (), verify_integrity: bool = True) -> Self:
         self = object.__new__(cls)
         self.blocks = tuple(blocks)
-        self.axes = list(axes)
+        self.axes = axes = list(axes)
+        # Naming the index must not name the columns.
+        if len(axes) == 2 and axes[0] is axes[1]:
+            axes[1] = axes[1].view()
         self._known_consolidated = self._is_consolidated = False
         self._blknos = self._blklocs = self._interleaved_dtype = self._dtypes_cache = None
         return self

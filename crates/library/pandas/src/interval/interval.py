@@ -7,7 +7,7 @@ from datetime import timedelta
 import numpy as np
 import pandas._libs.tslibs  # noqa: F401 (it must start before the module that its parts share)
 from pandas._libs import _time
-from pandas._libs._time_common import is_float, is_integer, is_null, read_only
+from pandas._libs._time_common import is_float, is_integer, is_null, read_only, require
 from pandas._libs.tslibs.timedeltas import Timedelta
 from pandas._libs.tslibs.timestamps import Timestamp
 from pandas._libs.tslibs.timezones import tz_compare
@@ -132,6 +132,7 @@ class Interval(_time._Interval, IntervalMixin):
 
 
 def intervals_to_interval_bounds(intervals: np.ndarray, validate_closed: bool = True) -> tuple:
+    require("intervals", intervals, np.ndarray)
     left, right = np.empty(len(intervals), dtype=intervals.dtype), np.empty(len(intervals), dtype=intervals.dtype)
     sides = set()
     for position, interval in enumerate(intervals):

@@ -109,7 +109,8 @@ impl Conversion {
     }
 
     /// `None` if the objects are to stay as they are.
-    pub fn apply(self, vm: &mut Vm, objects: &Array, dtype_if_all_nat: &Value) -> PyResult<Option<Value>> {
+    pub fn apply(self, vm: &mut Vm, given: &Ref<NdArray>, dtype_if_all_nat: &Value) -> PyResult<Option<Value>> {
+        let objects = &given.get();
         let nulls = Sorts::NONE | Sorts::NAN | Sorts::NA.when(self.nullable);
         let times = Sorts::DATETIME | datetimes64() | timedeltas() | Sorts::NAT | Sorts::PERIOD;
         let others = (Sorts::STR | times | Sorts::INTERVAL | Sorts::NA).when(self.non_numeric);
@@ -135,7 +136,8 @@ impl Conversion {
             _ if present.is_within(timedeltas()) => (s!("to_timedeltas"), Value::none()),
             _ => return Ok(None),
         };
-        infer_in_python(vm, name, &[objects.clone().into(), option]).map(|array| (!array.is_none()).then_some(array))
+        // pandas knows that strings still share their memory by finding this very array in the result.
+        infer_in_python(vm, name, &[given.to_value(), option]).map(|array| (!array.is_none()).then_some(array))
     }
 }
 
@@ -171,6 +173,6 @@ impl Functions {
         }
         let (numeric, nullable, non_numeric) = (convert_numeric, convert_to_nullable_dtype, convert_non_numeric);
         let conversion = Conversion { try_float, safe, numeric, nullable, non_numeric };
-        Ok(conversion.apply(vm, &array, &dtype_if_all_nat.into())?.unwrap_or_else(|| objects.to_value()))
+        Ok(conversion.apply(vm, objects, &dtype_if_all_nat.into())?.unwrap_or_else(|| objects.to_value()))
     }
 }

@@ -78,6 +78,7 @@ impl Map {
     fn finish(&mut self, vm: &mut Vm) -> PyResult<Value> {
         let results = Array::from_objects(std::mem::take(&mut self.results)).into_dtype(vm, &self.dtype)?;
         let converts = self.converts && results.kind() == Kind::Object;
+        let results = NdArray::new(results);
         let converted = if converts { Conversion::NUMERIC.apply(vm, &results, &Value::none())? } else { None };
         Ok(converted.unwrap_or_else(|| results.into()))
     }

@@ -77,9 +77,24 @@ impl Functions {
     }
 
     #[alias("to_object_array_tuples")]
-    #[alias("tuples_to_object_array")]
     fn to_object_array(vm: &mut Vm, rows: Items, #[named] min_width: Option<crate::column::Count>) -> PyResult<Array> {
         matrix(vm, &rows.0, min_width.map_or(0, |width| width.0))
+    }
+
+    /// As wide as the first. pandas relies on the errors to tell that these are not the rows of a `MultiIndex`.
+    fn tuples_to_object_array(vm: &mut Vm, rows: Items) -> PyResult<Array> {
+        let mut width = None;
+        for row in rows.0.iter() {
+            let items =
+                row.downcast::<Tuple>().ok_or_else(|| type_error!("Expected tuple, got {}", row.type_name()))?;
+            if items.len() < *width.get_or_insert(items.len()) {
+                return Err(index_error!("tuple index out of range"));
+            }
+        }
+        let all = Value::from(matrix(vm, &rows.0, 0)?);
+        let kept = [Value::none(), width.into()].map(|stop| Slice::new(Value::none(), stop, Value::none()));
+        let kept = vm.get_item(&all, tuple![&kept[0], &kept[1]].as_value())?;
+        montane_numpy::coerce::array(vm, &kept, None)
     }
 
     fn ensure_string_array(

@@ -71,7 +71,7 @@ def get_level_sorter(codes: np.ndarray, starts: np.ndarray) -> np.ndarray:
 
 
 def is_all_arraylike(obj: list[object]) -> bool:
-    return all(isinstance(each, (list, np.ndarray)) or hasattr(each, "_data") for each in obj)
+    return all(isinstance(each, (list, np.ndarray)) or hasattr(each, "_data") or hasattr(each, "_mgr") for each in obj)
 
 
 def memory_usage_of_objects(arr: np.ndarray) -> int:

@@ -38,7 +38,15 @@ def maybe_convert_bool(
     return lib._object_array([np.nan if truth is None else truth for truth in truths]), None
 
 
+def _require_objects(*arrays: np.ndarray) -> None:
+    """pandas tries these functions on any operands that numpy has refused, and counts on this error."""
+    for array in arrays:
+        if array.dtype != object:
+            raise ValueError(f"Buffer dtype mismatch, expected 'Python object' but got '{array.dtype}'")
+
+
 def scalar_binop(values: np.ndarray, val: object, op: Operator) -> np.ndarray:
+    _require_objects(values)
     if _is_null(val):
         return np.full(len(values), val, object)
     return maybe_convert_bool(lib._object_array([item if _is_null(item) else op(item, val) for item in values]))[0]
@@ -56,6 +64,7 @@ def _apply(op: Operator, left: object, right: object) -> object:
 
 
 def vec_binop(left: np.ndarray, right: np.ndarray, op: Operator) -> np.ndarray:
+    _require_objects(left, right)
     if len(left) != len(right):
         raise ValueError(f"Arrays were different lengths: {len(left)} vs {len(right)}")
     return maybe_convert_bool(lib._object_array([_apply(op, *pair) for pair in zip(left, right)]))[0]

@@ -119,6 +119,8 @@ class Column:
             merged, texts = factorize(texts)
             codes = np.append(merged, -1)[codes]
         trues = [word.decode() for word in self.notation.trues]
+        # Each chunk finds its own categories, and ordered ones could not be joined. The order is restored at the end.
+        dtype = None if dtype.categories is None else dtype
         return Categorical._from_inferred_categories(texts, codes, dtype, true_values=trues, sort_categories=False)
 
     def extension(self, dtype: object) -> object:

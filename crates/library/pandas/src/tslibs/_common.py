@@ -49,6 +49,11 @@ def is_null_or_na(value: object) -> bool:
     return is_null(value) or value is getattr(sys.modules.get("pandas._libs.missing"), "NA", None)
 
 
+def compare_unrelated(array: np.ndarray, name: str) -> object:
+    """The comparison `name` of a scalar with an array of another kind of thing."""
+    return np.full(array.shape, name == "ne") if name in ("eq", "ne") else NotImplemented
+
+
 def require(name: str, value: object, kind: type) -> None:
     if not isinstance(value, kind):
         wanted, given = (

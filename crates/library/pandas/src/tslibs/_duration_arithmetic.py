@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 
 import numpy as np
 from pandas._libs import _time
-from pandas._libs._time_common import LONG_NAMES, MAX, NAT, UNIT_NAMES, api, deprecate, is_float, is_integer, is_null
+from pandas._libs._time_common import LONG_NAMES, MAX, NAT, UNIT_NAMES, api, compare_unrelated, deprecate, is_float, is_integer, is_null
 from pandas._libs.tslibs.nattype import NaT
 from pandas._libs.tslibs.np_datetime import OutOfBoundsTimedelta, add_to_array
 
@@ -77,7 +77,7 @@ class Arithmetic(_time._Timedelta):
             return op(self.asm8, other)
         if isinstance(other, np.ndarray) and other.dtype.kind == "O":
             return _each(other, lambda item: op(self, item)).astype(bool)
-        return NotImplemented
+        return compare_unrelated(other, name) if isinstance(other, np.ndarray) else NotImplemented
 
     def _add(self, other: object) -> object:
         return self._sum(other, 1, 1)

@@ -87,6 +87,8 @@ def get_start_end_field(
 ) -> np.ndarray:
     if field.rpartition("_")[0].removeprefix("is_") not in _MONTHS_IN:
         raise ValueError(f"Field {field} not supported")
+    if freq_name == "C":
+        raise ValueError(f"Custom business days is not supported by {field}")
     rolled = _time.step(dtindex, reso, boundary_rule(field, freq_name, month_kw), 0)[0]
     return (rolled == dtindex) & (dtindex != NAT)
 

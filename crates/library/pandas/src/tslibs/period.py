@@ -111,6 +111,8 @@ def period_asfreq(ordinal: int, freq1: int, freq2: int, end: bool) -> int:
 
 
 def period_asfreq_arr(arr: np.ndarray, freq1: int, freq2: int, end: bool) -> np.ndarray:
+    # For a frequency such as "2M", pandas has moved each ordinal to the end of its span, and NaT with them.
+    arr = np.where(arr < NAT + 2**31, NAT, arr) if end else arr
     result, failed = _time.convert_periods(arr, freq1, freq2, end)
     if failed is not None:
         raise _beyond(failed, freq1, freq2 // 1000 - 2)
@@ -148,6 +150,8 @@ def get_period_field_arr(field: str, arr: np.ndarray, freq: int) -> np.ndarray:
 
 
 def from_calendar_ordinals(values: np.ndarray, dtype: PeriodDtypeBase) -> np.ndarray:
+    if dtype is None:
+        raise ValueError("freq not specified and cannot be inferred")
     freq = period_dtype_to_offset(dtype)
     ordinals = [NAT if value == NAT else Period(str(value), freq)._ordinal for value in values.ravel().tolist()]
     return np.array(ordinals, dtype="i8").reshape(values.shape)

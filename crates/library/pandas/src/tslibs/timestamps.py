@@ -17,6 +17,7 @@ from pandas._libs._time_common import (
     UNIT_NAMES,
     Limit,
     api,
+    compare_unrelated,
     deprecate,
     is_integer,
     renamed,
@@ -413,7 +414,7 @@ class Timestamp(_Timestamp):
             if other.dtype.kind == "O":
                 return np.array([op(self, item) for item in other.flat], dtype=bool).reshape(other.shape)
             if other.dtype.kind != "M":
-                return NotImplemented
+                return compare_unrelated(other, name)
             if self.tzinfo is None:
                 return op(self.asm8, other)
             if is_equality:

@@ -19,9 +19,14 @@ def _shown(count: int, reso: int) -> object:
     return api.Timestamp._from_value_and_reso(count, reso, None)
 
 
-def _overflow(wall: int, reso: int) -> OutOfBoundsDatetime:
-    verb, limit = ("overflows", MAX) if wall > 0 else ("underflows", NAT + 1)
-    return OutOfBoundsDatetime(f"Converting {moment_text(wall // PER_SECOND[reso])} {verb} past {_shown(limit, reso)}")
+def _overflow(count: int, reso: int, target: str = "") -> OutOfBoundsDatetime:
+    verb, limit = ("overflows", MAX) if count > 0 else ("underflows", NAT + 1)
+    moment = moment_text(count // PER_SECOND[reso])
+    return OutOfBoundsDatetime(f"Converting {moment}{target} {verb} past {_shown(limit, reso)}")
+
+
+def _refuse_wall(utc: int, reso: int, tz: tzinfo) -> None:
+    raise _overflow(utc, reso, f" to {tz}")
 
 
 def _infer_first_passes(walls: np.ndarray, positions: np.ndarray, reso: int) -> np.ndarray:

@@ -4,7 +4,7 @@ from datetime import UTC, tzinfo
 
 import numpy as np
 from pandas._libs import _time
-from pandas._libs._time_common import NANO, PER_SECOND
+from pandas._libs._time_common import NANO, NAT, PER_SECOND
 from pandas._libs.tslibs.dtypes import NpyDatetimeUnit, Resolution
 from pandas._libs.tslibs.np_datetime import OutOfBoundsDatetime, moment_text, out_of_bounds
 
@@ -40,7 +40,7 @@ def is_date_array_normalized(stamps: np.ndarray, tz: tzinfo | None, reso: int) -
     if reso == NpyDatetimeUnit.NPY_FR_D.value and tz is None:
         return True
     hour = Resolution.RESO_HR.value
-    return _time.precision(_walls(stamps, tz, reso), reso, hour) > hour
+    return _time.precision(_walls(stamps, tz, reso), reso, hour) > hour and not (stamps == NAT).any()
 
 
 def dt64arr_to_periodarr(stamps: np.ndarray, freq: int, tz: tzinfo | None, reso: int = NANO) -> np.ndarray:

@@ -118,13 +118,21 @@ fn sole_utc(count: i64, reso: Reso, change: Change) -> Option<i64> {
         .filter(|utc| *utc != NAT && change.before == change.after)
 }
 
+#[cold]
+fn beyond_range(vm: &mut Vm, count: i64, reso: Unit, tzinfo: &Value) -> PyErr {
+    let args = [count.into(), (reso.0 as i64).into(), tzinfo.clone()];
+    let outcome = crate::column::call_helper(vm, "pandas._libs.tslibs.tzconversion", s!("_refuse_wall"), &args);
+    outcome.err().unwrap_or_else(|| overflow_error!("the wall time is out of range"))
+}
+
 #[members(TIME)]
 impl ZoneFunctions {
     fn to_wall(vm: &mut Vm, counts: Array, reso: Unit, tzinfo: &Value) -> PyResult<Array> {
         let mut clock = Clock::new(vm, tzinfo, counts.len())?;
         map_counts(vm, &counts, NAT, |vm, count| {
             let offset = clock.offset_at(vm, reso.0.split(count).seconds)?;
-            Ok(count.saturating_add(offset.saturating_mul(reso.0.per_second())).max(NAT + 1))
+            let wall = count.checked_add(offset.saturating_mul(reso.0.per_second())).filter(|&wall| wall != NAT);
+            wall.ok_or_else(|| beyond_range(vm, count, reso, tzinfo))
         })
     }
 

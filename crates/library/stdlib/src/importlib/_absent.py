@@ -27,7 +27,7 @@ BORROWED = {
 C_NUMBERS = {"short": "h", "int": "i", "long": "l", "longlong": "q", "size_t": "N", "void_p": "P", "double": "d"}
 USES = """
     call bool int index float iter len contains getitem enter lt le gt ge neg invert add radd sub rsub mul rmul and rand
-    xor rxor lshift rshift
+    xor rxor lshift rshift mod rmod truediv rtruediv floordiv rfloordiv
 """
 
 

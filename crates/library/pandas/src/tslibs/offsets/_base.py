@@ -243,7 +243,7 @@ class BaseOffset(_time._Offset):
         return self._normalize and any(getattr(moment, part, 0) for part in parts)
 
     def is_on_offset(self, dt: datetime) -> bool:
-        return not self._lacks_midnight(dt) and self._is_on(dt)
+        return dt is not NaT and not self._lacks_midnight(dt) and self._is_on(dt)
 
     def _is_on(self, moment: datetime) -> bool:
         return moment + self - self == moment

@@ -113,7 +113,8 @@ def _term(count: str, name: str) -> BaseOffset:
 
 def _sum(left: BaseOffset, right: BaseOffset) -> BaseOffset:
     if not (isinstance(left, (Tick, Day)) and isinstance(right, (Tick, Day))):
-        raise ValueError("only fixed frequencies can be combined")
+        left, right = (Hour(24 * it.n) if isinstance(it, Day) else it for it in (left, right))
+        return left + right
     total = left + right
     if isinstance(total, BaseOffset):
         return total
