@@ -69,17 +69,18 @@ jobs:
         run: |
           curl --proto =https -sSf https://sh.rustup.rs | sh -s -- -y --default-toolchain none
           echo "$HOME/.cargo/bin" >>"$GITHUB_PATH"
-      - run: rustup toolchain install ${{ env.RUSTUP_TOOLCHAIN }} --profile minimal
+      - run: rustup toolchain install ${{ env.RUSTUP_TOOLCHAIN }} --profile minimal --component llvm-tools
+      - if: matrix.container
+        run: echo /opt/python/cp314-cp314/bin >>"$GITHUB_PATH"
       - working-directory: bindings/node
         shell: bash
         env:
           CARGO_PROFILE_RELEASE_STRIP: symbols
         run: |
+          python ../../scripts/release/tune_build.py
           npm ci
           node scripts/build.js typescript native
           npx vitest run --project node calls sessions type-check
-      - if: matrix.container
-        run: echo /opt/python/cp314-cp314/bin >>"$GITHUB_PATH"
       - working-directory: bindings/node
         shell: bash
         run: |
