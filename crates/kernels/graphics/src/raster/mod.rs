@@ -124,9 +124,9 @@ impl<'a> Painter<'a> {
     }
 
     /// Paints an image whose rows go upwards from `bottom`, which is measured from the bottom of the canvas.
-    pub fn image(&mut self, pixels: &[Rgba], width: usize, left: i64, bottom: i64, alpha: u8) -> Result<()> {
+    pub fn image(&mut self, pixels: &[Rgba], width: usize, left: i64, bottom: i64) -> Result<()> {
         let top = (self.target.canvas.height as i64 - (pixels.len() / width.max(1)) as i64).saturating_sub(bottom);
-        self.rows(pixels, width, left, top, true, |&pixel| (pixel, alpha))
+        self.rows(pixels, width, left, top, true, |&pixel| (pixel, u8::MAX))
     }
 
     fn rows<T>(

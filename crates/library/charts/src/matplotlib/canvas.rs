@@ -146,8 +146,9 @@ impl Methods {
 
     fn draw_image(vm: &mut Vm, this: &Ref<Canvas>, gc: &Value, x: f64, y: f64, image: Cast<u8>) -> PyResult<()> {
         let [_, width, 4] = image.shape[..] else { return Err(value_error!("image must have shape (M, N, 4)")) };
-        let (alpha, clip) = (rgba([this.context(gc).alpha(vm)?; 4])[3], this.context(gc).clip(vm)?);
-        this.paint(vm, clip, |painter| painter.image(image.rows(), width, x.round() as i64, y.round() as i64, alpha))
+        // The context's alpha is in the pixels already.
+        let clip = this.context(gc).clip(vm)?;
+        this.paint(vm, clip, |painter| painter.image(image.rows(), width, x.round() as i64, y.round() as i64))
     }
 
     fn draw_path_collection(
