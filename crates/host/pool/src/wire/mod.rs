@@ -23,9 +23,6 @@ const HEADER_SIZE: usize = 16;
 /// A frame of at most this size fits an empty pipe on every system, and is sent in one piece.
 pub(crate) const SMALL_FRAME: usize = 16 * 1024;
 
-/// How long to keep asking before going to sleep. Waking a process costs several times what a host call does.
-pub(crate) const SPIN: Duration = Duration::from_micros(50);
-
 /// Yielding lets the other side run when both share one core. On a busy machine it gives a whole time slice to some
 /// other process, where sleeping would not, so a thread that loses one is told to sleep instead for a while.
 pub fn yield_unless_crowded(now: Instant) -> bool {

@@ -1,13 +1,16 @@
 //! Non-blocking pipes, for Unix.
 
-use super::{SPIN, Wait, yield_unless_crowded};
+use super::{Wait, yield_unless_crowded};
 use rustix::buffer::spare_capacity;
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::io::{Errno, ioctl_fionbio};
 use std::io::{self, ErrorKind, PipeReader, PipeWriter};
 use std::os::fd::{AsFd, BorrowedFd};
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
+
+/// How long to keep asking before going to sleep. Waking a process costs several times what a host call does.
+const SPIN: Duration = Duration::from_micros(50);
 
 /// Repeats `attempt` until it would no longer block, or `wait` is over. It fails if `lifeline` is hung up.
 fn retry(

@@ -6,7 +6,7 @@ use std::cell::RefCell;
 
 use montane_graphics::geometry::Point;
 use montane_graphics::path::Path;
-use montane_graphics::raster::{self, Clip, Collection, Painter, Scratch, rgba};
+use montane_graphics::raster::{self, Clip, Collection, Painter, Scratch};
 use montane_vm::prelude::*;
 
 use super::arguments::{Outline, Places, Transform, simplification};
