@@ -4,7 +4,6 @@ use std::path::PathBuf;
 
 #[derive(Default)]
 pub struct Arguments {
-    #[cfg_attr(not(target_os = "linux"), expect(dead_code))]
     pub is_template: bool,
     /// `None` for the standard set, if it is installed.
     pub packages: Option<Vec<PathBuf>>,

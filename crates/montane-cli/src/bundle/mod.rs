@@ -63,7 +63,7 @@ fn new_file_beside(out: &Path) -> Outcome<tempfile::NamedTempFile> {
             format!("the first argument is the bundle to write, and {} is no name for one", out.display()).into()
         );
     }
-    let mut builder = tempfile::Builder::new();
+    let builder = &mut tempfile::Builder::new();
     #[cfg(unix)]
     builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
     let folder = std::path::absolute(out)?.with_file_name("");
