@@ -6,7 +6,18 @@ from datetime import datetime, timedelta
 
 import numpy as np
 from pandas._libs import _time
-from pandas._libs._time_common import LONG_NAMES, MAX, NAT, UNIT_NAMES, api, compare_unrelated, deprecate, is_float, is_integer, is_null
+from pandas._libs._time_common import (
+    LONG_NAMES,
+    MAX,
+    NAT,
+    UNIT_NAMES,
+    api,
+    compare_unrelated,
+    deprecate,
+    is_float,
+    is_integer,
+    is_null,
+)
 from pandas._libs.tslibs.nattype import NaT
 from pandas._libs.tslibs.np_datetime import OutOfBoundsTimedelta, add_to_array
 

@@ -117,7 +117,8 @@ class Element(Node):  # type: ignore[misc]
         return copy
 
     def __getstate__(self) -> dict[str, Any]:
-        return dict(tag=self.tag, _children=self._children[:], attrib=self.attrib, text=self.text, tail=self.tail)
+        children = self._children[:]
+        return {"tag": self.tag, "_children": children, "attrib": self.attrib, "text": self.text, "tail": self.tail}
 
     def __setstate__(self, state: dict[str, Any], /) -> None:
         if type(state) is not dict:
