@@ -70,6 +70,8 @@ def test_no_forged_dump_crashes_or_overruns(pool, library):
         session.feed_run((SWEEPS / "data_objects.py").read_text(encoding="utf-8"))
         session.feed_run(f"use(buried([*of_{library}()]))\nchain = buried([*of_{library}()])")
         dump = session.dump()
+        if dump.startswith(b"MNTZ"):
+            dump = session.feed_run("from compression import zstd\nzstd.decompress(frame)", inputs={"frame": dump[8:]})
     count, loaded, crashes = int(os.environ.get("SWEEP_DUMPS", "60")), 0, []
     for seed in range(count):
         try:
