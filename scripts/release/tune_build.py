@@ -14,9 +14,10 @@ import tempfile
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
+CONFIG = ROOT / ".cargo/config.toml"
 TARGET = ROOT / os.environ.get("CARGO_TARGET_DIR", "target")
 # A profile fits only the build that differs from the counting one in nothing but the flag.
-CONFIG = """\
+SETTINGS = """\
 [build]
 rustflags = [{flag}]
 
@@ -27,8 +28,8 @@ codegen-units = 1
 
 
 def configure(flag: str) -> None:
-    (ROOT / ".cargo").mkdir(exist_ok=True)
-    (ROOT / ".cargo/config.toml").write_text(CONFIG.format(flag=json.dumps(flag)))
+    CONFIG.parent.mkdir(exist_ok=True)
+    CONFIG.write_text(SETTINGS.format(flag=json.dumps(flag)))
 
 
 def find_merger() -> str:
@@ -50,15 +51,18 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--features", default="charts,mcp,pandas,serve,sqlite,typecheck", help="of the later build")
     features, merger, profile = parser.parse_args().features, find_merger(), TARGET / "montane.profdata"
-    with tempfile.TemporaryDirectory() as scratch:
-        counts = Path(scratch, "counts")
-        configure(f"-Cprofile-generate={counts}")
+    counts = TARGET / "profile-counts"
+    configure(f"-Cprofile-generate={counts}")
+    try:
         build = ["cargo", "build", "--locked", "--release", "-p", "montane-cli", "--features", features]
         subprocess.run(build, cwd=ROOT, check=True)
-        # Build scripts have counted too.
-        shutil.rmtree(counts, ignore_errors=True)
+    finally:
+        CONFIG.unlink()
+    # Build scripts have counted too.
+    shutil.rmtree(counts, ignore_errors=True)
+    with tempfile.TemporaryDirectory() as scratch:
         train(TARGET / "release/montane", Path(scratch), "pandas" in features)
-        subprocess.run([merger, "merge", "--output", profile, counts], check=True)
+    subprocess.run([merger, "merge", "--output", profile, counts], check=True)
     configure(f"-Cprofile-use={profile}")
 
 
