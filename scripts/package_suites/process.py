@@ -92,7 +92,8 @@ class Interpreter:
         while pending:
             with tempfile.TemporaryDirectory(prefix="package-tests-") as scratch:
                 ended = [test for result in pending.values() for test in result.outcomes]
-                job = self.job | {"files": {file: files[file] for file in list(pending)[:FILES_IN_A_PROCESS]}, "ended": ended}
+                batch = {file: files[file] for file in list(pending)[:FILES_IN_A_PROCESS]}
+                job = self.job | {"files": batch, "ended": ended}
                 yield from self._attempt(Path(scratch), job, pending)
 
     def _start(self, scratch: Path, job: dict[str, Any]) -> Iterator[list[Any]]:
