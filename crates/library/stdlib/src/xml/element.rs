@@ -40,8 +40,7 @@ impl Node {
     }
 
     fn has_tag(&self, vm: &mut Vm, tag: &Value) -> PyResult<bool> {
-        let own = self.tag.get();
-        quick_eq(&own, tag).map_or_else(|| vm.eq(&own, tag), Ok)
+        vm.eq(&self.tag.get(), tag)
     }
 
     /// The first child from `start` on that has the tag, and the position after it.
@@ -187,8 +186,7 @@ impl NodeMethods {
         }
         let index = sequence::index_sized(vm, key, &exc::INDEX_ERROR)?;
         let index = index.ok_or_else(|| type_error!("element indices must be integers"))?;
-        let index = usize::try_from(if index < 0 { index + this.len() as i64 } else { index }).ok();
-        let child = index.and_then(|index| this.child(index));
+        let child = sequence::position(index, this.len()).and_then(|index| this.child(index));
         child.map(Value::from).ok_or_else(|| index_error!("child index out of range"))
     }
 
