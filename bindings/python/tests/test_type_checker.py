@@ -89,7 +89,7 @@ def public(module):
     with pool.checkout() as session:
         public = session.feed_run(listing, inputs={"names": names})
     # Modules without `__all__` show what they use themselves.
-    incidental = {"TYPE_CHECKING", "Enum", "Events", "bytes_", "grow", "int_", "xmlparser", *keyword.kwlist}
+    incidental = {"TYPE_CHECKING", "Enum", "Events", "bytes_", "int_", "xmlparser", *keyword.kwlist}
     # CPython has these too, and typeshed leaves them out.
     unlisted = {"functools": {"RLock"}, "sqlite3": {"Timestamp"}, "stringprep": {"unicodedata"}}
     unlisted |= dict.fromkeys(["sre_constants", "sre_parse"], frozenset({"PatternError"}))

@@ -1,15 +1,15 @@
 //! `_xml_tree`: what an `Element` holds, and the methods that programs call most. `_elementtree.py` has the rest.
 
-use std::cell::{Cell, RefCell};
-
 use montane_vm::prelude::*;
+
+use super::walk::Walk;
 
 module!(pub(super) XML_TREE = ModuleDef::new("_xml_tree"));
 
 /// Most elements lack attributes or children, so each container is made when it is first needed.
 #[derive(State)]
 pub(super) struct Node {
-    tag: Slot,
+    pub tag: Slot,
     pub text: Slot,
     pub tail: Slot,
     attrib: Slot<Option<Ref<Dict>>>,
@@ -35,11 +35,11 @@ impl Node {
         self.children.get().map_or(0, |children| children.len())
     }
 
-    fn child(&self, index: usize) -> Option<Ref<Self>> {
+    pub fn child(&self, index: usize) -> Option<Ref<Self>> {
         self.children.get()?.get(index)?.into_ref().ok()
     }
 
-    fn has_tag(&self, vm: &mut Vm, tag: &Value) -> PyResult<bool> {
+    pub fn has_tag(&self, vm: &mut Vm, tag: &Value) -> PyResult<bool> {
         vm.eq(&self.tag.get(), tag)
     }
 
@@ -290,66 +290,4 @@ impl Functions {
 pub(super) fn element_class(vm: &mut Vm) -> PyResult<Ref<Type>> {
     let class = vm.import_attr("_elementtree", s!("Element"))?;
     class.into_ref().map_err(|other| type_error!("Element must be a class, not {}", other.type_name()))
-}
-
-/// Goes through a tree in the order of its document.
-#[derive(State)]
-struct Walk {
-    root: Slot<Option<Ref<Node>>>,
-    /// The elements that have been entered, and how many children each has given.
-    open: RefCell<HeapVec<(Ref<Node>, Cell<usize>)>>,
-    tag: Option<Value>,
-    gives_text: bool,
-}
-
-class!(WALK: Walk = ClassDef::new("_elementtree._element_iterator").hidden());
-iterator!(WALK, WalkIteration);
-
-enum Move {
-    Entered(Ref<Node>),
-    Left(Ref<Node>),
-}
-
-impl Walk {
-    fn new(root: &Ref<Node>, tag: Option<Value>, gives_text: bool) -> Ref<Self> {
-        Ref::new(Self { root: Slot::new(Some(root.clone())), open: RefCell::default(), tag, gives_text })
-    }
-
-    /// The root is entered, but never left: its tail is not part of it.
-    fn advance(&self) -> PyResult<Option<Move>> {
-        let mut open = self.open.borrow_mut();
-        let next_child =
-            || open.last().and_then(|(node, given)| node.child(given.replace(given.get().wrapping_add(1))));
-        let Some(node) = self.root.take().or_else(next_child) else {
-            return Ok(open.pop().filter(|_| !open.is_empty()).map(|(node, _)| Move::Left(node)));
-        };
-        open.add((node.clone(), Cell::new(0))).map(|()| Some(Move::Entered(node)))
-    }
-}
-
-#[members(WALK)]
-impl WalkMethods {
-    fn __next__(vm: &mut Vm, this: &Ref<Walk>) -> PyResult<Option<Value>> {
-        while let Some(moved) = this.advance()? {
-            vm.charge(1)?;
-            let text = match moved {
-                Move::Entered(node) if !this.gives_text => {
-                    if this.tag.as_ref().map_or(Ok(true), |tag| node.has_tag(vm, tag))? {
-                        return Ok(Some(node.into()));
-                    }
-                    continue;
-                }
-                // The tag of a comment or a processing instruction is a function.
-                Move::Entered(node) if node.tag.get().is_none() || node.tag.get().downcast::<Str>().is_some() => {
-                    node.text.get()
-                }
-                Move::Left(node) if this.gives_text => node.tail.get(),
-                _ => continue,
-            };
-            if vm.truth(&text)? {
-                return Ok(Some(text));
-            }
-        }
-        Ok(None)
-    }
 }

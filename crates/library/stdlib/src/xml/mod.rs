@@ -2,6 +2,7 @@
 
 mod element;
 mod growth;
+mod walk;
 
 use std::cell::RefCell;
 

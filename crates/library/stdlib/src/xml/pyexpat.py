@@ -10,10 +10,10 @@ if TYPE_CHECKING:
     from typing import IO, Any, NoReturn
 
     Events: Any
-    grow: Any
+    _grow: Any
 else:
     from _xml_events import Events
-    from _xml_tree import grow
+    from _xml_tree import grow as _grow
 
 # The release whose interface this follows.
 version_info = (2, 7, 1)
@@ -102,7 +102,7 @@ class xmlparser:
     buffer_text = namespace_prefixes = ordered_attributes = specified_attributes = False
     buffer_size = 8192
     ErrorCode = 0
-    # The arguments with which `grow` builds ElementTree's elements, in place of the handlers for tags and text.
+    # The arguments with which `_grow` builds ElementTree's elements, in place of the handlers for tags and text.
     _growth: list[object] | None = None
 
     def __init__(self, encoding: str | None, separator: str | None, intern: dict[str, str]) -> None:
@@ -141,7 +141,7 @@ class xmlparser:
         self._is_finished = isfinal
         buffered: list[str] = []
         growth = self._growth
-        for name, arguments in iter(lambda: grow(self._events, *growth), None) if growth else self._events:
+        for name, arguments in iter(lambda: _grow(self._events, *growth), None) if growth else self._events:
             if (handler := getattr(self, name)) is None:
                 continue
             if name != "CharacterDataHandler":
