@@ -101,7 +101,7 @@ impl Run {
         crate::by_size!(size => {
             // With the last start of an item as the bound, each item takes one comparison.
             let (Some(last), Some(last_place)) = (memory.len().checked_sub(size), places.len().checked_sub(size)) else {
-                return;
+                return assert_eq!(pairs.count(), 0, "the items lie in their memory");
             };
             for (from, to) in pairs {
                 assert!(from <= last && to <= last_place, "the items lie in their memory");

@@ -5,7 +5,7 @@ use montane_arrays::loops::vectorized;
 use super::count;
 use crate::prelude::*;
 
-/// Each block is cleared just before it is written, which costs no extra pass over the memory.
+/// Each block is cleared just before it is written, so that a faulty kernel cannot show stale memory.
 pub struct Growing(HeapVec<u8>);
 
 impl Growing {

@@ -31,6 +31,7 @@ pub fn convert(vm: &mut Vm, from: &Array, to: &Array) -> PyResult<()> {
         (Kind::Object, _) => objects::from_objects(vm, from, to),
         (_, Kind::Object) => objects::to_objects(vm, from, to),
         _ if is_structured(from) || is_structured(to) => structured::convert(vm, from, to),
+        (Kind::Void, Kind::Bool) => structured::test_bytes(vm, from, to),
         (source, Kind::Void) if source != Kind::String => structured::copy_bytes(vm, from, to),
         _ if from.dtype().is_swapped() => {
             swapped(vm, from, from.dtype().native()?).and_then(|native| to.assign(vm, &native))

@@ -20,6 +20,19 @@ pub(super) fn copy_bytes(vm: &mut Vm, from: &Array, to: &Array) -> PyResult<()> 
     })
 }
 
+/// Raw bytes are true unless all are zero.
+pub(super) fn test_bytes(vm: &mut Vm, from: &Array, to: &Array) -> PyResult<()> {
+    let size = from.item_size();
+    if size == 0 {
+        return copy_bytes(vm, from, to);
+    }
+    in_blocks(vm, from, to, &mut |items, places| {
+        let truths = items.chunks_exact(size).map(|item| item.iter().any(|&byte| byte != 0));
+        places.iter_mut().zip(truths).for_each(|(place, truth)| *place = truth.into());
+        Ok(())
+    })
+}
+
 fn fields_of(array: &Array) -> Option<&[Field]> {
     array.dtype().fields().filter(|_| array.kind() == Kind::Void)
 }

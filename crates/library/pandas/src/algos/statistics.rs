@@ -49,7 +49,7 @@ impl Functions {
                 let add = |column: usize| match (items[row * len + column], &mask) {
                     (_, Some(mask)) if mask[row * len + column] != 0 && !skipna => moments.add(f64::NAN),
                     (_, Some(mask)) if mask[row * len + column] != 0 => {}
-                    (item, _) if item.is_nan() && skipna => {}
+                    (item, None) if item.is_nan() && skipna => {}
                     (item, _) => moments.add(item),
                 };
                 vm.charge(1).and_then(|()| vm.metered(|budget| pace::each(budget, len, add)))?;

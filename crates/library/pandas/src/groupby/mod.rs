@@ -124,7 +124,7 @@ impl Functions {
                 let pairs = items.get(rows.clone()).unwrap_or_default().iter().zip(mask.get(rows).unwrap_or_default());
                 group.clear();
                 group.grow(pairs.len())?;
-                group.extend(pairs.filter(|pair| *pair.1 == 0).map(|pair| *pair.0));
+                group.extend(pairs.filter(|pair| *pair.1 == 0 && !pair.0.is_nan()).map(|pair| *pair.0));
                 for (place, &share) in out.iter_mut().zip(&*shares) {
                     vm.charge(group.len() + 1)?;
                     *place = if group.is_empty() { f64::NAN } else { interpolation.quantile(&mut group, share) };

@@ -10,8 +10,8 @@ use crate::missing::is_matching_na;
 use crate::scalars::{Sorts, is_missing};
 
 /// A matrix of the items of `rows`, with `None` after those that are short. One that is missing has just itself.
-fn matrix(vm: &mut Vm, rows: &[Value], mut width: usize) -> PyResult<Array> {
-    let mut tuples = HeapVec::new();
+fn matrix(vm: &mut Vm, rows: &[Value], widths: std::ops::RangeInclusive<usize>) -> PyResult<Array> {
+    let (mut tuples, mut width) = (HeapVec::new(), *widths.start());
     tuples.grow(rows.len())?;
     for row in rows {
         let items = match row.downcast::<Tuple>() {
@@ -20,14 +20,14 @@ fn matrix(vm: &mut Vm, rows: &[Value], mut width: usize) -> PyResult<Array> {
             None => Tuple::from_slice(&vm.collect(row)?)?,
         };
         vm.charge(1)?;
-        width = width.max(items.len());
+        width = width.max(items.len()).min(*widths.end());
         tuples.push(items);
     }
     let matrix = Array::zeros(&[rows.len(), width], Kind::Object)?;
     vm.charge_items(matrix.len())?;
     matrix.write_objects(|places| {
         for (places, items) in places.chunks_mut(width.max(1)).zip(tuples.iter()) {
-            places[..items.len()].clone_from_slice(items);
+            places.iter_mut().zip(items.iter()).for_each(|(place, item)| *place = item.clone());
         }
     })?;
     Ok(matrix)
@@ -78,7 +78,7 @@ impl Functions {
 
     #[alias("to_object_array_tuples")]
     fn to_object_array(vm: &mut Vm, rows: Items, #[named] min_width: Option<crate::column::Count>) -> PyResult<Array> {
-        matrix(vm, &rows.0, min_width.map_or(0, |width| width.0))
+        matrix(vm, &rows.0, min_width.map_or(0, |width| width.0)..=usize::MAX)
     }
 
     /// As wide as the first. pandas relies on the errors to tell that these are not the rows of a `MultiIndex`.
@@ -91,10 +91,7 @@ impl Functions {
                 return Err(index_error!("tuple index out of range"));
             }
         }
-        let all = Value::from(matrix(vm, &rows.0, 0)?);
-        let kept = [Value::none(), width.into()].map(|stop| Slice::new(Value::none(), stop, Value::none()));
-        let kept = vm.get_item(&all, tuple![&kept[0], &kept[1]].as_value())?;
-        montane_numpy::coerce::array(vm, &kept, None)
+        matrix(vm, &rows.0, 0..=width.unwrap_or(0))
     }
 
     fn ensure_string_array(

@@ -149,7 +149,9 @@ impl CalendarFunctions {
         map_counts(vm, &counts, -1, |_, count| {
             let wall = reso.0.split(count);
             if last.0 != wall.day() {
-                last = (wall.day(), field.of(wall) as i32);
+                let (number, advice) = (field.of(wall), "get the year of the individual entries with Timestamp.year");
+                let too_far = |_| value_error!("year {number} is out of range for the int32 result; {advice} instead");
+                last = (wall.day(), number.try_into().map_err(too_far)?);
             }
             Ok(last.1)
         })

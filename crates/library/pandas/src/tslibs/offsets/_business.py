@@ -260,7 +260,9 @@ class BusinessHour(BusinessMixin):
             if left < closes - opens:
                 break
             left -= closes - opens
-        return stamp._at_wall(opens + left + back)
+        landed = stamp._at_wall(opens + left + back)
+        # Outside the hours, all of the time is dropped but its nanoseconds.
+        return landed if landed.nanosecond == stamp.nanosecond else landed.replace(nanosecond=stamp.nanosecond)
 
 
 class CustomBusinessHour(BusinessHour):
