@@ -79,8 +79,8 @@ impl Launcher {
 
 #[cfg(target_os = "linux")]
 impl Launcher {
-    /// So few workers save less memory than a template takes.
-    const FEW: usize = 3;
+    /// A lone worker has nobody to share with, and starts sooner without a template.
+    const FEW: usize = 1;
 
     fn template(&self) -> std::sync::MutexGuard<'_, Option<Template>> {
         self.template.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
