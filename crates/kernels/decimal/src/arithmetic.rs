@@ -13,11 +13,11 @@ fn mark_inexact(truncated: UBig) -> UBig {
     if &truncated % 5u8 == 0 { truncated + UBig::ONE } else { truncated }
 }
 
-/// A finite number's coefficient at an exponent no higher than its own, if that fits 64 bits.
-#[inline]
-pub(crate) fn scaled(x: &Decimal, exponent: i64) -> Option<u64> {
-    let unit = int::POWERS_OF_TEN[..20].get(usize::try_from(x.exponent - exponent).ok()?)?;
-    x.small().filter(|_| x.is_finite())?.checked_mul(*unit as u64)
+/// A finite number's coefficient at an exponent no higher than its own, if that fits 128 bits.
+#[inline(always)]
+pub(crate) fn scaled(x: &Decimal, exponent: i64) -> Option<u128> {
+    let (small, places) = (x.small().filter(|_| x.is_finite())?, usize::try_from(x.exponent - exponent).ok()?);
+    if places == 0 { Some(small) } else { small.checked_mul(*int::POWERS_OF_TEN.get(places)?) }
 }
 
 impl Calculator<'_> {
@@ -160,14 +160,21 @@ impl Calculator<'_> {
             self.signals |= Signals::CLAMPED;
             return Ok(Decimal::zero(negative, self.context.etiny()));
         }
-        if let (Some(top), Some(bottom)) = (a.small(), b.small()) {
+        if let [Some(Ok(top)), Some(Ok(bottom))] = [a, b].map(|x| x.small().map(u64::try_from)) {
             // Dividing by 2, 100 or 1000 is common, and exact within a few more digits.
             let mut dividends = std::iter::successors(Some(top), |n| n.checked_mul(10)).take(5).zip(0..);
             if let Some((dividend, places)) = dividends.find(|(n, _)| n % bottom == 0) {
-                return self.round(Decimal::from_small(negative, dividend / bottom, ideal - places));
+                return self.round(Decimal::from_small(negative, (dividend / bottom).into(), ideal - places));
             }
         }
         let full = (b.digits - a.digits + self.context.precision + 1).max(0);
+        if let (Some(top), Some(bottom)) = (scaled(a, a.exponent - full), b.small())
+            && let quotient = top / bottom
+            && quotient * bottom != top
+        {
+            let marked = quotient + u128::from(quotient.is_multiple_of(5));
+            return self.round(Decimal::from_small(negative, marked, ideal - full));
+        }
         // A quotient that ends does so within as many places as the divisor has bits.
         let short = b.coefficient.bit_len() as i64;
         let mut places = if self.context.precision > ROOMY_PRECISION { short.min(full) } else { full };

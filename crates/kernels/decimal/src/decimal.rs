@@ -1,4 +1,5 @@
 use crate::{Calculator, Context, MAX_EMAX, MIN_ETINY, Rounding};
+use dashu_int::Word;
 use dashu_int::ops::UnsignedAbs;
 use montane_num::{Budget, IBig, Result, Sign, UBig, Unlimited, float, hash, int};
 use serde::{Deserialize, Serialize};
@@ -47,14 +48,16 @@ impl TryFrom<Stored> for Decimal {
     }
 }
 
+#[inline(always)]
+fn count_small_digits(n: u128) -> i64 {
+    let at_least = ((((n | 1).ilog2() + 1) * 1233) >> 12) as usize;
+    at_least as i64 + i64::from(n | 1 >= int::POWERS_OF_TEN[at_least])
+}
+
 #[inline]
 fn count_digits(n: &UBig, budget: &mut dyn Budget) -> Result<i64> {
-    if let Ok(small) = u64::try_from(n) {
-        return Ok(i64::from(small.max(1).ilog10()) + 1);
-    }
-    if let Ok(medium) = u128::try_from(n) {
-        let at_least = (((medium.ilog2() + 1) * 1233) >> 12) as usize;
-        return Ok(at_least as i64 + i64::from(medium >= int::POWERS_OF_TEN[at_least]));
+    if let Ok(small) = u128::try_from(n) {
+        return Ok(count_small_digits(small));
     }
     let estimate = int::log2(n) * std::f64::consts::LOG10_2;
     let nearest = estimate.round();
@@ -91,26 +94,24 @@ impl Decimal {
         Ok(Self { negative, kind: Kind::Finite, exponent, digits: count_digits(&coefficient, budget)?, coefficient })
     }
 
-    /// The coefficient, if it fits 64 bits. Nearly all do, and their arithmetic needs neither the library nor the budget.
-    #[inline]
-    pub(crate) fn small(&self) -> Option<u64> {
-        match *self.coefficient.as_words() {
-            [] => Some(0),
-            #[allow(clippy::useless_conversion, reason = "words have 32 bits on some targets")]
-            [word] => Some(word.into()),
-            _ => u64::try_from(&self.coefficient).ok(),
-        }
+    /// The coefficient, if it fits 128 bits, as all do at the default precision. Their arithmetic needs neither the
+    /// library nor the budget.
+    #[inline(always)]
+    pub(crate) fn small(&self) -> Option<u128> {
+        let words = self.coefficient.as_words();
+        let join = |number: u128, &word: &Word| number << Word::BITS | u128::from(word);
+        (size_of_val(words) <= size_of::<u128>()).then(|| words.iter().rfold(0, join))
     }
 
-    #[inline]
-    pub(crate) fn from_small(negative: bool, coefficient: u64, exponent: i64) -> Self {
-        let digits = i64::from(coefficient.max(1).ilog10()) + 1;
-        Self { negative, kind: Kind::Finite, exponent, digits, coefficient: UBig::from_u64(coefficient) }
+    #[inline(always)]
+    pub(crate) fn from_small(negative: bool, coefficient: u128, exponent: i64) -> Self {
+        let digits = count_small_digits(coefficient);
+        Self { negative, kind: Kind::Finite, exponent, digits, coefficient: coefficient.into() }
     }
 
     #[inline]
     pub fn from_i64(n: i64) -> Self {
-        Self::from_small(n < 0, n.unsigned_abs(), 0)
+        Self::from_small(n < 0, n.unsigned_abs().into(), 0)
     }
 
     pub fn from_int(n: &IBig, budget: &mut dyn Budget) -> Result<Self> {

@@ -37,29 +37,41 @@ impl Calculator<'_> {
     }
 
     /// The coefficient without its last `places` digits, rounded, and whether those were not all zero.
+    #[inline]
     fn drop_digits(&mut self, x: &Decimal, places: i64) -> Result<(UBig, bool)> {
+        if let (Some(small), Some(&unit)) =
+            (x.small(), usize::try_from(places).ok().and_then(|at| int::POWERS_OF_TEN.get(at)))
+        {
+            let kept = small / unit;
+            let dropped = small - kept * unit;
+            let against_half = dropped.cmp(&(unit - dropped));
+            let away = dropped != 0 && self.rounds_away(x, against_half, kept % 2 == 1, || kept.is_multiple_of(5));
+            return Ok(((kept + u128::from(away)).into(), dropped != 0));
+        }
         let (kept, inexact, against_half) = if places > x.digits {
             (UBig::ZERO, !x.coefficient.is_zero(), Ordering::Less)
-        } else if let (Some(small), ..=19) = (x.small(), places) {
-            let unit = int::POWERS_OF_TEN[places as usize] as u64;
-            (UBig::from_u64(small / unit), small % unit != 0, (small % unit).cmp(&(unit / 2)))
         } else {
             let unit = int::pow10(places as u64, self.budget)?;
             let (kept, dropped) = int::div_rem_unsigned(&x.coefficient, &unit, self.budget)?;
             (kept, !dropped.is_zero(), (dropped << 1usize).cmp(&unit))
         };
-        let away = inexact
-            && match self.context.rounding {
-                Rounding::Up => true,
-                Rounding::Down => false,
-                Rounding::Ceiling => !x.negative,
-                Rounding::Floor => x.negative,
-                Rounding::HalfUp => against_half.is_ge(),
-                Rounding::HalfDown => against_half.is_gt(),
-                Rounding::HalfEven => against_half.is_gt() || (against_half.is_eq() && kept.bit(0)),
-                Rounding::ZeroFiveUp => &kept % 5u8 == 0,
-            };
+        let away = inexact && self.rounds_away(x, against_half, kept.bit(0), || &kept % 5u8 == 0);
         Ok((if away { kept + UBig::ONE } else { kept }, inexact))
+    }
+
+    /// For a number that loses digits. The last two arguments tell of the digits that it keeps.
+    #[inline(always)]
+    fn rounds_away(&self, x: &Decimal, against_half: Ordering, is_odd: bool, is_of_five: impl Fn() -> bool) -> bool {
+        match self.context.rounding {
+            Rounding::Up => true,
+            Rounding::Down => false,
+            Rounding::Ceiling => !x.negative,
+            Rounding::Floor => x.negative,
+            Rounding::HalfUp => against_half.is_ge(),
+            Rounding::HalfDown => against_half.is_gt(),
+            Rounding::HalfEven => against_half.is_gt() || (against_half.is_eq() && is_odd),
+            Rounding::ZeroFiveUp => is_of_five(),
+        }
     }
 
     /// A finite number at another exponent, whatever the precision.

@@ -49,7 +49,7 @@ impl Calculator<'_> {
     fn read_digits(&mut self, whole: &[u8], fraction: &[u8], exponent: i64) -> Result<Decimal> {
         if whole.len() + fraction.len() <= 19 {
             let coefficient = whole.iter().chain(fraction).fold(0, |n, digit| n * 10 + u64::from(digit - b'0'));
-            return Ok(Decimal::from_small(false, coefficient, exponent));
+            return Ok(Decimal::from_small(false, coefficient.into(), exponent));
         }
         self.budget.reserve((whole.len() + fraction.len()) as u64)?;
         let coefficient = int::from_digits(&[whole, fraction].concat(), 10, self.budget)?;
