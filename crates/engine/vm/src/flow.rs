@@ -57,6 +57,11 @@ impl Flow {
         self.0.is_not_implemented()
     }
 
+    #[inline(always)]
+    pub(crate) fn as_bool(&self) -> Option<bool> {
+        self.0.as_bool()
+    }
+
     /// Whether an iterator has ended.
     #[inline(always)]
     pub fn is_exhausted(&self) -> bool {

@@ -144,10 +144,11 @@ pub mod sequence {
     pub use crate::builtins::iterators::{Filter, reduce_at, start_filter};
     pub use crate::builtins::sequence::{
         Sequence, Shown, compare_sized, count, declined, find, from_end, index, index_sized, refuse_keywords,
-        repetitions,
+        repetitions, take_nested,
     };
     pub use crate::builtins::slice::Span;
     pub use crate::builtins::sort::{charge_sort, sort_values, start_sort};
+    pub use crate::ops::step::{is_at_end, quick_next};
     pub use crate::text::sequence::{index_value, position};
 }
 

@@ -16,7 +16,7 @@ use std::ptr::{self, NonNull};
 
 use crate::builtins::{float, int, singletons};
 use crate::heap::{heap, release};
-use crate::object::{Header, Hooks, Kind, Payload, flag};
+use crate::object::{ClassDef, Header, Hooks, Kind, Payload, flag};
 use crate::{Float, Int, Ref, Type};
 
 const TAG: u64 = 0b111;
@@ -300,6 +300,13 @@ impl Value {
     pub(crate) fn hooks(&self) -> Hooks {
         // SAFETY: no Python code runs.
         unsafe { self.class_ref() }.hooks()
+    }
+
+    /// What the class of an object was declared with, if it is a builtin one.
+    #[inline(always)]
+    pub(crate) fn builtin_class(&self) -> Option<&ClassDef> {
+        // SAFETY: only a static class has a definition, and that is never freed.
+        unsafe { self.header()?.class_ref() }.def()
     }
 
     /// `type(self) is class`

@@ -1,6 +1,6 @@
 //! The state of one session.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::mem::MaybeUninit;
 use std::ptr::NonNull;
 
@@ -61,6 +61,8 @@ pub struct Vm {
     pub(crate) attr_cache: AttrCache,
     pub(crate) budget: Budget,
     pub(crate) roots: Roots,
+    /// Where each type's state was found last, by a hash of the type.
+    state_hints: [Cell<u8>; 32],
     /// The state of that name, without a search for it.
     pub(crate) threads: Option<Ref<crate::tasks::Threads>>,
     pub(crate) config: SessionConfig,
@@ -95,6 +97,7 @@ impl Vm {
             attr_cache: AttrCache::default(),
             budget: Budget::default(),
             threads: roots.states.iter().find_map(Value::exact).cloned(),
+            state_hints: Default::default(),
             roots,
             config,
             packages: crate::Packages::default(),
@@ -141,6 +144,7 @@ impl Vm {
     }
 
     /// The session's one `T`, made on first use and kept in dumps: where a native module keeps its state.
+    #[inline]
     pub fn state<T: Payload + Default>(&mut self) -> Ref<T> {
         self.existing_state().unwrap_or_else(|| self.add_state(Ref::new(T::default())))
     }
@@ -167,7 +171,13 @@ impl Vm {
     /// It changes no count, so the heap need not be entered.
     #[inline]
     pub(crate) fn find_state<T: Payload>(&self) -> Option<&Ref<T>> {
-        self.roots.states.iter().find_map(Value::exact)
+        let scattered = (std::ptr::from_ref(T::layout()).addr() as u32).wrapping_mul(0x9e37_79b9);
+        let hint = &self.state_hints[(scattered >> 27) as usize];
+        self.roots.states.get(usize::from(hint.get())).and_then(Value::exact).or_else(|| {
+            let position = self.roots.states.iter().position(|state| state.exact::<T>().is_some())?;
+            hint.set(position as u8);
+            self.roots.states[position].exact()
+        })
     }
 
     /// The value of a `#[constant]`, which is the same object throughout a session.

@@ -25,12 +25,8 @@ impl Alphabet {
     }
 
     #[inline]
-    pub fn chars(self, mut text: &[u8]) -> impl Iterator<Item = u32> {
-        std::iter::from_fn(move || {
-            let (point, len) = self.first(text)?;
-            text = &text[len..];
-            Some(point)
-        })
+    pub fn chars(self, text: &[u8]) -> Chars<'_> {
+        Chars { alphabet: self, rest: text }
     }
 
     /// The number of characters.
@@ -68,5 +64,23 @@ impl Alphabet {
     #[inline]
     pub fn is_line_break(self, point: u32) -> bool {
         if self == Self::Bytes { matches!(point, 10 | 13) } else { unicode::is_line_break(point) }
+    }
+}
+
+/// The characters of a text.
+pub struct Chars<'a> {
+    pub alphabet: Alphabet,
+    /// What has not been yielded yet.
+    pub rest: &'a [u8],
+}
+
+impl Iterator for Chars<'_> {
+    type Item = u32;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<u32> {
+        let (point, len) = self.alphabet.first(self.rest)?;
+        self.rest = &self.rest[len..];
+        Some(point)
     }
 }

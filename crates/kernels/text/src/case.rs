@@ -2,7 +2,7 @@
 
 use crate::sink::Sink;
 use crate::unicode::{self, Case};
-use crate::{Alphabet, utf8};
+use crate::{Chars, utf8};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Change {
@@ -91,11 +91,11 @@ fn ends_word(text: &[u8], after: &[u8]) -> bool {
         && !utf8::code_points(after).find(counts).is_some_and(unicode::is_cased)
 }
 
-/// Whether `text` has cased characters, and `is_wanted` holds for them all.
+/// Whether there are cased characters, and `is_wanted` holds for them all.
 #[inline]
-pub fn is_all(text: &[u8], alphabet: Alphabet, is_wanted: impl Fn(u32) -> bool) -> bool {
-    let mut any = false;
-    for point in alphabet.chars(text).filter(|&point| alphabet.has(point, unicode::is_cased)) {
+pub fn is_all(text: &mut Chars<'_>, is_wanted: impl Fn(u32) -> bool) -> bool {
+    let (mut any, alphabet) = (false, text.alphabet);
+    for point in text.filter(|&point| alphabet.has(point, unicode::is_cased)) {
         if !is_wanted(point) {
             return false;
         }
@@ -104,9 +104,10 @@ pub fn is_all(text: &[u8], alphabet: Alphabet, is_wanted: impl Fn(u32) -> bool) 
     any
 }
 
-pub fn is_title(text: &[u8], alphabet: Alphabet) -> bool {
-    let (mut in_word, mut any) = (false, false);
-    for point in alphabet.chars(text) {
+#[inline]
+pub fn is_title(text: &mut Chars<'_>) -> bool {
+    let (mut in_word, mut any, alphabet) = (false, false, text.alphabet);
+    for point in text {
         let cased = alphabet.has(point, unicode::is_cased);
         if cased && unicode::is_lower(point) != in_word {
             return false;

@@ -19,4 +19,4 @@ pub mod split;
 pub mod unicode;
 pub mod utf8;
 
-pub use alphabet::Alphabet;
+pub use alphabet::{Alphabet, Chars};

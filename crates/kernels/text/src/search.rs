@@ -53,11 +53,21 @@ fn find_longer(text: &[u8], needle: &[u8]) -> Option<usize> {
 fn rfind_longer(text: &[u8], needle: &[u8]) -> Option<usize> {
     let Some(&first) = needle.first() else { return Some(text.len()) };
     let (places, near) = places(text, needle)?;
-    let is_match = |&at: &usize| text[at] == first && short::starts_with(&text[at..], needle);
-    let far = places - near;
-    (far..places)
-        .rfind(is_match)
-        .or_else(|| if far == 0 { None } else { memmem::rfind(&text[..far + needle.len() - 1], needle) })
+    if places < 8 {
+        return (0..places).rfind(|&at| text[at] == first && short::starts_with(&text[at..], needle));
+    }
+    for from in (1..=near.div_ceil(8)).map(|block| places.saturating_sub(8 * block)) {
+        let mut marks = candidates_at(text, from, needle)?;
+        while marks != 0 {
+            let highest = marks.ilog2();
+            let at = from + highest as usize / 8;
+            if short::starts_with(&text[at..], needle) {
+                return Some(at);
+            }
+            marks ^= 1 << highest;
+        }
+    }
+    if near == places { None } else { memmem::rfind(&text[..text.len() - near], needle) }
 }
 
 #[inline]

@@ -11,12 +11,11 @@ class_getitem!(WEAK_REFERENCE, ReferenceSubscript);
 /// References of a builtin class that have no callback are shared.
 fn reference(vm: &mut Vm, class: &Ref<Type>, target: &Value, callback: Option<Value>) -> PyResult<Value> {
     if callback.is_none() && class.heap().is_none() {
-        let known = Weak::all_to(target);
-        vm.charge_items(known.len())?;
-        let is_shared =
-            |it: &Value| it.has_class(class) && it.downcast::<Weak>().is_some_and(|it| it.callback.get().is_none());
-        if let Some(shared) = known.into_iter().find(is_shared) {
-            return Ok(shared);
+        let (shared, passed) =
+            Weak::find_to(target, |it| it.as_value().has_class(class) && it.callback.get().is_none());
+        vm.charge_items(passed)?;
+        if let Some(shared) = shared {
+            return Ok(shared.into());
         }
     }
     Weak::new_in(class, target, callback).map(Value::from)

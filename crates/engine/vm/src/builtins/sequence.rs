@@ -5,6 +5,7 @@ use std::cell::Cell;
 use montane_text::{escape, float, number};
 
 use super::slice::{Bounds, Slice};
+use crate::ops::step::{AnyCursor, Cursor, Next};
 use crate::ops::{compare_numbers, quick_eq};
 use crate::prelude::*;
 use crate::text::{new_str, write_literal};
@@ -92,6 +93,21 @@ pub fn take_from(items: &[Value], index: &Cell<usize>, out: &mut HeapVec<Value>,
 pub fn take_before(items: &[Value], end: &Cell<usize>, out: &mut HeapVec<Value>, limit: usize) -> PyResult<()> {
     let Some(taken) = items.get(end.get().saturating_sub(limit)..end.get()) else { return Ok(()) };
     out.add_each(taken.iter().rev().cloned()).map(|()| end.set(end.get() - taken.len()))
+}
+
+/// Appends the items of the exact lists and tuples that `outer` has at hand, for as long as they are at most `limit`.
+pub fn take_nested(outer: &Value, out: &mut HeapVec<Value>, limit: usize) -> PyResult<()> {
+    let end = out.len() + limit;
+    for _ in 0..limit {
+        let Next::Item(inner) = AnyCursor::step::<false>(outer) else { break };
+        let (inner, room) = (Value::clone(&inner), end - out.len());
+        let list = inner.exact::<List>().and_then(|list| list.try_items());
+        let items = list.as_ref().map(|items| &items[..]).or(inner.exact::<Tuple>().map(|items| &items[..]));
+        let Some(items) = items.filter(|items| items.len() <= room) else { break };
+        out.add_all(items)?;
+        AnyCursor::step::<true>(outer);
+    }
+    Ok(())
 }
 
 /// The first position in `start..stop` whose item equals `target`.
@@ -240,9 +256,16 @@ pub fn index_sized(vm: &mut Vm, value: &Value, error: &'static Class) -> PyResul
     vm.index(value)?.as_i64().map(Some).ok_or_else(too_large)
 }
 
-/// The right operand of `sequence * times`, or `None` if it is no integer.
-pub fn repetitions(vm: &mut Vm, times: &Value) -> PyResult<Option<usize>> {
-    Ok(index_sized(vm, times, &exc::OVERFLOW_ERROR)?.map(|times| from_end(times, 0)))
+/// The right operand of `sequence * times`, which may be negative.
+#[inline]
+pub fn signed_repetitions(vm: &mut Vm, times: &Value) -> PyResult<i64> {
+    index_sized(vm, times, &exc::OVERFLOW_ERROR)?.map_or_else(|| vm.to_i64(times), Ok)
+}
+
+/// The right operand of `sequence * times`.
+#[inline]
+pub fn repetitions(vm: &mut Vm, times: &Value) -> PyResult<usize> {
+    signed_repetitions(vm, times).map(|times| from_end(times, 0))
 }
 
 /// `items * times`

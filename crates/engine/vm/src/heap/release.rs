@@ -4,6 +4,7 @@ use std::mem::ManuallyDrop;
 use std::ptr::{self, NonNull};
 
 use super::{Deferred, Heap, entered_heap};
+use crate::builtins::bytes::Bytes;
 use crate::builtins::function::ClosureCell;
 use crate::builtins::list::ListIter;
 use crate::builtins::tuple::TupleIter;
@@ -38,6 +39,10 @@ pub(crate) unsafe fn release(object: NonNull<Header>) {
             }
             Kind::Int => {
                 Header::payload::<Int>(object).drop_in_place();
+                Heap::free_cell(object.cast());
+            }
+            Kind::Bytes => {
+                Header::payload::<Bytes>(object).drop_in_place();
                 Heap::free_cell(object.cast());
             }
             Kind::Float | Kind::RangeIter => Heap::free_cell(object.cast()),

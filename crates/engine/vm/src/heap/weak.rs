@@ -1,4 +1,4 @@
-//! What few objects need, kept beside the heap: an identity number, weak references, a long tuple's hash.
+//! What few objects need, kept beside the heap: an identity number and weak references.
 
 use std::cell::{Cell, RefCell};
 use std::ptr::NonNull;
@@ -17,7 +17,6 @@ const ID_STEP: u64 = 16;
 #[derive(Default)]
 struct Entry {
     id: u64,
-    hash: Option<i64>,
     weak: Vec<NonNull<Weak>>,
 }
 
@@ -50,15 +49,6 @@ impl SideTable {
     /// The identity of the object, or 0 if nobody has asked for it.
     pub fn issued_id(&self, header: &Header) -> u64 {
         if header.has(flag::SIDE) { self.entries.borrow().get(&header.into()).map_or(0, |entry| entry.id) } else { 0 }
-    }
-
-    /// The hash that was kept for an immutable object.
-    pub fn kept_hash(&self, header: &Header) -> Option<i64> {
-        header.has(flag::SIDE).then(|| self.with(header, |entry| entry.hash))?
-    }
-
-    pub fn keep_hash(&self, header: &Header, hash: i64) {
-        self.with(header, |entry| entry.hash = Some(hash));
     }
 
     pub fn restore_id(&self, header: &Header, id: u64) {
@@ -137,6 +127,16 @@ impl Weak {
     pub fn get(&self) -> Option<Value> {
         // SAFETY: `forget` clears the pointer before the target is freed.
         self.target.get().map(|target| Value::from_header(unsafe { target.as_ref() }))
+    }
+
+    /// The first weak reference to `target` that passes `test`, and how many were passed over.
+    pub fn find_to(target: &Value, test: impl Fn(&Ref<Self>) -> bool) -> (Option<Ref<Self>>, usize) {
+        let Some(header) = target.counted_header().filter(|header| header.has(flag::SIDE)) else { return (None, 0) };
+        heap().side.with(header, |entry| {
+            // SAFETY: a listed `Weak` is the payload of a live object.
+            let mut references = entry.weak.iter().map(|weak| unsafe { Ref::of(weak.as_ref()) }).enumerate();
+            references.find(|(_, it)| test(it)).map_or((None, entry.weak.len()), |(at, it)| (Some(it), at))
+        })
     }
 
     /// The weak references to `target`.

@@ -102,6 +102,13 @@ impl Entry {
         matches!(self.found, Found::Inline | Found::Member)
     }
 
+    /// The field in the form that an operation keeps, unless there is none or it is too far from the header.
+    #[inline(always)]
+    pub fn packed_field(&self) -> Option<u16> {
+        let word = u8::try_from(self.offset / 8).ok().filter(|_| self.has_field())?;
+        Some(u16::from_le_bytes([self.field, word]))
+    }
+
     /// The field of `object`, which is of the entry's class, unless the object is too small to have it.
     #[inline(always)]
     pub fn place(&self, object: &Header) -> Option<*mut Value> {

@@ -4,9 +4,11 @@
 //! and for when the first has to be executed on its own. None of this appears in dumps.
 #![allow(unsafe_code)]
 
-use std::cell::Cell;
+use std::cell::{Cell, OnceCell};
 use std::mem::{self, ManuallyDrop};
 use std::ptr;
+
+use allocator_api2::boxed::Box;
 
 use super::handlers::Handler;
 use crate::prelude::*;
@@ -158,6 +160,9 @@ pub(crate) struct Site {
     /// Of the value's class, which must not have become a descriptor.
     pub value_tag: Cell<u64>,
     pub name: Ref<Str>,
+    classes: OnceCell<Box<Classes, Metered>>,
+    /// Where an object whose attributes are in a dict had this one last.
+    pub hint: Cell<u16>,
     pub misses: Cell<Misses>,
     /// The next operation is a call, with no keywords, of the method that this one loads.
     pub is_called: bool,
@@ -165,8 +170,21 @@ pub(crate) struct Site {
 
 impl Site {
     pub fn new(name: Ref<Str>, is_called: bool) -> Self {
-        let (value, metaclass_tag, value_tag, misses) = Default::default();
-        Self { value, metaclass_tag, value_tag, name, misses, is_called }
+        let (value, metaclass_tag, value_tag, classes, hint, misses) = Default::default();
+        Self { value, metaclass_tag, value_tag, name, classes, hint, misses, is_called }
+    }
+
+    /// Gives the site an empty [`Classes`].
+    pub fn expect_many_classes(&self) {
+        self.classes.get_or_init(|| Box::new_in(Classes::default(), Metered::ENTERED)).clear();
+    }
+
+    /// # Safety
+    /// [`Self::expect_many_classes`] has been called.
+    #[inline(always)]
+    pub unsafe fn classes(&self) -> &Classes {
+        // SAFETY: as the caller promises.
+        unsafe { self.classes.get().unwrap_unchecked() }
     }
 
     /// # Safety
@@ -192,6 +210,33 @@ impl Site {
     }
 }
 
+/// The tags of the classes that an operation has met lately, each with a word that its handler has noted.
+#[derive(Default)]
+pub(crate) struct Classes([Cell<(u64, u64)>; 16]);
+
+impl Classes {
+    #[inline(always)]
+    fn slot(&self, tag: u64) -> &Cell<(u64, u64)> {
+        &self.0[tag as usize % self.0.len()]
+    }
+
+    #[inline(always)]
+    pub fn get(&self, tag: u64) -> Option<u64> {
+        let (known, word) = self.slot(tag).get();
+        (known == tag).then_some(word)
+    }
+
+    #[inline(always)]
+    pub fn set(&self, tag: u64, word: u64) {
+        self.slot(tag).set((tag, word));
+    }
+
+    /// No class has the tag zero.
+    pub fn clear(&self) {
+        self.0.iter().for_each(|slot| slot.set((0, 0)));
+    }
+}
+
 /// How often an operation has met something other than it expected.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Misses(u8);
@@ -205,5 +250,13 @@ impl Misses {
     pub fn gives_up(&mut self) -> bool {
         self.0 = self.0.saturating_add(1);
         self.0 > Self::MAX
+    }
+
+    /// Counts a miss of an operation that has given up, and says whether it is time for another guess.
+    #[inline(always)]
+    pub fn guesses_again(&mut self) -> bool {
+        let is_due = self.0 == u8::MAX;
+        self.0 = if is_due { Self::MAX } else { self.0 + 1 };
+        is_due
     }
 }

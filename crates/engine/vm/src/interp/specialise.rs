@@ -17,6 +17,7 @@ use super::views::{
     Inherited, Intrinsic, Keys, Listed, Loop, Pattern, Plain, Return, Shared, Subscript, Test, UnpackPair, Yield,
 };
 use crate::builtins::INTRINSICS;
+use crate::builtins::iterators::Zip;
 use crate::prelude::*;
 
 /// A display this small needs no check of the memory limit.
@@ -381,9 +382,13 @@ impl Specialiser<'_> {
             Instr::GetIter { dst, src } => self.plain(dst).with(B, src)?.run_by(loops::get_any_iter),
             Instr::GetYieldFromIter { dst, src } => self.plain(dst).with(B, src)?.run_by(loops::get_iter),
             Instr::ForIter { dst, iterator, body } => {
-                let unpacks_pair = matches!(&self.body.bytecode.instrs[body.0 as usize],
-                    Instr::Unpack { src, targets, star: None } if *src == Src::Take(dst) && targets.len() == 2);
-                let view = Loop { distance: self.distance(body)?, unpacks_pair, ..Loop::default() };
+                let targets = match &self.body.bytecode.instrs[body.0 as usize] {
+                    Instr::Unpack { src, targets, star: None } if *src == Src::Take(dst) => targets.len(),
+                    _ => 0,
+                };
+                let unpacks_row = if (3..=Zip::QUICK_ITERATORS).contains(&targets) { targets as u8 } else { 0 };
+                let view =
+                    Loop { distance: self.distance(body)?, unpacks_pair: targets == 2, unpacks_row, ..Loop::default() };
                 self.draft(dst, view).with(B, Src::Keep(iterator))?.run_by(loops::adapt)
             }
             Instr::JumpUnlessCaught { exception, class, target } => self

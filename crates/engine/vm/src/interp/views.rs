@@ -64,7 +64,7 @@ views! {
 
     /// `b < c` and its like. One that is fused with the jump after it is a branch too.
     Comparison [b: B, c: C] {
-        /// The bits of `c` if it is a constant inline int, or zero.
+        /// The bits of `c` if it is a constant inline int, or zero. Once it has met builtin objects, their method.
         integer: u64,
         distance: Distance,
         jumps_when: bool,
@@ -86,7 +86,8 @@ views! {
         /// Of the one class that the handler was chosen for.
         class_tag: u64,
         site: *const Site,
-        /// Where that class has the attribute: a field, an item of a named tuple, or a position in a dict.
+        /// Where that class has the attribute: an item of a named tuple, a position in a dict, or a field, of which
+        /// the low byte is the index and the high byte counts the words from the header.
         place: u16,
         /// The field is in `__slots__`.
         is_member: bool,
@@ -171,6 +172,8 @@ views! {
         distance: Distance,
         /// The body starts with an [`UnpackPair`] of the item.
         unpacks_pair: bool,
+        /// The body starts by taking the item apart into so many [`Listed`] targets, or else this is zero.
+        unpacks_row: u8,
     }
 
     /// The `return` of a plain function.

@@ -93,9 +93,9 @@ impl<'a> Keywords<'a> {
 
     /// A new dict, as `**kwargs` would hold.
     pub fn to_dict(self) -> PyResult<Ref<Dict>> {
-        let mut table = Table::with_capacity(self.names.len())?;
-        self.iter().try_for_each(|(name, value)| table.set_name(name, value.clone()))?;
-        Ok(Dict::from_table(table))
+        let dict = Dict::empty();
+        dict.table_mut().make_room(self.names.len())?;
+        self.iter().try_for_each(|(name, value)| dict.set_name(name, value)).map(|()| dict)
     }
 }
 

@@ -59,6 +59,12 @@ impl Def {
         }
     }
 
+    /// Whether each value is exactly of the class that declares this member.
+    #[inline(always)]
+    pub(crate) fn is_of_class_of<const N: usize>(&self, values: [&Value; N]) -> bool {
+        matches!(self.owner, Owner::Class(class) if values.iter().all(|value| value.has_class(class)))
+    }
+
     #[cold]
     pub(super) fn wrong_receiver(&self, this: Option<&Value>) -> PyErr {
         let (name, owner) = (self.name, self.owner.name());

@@ -1,13 +1,43 @@
 //! Where an instance keeps its members and attributes.
+//!
+//! A `__dict__` shows attributes in the order in which they were set. Inline ones are set in *runs* of increasing
+//! fields, and mostly in one. Until there is a dict, field 0 can hold an int with the [`Ages`] of the earlier runs.
 
 use std::cell::Cell;
 
-use super::IN_DICT;
+use super::{Header, IN_DICT};
 use crate::prelude::*;
 
 fn read(field: &Cell<Value>) -> Option<Value> {
     // SAFETY: cloning a value runs no other code.
     unsafe { &*field.as_ptr() }.bound()
+}
+
+/// Two bits for each of the first inline attributes: how many runs have started since it was set.
+#[derive(Clone, Copy)]
+struct Ages(i64);
+
+impl Ages {
+    const ATTRIBUTES: usize = 31;
+    const OLDEST: i64 = 3;
+
+    fn of(header: &Header) -> Self {
+        Self(header.field_cells().first().and_then(read).and_then(|ages| ages.as_small_int()).unwrap_or(0))
+    }
+
+    fn get(self, attribute: usize) -> i64 {
+        if attribute < Self::ATTRIBUTES { self.0 >> (2 * attribute) & Self::OLDEST } else { 0 }
+    }
+
+    /// Lets any inline field be set next. False if the ages cannot tell that.
+    fn start_run(header: &Header, first_inline: usize) -> bool {
+        let (before, fields) = (Self::of(header), header.field_cells());
+        let mut bound = fields.iter().skip(first_inline).enumerate().filter(|(_, field)| read(field).is_some());
+        let after = bound.try_fold(0, |ages, (at, _)| {
+            (at < Self::ATTRIBUTES && before.get(at) < Self::OLDEST).then(|| ages | (before.get(at) + 1) << (2 * at))
+        });
+        after.inspect(|_| header.filled.set(0)).map(|ages| fields[0].set(ages.into())).is_some()
+    }
 }
 
 impl Value {
@@ -41,9 +71,11 @@ impl Value {
             return dict.table().iter().map(|(key, value)| (key.clone(), value.clone())).collect();
         }
         let class = self.class();
-        let Some(heap_class) = class.heap() else { return Vec::new() };
-        let fields = (class.first_inline_field()..).map(|index| self.field(index));
-        heap_class.keys.borrow().iter().zip(fields).filter_map(|(key, value)| Some((key.into(), value?))).collect()
+        let (Some(heap_class), Some(header)) = (class.heap(), self.header()) else { return Vec::new() };
+        let (keys, ages) = (heap_class.keys.borrow(), Ages::of(header));
+        let attr = |at: usize| Some(((&keys[at]).into(), self.field(class.first_inline_field() + at)?));
+        let run = |age: i64| (0..keys.len()).filter(move |&at| ages.get(at) == age);
+        (0..=if ages.0 == 0 { 0 } else { Ages::OLDEST }).rev().flat_map(run).filter_map(attr).collect()
     }
 
     /// The `__dict__`, if the class gives its instances one. Attributes live in it from then on, which is slower.
@@ -91,7 +123,8 @@ impl Value {
         if header.filled.get() != IN_DICT
             && let Some(index) = class.inline_field(name).or_else(|| class.add_inline_field(name, header.fields.into()))
             && let Some(field) = header.field_cells().get(index)
-            && header.admit(index as u8, &read(field).unwrap_or_else(Self::empty), false)
+            && let admit = (|| header.admit(index as u8, &read(field).unwrap_or_else(Self::empty), false))
+            && (admit() || Ages::start_run(header, class.first_inline_field()) && admit())
         {
             field.set(value);
             return Ok(true);
@@ -105,6 +138,15 @@ impl Value {
         if let Some(dict) = self.existing_dict() {
             return dict.table_mut().remove_name(name);
         }
-        self.header()?.field_cells().get(self.class().inline_field(name)?)?.replace(Self::empty()).bound()
+        let (header, class) = (self.header()?, self.class());
+        let (index, fields) = (class.inline_field(name)?, header.field_cells());
+        let removed = fields.get(index)?.replace(Self::empty()).bound()?;
+        let (ages, at) = (Ages::of(header), index - class.first_inline_field());
+        if ages.get(at) > 0 {
+            fields[0].set((ages.0 & !(Ages::OLDEST << (2 * at))).into());
+        } else if index + 1 == usize::from(header.filled.get()) {
+            header.filled.set(index as u8);
+        }
+        Some(removed)
     }
 }

@@ -559,14 +559,10 @@ impl Type {
         self.instance_fields.set(self.instance_fields.get().max(fields.min(MAX_FIELDS) as u8));
     }
 
-    /// Gives new instances room for this many attributes beyond those of the bases.
+    /// Gives new instances room for this many attributes beyond those of `__base__`.
     pub fn expect_attributes(&self, count: usize) {
-        let Some(bases) = self.heap().map(|class| class.bases.get()) else { return };
-        let room = |base: &Ref<Self>| usize::from(base.instance_fields.get()).saturating_sub(base.first_inline_field());
-        let rooms = bases.iter().filter_map(Value::downcast).map(room);
-        // A mixin that assigns nothing has only the room that any class gets.
-        let inherited = rooms.clone().filter(|&room| room > UNDECLARED_ATTRIBUTES).sum::<usize>();
-        let count = count + rooms.fold(inherited, usize::max);
+        let Some(base) = self.base() else { return };
+        let count = count + usize::from(base.instance_fields.get()).saturating_sub(base.first_inline_field());
         self.size_instances(if count == 0 { UNDECLARED_ATTRIBUTES } else { count });
     }
 

@@ -80,6 +80,10 @@ inventory::collect!(ClassEntry);
 
 type Bulk = fn(&mut crate::Vm, &crate::Value, &mut crate::HeapVec<crate::Value>, usize) -> crate::PyResult<()>;
 
+type Item = fn(&crate::Value, i64) -> Option<crate::Value>;
+
+type Store = fn(&crate::Value, i64, &crate::Value) -> Option<()>;
+
 type Convert = fn(&mut crate::Vm, &crate::Value) -> crate::Step;
 
 /// What [`class!`](crate::class) is told about a builtin class. Nothing is inherited from the base.
@@ -94,6 +98,8 @@ pub struct ClassDef {
     pub(crate) lends_members: bool,
     pub(crate) bare_name: bool,
     pub(crate) length: Option<fn(&crate::Value) -> Option<usize>>,
+    pub(crate) item: Option<Item>,
+    pub(crate) store: Option<Store>,
     pub(crate) bulk: Option<Bulk>,
     pub(crate) steps: Option<Steps>,
     pub(crate) blank: Option<fn() -> crate::Value>,
@@ -117,6 +123,8 @@ impl ClassDef {
             lends_members: false,
             bare_name: false,
             length: None,
+            item: None,
+            store: None,
             bulk: None,
             steps: None,
             blank: None,
@@ -150,6 +158,17 @@ impl ClassDef {
     /// A shortcut to `__len__` of the class's own instances, which also decides their truth.
     pub const fn length(self, length: fn(&crate::Value) -> Option<usize>) -> Self {
         Self { length: Some(length), ..self }
+    }
+
+    /// A shortcut to `__getitem__` of the class's own instances, for an int. It gives `None` to leave a case to that
+    /// method, which must charge no step for the others.
+    pub const fn item(self, item: Item) -> Self {
+        Self { item: Some(item), ..self }
+    }
+
+    /// As [`Self::item`], for `__setitem__`.
+    pub const fn store(self, store: Store) -> Self {
+        Self { store: Some(store), ..self }
     }
 
     /// A shortcut to `__next__` of the class's own instances: it appends the next items, at most as many as its last

@@ -40,6 +40,7 @@ pub enum Kind {
     Str,
     Int,
     Float,
+    Bytes,
     Tuple,
     List,
     Dict,
@@ -116,8 +117,7 @@ pub(crate) struct Header {
     pub kind: Kind,
     flags: Cell<u8>,
     pub fields: u8,
-    /// Inline attributes are set in increasing order, which keeps their insertion order. This is the
-    /// first field that may still be set, or [`IN_DICT`].
+    /// The first inline field that may be set in the present run (see [`attributes`]), or [`IN_DICT`].
     pub filled: Cell<u8>,
     /// A `Ref<Type>`.
     class: UnsafeCell<StaticBits>,

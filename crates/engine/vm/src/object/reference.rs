@@ -68,6 +68,15 @@ impl<T: Payload> Ref<T> {
         unsafe { Self::exact_with_trailer(payload, 0) }
     }
 
+    /// As [`Self::new`], of another builtin class whose instances have the same payload and fields.
+    #[inline(always)]
+    pub(crate) fn of_sibling(class: &'static Class, payload: T) -> Self {
+        assert!(class.has_payload::<T>() && class.instance_fields.get() == T::FIELDS);
+        let tracked = T::TRACED || T::FIELDS > 0;
+        // SAFETY: the layout was checked, and there is no trailer to fill.
+        unsafe { Self::allocate(Ref::clone(class), class.instance_kind, T::FIELDS, tracked, 0, payload, 0) }
+    }
+
     /// A new object of `class`, which must have `T` as its payload.
     #[inline]
     pub fn with_class(class: &Ref<Type>, payload: T) -> PyResult<Self> {

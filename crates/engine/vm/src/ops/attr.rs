@@ -66,6 +66,17 @@ impl Vm {
         or_missing(self.start_lookup(object, name), object, name)
     }
 
+    /// As [`Self::start_get_attr`], once the cache has failed to tell.
+    pub(crate) fn start_uncached_attr(&mut self, object: &Value, name: &Ref<Str>) -> Step {
+        or_missing(self.start_by_hooks(object, name), object, name)
+    }
+
+    /// As [`Self::start_get_attr`], for an attribute that neither the object nor its class has.
+    pub(crate) fn start_absent_attr(&mut self, object: &Value, name: &Ref<Str>) -> Step {
+        let step = self.start_special(object, s!("__getattr__"), std::slice::from_ref(name.as_value()));
+        step.unwrap_or_else(|| Err(missing_attribute(object, name)))
+    }
+
     /// `object.name`, or `None` in place of an `AttributeError`.
     pub fn find_attr(&mut self, object: &Value, name: &Ref<Str>) -> PyResult<Option<Value>> {
         let step = self.start_find_attr(object, name);
@@ -80,9 +91,10 @@ impl Vm {
 
     /// Exhausted if the attribute is plainly absent; descriptors and hooks raise instead.
     fn start_lookup(&mut self, object: &Value, name: &Ref<Str>) -> Step {
-        if let Some(flow) = self.plain_attr(object, name) {
-            return Ok(flow);
-        }
+        self.plain_attr(object, name).map_or_else(|| self.start_by_hooks(object, name), Ok)
+    }
+
+    fn start_by_hooks(&mut self, object: &Value, name: &Ref<Str>) -> Step {
         let class = object.class();
         let hooks = class.hooks();
         let step = match hooks.getter {
@@ -302,11 +314,7 @@ resumable!(Fallback, "getattr_fallback");
 impl Sequel for Fallback {
     fn resume(self, vm: &mut Vm, outcome: Step) -> Step {
         let flow = IgnoreMissing.resume(vm, outcome)?;
-        if !flow.is_exhausted() {
-            return Ok(flow);
-        }
-        let step = vm.start_special(&self.object, s!("__getattr__"), &[(&self.name).into()]);
-        step.unwrap_or_else(|| Err(missing_attribute(&self.object, &self.name)))
+        if flow.is_exhausted() { vm.start_absent_attr(&self.object, &self.name) } else { Ok(flow) }
     }
 }
 

@@ -2,8 +2,11 @@
 
 use std::cmp::Ordering;
 
-use super::CompareOp;
-use crate::builtins::str::order_text;
+use super::{CompareOp, is_plain_method};
+use crate::builtins::bytes::Bytes;
+use crate::builtins::str::{order_text, same_text};
+use crate::heap::{WEAK_REFERENCE, Weak};
+use crate::native::{Def, Native};
 use crate::object::{Kind, Provider};
 use crate::prelude::*;
 
@@ -30,6 +33,7 @@ impl Ordered for CompareOp {
 /// Text or a tuple longer than this is compared by its own method, which charges for it.
 const QUICK_BYTES: usize = 4096;
 const QUICK_ITEMS: usize = 16;
+const QUICK_NESTED_ITEMS: usize = 64;
 
 #[inline(always)]
 pub(crate) fn relate<T: PartialOrd>(op: CompareOp, a: T, b: T) -> bool {
@@ -139,13 +143,24 @@ fn order_items<const MAY_NEST: bool>(left: &[Value], right: &[Value]) -> Option<
     (left.len().min(right.len()) <= QUICK_ITEMS).then(|| left.len().cmp(&right.len()))
 }
 
-/// The equality of two short sequences that hold no others.
+/// The equality of two short sequences. Tuples within them may have `spare` items in all.
 #[inline(always)]
-fn items_eq(left: &[Value], right: &[Value]) -> Option<bool> {
+fn items_eq(left: &[Value], right: &[Value], spare: &mut usize) -> Option<bool> {
+    #[inline(never)]
+    fn nested_eq(left: &Value, right: &Value, spare: &mut usize) -> Option<bool> {
+        let [a, b] = [left, right].map(|it| it.downcast::<Tuple>().filter(|_| it.hooks().equality == Provider::Tuple));
+        let (a, b) = a.zip(b)?;
+        *spare = spare.checked_sub(1 + a.len())?;
+        items_eq(a, b, spare)
+    }
     (left.len().min(right.len()) <= QUICK_ITEMS).then_some(())?;
     for (a, b) in left.iter().zip(right).filter(|(a, b)| !a.is(b)) {
-        (a.kind() != Kind::List && a.downcast::<Tuple>().is_none()).then_some(())?;
-        if !quick_eq(a, b)? {
+        let equal = match a.kind() {
+            Kind::List => None,
+            Kind::Tuple | Kind::Other if a.downcast::<Tuple>().is_some() => nested_eq(a, b, spare),
+            _ => quick_eq(a, b),
+        };
+        if !equal? {
             return Some(false);
         }
     }
@@ -158,11 +173,11 @@ fn differently_built_eq(left: &Value, right: &Value) -> Option<bool> {
         return inherited_eq(left, right);
     }
     if let (Some(a), Some(b)) = (left.exact::<Tuple>(), right.exact::<Tuple>()) {
-        return items_eq(a, b);
+        return items_eq(a, b, &mut { QUICK_NESTED_ITEMS });
     }
     if let (Some(a), Some(b)) = (left.exact::<List>(), right.exact::<List>()) {
         let (a, b) = (a.try_items()?, b.try_items()?);
-        return if a.len() == b.len() { items_eq(&a, &b) } else { Some(false) };
+        return if a.len() == b.len() { items_eq(&a, &b, &mut { QUICK_NESTED_ITEMS }) } else { Some(false) };
     }
     // Builtin types of different families are never equal.
     let family = |value: &Value| match value.kind() {
@@ -191,9 +206,26 @@ fn inherited_eq(left: &Value, right: &Value) -> Option<bool> {
             let (a, b) = (left.downcast::<Str>()?, right.downcast::<Str>()?);
             (a.byte_len().min(b.byte_len()) <= QUICK_BYTES).then(|| a.as_bytes() == b.as_bytes())
         }
-        (Provider::Tuple, Provider::Tuple) => items_eq(left.downcast::<Tuple>()?, right.downcast::<Tuple>()?),
+        (Provider::Bytes, Provider::Bytes) => {
+            let (a, b) = (left.downcast::<Bytes>()?, right.downcast::<Bytes>()?);
+            (a.len().min(b.len()) <= QUICK_BYTES).then(|| same_text(a, b))
+        }
+        (Provider::Tuple, Provider::Tuple) => {
+            items_eq(left.downcast::<Tuple>()?, right.downcast::<Tuple>()?, &mut { QUICK_NESTED_ITEMS })
+        }
+        (Provider::Weak, Provider::Weak) => weak_eq(left, right),
         _ => Some(left.is(right)),
     }
+}
+
+/// For references to objects that are equal only to themselves.
+#[inline(never)]
+fn weak_eq(left: &Value, right: &Value) -> Option<bool> {
+    let target = |weak: &Value| {
+        let target = weak.downcast::<Weak>().filter(|_| weak.is_instance(&WEAK_REFERENCE))?.get();
+        target.filter(|target| target.hooks().equality == Provider::Object)
+    };
+    Some(target(left)?.is(&target(right)?))
 }
 
 /// `left is right or left == right`, when that runs no Python code and takes little time.
@@ -277,8 +309,35 @@ impl Vm {
         quick_compare(op, left, right).map_or_else(|| self.try_compare(op, left, right, 0), |it| Ok(Flow::ready(it)))
     }
 
+    /// The builtin method that compares two objects of one builtin class, if that class has its own.
+    pub(crate) fn builtin_comparison(&mut self, op: CompareOp, left: &Value, right: &Value) -> Option<&'static Def> {
+        let def = self.lookup_special(left, spelling(op).1).filter(is_plain_method)?.exact::<Native>()?.def;
+        def.is_of_class_of([left, right]).then_some(def)
+    }
+
+    /// Goes on from what the method of an `attempt` gave.
+    #[inline(always)]
+    pub(crate) fn conclude_comparison(
+        &mut self,
+        flow: Flow,
+        op: CompareOp,
+        [left, right]: [&Value; 2],
+        attempt: u8,
+    ) -> Step {
+        if flow.is_paused() {
+            return self.suspend(Comparison { op, left: left.clone(), right: right.clone(), attempt });
+        }
+        if flow.is_not_implemented() { self.attempt_comparison(op, left, right, attempt + 1) } else { Ok(flow) }
+    }
+
+    #[inline(always)]
     pub(crate) fn try_compare(&mut self, op: CompareOp, left: &Value, right: &Value, first_attempt: u8) -> Step {
         self.charge(1)?;
+        self.attempt_comparison(op, left, right, first_attempt)
+    }
+
+    #[inline(never)]
+    fn attempt_comparison(&mut self, op: CompareOp, left: &Value, right: &Value, first_attempt: u8) -> Step {
         let (symbol, forward, mirrored) = spelling(op);
         let reflected_first = !left.has_class_of(right) && right.is_instance(&left.class());
         for attempt in first_attempt..2 {
@@ -289,12 +348,8 @@ impl Vm {
             };
             let Some(method) = self.lookup_special(this, name) else { continue };
             let flow = self.start_class_function(method, this, Args::new(std::slice::from_ref(other)))?;
-            if flow.is_paused() {
-                return self.suspend(Comparison { op, left: left.clone(), right: right.clone(), attempt });
-            }
-            let result = flow.value();
-            if !result.is_not_implemented() {
-                return Ok(Flow::ready(result));
+            if !flow.is_not_implemented() {
+                return self.conclude_comparison(flow, op, [left, right], attempt);
             }
         }
         match op {

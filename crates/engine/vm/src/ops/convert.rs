@@ -1,6 +1,7 @@
 //! Truth, length, and conversion to numbers and text.
 
 use crate::builtins::BUILTINS;
+use crate::builtins::bytes::Bytes;
 use crate::builtins::float::FLOAT;
 use crate::builtins::int::{INT, linear};
 use crate::builtins::set::Set;
@@ -15,6 +16,7 @@ pub(crate) fn quick_len(value: &Value) -> Option<usize> {
         Kind::Tuple => value.exact::<Tuple>().map(|tuple| tuple.len()),
         Kind::Dict => value.exact::<Dict>().map(|dict| dict.len()),
         Kind::Set => value.exact::<Set>().map(|set| set.len()),
+        Kind::Bytes => value.exact::<Bytes>().map(|bytes| bytes.len()),
         _ => None,
     }
 }
@@ -48,10 +50,20 @@ fn truth_of_object(value: &Value) -> Option<bool> {
     known_len(value).map(|len| len != 0).or_else(by_class)
 }
 
-/// The length of a core container, or of one whose class declares a shortcut.
+/// The length of a core container, of one that inherits its length, or of one whose class declares a shortcut.
 #[inline(always)]
-fn known_len(value: &Value) -> Option<usize> {
-    quick_len(value).or_else(|| (value.kind() == Kind::Other).then(|| value.class().def()?.length?(value))?)
+pub(crate) fn known_len(value: &Value) -> Option<usize> {
+    if value.kind() != Kind::Other {
+        return quick_len(value);
+    }
+    match value.hooks().length {
+        Kind::List => value.downcast::<List>().map(|list| list.len()),
+        Kind::Str => value.downcast::<Str>().map(|text| text.len()),
+        Kind::Tuple => value.downcast::<Tuple>().map(|tuple| tuple.len()),
+        Kind::Dict => value.downcast::<Dict>().map(|dict| dict.len()),
+        Kind::Set => value.downcast::<Set>().map(|set| set.len()),
+        _ => value.builtin_class()?.length?(value),
+    }
 }
 
 /// Checks what a special method returned.

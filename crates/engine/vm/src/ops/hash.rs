@@ -1,14 +1,16 @@
 //! Hashing. Numbers and tuples hash as in CPython, so sets of them iterate in the same order.
 
+use crate::builtins::bytes::Bytes;
 use crate::builtins::object::OBJECT;
 use crate::builtins::tuple::TUPLE;
-use crate::heap::heap;
-use crate::object::Provider;
+use crate::heap::{WEAK_REFERENCE, Weak, heap};
+use crate::object::{Kind, Provider};
 use crate::prelude::*;
 
 pub const HASH_MODULUS: u64 = (1 << 61) - 1;
 const NONE_HASH: i64 = 0xfca8_6420;
 const QUICK_ITEMS: usize = 16;
+const QUICK_DEPTH: u8 = 4;
 
 fn not_minus_one(hash: i64) -> i64 {
     if hash == -1 { -2 } else { hash }
@@ -50,30 +52,46 @@ fn hash_atom(value: &Value) -> Option<i64> {
 #[inline(always)]
 pub fn quick_hash(value: &Value) -> Option<i64> {
     #[inline(never)]
-    fn of_items(items: &[Value]) -> Option<i64> {
-        quick_hash_of_items(items)
+    fn of_tuple(tuple: &Tuple) -> Option<i64> {
+        hash_tuple(tuple, QUICK_DEPTH)
     }
     match hash_atom(value) {
-        None if let Some(items) = Tuple::items_if_counted(value) => of_items(items),
-        None => hash_rare(value),
+        None if let Some(tuple) = value.exact::<Tuple>() => of_tuple(tuple),
+        None if value.kind() == Kind::Instance && value.hooks().hash == Provider::Custom => None,
+        None => hash_rare(value, QUICK_DEPTH),
         known => known,
     }
 }
 
-/// Of a float, or of an object that leaves its hash to a builtin. A tuple has to be flat.
+/// Tuples within it may nest to `depth`.
+#[inline(always)]
+fn hash_tuple(tuple: &Tuple, depth: u8) -> Option<i64> {
+    tuple.known_hash().or_else(|| hash_few(tuple, depth).inspect(|&hash| tuple.keep_hash(hash)))
+}
+
+#[inline(always)]
+fn hash_few(items: &[Value], depth: u8) -> Option<i64> {
+    (items.len() <= QUICK_ITEMS).then_some(())?;
+    hash_items(items, |item| hash_atom(item).or_else(|| hash_rare(item, depth)).ok_or(())).ok()
+}
+
+/// Of a float, or of an object that leaves its hash to a builtin.
 #[inline(never)]
-fn hash_rare(value: &Value) -> Option<i64> {
-    let of_number = |value: &Value| montane_num::hash::of_f64(value.as_inline_float()?);
+fn hash_rare(value: &Value, depth: u8) -> Option<i64> {
     if value.is_inline() {
-        return of_number(value);
+        return montane_num::hash::of_f64(value.as_inline_float()?);
     }
     match value.hooks().hash {
         Provider::Object => value.issued_id().map(hash_id),
         Provider::Int => value.as_i64().map(hash_int),
         Provider::Str => value.downcast::<Str>().map(|text| text.hash()),
-        Provider::Tuple => {
-            let items = value.downcast::<Tuple>().filter(|items| items.len() <= QUICK_ITEMS)?;
-            hash_items(items, |item| hash_atom(item).or_else(|| of_number(item)).ok_or(())).ok()
+        Provider::Bytes => value.downcast::<Bytes>().map(|bytes| bytes.hash()),
+        Provider::Tuple => hash_tuple(value.downcast::<Tuple>()?, depth.checked_sub(1)?),
+        Provider::Weak => {
+            let weak = value.downcast::<Weak>().filter(|_| value.is_instance(&WEAK_REFERENCE))?;
+            let hash = weak.hash.get().or_else(|| hash_rare(&weak.get()?, depth.checked_sub(1)?))?;
+            weak.hash.set(Some(hash));
+            Some(hash)
         }
         Provider::Custom => None,
     }
@@ -82,8 +100,7 @@ fn hash_rare(value: &Value) -> Option<i64> {
 /// The hash that a tuple of these items has, when that runs no Python code and takes little time.
 #[inline(always)]
 pub fn quick_hash_of_items(items: &[Value]) -> Option<i64> {
-    (items.len() <= QUICK_ITEMS).then_some(())?;
-    hash_items(items, |item| hash_atom(item).or_else(|| hash_rare(item)).ok_or(())).ok()
+    hash_few(items, QUICK_DEPTH)
 }
 
 fn hash_id(id: u64) -> i64 {
@@ -157,13 +174,18 @@ impl ObjectHash {
 #[members(TUPLE)]
 impl TupleHash {
     fn __hash__(vm: &mut Vm, this: &Ref<Tuple>) -> PyResult<i64> {
-        vm.charge(1 + this.len())?;
-        let long = this.as_value().counted_header().filter(|_| this.len() > QUICK_ITEMS);
-        if let Some(hash) = long.and_then(|header| heap().side.kept_hash(header)) {
+        if let Some(hash) = this.known_hash() {
             return Ok(hash);
         }
-        let hash = hash_items(this, |item| vm.hash(item))?;
-        long.inspect(|header| heap().side.keep_hash(header, hash));
-        Ok(hash)
+        // No dump holds the hash. So that a load changes no count of steps, a short tuple keeps only one that cost none.
+        let before = vm.steps_taken();
+        heap().note_work(size_of_val(&this[..]));
+        match hash_items(this, |item| vm.hash(item)) {
+            Ok(hash) if vm.steps_taken() == before || this.len() > QUICK_ITEMS => {
+                this.keep_hash(hash);
+                Ok(hash)
+            }
+            outcome => vm.charge(1 + this.len()).and(outcome),
+        }
     }
 }

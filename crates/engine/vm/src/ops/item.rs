@@ -2,9 +2,9 @@
 
 use super::convert::quick_len;
 use super::{quick_eq, quick_hash};
-use crate::builtins::bytearray::ByteArray;
 use crate::builtins::bytes::Bytes;
 use crate::builtins::class::TYPE;
+use crate::builtins::dict::methods::missing_key;
 use crate::builtins::sequence::index_sized;
 use crate::builtins::set::{FROZEN_SET, Set};
 use crate::builtins::slice::Slice;
@@ -63,18 +63,36 @@ fn quick_entry(object: &Value, key: &Value) -> Option<Value> {
             .into(),
         );
     }
-    if let Some(bytes) = object.exact::<Bytes>() {
-        return bytes.get(position(key.as_small_int()?, bytes.len())).map(|&byte| byte.into());
-    }
-    if let Some(bytes) = object.exact::<ByteArray>() {
-        return bytes.get(position(key.as_small_int()?, bytes.len())).map(Value::from);
+    if let Some(item) = declared_item(object, key) {
+        return Some(item);
     }
     if let Some(items) = plain_items(object) {
         return items.get(position(key.as_small_int()?, items.len())).cloned();
     }
+    if let Some(list) = plain_list(object) {
+        return list.get(position(key.as_small_int()?, list.len()));
+    }
     let dict = plain_entries(object)?;
     let table = dict.table();
     table.value_at(table.quick_find(key, quick_hash(key)?)??).cloned()
+}
+
+/// See [`ClassDef::item`].
+#[inline(always)]
+pub(crate) fn declared_item(object: &Value, key: &Value) -> Option<Value> {
+    object.builtin_class()?.item?(object, key.as_small_int()?)
+}
+
+/// See [`ClassDef::store`].
+#[inline(always)]
+pub(crate) fn declared_store(object: &Value, key: &Value, value: &Value) -> Option<()> {
+    object.builtin_class()?.store?(object, key.as_small_int()?, value)
+}
+
+/// A list whose class leaves subscripts and iteration to `list`.
+#[inline]
+pub(crate) fn plain_list(object: &Value) -> Option<&Ref<List>> {
+    object.downcast().filter(|_| object.hooks().plain_list)
 }
 
 /// The items of a tuple whose class leaves subscripts and iteration to `tuple`, as a named tuple's does.
@@ -175,8 +193,7 @@ impl Vm {
             Some(index) => Some((if index < 0 { index + len as i64 } else { index }).clamp(0, len as i64) as usize),
             None => bound.is_none().then_some(default),
         };
-        let len = quick_len(object).or_else(|| object.exact::<Bytes>().map(|bytes| bytes.len()));
-        let range = len.and_then(|len| Some(bound(start, 0, len)?..bound(stop, len, len)?));
+        let range = quick_len(object).and_then(|len| Some(bound(start, 0, len)?..bound(stop, len, len)?));
         let Some(range) = range.filter(|_| !matches!(object.kind(), Kind::Dict | Kind::Set)) else {
             return self.start_get_item(object, Slice::new(start.clone(), stop.clone(), Value::none()).as_value());
         };
@@ -211,12 +228,8 @@ impl Vm {
         if let Some(list) = object.exact::<List>() {
             return List::start_assign(self, list, key, value);
         }
-        if let Some(bytes) = object.exact::<ByteArray>()
-            && let Some(at) =
-                key.as_small_int().map(|index| position(index, bytes.len())).filter(|&at| at < bytes.len())
-            && let Some(Ok(byte)) = value.as_small_int().map(u8::try_from)
-        {
-            return bytes.modify(|bytes| bytes[at] = byte).map(Flow::ready);
+        if declared_store(object, key, &value).is_some() {
+            return Ok(Flow::ready(()));
         }
         let step = self.start_special(object, s!("__setitem__"), &[key.clone(), value]);
         step.map(|step| self.keeping(step, object)).unwrap_or_else(|| {
@@ -227,6 +240,9 @@ impl Vm {
 
     /// `del object[key]`
     pub fn start_delete_item(&mut self, object: &Value, key: &Value) -> Step {
+        if let Some(dict) = object.exact::<Dict>() {
+            return dict.remove(self, key)?.map(|_| Flow::ready(())).ok_or_else(|| missing_key(key));
+        }
         self.start_special(object, s!("__delitem__"), std::slice::from_ref(key)).unwrap_or_else(|| {
             let verb = if self.is_position_in(object, key)? { "doesn't" } else { "does not" };
             Err(type_error!("'{}' object {verb} support item deletion", object.type_name()))

@@ -2,15 +2,15 @@
 
 use std::cell::Cell;
 
-use super::{quick_len, quick_next};
+use super::{plain_items, plain_list, quick_len, quick_next};
 use crate::builtins::BUILTINS;
 use crate::builtins::dict::iterator::{DictIter, Part};
-use crate::builtins::dict::view::{DICT_ITEMS, DICT_VALUES, View};
+use crate::builtins::dict::view::{DICT_ITEMS, DICT_KEYS, DICT_VALUES, View};
 use crate::builtins::generator::{Generator, Resume};
 use crate::builtins::iterators::{Enumerate, Zip, extend_directly};
 use crate::builtins::list::ListIter;
 use crate::builtins::range::{Range, RangeIter};
-use crate::builtins::set::SetIter;
+use crate::builtins::set::{FROZEN_SET, SetIter};
 use crate::builtins::tuple::TupleIter;
 use crate::object::{Kind, NativeNext};
 use crate::prelude::*;
@@ -33,13 +33,18 @@ pub(crate) fn quick_iter(iterable: &Value) -> Option<Value> {
         Kind::Str => TextIterator::of_str(iterable.exact()?).ok().map(Value::from),
         Kind::Dict => DictIter::new(iterable.exact()?, Part::Keys, false).ok().map(Value::from),
         Kind::Set => Some(SetIter::new(iterable.exact()?).into()),
-        Kind::Other if iterable.has_class(&DICT_ITEMS) || iterable.has_class(&DICT_VALUES) => {
+        Kind::Other if [&DICT_ITEMS, &DICT_VALUES, &DICT_KEYS].iter().any(|view| iterable.has_class(view)) => {
             let view = iterable.downcast::<View>()?;
             DictIter::new(&view.dict, view.part, false).ok().map(Value::from)
         }
+        Kind::Other if iterable.has_class(&FROZEN_SET) => Some(SetIter::new(iterable.downcast()?).into()),
+        Kind::Other if let Some(list) = plain_list(iterable) => Some(ListIter::new(list.clone()).into()),
+        Kind::Other if plain_items(iterable).is_some() => {
+            Some(TupleIter::new(iterable.downcast::<Tuple>()?.clone()).into())
+        }
         Kind::Other => {
             let is_counter = iterable.exact::<Enumerate>().is_some() || iterable.exact::<Zip>().is_some();
-            (is_counter || iterable.class().def()?.steps.is_some()).then(|| iterable.clone())
+            (is_counter || iterable.builtin_class()?.steps.is_some()).then(|| iterable.clone())
         }
         _ => None,
     }

@@ -33,11 +33,17 @@ fn spelling(op: BinaryOp) -> Spelling {
     )
 }
 
-/// The builtin sequence that a value is. Their `+` and `*` return `NotImplemented`, and leave the message to us.
+/// The builtin sequence that a value is. The messages for their `+` and `*` are ours to give.
 fn sequence_name(value: &Value) -> Option<&'static str> {
     let name = value.class().payload_class().def()?.name;
     matches!(name, "str" | "list" | "tuple" | "bytes" | "bytearray" | "collections.deque" | "array.array")
         .then(|| name.trim_start_matches("collections."))
+}
+
+/// Whether the method repeats a builtin sequence. That raises its own error for a count that is no integer.
+#[inline]
+pub(crate) fn is_repetition(op: BinaryOp, method: &Value, this: &Value) -> bool {
+    op == BinaryOp::Mul && method.kind() == Kind::Native && sequence_name(this).is_some()
 }
 
 /// For `*=` on one of these, CPython does not try to repeat the other operand.
@@ -65,8 +71,9 @@ fn unsupported(op: BinaryOp, in_place: bool, left: &Value, right: &Value) -> PyE
 
 /// Whether `right` is sure not to get to go first, as a subclass does, and any class against a builtin sequence.
 #[inline(always)]
-pub(crate) fn defers(left: &Value, right: &Value) -> bool {
-    let may_lead = || right.is_instance(&left.class()) || sequence_name(left).is_some();
+pub(crate) fn defers(op: BinaryOp, left: &Value, right: &Value) -> bool {
+    let joins = matches!(op, BinaryOp::Add | BinaryOp::Mul);
+    let may_lead = || right.is_instance(&left.class()) || joins && sequence_name(left).is_some();
     !right.is_counted() || right.kind().is_core() || left.has_class_of(right) || !may_lead()
 }
 
@@ -195,7 +202,7 @@ impl Vm {
             _ => {}
         }
         let (names, is_same_class) = (spelling(op), left.has_class_of(right));
-        let order = if defers(left, right) { Order::ForwardFirst } else { order_of(op, in_place, left, right) };
+        let order = if defers(op, left, right) { Order::ForwardFirst } else { order_of(op, in_place, left, right) };
         // An inline value declines every object that has no payload.
         let first_attempt =
             if left.is_inline() && right.kind() == Kind::Instance { first_attempt.max(2) } else { first_attempt };
@@ -208,6 +215,9 @@ impl Vm {
                 _ => (names.reflected, right, left),
             };
             let Some(method) = self.lookup_special(this, name) else { continue };
+            if other.as_small_int().is_none() && is_repetition(op, &method, this) && !self.has_index(other) {
+                continue;
+            }
             let flow = self.start_class_function(method, this, Args::new(std::slice::from_ref(other)))?;
             if !flow.is_not_implemented() {
                 return self.conclude_operator(flow, op, in_place, [left, right], attempt);

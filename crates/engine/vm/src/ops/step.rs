@@ -233,7 +233,7 @@ impl Cursor for AnyCursor {
 
 /// The next item, if it is at hand. `None` also at the end, and then nothing is consumed.
 #[inline(always)]
-pub(crate) fn quick_next(iterator: &Value) -> Option<Value> {
+pub fn quick_next(iterator: &Value) -> Option<Value> {
     if let Next::Item(item) = AnyCursor::step::<true>(iterator) { Some(Value::clone(&item)) } else { None }
 }
 
@@ -245,7 +245,7 @@ pub(crate) fn has_quick_next(iterator: &Value) -> bool {
 
 /// Whether a cursor can tell that nothing is left.
 #[inline]
-pub(crate) fn is_at_end(iterator: &Value) -> bool {
+pub fn is_at_end(iterator: &Value) -> bool {
     matches!(AnyCursor::step::<false>(iterator), Next::End)
 }
 

@@ -50,14 +50,14 @@ impl Context {
         Self::holding(self.values.get())
     }
 
+    #[inline]
     fn get(&self, vm: &mut Vm, key: &Value) -> PyResult<Option<Value>> {
         if key.exact::<Variable>().is_none() {
             return Err(type_error!("a ContextVar key was expected, got {}", vm.repr(key)?));
         }
         // Few programs have more than a few variables, and finding one by identity saves hashing it.
         let values = self.values.get();
-        let early =
-            (0..4).find_map(|at| Some(values.table().entry_at(at).filter(|entry| entry.key.is(key))?.value.clone()));
+        let early = Some(values.table()).and_then(|table| (0..4).find_map(|at| table.value_if_at(at, key)).cloned());
         early.map_or_else(|| values.get(vm, key), |value| Ok(Some(value)))
     }
 
@@ -180,6 +180,7 @@ impl Variable {
     }
 
     /// The value in the current context, whatever the default.
+    #[inline]
     pub fn get(vm: &mut Vm, this: &Ref<Self>) -> PyResult<Option<Value>> {
         vm.state::<Contexts>().current.get().map_or(Ok(None), |context| context.get(vm, this.as_value()))
     }

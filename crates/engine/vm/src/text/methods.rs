@@ -278,17 +278,17 @@ macro_rules! text_methods {
 
             /// Return whether it has cased characters, and all are lowercase.
             fn islower(vm: &mut Vm, this: $text<'_>) -> PyResult<bool> {
-                vm.charge(this.len() / 8).map(|()| case::is_all(&this, this.alphabet, unicode::is_lower))
+                this.holds(vm, |text| case::is_all(text, unicode::is_lower))
             }
 
             /// Return whether it has cased characters, and all are uppercase.
             fn isupper(vm: &mut Vm, this: $text<'_>) -> PyResult<bool> {
-                vm.charge(this.len() / 8).map(|()| case::is_all(&this, this.alphabet, unicode::is_upper))
+                this.holds(vm, |text| case::is_all(text, unicode::is_upper))
             }
 
             /// Return whether it has words, and only the first letter of each is a capital.
             fn istitle(vm: &mut Vm, this: $text<'_>) -> PyResult<bool> {
-                vm.charge(this.len() / 8).map(|()| case::is_title(&this, this.alphabet))
+                this.holds(vm, case::is_title)
             }
         }
     )*};

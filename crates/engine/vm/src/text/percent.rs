@@ -2,13 +2,17 @@
 
 use montane_text::format::percent::{Count, Scanner};
 use montane_text::format::{Align, Spec};
-use montane_text::{Alphabet, utf8};
+use montane_text::{Alphabet, number, utf8};
 
 use super::{Text, USUAL_GROWTH, count_or, invalid};
+use crate::budget::BYTES_PER_STEP;
 use crate::builtins::bytes::{Buffer, Bytes, bytes_by_protocol};
 use crate::builtins::format::{code_point, make_room, write_int};
 use crate::builtins::int::INT;
 use crate::prelude::*;
+
+/// The session keeps a buffer of at most this size for the next time.
+const KEPT_BYTES: usize = 1024;
 
 /// The values that directives take in turn.
 struct Arguments<'a> {
@@ -41,12 +45,19 @@ pub(super) fn format(vm: &mut Vm, template: &Text<'_>, values: &Value) -> PyResu
     };
     let mut arguments =
         Arguments { positional: tuple.map_or(std::slice::from_ref(values), |items| items), keyed: None };
-    let (mut scanner, mut out) = (Scanner::new(template), Vec::new());
+    let (mut scanner, mut out) = (Scanner::new(template), std::mem::take(&mut vm.scratch));
+    out.clear();
     out.grow(template.len() + USUAL_GROWTH)?;
     vm.charge(template.len() / 8)?;
     while scanner.copy_literal(&mut out) {
         vm.charge(2)?;
         reserve(out.len())?;
+        if let ([letter, ..], [value, others @ ..], true) = (scanner.rest(), arguments.positional, template.is_str())
+            && write_plainly(&mut out, *letter, value)
+        {
+            (scanner, arguments.positional) = (Scanner::new(&scanner.rest()[1..]), others);
+            continue;
+        }
         if scanner.has_key() {
             if !is_mapping() {
                 return Err(type_error!("format requires a mapping"));
@@ -79,7 +90,22 @@ pub(super) fn format(vm: &mut Vm, template: &Text<'_>, values: &Value) -> PyResu
         let kind = if template.is_str() { "string" } else { "bytes" };
         return Err(type_error!("not all arguments converted during {kind} formatting"));
     }
-    if out == **template { template.unchanged() } else { template.make(&out) }
+    let result = if out == **template { template.unchanged() } else { template.make(&out) };
+    if out.capacity() <= KEPT_BYTES {
+        vm.scratch = out;
+    }
+    result
+}
+
+/// A bare `%s` or `%d`, of a small int or a short string. False for any other directive.
+#[inline(always)]
+fn write_plainly(out: &mut Vec<u8>, letter: u8, value: &Value) -> bool {
+    match (letter, value.as_small_int(), value.exact::<Str>()) {
+        (b's' | b'd', Some(int), _) => number::write_i64(out, int),
+        (b's', _, Some(text)) if text.byte_len() < BYTES_PER_STEP => out.extend_from_slice(text.as_bytes()),
+        _ => return false,
+    }
+    true
 }
 
 /// Returns whether the directive's conversion exists.

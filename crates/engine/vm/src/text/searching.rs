@@ -120,10 +120,9 @@ impl Text<'_> {
     pub(super) fn remove_affix(&self, vm: &mut Vm, side: Side, affix: &Value) -> PyResult<Value> {
         let which = if side == Side::Left { "prefix" } else { "suffix" };
         let affix = self.operand(vm, affix, ["remove", which, "() argument must be str"])?;
-        vm.charge_bytes(self.len())?;
-        self.piece(
-            if side == Side::Left { self.strip_prefix(&*affix) } else { self.strip_suffix(&*affix) }.unwrap_or(self),
-        )
+        let kept = if side == Side::Left { self.strip_prefix(&*affix) } else { self.strip_suffix(&*affix) };
+        vm.charge_bytes(if kept.is_some() || !self.is_exact() { self.len() } else { affix.len() })?;
+        self.piece(kept.unwrap_or(self))
     }
 
     pub(crate) fn replace(&self, vm: &mut Vm, old: &[u8], new: &[u8], limit: i64) -> PyResult<Value> {

@@ -8,6 +8,7 @@ use montane_text::{Alphabet, utf8};
 use super::subject::{Text, count_or};
 use crate::builtins::bytes::Buffer;
 use crate::builtins::iterators::reduce_at;
+use crate::builtins::sequence::signed_repetitions;
 use crate::builtins::slice::{Slice, Span};
 use crate::ops::step::{Cursor, Next};
 use crate::prelude::*;
@@ -117,7 +118,7 @@ impl Text<'_> {
     }
 
     pub(crate) fn times(&self, vm: &mut Vm, count: &Value) -> PyResult<Value> {
-        let Some(count) = index_value(vm, count, &exc::OVERFLOW_ERROR)? else { return Ok(Value::not_implemented()) };
+        let count = signed_repetitions(vm, count)?;
         if count == 1 || self.is_empty() {
             return self.unchanged();
         }

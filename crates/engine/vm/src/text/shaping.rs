@@ -1,5 +1,6 @@
 //! Padding, case and the classes of characters.
 
+use montane_text::Chars;
 use montane_text::case::{self, Change};
 use montane_text::format::Align;
 use montane_text::{Alphabet, search};
@@ -102,12 +103,14 @@ impl Text<'_> {
     /// Whether there are characters, and all have the property.
     #[inline(always)]
     pub(crate) fn is_all(&self, vm: &mut Vm, property: impl Fn(u32) -> bool) -> PyResult<bool> {
-        let mut rest = &**self;
-        while let Some((point, len)) = self.alphabet.first(rest)
-            && self.alphabet.has(point, &property)
-        {
-            rest = &rest[len..];
-        }
-        vm.charge((self.len() - rest.len()) / 8).map(|()| rest.is_empty() && !self.is_empty())
+        self.holds(vm, |text| !self.is_empty() && text.all(|point| self.alphabet.has(point, &property)))
+    }
+
+    /// Makes a test, and pays for the characters that it has looked at.
+    #[inline(always)]
+    pub(crate) fn holds(&self, vm: &mut Vm, test: impl FnOnce(&mut Chars<'_>) -> bool) -> PyResult<bool> {
+        let mut text = self.alphabet.chars(self);
+        let holds = test(&mut text);
+        vm.charge((self.len() - text.rest.len()) / 8).map(|()| holds)
     }
 }

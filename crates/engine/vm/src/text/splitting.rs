@@ -75,7 +75,8 @@ impl Text<'_> {
                 search::strip_set(self, &set, self.alphabet, ends)
             }
         };
-        vm.charge((self.len() - kept.len()) / 4 + kept.len() / 64)?;
+        let stripped = self.len() - kept.len();
+        vm.charge(stripped / 4 + if stripped > 0 || !self.is_exact() { kept.len() / 64 } else { 0 })?;
         self.piece(&self[kept])
     }
 

@@ -6,9 +6,9 @@ use montane_text::Alphabet;
 
 use super::Filler;
 use crate::builtins::bytearray::ByteArray;
-use crate::builtins::bytes::{BYTES, Buffer, Bytes, copy_of};
-use crate::builtins::str::STR;
+use crate::builtins::bytes::{Buffer, Bytes, copy_of};
 use crate::native::{FromValue, Site};
+use crate::object::Kind;
 use crate::prelude::*;
 
 #[derive(Clone, Copy)]
@@ -135,11 +135,16 @@ impl<'a> Text<'a> {
         }
     }
 
+    /// Whether it is exactly a `str` or a `bytes`.
+    #[inline(always)]
+    pub fn is_exact(&self) -> bool {
+        matches!(self.value.kind(), Kind::Str | Kind::Bytes)
+    }
+
     /// The receiver as a result: itself if it is exact and immutable, else a copy.
     #[inline(always)]
     pub fn unchanged(&self) -> PyResult<Value> {
-        let is_exact = self.value.has_class(if self.is_str() { &STR } else { &BYTES });
-        if is_exact { Ok(self.value.clone()) } else { self.make(self) }
+        if self.is_exact() { Ok(self.value.clone()) } else { self.make(self) }
     }
 
     /// A result that is a part of the receiver.

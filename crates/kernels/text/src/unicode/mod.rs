@@ -155,6 +155,10 @@ pub fn decomposition(point: u32) -> Option<(&'static str, &'static [u32])> {
 
 /// `str.isidentifier`.
 pub fn is_identifier(text: &[u8]) -> bool {
-    let mut points = crate::utf8::code_points(text);
+    spells_identifier(&mut crate::utf8::code_points(text))
+}
+
+#[inline]
+pub fn spells_identifier(points: &mut impl Iterator<Item = u32>) -> bool {
     points.next().is_some_and(is_identifier_start) && points.all(is_identifier_continue)
 }

@@ -39,11 +39,15 @@ pub fn is_space(text: &[u8], alphabet: Alphabet) -> bool {
 }
 
 pub fn is_lower(text: &[u8], alphabet: Alphabet) -> bool {
-    case::is_all(text, alphabet, unicode::is_lower)
+    case::is_all(&mut alphabet.chars(text), unicode::is_lower)
 }
 
 pub fn is_upper(text: &[u8], alphabet: Alphabet) -> bool {
-    case::is_all(text, alphabet, unicode::is_upper)
+    case::is_all(&mut alphabet.chars(text), unicode::is_upper)
+}
+
+pub fn is_title(text: &[u8], alphabet: Alphabet) -> bool {
+    case::is_title(&mut alphabet.chars(text))
 }
 
 /// The part of the first string between the row's two indices, and the index at which it starts. It is `None` if they

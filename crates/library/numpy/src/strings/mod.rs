@@ -10,7 +10,7 @@ mod rows;
 use std::cmp::Ordering;
 
 use montane_text::search::Ends;
-use montane_text::{case, unicode};
+use montane_text::unicode;
 use resolve::{Output, Recipe};
 use rows::Call;
 
@@ -53,7 +53,7 @@ string_ufuncs! {
     ISSPACE isspace("s") -> 1 Output::Truth => inspect::whole(call, "isspace", inspect::is_space);
     ISLOWER islower("s") -> 1 Output::Truth => inspect::whole(call, "islower", inspect::is_lower);
     ISUPPER isupper("s") -> 1 Output::Truth => inspect::whole(call, "isupper", inspect::is_upper);
-    ISTITLE istitle("s") -> 1 Output::Truth => inspect::whole(call, "istitle", case::is_title);
+    ISTITLE istitle("s") -> 1 Output::Truth => inspect::whole(call, "istitle", inspect::is_title);
     FIND find("ssii") -> 1 Output::Integer => inspect::find(call, "find");
     RFIND rfind("ssii") -> 1 Output::Integer => inspect::find(call, "rfind");
     INDEX index("ssii") -> 1 Output::Integer => inspect::find(call, "index");

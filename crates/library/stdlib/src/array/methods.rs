@@ -68,8 +68,9 @@ impl Array {
     }
 
     /// The bytes of the array repeated, or `None` if `count` is no integer.
-    fn repeated(&self, vm: &mut Vm, count: &Value) -> PyResult<Option<Ref<ByteArray>>> {
-        Ok(vm.call_method(self.memory.as_value(), s!("__mul__"), std::slice::from_ref(count))?.into_ref().ok())
+    fn repeated(&self, vm: &mut Vm, count: &Value) -> PyResult<Ref<ByteArray>> {
+        let repeated = vm.call_method(self.memory.as_value(), s!("__mul__"), std::slice::from_ref(count))?;
+        repeated.into_ref().map_err(|_| system_error!("expected a bytearray"))
     }
 }
 
@@ -209,13 +210,11 @@ impl ArrayMethods {
 
     #[alias("__rmul__")]
     fn __mul__(vm: &mut Vm, this: &Ref<Array>, value: &Value) -> PyResult<Value> {
-        Ok(this
-            .repeated(vm, value)?
-            .map_or(Value::not_implemented(), |memory| Ref::new(Array { code: this.code, memory }).into()))
+        Ok(Ref::new(Array { code: this.code, memory: this.repeated(vm, value)? }).into())
     }
 
     fn __imul__(vm: &mut Vm, this: &Ref<Array>, value: &Value) -> PyResult<Value> {
-        let Some(repeated) = this.repeated(vm, value)? else { return Ok(Value::not_implemented()) };
+        let repeated = this.repeated(vm, value)?;
         this.resizable()?.splice(vm, 0..usize::MAX, &repeated.read()).map(|()| this.into())
     }
 

@@ -28,8 +28,40 @@ struct ArrayIterator {
     index: Cell<usize>,
 }
 
-class!(ARRAY: Array = ClassDef::new("array.array").subclassable().weak().sequence());
+class!(ARRAY: Array = ClassDef::new("array.array").length(|this| Some(this.exact::<Array>()?.len())).item(|this, index| this.exact::<Array>()?.number(index)).store(|this, index, value| this.exact::<Array>()?.set_number(index, value)).subclassable().weak().sequence());
 class!(ARRAY_ITERATOR: ArrayIterator = ClassDef::new("array.arrayiterator").hidden());
+
+/// Declares the direct ways to an item, given the type that each code stands for.
+macro_rules! numbers {
+    ($($ints:pat => $int:ty),*; $($floats:pat => $float:ty),*) => {
+        impl Array {
+            /// The number at a Python index.
+            #[inline]
+            fn number(&self, index: i64) -> Option<Value> {
+                Some(match self.code {
+                    $($ints => Value::int(<$int>::from_le_bytes(self.memory.packed_item(index)?).try_into().ok()?),)*
+                    $($floats => Value::float(<$float>::from_le_bytes(self.memory.packed_item(index)?).into()),)*
+                    _ => return None,
+                })
+            }
+
+            /// Stores a number that needs no conversion.
+            #[inline]
+            fn set_number(&self, index: i64, value: &Value) -> Option<()> {
+                match self.code {
+                    $($ints => self.memory.set_packed_item(index, <$int>::try_from(value.as_small_int()?).ok()?.to_le_bytes()),)*
+                    $($floats => self.memory.set_packed_item(index, (value.as_float()? as $float).to_le_bytes()),)*
+                    _ => None,
+                }
+            }
+        }
+    };
+}
+
+numbers!(
+    b'b' => i8, b'B' => u8, b'h' => i16, b'H' => u16, b'i' => i32, b'I' => u32, b'l' | b'q' => i64, b'L' | b'Q' => u64;
+    b'f' => f32, b'd' => f64
+);
 
 impl Array {
     fn is_valid(&self) -> bool {
@@ -53,7 +85,7 @@ impl Array {
 
     #[inline]
     fn len(&self) -> usize {
-        self.memory.len() / self.item_size()
+        self.memory.len() >> self.item_size().ilog2()
     }
 
     #[inline]
@@ -69,6 +101,9 @@ impl Array {
 
     #[inline]
     fn get(&self, index: usize) -> PyResult<Option<Value>> {
+        if let Some(number) = index.try_into().ok().and_then(|index| self.number(index)) {
+            return Ok(Some(number));
+        }
         let memory = self.memory.read();
         let Some(bytes) = memory.get(self.place(index)) else { return Ok(None) };
         if self.is_text() {

@@ -18,7 +18,7 @@ struct Deque {
     memory: Cell<Charge>,
 }
 
-class!(DEQUE: Deque = ClassDef::new("collections.deque").doc("A sequence that is quick to change at both ends.").length(|deque| Some(deque.exact::<Deque>()?.size())).subclassable().sequence().weak());
+class!(DEQUE: Deque = ClassDef::new("collections.deque").doc("A sequence that is quick to change at both ends.").length(|deque| Some(deque.exact::<Deque>()?.size())).item(Deque::quick_item).subclassable().sequence().weak());
 class_getitem!(DEQUE, DequeAlias);
 
 impl Sequence for Deque {
@@ -75,6 +75,11 @@ fn mutated(class: &'static Class) -> PyErr {
 }
 
 impl Deque {
+    fn quick_item(this: &Value, index: i64) -> Option<Value> {
+        let items = this.exact::<Self>()?.items.borrow();
+        items.get(sequence::position(index, items.len())?).cloned()
+    }
+
     /// Counts the buffer against the memory limit.
     fn account(&self) -> bool {
         self.memory.set(Charge::new(self.items.borrow().capacity() * size_of::<Value>()));
@@ -384,7 +389,7 @@ impl DequeMethods {
     }
 
     fn __imul__(vm: &mut Vm, this: &Ref<Deque>, value: &Value) -> Step {
-        let Some(times) = sequence::repetitions(vm, value)? else { return declined() };
+        let times = sequence::repetitions(vm, value)?;
         this.repeat(vm, times).map(|()| Flow::ready(this))
     }
 

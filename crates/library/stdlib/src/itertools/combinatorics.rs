@@ -88,6 +88,7 @@ impl Arrangements {
         Some(())
     }
 
+    #[inline(always)]
     fn next(&self, vm: &mut Vm) -> PyResult<Option<Ref<Tuple>>> {
         let mut indices = self.indices.borrow_mut();
         match self.progress.replace(Progress::Ended) {
@@ -97,8 +98,11 @@ impl Arrangements {
         }
         self.progress.set(Progress::Running);
         vm.charge_items(indices.len())?;
-        let item = |place: usize| self.pool(place).get(indices[place]).cloned().unwrap_or_default();
-        Tuple::from_fn(self.places.min(indices.len()), item).map(Some)
+        let item = |place: usize, index: usize| self.pool(place).get(index).cloned().unwrap_or_default();
+        match indices[..self.places.min(indices.len())] {
+            [first, second] => Ok(Some(tuple![item(0, first), item(1, second)])),
+            ref chosen => Tuple::from_fn(chosen.len(), |place| item(place, chosen[place])).map(Some),
+        }
     }
 }
 
@@ -106,9 +110,9 @@ impl Arrangements {
 fn step_permutation(indices: &mut [usize], places: usize) -> Option<()> {
     // Mostly the last place just takes the next of the unused indices, which leaves them in order.
     let (chosen, unused) = indices.split_at_mut_checked(places)?;
-    let last = chosen.last_mut()?;
-    let next = unused.partition_point(|index| index < last);
-    if let Some(successor) = unused.get_mut(next) {
+    let (last, earlier) = chosen.split_last_mut()?;
+    let unused_below = last.saturating_sub(earlier.iter().filter(|&&index| index < *last).count());
+    if let Some(successor) = unused.get_mut(unused_below) {
         std::mem::swap(last, successor);
         return Some(());
     }

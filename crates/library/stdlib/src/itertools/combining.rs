@@ -2,6 +2,7 @@
 
 use std::cell::{Cell, RefCell};
 
+use montane_vm::prelude::sequence::{is_at_end, take_nested};
 use montane_vm::prelude::*;
 
 use super::no_keywords;
@@ -18,8 +19,12 @@ class_getitem!(CHAIN, ChainAlias);
 
 impl Chain {
     fn bulk(vm: &mut Vm, this: &Value, out: &mut HeapVec<Value>, limit: usize) -> PyResult<()> {
-        let active = this.exact::<Self>().and_then(|this| this.active.get());
-        active.map_or(Ok(()), |iterator| vm.take_ready(&iterator, out, limit).map(drop))
+        let Some(this) = this.exact::<Self>() else { return Ok(()) };
+        let taken = this.active.get().map_or(Ok(0), |iterator| vm.take_ready(&iterator, out, limit))?;
+        let unfinished = this.active.take().filter(|iterator| !is_at_end(iterator));
+        let source = this.source.get().filter(|_| unfinished.is_none());
+        this.active.set(unfinished);
+        source.map_or(Ok(()), |source| take_nested(&source, out, limit.saturating_sub(taken)))
     }
 }
 
@@ -233,7 +238,8 @@ impl ZipLongestMethods {
         if this.active.get() == 0 {
             Ok(Flow::exhausted())
         } else {
-            vm.run(ZipLongestNext(this.clone(), HeapVec::new()))
+            let items = HeapVec::with_capacity(this.iterators.borrow().len().min(8));
+            vm.run(ZipLongestNext(this.clone(), items))
         }
     }
 }

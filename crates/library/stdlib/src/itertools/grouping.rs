@@ -2,6 +2,7 @@
 
 use std::cell::Cell;
 
+use montane_vm::prelude::sequence::quick_next;
 use montane_vm::prelude::*;
 
 use super::no_keywords;
@@ -123,6 +124,12 @@ impl PairwiseMethods {
     }
 
     fn __next__(vm: &mut Vm, this: &Ref<Pairwise>) -> Step {
+        if let Some(first) = this.previous.get()
+            && let Some(second) = this.iterator.get().as_ref().and_then(quick_next)
+        {
+            this.previous.set(Some(second.clone()));
+            return Ok(Flow::ready((first, second)));
+        }
         vm.run(Pair(this.clone(), this.previous.get()))
     }
 }

@@ -9,6 +9,7 @@ use std::rc::Rc;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::bytes::{Buffer, copy_of};
+use crate::ops::position;
 use crate::prelude::*;
 
 /// The payload of `bytearray`. A reader shares its storage, and a later write copies it, so a [`Buffer`] never changes.
@@ -26,7 +27,7 @@ pub struct ByteArray {
 
 class!(
     /// The class `bytearray`.
-    pub BYTEARRAY: ByteArray = ClassDef::new("bytearray").subclassable().matches_self()
+    pub BYTEARRAY: ByteArray = ClassDef::new("bytearray").length(|this| Some(this.exact::<ByteArray>()?.len())).item(ByteArray::item).store(ByteArray::store).subclassable().matches_self()
 );
 
 /// Shared with each [`Buffer`] that is reading it, and copied if it must change while one is.
@@ -76,6 +77,32 @@ impl ByteArray {
     #[inline]
     pub fn get(&self, index: usize) -> Option<u8> {
         self.data.0.borrow().get(self.start.get().checked_add(index)?).copied()
+    }
+
+    /// The bytes of the item with a Python index, where each has `N`.
+    #[inline(always)]
+    pub fn packed_item<const N: usize>(&self, index: i64) -> Option<[u8; N]> {
+        let data = self.data.0.borrow();
+        let items = data.get(self.start.get()..)?.as_chunks().0;
+        items.get(position(index, items.len())).copied()
+    }
+
+    /// Replaces what [`Self::packed_item`] gives. `None` if there is no such item, or no memory for a copy that is due.
+    #[inline(always)]
+    pub fn set_packed_item<const N: usize>(&self, index: i64, item: [u8; N]) -> Option<()> {
+        let set = |bytes: &mut [u8]| {
+            let (at, items) = (position(index, bytes.len() / N), bytes.as_chunks_mut().0);
+            items.get_mut(at).map(|place| *place = item)
+        };
+        self.modify(set).ok()?
+    }
+
+    fn item(this: &Value, index: i64) -> Option<Value> {
+        this.exact::<Self>()?.packed_item(index).map(|[byte]| byte.into())
+    }
+
+    fn store(this: &Value, index: i64, byte: &Value) -> Option<()> {
+        this.exact::<Self>()?.set_packed_item(index, [byte.as_small_int()?.try_into().ok()?])
     }
 
     /// The bytes as they are now. The result may be held while Python code runs.

@@ -3,7 +3,6 @@
 use montane_text::escape;
 
 use super::{BYTES, Bytes};
-use crate::builtins::str::hash_text;
 use crate::prelude::*;
 use crate::text::{Text, new_str, write_literal};
 
@@ -16,12 +15,8 @@ impl BytesMethods {
         new_str(&out)
     }
 
-    fn __hash__(vm: &mut Vm, this: &Ref<Bytes>) -> PyResult<i64> {
-        if this.hash.get() == 0 {
-            vm.charge_bytes(this.len())?;
-            this.hash.set(hash_text(this));
-        }
-        Ok(this.hash.get())
+    fn __hash__(this: &Ref<Bytes>) -> i64 {
+        this.hash()
     }
 
     /// Convert this value to the exact type bytes.

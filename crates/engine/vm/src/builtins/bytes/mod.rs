@@ -12,6 +12,9 @@ pub use binary::hex_of;
 pub use buffer::{Buffer, Writable};
 pub(crate) use construct::{byte_value, bytes_by_protocol, start_gather};
 
+use super::str::hash_text;
+use crate::object::Kind;
+use crate::ops::position;
 use crate::prelude::*;
 use crate::text::Filler;
 
@@ -26,7 +29,7 @@ pub struct Bytes {
 
 class!(
     /// The class `bytes`.
-    pub BYTES: Bytes = ClassDef::new("bytes").subclassable().matches_self()
+    pub BYTES: Bytes = ClassDef::new("bytes").kind(Kind::Bytes).item(Bytes::item).subclassable().matches_self()
 );
 
 /// A copy of `data` that counts against the memory limit.
@@ -44,6 +47,21 @@ impl Bytes {
     /// An instance of a subclass, which takes over `data`.
     pub fn with_class(class: &Ref<Type>, data: HeapVec<u8>) -> PyResult<Ref<Self>> {
         Ref::with_class(class, Self { data, hash: Cell::new(0) })
+    }
+
+    fn item(this: &Value, index: i64) -> Option<Value> {
+        let bytes = this.exact::<Self>()?;
+        bytes.get(position(index, bytes.len())).map(|&byte| byte.into())
+    }
+
+    /// Python's hash of it, which is computed once. That costs no step, since making the bytes took as long.
+    #[inline]
+    pub(crate) fn hash(&self) -> i64 {
+        if self.hash.get() == 0 {
+            crate::heap::heap().note_work(self.len());
+            self.hash.set(hash_text(self));
+        }
+        self.hash.get()
     }
 
     /// Takes over `data` without copying it.

@@ -37,16 +37,26 @@ fn inherit_patterns(class: &Ref<Type>) {
     }
 }
 
-/// How many attributes the methods in a namespace assign, that those of `base` and its ancestors do not.
-fn newly_assigned(namespace: &Table, base: &Type) -> usize {
+/// How many attributes are assigned by the methods of a namespace and of the other bases, and not by those of `base`.
+fn newly_assigned(namespace: &Table, base: &Ref<Type>, bases: &[Value]) -> usize {
     const MOST_COMPARED: usize = 128;
-    let assigned = namespace.get_name(s!("__static_attributes__")).and_then(Value::downcast::<Tuple>);
-    let Some(assigned) = assigned.filter(|names| !names.is_empty()) else { return 0 };
-    let mut new: Vec<&Value> = assigned.iter().take(MOST_COMPARED).collect();
-    for ancestor in base.mro().iter().take(MOST_COMPARED) {
-        if let Some(Ok(names)) = ancestor.own(s!("__static_attributes__")).map(Value::into_ref::<Tuple>) {
-            new.retain(|name| !names.iter().take(MOST_COMPARED).any(|known| known.is(name)));
+    let key = s!("__static_attributes__");
+    let names = |list: Option<Value>| list?.into_ref::<Tuple>().ok().filter(|names| !names.is_empty());
+    let inherited = |class: &Ref<Type>| class.mro().into_iter().take(MOST_COMPARED).filter_map(|it| names(it.own(key)));
+    let others = bases.iter().take(MOST_COMPARED).filter_map(Value::downcast::<Type>).filter(|other| !other.is(base));
+    let mut new: Vec<Value> = Vec::new();
+    for list in
+        names(namespace.get_name(key).cloned()).into_iter().chain(others.flat_map(inherited)).take(MOST_COMPARED)
+    {
+        for name in list.iter().take(MOST_COMPARED - new.len()) {
+            if !new.iter().any(|known| known.is(name)) {
+                new.push(name.clone());
+            }
         }
+    }
+    if !new.is_empty() {
+        inherited(base)
+            .for_each(|list| new.retain(|name| !list.iter().take(MOST_COMPARED).any(|known| known.is(name))));
     }
     new.len()
 }
@@ -97,7 +107,7 @@ pub fn new_class(
     if namespace.get_name(s!("__eq__")).is_some() {
         set_default(&mut namespace, s!("__hash__"), || Some(Value::none()))?;
     }
-    class.expect_attributes(newly_assigned(&namespace, &base));
+    class.expect_attributes(newly_assigned(&namespace, &base, &bases));
     class.set_namespace(namespace);
 
     class_cell.inspect(|cell| cell.set(Some(class.to_value())));

@@ -77,7 +77,8 @@ impl Generator {
             status: Cell::new(Status::Created),
             stop: Cell::default(),
         };
-        let this = if class.is(&GENERATOR) { Ref::new(payload) } else { Ref::with_class(class, payload)? };
+        let this =
+            if class.is(&ASYNC_GENERATOR) { Ref::with_class(class, payload)? } else { Ref::of_sibling(class, payload) };
         this.as_value().set_needs_finalizing(can_clean_up);
         if this.function.has_details() {
             this.as_value().set_member(0, this.function.detail(s!("__name__")));

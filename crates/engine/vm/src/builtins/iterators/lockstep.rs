@@ -45,9 +45,12 @@ impl Lockstep {
         }
     }
 
-    /// Ends two iterators at no cost in steps, wherever a loop's cursor would have.
+    /// Ends the iterators at no cost in steps, as a loop's cursor does for two.
     fn take_free_end(&self, vm: &mut Vm) -> PyResult<bool> {
-        let [a, b] = &self.iterators[..] else { return Ok(false) };
+        let [a, b] = &self.iterators[..] else {
+            let first = self.iterators.first().filter(|first| !self.strict.get() && is_at_end(first));
+            return first.map_or(Ok(false), |first| vm.start_next(first).map(|_| true));
+        };
         let asked = match (is_at_end(a), self.strict.get()) {
             (true, false) => 1,
             (true, true) if is_at_end(b) => 2,
@@ -91,6 +94,18 @@ class!(ZIP: Zip = ClassDef::new("zip").doc("Tuples of one item from each iterabl
 crate::iterator!(ZIP, ZipItself);
 
 impl Zip {
+    pub const QUICK_ITERATORS: usize = 16;
+
+    /// Whether [`quick_next`] gives an item of each iterator in turn.
+    #[inline(always)]
+    pub fn has_quick_row(&self) -> bool {
+        let iterators = self.iterators();
+        let is_ready = |(index, iterator): (usize, &Value)| {
+            has_quick_next(iterator) && (iterator.is_unique() || !iterators[..index].iter().any(|it| iterator.is(it)))
+        };
+        (1..=Self::QUICK_ITERATORS).contains(&iterators.len()) && iterators.iter().enumerate().all(is_ready)
+    }
+
     #[inline(always)]
     pub fn iterators(&self) -> &[Value] {
         &self.0.iterators
@@ -138,11 +153,8 @@ impl ZipMethods {
             return Ok(Flow::exhausted());
         }
         let iterators = &this.0.iterators;
-        let is_ready = |(index, iterator): (usize, &Value)| {
-            has_quick_next(iterator) && (iterator.is_unique() || !iterators[..index].iter().any(|it| iterator.is(it)))
-        };
-        if (1..=16).contains(&iterators.len()) && iterators.iter().enumerate().all(is_ready) {
-            return Tuple::from_items(iterators.iter().map(quick_next)).map(Flow::ready);
+        if this.has_quick_row() {
+            return Ok(Flow::ready(Tuple::small(iterators.len(), |at| quick_next(&iterators[at]).unwrap_or_default())));
         }
         vm.run(ZipNext(this.clone(), Round { items: HeapVec::with_capacity(iterators.len()), must_end: None }))
     }

@@ -228,12 +228,12 @@ impl ListMethods {
 
     #[alias("__rmul__")]
     fn __mul__(vm: &mut Vm, this: &Ref<List>, value: &Value) -> Step {
-        let Some(times) = sequence::repetitions(vm, value)? else { return declined() };
+        let times = sequence::repetitions(vm, value)?;
         sequence::repeat(vm, &this.items(), times).map(Flow::ready)
     }
 
     fn __imul__(vm: &mut Vm, this: &Ref<List>, value: &Value) -> Step {
-        let Some(times) = sequence::repetitions(vm, value)? else { return declined() };
+        let times = sequence::repetitions(vm, value)?;
         let repeated = sequence::repeat(vm, &this.items(), times)?;
         this.items.replace(repeated);
         Ok(Flow::ready(this))

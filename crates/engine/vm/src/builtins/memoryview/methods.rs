@@ -43,6 +43,15 @@ impl MemoryView {
         self.live()?.shape.first().copied().ok_or_else(|| type_error!("invalid indexing of 0-dim memory"))
     }
 
+    /// An item of a plain view of bytes.
+    pub(super) fn byte(this: &Value, index: i64) -> Option<Value> {
+        let this = this.exact::<Self>()?;
+        let (Geometry { format, shape, offset, .. }, memory) = (&this.geometry, this.memory.get()?);
+        let (&[rows], b"B") = (&shape[..], format.as_bytes()) else { return None };
+        let at = this.geometry.advance(*offset, 0, crate::text::sequence::position(index, rows)?);
+        crate::ops::declared_item(&memory, &i64::try_from(at).ok()?.into())
+    }
+
     fn item_at(&self, place: Range<usize>) -> PyResult<Value> {
         self.scalar()?.read(self.read_memory()?.get(place).ok_or_else(out_of_bounds)?)
     }

@@ -51,7 +51,7 @@ pub struct MemoryView {
 
 class!(
     /// The class `memoryview`.
-    pub MEMORYVIEW: MemoryView = ClassDef::new("memoryview").weak().sequence()
+    pub MEMORYVIEW: MemoryView = ClassDef::new("memoryview").item(MemoryView::byte).weak().sequence()
 );
 
 /// A format's code, kind and size, unless it is one that views cannot interpret.

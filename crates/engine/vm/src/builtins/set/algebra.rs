@@ -2,6 +2,7 @@
 
 use super::table::BLOCK;
 use super::{FROZEN_SET, SET, Set, SetTable};
+use crate::builtins::bytes::Bytes;
 use crate::prelude::*;
 
 /// What to do with a set and another iterable.
@@ -179,12 +180,20 @@ impl Set {
             dict.each(vm, |vm, entry| this.add_hashed(vm, &entry.key, entry.hash))?;
         } else if let Some(items) = iterable.exact::<Tuple>().filter(|items| items.len() <= BLOCK) {
             this.add_all(vm, items)?;
-        } else if let Some(text) = iterable.exact::<Str>().filter(|text| text.is_ascii()) {
+        } else if let Some(text) = iterable.exact::<Str>() {
             vm.charge_items(text.len())?;
-            let mut seen = [false; 256];
-            let mut firsts =
-                text.as_bytes().iter().filter(|&&byte| !std::mem::replace(&mut seen[usize::from(byte)], true));
-            firsts.try_for_each(|&byte| this.add(vm, &Str::from_ascii(byte).into()))?;
+            fresh(text.alphabet().chars(text.as_bytes()))
+                .try_for_each(|point| vm.charge(1).and_then(|()| this.add(vm, &Str::from_char(point).into())))?;
+        } else if let Some(bytes) = iterable.exact::<Bytes>() {
+            vm.charge_items(bytes.len())?;
+            fresh(bytes.iter().map(|&byte| byte.into())).try_for_each(|byte| this.add(vm, &byte.into()))?;
+        } else if let Some(list) = iterable.exact::<List>().filter(|list| list.len() <= BLOCK) {
+            let mut added = 0;
+            while let Some(item) = list.get(added) {
+                vm.charge(1)?;
+                this.quick_add(item).map_or(Ok(()), |item| this.add(vm, &item))?;
+                added += 1;
+            }
         } else {
             return scan(vm, this, iterable, Action::Add);
         }
@@ -196,7 +205,43 @@ impl Set {
     }
 
     pub(super) fn is_subset(&self, vm: &mut Vm, other: &Self) -> PyResult<bool> {
-        Ok(self.len() <= other.len() && self.all(vm, |vm, key, hash| other.contains_hashed(vm, key, hash))?)
+        Ok(self.len() <= other.len() && self.is_each_in(vm, other, true)?)
+    }
+
+    /// Whether `other` has each key, if they are to be `present`, or else lacks each.
+    #[inline(always)]
+    fn is_each_in(&self, vm: &mut Vm, other: &Self, present: bool) -> PyResult<bool> {
+        let (mut seen, others) = (0, other.table());
+        let known = self.table().quick_all(|key, hash| {
+            seen += 1;
+            Some(others.quick_find(key, hash)?.is_ok() == present)
+        });
+        drop(others);
+        match known {
+            Some(holds) => vm.charge_items(self.table().end() + 4 * seen).map(|()| holds),
+            None => self.all(vm, |vm, key, hash| Ok(other.contains_hashed(vm, key, hash)? == present)),
+        }
+    }
+
+    /// Fills an empty set with the keys that `other` has, if they are to be `present`, or else with those that it lacks.
+    fn select(&self, vm: &mut Vm, other: &Self, present: bool, selected: &Self) -> PyResult<()> {
+        let (others, mut table) = (other.table(), selected.table_mut());
+        let is_done = self.table().quick_all(|key, hash| {
+            if others.quick_find(key, hash)?.is_ok() == present {
+                let vacant = table.quick_find(key, hash)?.err()?;
+                table.insert(vacant, key.clone(), hash).ok()?;
+            }
+            Some(true)
+        });
+        drop((others, table));
+        if is_done.is_some() {
+            return vm.charge(self.table().end() / 2);
+        }
+        selected.clear();
+        self.each(vm, |vm, key, hash| match other.contains_hashed(vm, key, hash)? == present {
+            true => selected.add_hashed(vm, key, hash),
+            false => Ok(()),
+        })
     }
 
     /// `self ^= other`
@@ -210,6 +255,12 @@ impl Set {
     pub(super) fn toggle(&self, vm: &mut Vm, key: &Value, hash: i64) -> PyResult<()> {
         if self.discard_hashed(vm, key, hash)? { Ok(()) } else { self.add_hashed(vm, key, hash) }
     }
+}
+
+/// Leaves out most repeats, and all of them if no point is above 255.
+fn fresh(points: impl Iterator<Item = u32>) -> impl Iterator<Item = u32> {
+    let mut seen = [u32::MAX; 256];
+    points.filter(move |&point| std::mem::replace(&mut seen[point as usize % 256], point) != point)
 }
 
 /// An empty `set` or `frozenset`, whichever `model` derives from.
@@ -228,11 +279,7 @@ pub(super) fn intersection(vm: &mut Vm, set: &Ref<Set>, other: &Ref<Set>) -> PyR
     }
     let (common, (small, large)) =
         (empty_like(set)?, if other.len() > set.len() { (set, other) } else { (other, set) });
-    small.each(
-        vm,
-        |vm, key, hash| if large.contains_hashed(vm, key, hash)? { common.add_hashed(vm, key, hash) } else { Ok(()) },
-    )?;
-    Ok(common)
+    small.select(vm, large, true, &common).map(|()| common)
 }
 
 fn subtract(vm: &mut Vm, set: &Ref<Set>, other: &Ref<Set>) -> PyResult<()> {
@@ -251,18 +298,19 @@ fn difference_by_keeping(vm: &mut Vm, set: &Ref<Set>, other: &Value) -> PyResult
         return Ok(None);
     }
     let kept = empty_like(set)?;
-    set.each(vm, |vm, key, hash| {
-        let is_in_other = match (other_set, dict) {
-            (Some(other), _) => other.contains_hashed(vm, key, hash)?,
-            (_, dict) => dict.map_or(Ok(None), |dict| dict.find(vm, key, hash))?.is_some(),
-        };
-        if is_in_other { Ok(()) } else { kept.add_hashed(vm, key, hash) }
-    })?;
+    if let Some(other) = other_set {
+        set.select(vm, other, false, &kept)?;
+    } else if let Some(dict) = dict {
+        set.each(vm, |vm, key, hash| {
+            dict.find(vm, key, hash)?.map_or_else(|| kept.add_hashed(vm, key, hash), |_| Ok(()))
+        })?;
+    }
     Ok(Some(kept))
 }
 
 pub(super) fn start_difference(vm: &mut Vm, set: &Ref<Set>, others: &[Value]) -> Step {
     let (result, others) = match others.first().map_or(Ok(None), |first| difference_by_keeping(vm, set, first))? {
+        Some(kept) if others.len() == 1 => return Ok(Flow::ready(kept)),
         Some(kept) => (kept, &others[1..]),
         None => (copy(vm, set)?, others),
     };
@@ -274,7 +322,7 @@ pub(super) fn start_is_disjoint(vm: &mut Vm, set: &Ref<Set>, other: &Value) -> S
         return scan(vm, set, other, Action::Require { present: false });
     };
     let (small, large) = if other.len() > set.len() { (set, other) } else { (other, set) };
-    small.all(vm, |vm, key, hash| Ok(!large.contains_hashed(vm, key, hash)?)).map(Flow::ready)
+    small.is_each_in(vm, large, false).map(Flow::ready)
 }
 
 pub(super) fn start_is_superset(vm: &mut Vm, set: &Ref<Set>, other: &Value) -> Step {

@@ -71,6 +71,9 @@ impl Probe {
 /// So many slots have their [`Marks`] taken at once.
 pub(super) const BLOCK: usize = 64;
 
+/// A table of so many slots is passed without a look at the limits.
+const QUICK_SLOTS: usize = 1 << 15;
+
 const NEAR_GROUPS: usize = 4;
 pub(super) const NEAR_SLOTS: usize = 8 * NEAR_GROUPS;
 
@@ -147,6 +150,20 @@ impl SetTable {
     #[inline]
     pub fn keys(&self) -> impl Iterator<Item = &Value> + Clone {
         self.entries().map(|(key, _)| key)
+    }
+
+    /// Whether `test` holds for each key and its hash, unless it cannot tell for one or the table is large.
+    #[inline(always)]
+    pub(super) fn quick_all(&self, mut test: impl FnMut(&Value, i64) -> Option<bool>) -> Option<bool> {
+        (self.end() <= QUICK_SLOTS).then_some(())?;
+        for group in self.slots.as_chunks::<8>().0 {
+            for slot in Marks::of_keys(group).map(|at| &group[at & 7]) {
+                if !test(slot.key.as_ref()?, slot.hash)? {
+                    return Some(false);
+                }
+            }
+        }
+        Some(true)
     }
 
     /// The first key at or after `position`, which is moved past it.

@@ -128,8 +128,8 @@ impl StrMethods {
     }
 
     /// Return whether the string is an identifier or a keyword.
-    fn isidentifier(vm: &mut Vm, this: &Ref<Str>) -> PyResult<bool> {
-        vm.charge(this.len() / 8).map(|()| unicode::is_identifier(this.as_bytes()))
+    fn isidentifier(vm: &mut Vm, this: Text<'_>) -> PyResult<bool> {
+        this.holds(vm, |text| unicode::spells_identifier(text))
     }
 }
 

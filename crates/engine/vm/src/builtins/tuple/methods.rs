@@ -116,7 +116,7 @@ impl TupleMethods {
 
     #[alias("__rmul__")]
     fn __mul__(vm: &mut Vm, this: &Ref<Tuple>, value: &Value) -> Step {
-        let Some(times) = sequence::repetitions(vm, value)? else { return declined() };
+        let times = sequence::repetitions(vm, value)?;
         if times == 1 && this.as_value().has_class(&TUPLE) {
             return Ok(Flow::ready(this));
         }

@@ -1,6 +1,7 @@
 //! How a `tuple` is stored: its items are the object's trailer.
 #![allow(unsafe_code)]
 
+use std::cell::Cell;
 use std::ops::Deref;
 
 use crate::dump::{LoadResult, Loader, Saver};
@@ -9,8 +10,11 @@ use crate::object::{Header, Kind, Static, fields_offset};
 use crate::prelude::*;
 
 /// It dereferences to `[Value]`.
+#[repr(C)]
 pub struct Tuple {
     len: usize,
+    /// Zero until it is known.
+    hash: Cell<i64>,
 }
 
 class!(
@@ -19,7 +23,7 @@ class!(
 );
 
 // SAFETY: the tuple is told its own address.
-static EMPTY: Static<Tuple> = unsafe { Static::new(&raw const EMPTY, &TUPLE, Kind::Tuple, Tuple { len: 0 }) };
+static EMPTY: Static<Tuple> = unsafe { Static::new(&raw const EMPTY, &TUPLE, Kind::Tuple, Tuple::of_length(0)) };
 
 /// `tuple![a, b]`: a `Ref<Tuple>` of anything that converts to values.
 #[macro_export]
@@ -28,6 +32,24 @@ macro_rules! tuple {
 }
 
 impl Tuple {
+    #[inline(always)]
+    const fn of_length(len: usize) -> Self {
+        Self { len, hash: Cell::new(0) }
+    }
+
+    #[inline(always)]
+    pub(crate) fn known_hash(&self) -> Option<i64> {
+        Some(self.hash.get()).filter(|&hash| hash != 0)
+    }
+
+    #[inline(always)]
+    pub(crate) fn keep_hash(&self, hash: i64) {
+        // The empty tuple is static.
+        if self.len > 0 {
+            self.hash.set(hash);
+        }
+    }
+
     /// `()`, which is static.
     #[inline]
     pub fn empty() -> Ref<Self> {
@@ -42,7 +64,7 @@ impl Tuple {
         }
         // SAFETY: the trailer is filled at once.
         unsafe {
-            let this = Ref::exact_with_trailer(Self { len: N }, 8 * N);
+            let this = Ref::exact_with_trailer(Self::of_length(N), 8 * N);
             this.header().at::<[Value; N]>(fields_offset::<Self>()).write(items);
             this
         }
@@ -61,7 +83,7 @@ impl Tuple {
             return Self::empty();
         }
         // SAFETY: the tuple is empty until `fill` has written each item.
-        unsafe { Self::fill(Ref::exact_with_trailer(Self { len: 0 }, 8 * len), len, item) }
+        unsafe { Self::fill(Ref::exact_with_trailer(Self::of_length(0), 8 * len), len, item) }
     }
 
     /// `item` may start a collection, so the length covers only what is written.
@@ -98,7 +120,7 @@ impl Tuple {
         reserve(size_of_val(items))?;
         // SAFETY: the class was checked, and the tuple is empty until `fill` has written each item.
         unsafe {
-            let this = Ref::with_trailer(class, Self { len: 0 }, size_of_val(items));
+            let this = Ref::with_trailer(class, Self::of_length(0), size_of_val(items));
             Ok(Self::fill(this, items.len(), |index| items[index].clone()))
         }
     }
@@ -163,6 +185,6 @@ unsafe impl State for Tuple {
                 }
             }
         }
-        Ok(Self { len })
+        Ok(Self::of_length(len))
     }
 }

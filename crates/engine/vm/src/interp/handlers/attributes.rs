@@ -1,16 +1,15 @@
 //! Reading and writing attributes.
 //!
-//! While an operation meets one class, its view says where that class has the attribute. After too many misses it
-//! looks each class up in the session's cache instead.
-
-use std::mem;
+//! While an operation meets one class, its view says where that class has the attribute. After too many misses its site
+//! lists the classes that have it in that same field, as the subclasses of one base do. It looks any other up in the
+//! session's cache.
 
 use super::prelude::*;
 use crate::builtins::descriptor::Property;
 use crate::builtins::function::Method;
 use crate::builtins::module::MODULE;
 use crate::builtins::tuple::Field as NamedField;
-use crate::interp::cache::{Access, Attr, Found, is_inert};
+use crate::interp::cache::{Access, Attr, Entry, Found, is_inert};
 use crate::interp::views::Attribute;
 use crate::native::Native;
 use crate::object::{Header, IN_DICT};
@@ -23,12 +22,48 @@ pub(super) unsafe fn expected(at: At<Attribute>, object: &Value) -> Option<&Head
         .filter(|header| header.class_ref().tag.get() == at.view().class_tag && header.filled.get() != IN_DICT)
 }
 
+/// The header and the field of an object of the expected class or, if there are `MANY`, of one that the site lists.
 #[inline(always)]
-unsafe fn expected_field(at: At<Attribute>, object: &Value) -> Option<&Header> {
-    let is_expected = |header: &&Header| {
-        header.class_ref().tag.get() == at.view().class_tag && at.view().place < header.fields.into()
-    };
-    object.counted_header().filter(is_expected)
+unsafe fn expected_field<const MANY: bool>(at: At<Attribute>, object: &Value) -> Option<(&Header, *mut Value)> {
+    let (header, [index, word]) = (object.counted_header()?, at.view().place.to_le_bytes());
+    let tag = header.class_ref().tag.get();
+    let is_expected = if MANY { at.site().classes().get(tag).is_some() } else { tag == at.view().class_tag };
+    (is_expected && index < header.fields).then(|| (header, header.at(size_of::<Value>() * usize::from(word))))
+}
+
+/// Lists the class, if its entry agrees with the view. False if so many have disagreed that it is time to guess again.
+///
+/// # Safety
+/// The site expects many classes.
+#[inline(always)]
+unsafe fn list_class(at: At<Attribute>, class: &Type, entry: &Entry) -> bool {
+    let Some(place) = entry.packed_field() else { return true };
+    let agrees = (place, entry.found == Found::Member) == (at.view().place, at.view().is_member);
+    if agrees {
+        at.site().classes().set(class.tag.get(), 0);
+    }
+    agrees || !(*at.site().misses.as_ptr()).guesses_again()
+}
+
+/// Whether the object is the expected class itself, and the site's value still reads as it did.
+///
+/// # Safety
+/// The site holds an attribute of that class, and `metaclass_tag` is that of a subclass of `type`.
+#[inline(always)]
+pub(super) unsafe fn is_expected_class(at: At<Attribute>, object: &Value) -> bool {
+    let site = at.site();
+    object.header().is_some_and(|header| header.class_ref().tag.get() == site.metaclass_tag.get())
+        && Ref::<Type>::cast(object).tag.get() == at.view().class_tag
+        && site.value().counted_header().is_none_or(|header| header.class_ref().tag.get() == site.value_tag.get())
+}
+
+/// Notes what the class has, which is that of `object` or `object` itself.
+pub(super) unsafe fn remember(at: At<Attribute>, object: &Value, class: &Type, attr: &Value) {
+    let site = at.site();
+    site.remember(attr);
+    site.metaclass_tag.set(object.class_ref().tag.get());
+    site.value_tag.set(attr.class_ref().tag.get());
+    at.view_mut().class_tag = class.tag.get();
 }
 
 #[inline(always)]
@@ -78,12 +113,15 @@ pub unsafe fn get(at: At<Attribute>, vm: &mut Vm) -> Heavy {
     }
     let (class, entry) = vm.attr_entry(object, &site.name);
     let (is_class, attr) = (object.is(class.as_value()), &*entry.attr);
-    site.remember(attr);
-    site.metaclass_tag.set(object.class_ref().tag.get());
-    site.value_tag.set(attr.class_ref().tag.get());
-    (at.view_mut().class_tag, at.view_mut().place) = (class.tag.get(), entry.field.into());
+    remember(at, object, class, attr);
+    let (field, gives_up) = (entry.packed_field(), site.gives_up());
+    (at.view_mut().place, at.view_mut().is_member) = (field.unwrap_or_default(), entry.found == Found::Member);
     at.install(match entry.found {
-        _ if at.site().gives_up() => variant!(get_by_class, op.mode(B) => [KEEP ANY]),
+        _ if gives_up && field.is_some() => {
+            site.expect_many_classes();
+            variant!(get_field [true,], op.mode(B) => [KEEP ANY])
+        }
+        _ if gives_up => variant!(get_by_class [false,], op.mode(B) => [KEEP ANY]),
         Found::Plain if is_class && is_inert(attr) => handler(get_of_class),
         _ if is_class => handler(get_any),
         Found::Inline | Found::Own | Found::Plain
@@ -93,9 +131,7 @@ pub unsafe fn get(at: At<Attribute>, vm: &mut Vm) -> Heavy {
             at.view_mut().place = position;
             handler(get_in_dict)
         }
-        Found::Inline | Found::Member if object.kind() == Kind::Instance => {
-            variant!(get_field, op.mode(B) => [KEEP ANY])
-        }
+        _ if field.is_some() => variant!(get_field [false,], op.mode(B) => [KEEP ANY]),
         Found::Plain if attr.class_ref().heap().is_none() => handler(get_shared),
         Found::Getter if attr.exact::<Property>().is_some() => handler(get_property),
         Found::Getter if attr.kind() == Kind::Native => handler(get_native),
@@ -105,16 +141,17 @@ pub unsafe fn get(at: At<Attribute>, vm: &mut Vm) -> Heavy {
         }
         // The class may yet gain a key for it.
         Found::Own => handler(get),
-        _ => variant!(get_by_class, op.mode(B) => [KEEP ANY]),
+        _ => variant!(get_by_class [false,], op.mode(B) => [KEEP ANY]),
     });
     get_any(at, vm)
 }
 
 /// # Safety
-/// The expected class has no payload, so its fields are plain.
-unsafe fn get_field<const OBJECT: u8>(at: At<Attribute>, vm: &mut Vm) -> Light {
-    match expected_field(at, at.source::<KEEP>(B)).map(|header| &*header.plain_field(at.view().place)) {
+/// The view's place is a field, and the site expects many classes if `MANY`.
+unsafe fn get_field<const MANY: bool, const OBJECT: u8>(at: At<Attribute>, vm: &mut Vm) -> Light {
+    match expected_field::<MANY>(at, at.source::<KEEP>(B)).map(|(_, field)| &*field) {
         Some(value) if !value.is_empty() => at.light_store_from::<OBJECT>(vm, value.clone()),
+        _ if MANY => get_by_class::<true, OBJECT>(at, vm),
         _ => get(at, vm).into(),
     }
 }
@@ -141,14 +178,10 @@ unsafe fn get_shared(at: At<Attribute>, vm: &mut Vm) -> Light {
 }
 
 /// # Safety
-/// The site holds an attribute of the expected class, and `metaclass_tag` is that of a subclass of `type`.
+/// As for [`is_expected_class`].
 unsafe fn get_of_class(at: At<Attribute>, vm: &mut Vm) -> Light {
-    let (object, site) = (at.source::<KEEP>(B), at.site());
-    if object.header().is_some_and(|header| header.class_ref().tag.get() == site.metaclass_tag.get())
-        && Ref::<Type>::cast(object).tag.get() == at.view().class_tag
-        && site.value().counted_header().is_none_or(|header| header.class_ref().tag.get() == site.value_tag.get())
-    {
-        return at.light_store_from::<ANY>(vm, site.value().clone());
+    if is_expected_class(at, at.source::<KEEP>(B)) {
+        return at.light_store_from::<ANY>(vm, at.site().value().clone());
     }
     get(at, vm).into()
 }
@@ -195,7 +228,10 @@ unsafe fn get_native(at: At<Attribute>, vm: &mut Vm) -> Heavy {
     at.heavy_apply(vm, |vm| (def.call)(vm, def, Args::new(std::slice::from_ref(at.source::<KEEP>(B)))))
 }
 
-unsafe fn get_by_class<const OBJECT: u8>(at: At<Attribute>, vm: &mut Vm) -> Light {
+/// # Safety
+/// The site expects many classes, if it `LISTS` them.
+#[inline(never)]
+unsafe fn get_by_class<const LISTS: bool, const OBJECT: u8>(at: At<Attribute>, vm: &mut Vm) -> Light {
     if let Some(header) = at.source::<KEEP>(B).header()
         && let Some(entry) = vm.attr_cache.find(header.class_ref(), Access::Get, &at.site().name)
     {
@@ -205,7 +241,12 @@ unsafe fn get_by_class<const OBJECT: u8>(at: At<Attribute>, vm: &mut Vm) -> Ligh
             Found::Inline | Found::Own | Found::Plain if header.filled.get() == IN_DICT => {
                 return get_moved(at, vm).into();
             }
-            Found::Inline | Found::Member => entry.place(header).map(|place| &*place).filter(|value| !value.is_empty()),
+            Found::Inline | Found::Member => {
+                if LISTS && !list_class(at, header.class_ref(), entry) {
+                    return get(at, vm).into();
+                }
+                entry.place(header).map(|place| &*place).filter(|value| !value.is_empty())
+            }
             Found::Plain => Some(&*entry.attr),
             Found::Class => Some(header.class_ref().as_value()),
             _ => None,
@@ -220,9 +261,8 @@ unsafe fn get_by_class<const OBJECT: u8>(at: At<Attribute>, vm: &mut Vm) -> Ligh
 /// For an object with a dict, whose class has at most a plain value of this name.
 #[inline(never)]
 unsafe fn get_moved(at: At<Attribute>, vm: &mut Vm) -> Heavy {
-    let (table, mut position) = (at.source::<KEEP>(B).header().and_then(|it| moved_attributes(it)), at.view().place);
-    let value = table.and_then(|table| table.get_hinted(at.site().name.as_value(), &mut position)).cloned();
-    at.view_mut().place = position;
+    let (table, site) = (at.source::<KEEP>(B).header().and_then(|it| moved_attributes(it)), at.site());
+    let value = table.and_then(|table| table.get_hinted(site.name.as_value(), &mut *site.hint.as_ptr())).cloned();
     value.map_or_else(|| get_any(at, vm), |value| at.heavy_store_from(value))
 }
 
@@ -240,7 +280,8 @@ unsafe fn get_any(at: At<Attribute>, vm: &mut Vm) -> Heavy {
         Some(Attr::Getter(getter)) if matches!(getter.kind(), Kind::Function | Kind::Native) => {
             at.heavy_apply(vm, |vm| vm.enter_call(&getter, Args::new(std::slice::from_ref(object())), Link::Store))
         }
-        _ => at.heavy_apply(vm, |vm| vm.start_get_attr(object(), name)),
+        Some(Attr::Absent) => at.heavy_apply(vm, |vm| vm.start_absent_attr(object(), name)),
+        _ => at.heavy_apply(vm, |vm| vm.start_uncached_attr(object(), name)),
     }
 }
 
@@ -251,38 +292,46 @@ pub unsafe fn set(at: At<Attribute>, vm: &mut Vm) -> Heavy {
     let (op, object) = (at.op(), at.source::<KEEP>(B));
     let entry = vm.attr_cache.entry(object.class_ref(), Access::Set, &at.site().name);
     let (class_tag, is_member) = (object.class_ref().tag.get(), entry.found == Found::Member);
-    *at.view_mut() = Attribute { class_tag, place: entry.field.into(), is_member, ..op.view() };
-    at.install(match entry.found {
-        _ if at.site().gives_up() || object.kind() != Kind::Instance => {
-            variant!(set_by_class, op.mode(A) => [TAKE ANY], op.mode(B) => [KEEP ANY])
+    let field = entry.packed_field();
+    *at.view_mut() = Attribute { class_tag, place: field.unwrap_or_default(), is_member, ..op.view() };
+    at.install(match (field, at.site().gives_up()) {
+        (Some(_), false) => variant!(set_field [false,], op.mode(A) => [KEEP TAKE CONSTANT], op.mode(B) => [KEEP ANY]),
+        // The class may yet gain a key for it.
+        (None, false) => handler(set),
+        (_, true) => {
+            at.site().expect_many_classes();
+            variant!(set_field [true,], op.mode(A) => [TAKE ANY], op.mode(B) => [KEEP ANY])
         }
-        _ if !entry.has_field() => handler(set),
-        _ => variant!(set_field, op.mode(A) => [KEEP TAKE CONSTANT], op.mode(B) => [KEEP ANY]),
     });
     set_any(at, vm)
 }
 
 /// # Safety
 /// As for [`get_field`].
-unsafe fn set_field<const VALUE: u8, const OBJECT: u8>(at: At<Attribute>, vm: &mut Vm) -> Light {
-    if let Some(header) = expected_field(at, at.source::<KEEP>(B))
-        && let field = &mut *header.plain_field(at.view().place)
-        && header.admit(at.view().place as u8, field, at.view().is_member)
+unsafe fn set_field<const MANY: bool, const VALUE: u8, const OBJECT: u8>(at: At<Attribute>, vm: &mut Vm) -> Light {
+    if let Some((header, field)) = expected_field::<MANY>(at, at.source::<KEEP>(B))
+        && header.admit(at.view().place as u8, &*field, at.view().is_member)
     {
-        return at.next().light_run_dropping(vm, [mem::replace(field, at.owned::<VALUE>(A)), at.spend::<OBJECT>(B)]);
+        return at.next().light_run_dropping(vm, [field.replace(at.owned::<VALUE>(A)), at.spend::<OBJECT>(B)]);
     }
-    set(at, vm).into()
+    if MANY { set_by_class::<OBJECT>(at, vm) } else { set(at, vm).into() }
 }
 
-unsafe fn set_by_class<const VALUE: u8, const OBJECT: u8>(at: At<Attribute>, vm: &mut Vm) -> Light {
+/// # Safety
+/// The site expects many classes.
+#[inline(never)]
+unsafe fn set_by_class<const OBJECT: u8>(at: At<Attribute>, vm: &mut Vm) -> Light {
     if let Some(header) = at.source::<KEEP>(B).counted_header()
         && let Some(entry) = vm.attr_cache.find(header.class_ref(), Access::Set, &at.site().name)
     {
+        if !list_class(at, header.class_ref(), entry) {
+            return set(at, vm).into();
+        }
         if entry.has_field()
             && let Some(field) = entry.place(header)
             && header.admit(entry.field, &*field, entry.found == Found::Member)
         {
-            return at.next().light_run_dropping(vm, [field.replace(at.owned::<VALUE>(A)), at.spend::<OBJECT>(B)]);
+            return at.next().light_run_dropping(vm, [field.replace(at.owned::<ANY>(A)), at.spend::<OBJECT>(B)]);
         }
         if matches!(entry.found, Found::Inline | Found::Own) && header.filled.get() == IN_DICT {
             return set_moved(at, vm).into();
@@ -299,12 +348,12 @@ unsafe fn set_moved(at: At<Attribute>, vm: &mut Vm) -> Heavy {
     };
     at.heavy_perform(vm, move |_| {
         let (name, value, mut table) = (&at.site().name, at.source::<ANY>(A).clone(), dict.table_mut());
-        if let Some(place) = table.place_if_at(at.view().place.into(), name.as_value()) {
+        if let Some(place) = table.place_if_at(at.site().hint.get().into(), name.as_value()) {
             *place = value;
             return Ok(Flow::ready(()));
         }
         let position = table.find_name(name);
-        at.view_mut().place = position.unwrap_or_default() as u16;
+        at.site().hint.set(position.unwrap_or_default() as u16);
         table.put(position, name.as_value(), name.hash(), value).map(Flow::ready)
     })
 }

@@ -6,6 +6,8 @@ use super::sequences::tuple_items;
 use crate::builtins::set::Set;
 use crate::builtins::str::same_text;
 use crate::interp::views::{Branch, Comparison, Test};
+use crate::native::{Def, side_by_side};
+use crate::object::Provider;
 use crate::ops::{as_exact_float, core_truth, quick_compare, quick_contains, quick_truth, relate};
 
 /// By their discriminants.
@@ -120,13 +122,8 @@ pub fn compare(op: Op<Comparison>) -> Handler<Comparison> {
     unsafe fn ints<const OP: usize>(at: At<Comparison>, vm: &mut Vm) -> Light {
         match relate_ints(OPERATORS[OP], at.source::<ANY>(B), at.source::<ANY>(C)) {
             Some(holds) => at.light_store(vm, Value::bool(holds)),
-            None => any(at, vm).into(),
+            None => compare_any(at, vm).into(),
         }
-    }
-    #[inline(never)]
-    unsafe fn any(at: At<Comparison>, vm: &mut Vm) -> Heavy {
-        let Some(holds) = compare_sources(at) else { return compare_by_methods(at, vm) };
-        at.heavy_store_from(Value::bool(holds))
     }
     variant!(ints, op.view().operator as u8 => [0 1 2 3 4 5])
 }
@@ -141,10 +138,46 @@ unsafe fn compare_sources(at: At<Comparison>) -> Option<bool> {
     quick_compare(at.view().operator, at.source::<ANY>(B), at.source::<ANY>(C))
 }
 
+#[inline(never)]
+unsafe fn compare_any(at: At<Comparison>, vm: &mut Vm) -> Heavy {
+    let Some(holds) = compare_sources(at) else { return compare_by_methods::<false>(at, vm) };
+    at.heavy_store_from(Value::bool(holds))
+}
+
+/// For two objects of one builtin class, such as dates or sets.
+///
+/// # Safety
+/// The view's `integer` is the address of that class's method.
+unsafe fn compare_builtins<const IS_FUSED: bool>(at: At<Comparison>, vm: &mut Vm) -> Heavy {
+    let def: &'static Def = &*std::ptr::with_exposed_provenance(at.view().integer as usize);
+    let sources = || [at.source::<ANY>(B), at.source::<ANY>(C)];
+    if !def.is_of_class_of(sources()) || vm.heap().fuel.get() <= 0 || !vm.has_stack() {
+        return if IS_FUSED { jump_if_any(at, vm) } else { compare_any(at, vm) };
+    }
+    vm.burn();
+    at.save(vm);
+    let step = (def.call)(vm, def, Args::new(&side_by_side(sources())[..]));
+    if IS_FUSED && let Some(holds) = step.as_ref().ok().and_then(Flow::as_bool) {
+        return at.heavy_branch(vm, holds == at.view().jumps_when, FUSED);
+    }
+    let step = step.and_then(|flow| vm.conclude_comparison(flow, at.view().operator, sources(), 0));
+    at.release_sources();
+    at.heavy_store_step(vm, step)
+}
+
 /// Stores the result even if a jump is fused, which then runs on its own.
 #[inline(never)]
-unsafe fn compare_by_methods(at: At<Comparison>, vm: &mut Vm) -> Heavy {
-    let operator = at.view().operator;
+unsafe fn compare_by_methods<const IS_FUSED: bool>(at: At<Comparison>, vm: &mut Vm) -> Heavy {
+    let (operator, left) = (at.view().operator, at.source::<ANY>(B));
+    if matches!(left.kind(), Kind::Other | Kind::Set | Kind::Dict)
+        && left.builtin_class().is_some()
+        && left.hooks().equality == Provider::Custom
+        && left.has_class_of(at.source::<ANY>(C))
+        && let Some(def) = vm.builtin_comparison(operator, left, at.source::<ANY>(C))
+    {
+        at.view_mut().integer = std::ptr::from_ref(def).expose_provenance() as u64;
+        at.install(handler(compare_builtins::<IS_FUSED>));
+    }
     at.heavy_apply(vm, |vm| vm.try_compare(operator, at.source::<ANY>(B), at.source::<ANY>(C), 0))
 }
 
@@ -241,6 +274,6 @@ unsafe fn adapt_jump(at: At<Comparison>, vm: &mut Vm) -> Heavy {
 unsafe fn jump_if_any(at: At<Comparison>, vm: &mut Vm) -> Heavy {
     match compare_sources(at) {
         Some(holds) => at.heavy_branch(vm, holds == at.view().jumps_when, FUSED),
-        None => compare_by_methods(at, vm),
+        None => compare_by_methods::<true>(at, vm),
     }
 }

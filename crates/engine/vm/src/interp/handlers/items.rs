@@ -7,7 +7,7 @@ use super::sequences::{list_items, tuple_items};
 use crate::builtins::slice::Slice;
 use crate::interp::views::{Listed, Plain, Subscript};
 use crate::native::side_by_side;
-use crate::ops::{plain_entries, position, quick_hash, quick_item};
+use crate::ops::{declared_item, declared_store, plain_entries, position, quick_hash, quick_item};
 
 pub fn get(op: Op<Subscript>) -> Handler<Subscript> {
     variant!(of_sequence [true,], op.mode(B) => [KEEP TAKE CONSTANT], op.mode(C) => [CONSTANT KEEP])
@@ -78,15 +78,23 @@ unsafe fn adapt(at: At<Subscript>, vm: &mut Vm) -> Heavy {
             variant!(of_sequence [false,], op.mode(B) => [KEEP TAKE CONSTANT], op.mode(C) => [CONSTANT KEEP])
         }
         Kind::Str if object.exact::<Str>().is_some_and(|text| text.is_ascii()) => handler(of_ascii),
+        _ if declared_item(object, key).is_some() => handler(of_declared),
         _ => handler(of_any),
     });
     of_any(at, vm)
 }
 
+unsafe fn of_declared(at: At<Subscript>, vm: &mut Vm) -> Heavy {
+    match declared_item(at.source::<ANY>(B), at.source::<ANY>(C)) {
+        Some(item) => at.heavy_store_from(item),
+        None => adapt(at, vm),
+    }
+}
+
 #[inline(never)]
 unsafe fn of_any(at: At<Subscript>, vm: &mut Vm) -> Heavy {
     let (object, key) = (at.source::<ANY>(B), at.source::<ANY>(C));
-    if let Some(item) = quick_item(object, key) {
+    if let Some(item) = (object.kind() != Kind::Instance).then(|| quick_item(object, key)).flatten() {
         return at.heavy_store_from(item);
     }
     by_method(at, vm)
@@ -132,10 +140,23 @@ unsafe fn set_in_list<const VALUE: u8, const OBJECT: u8, const KEY: u8>(at: At<P
     set_in_any(at, vm).into()
 }
 
+unsafe fn set_in_declared(at: At<Plain>, vm: &mut Vm) -> Heavy {
+    if declared_store(at.source::<ANY>(B), at.source::<ANY>(C), at.source::<ANY>(A)).is_none() {
+        return set_in_any(at, vm);
+    }
+    drop(at.spend::<ANY>(A));
+    at.release_sources();
+    at.next().heavy_run()
+}
+
 #[inline(never)]
 unsafe fn set_in_any(at: At<Plain>, vm: &mut Vm) -> Heavy {
     let (object, key, value) = (at.source::<ANY>(B), at.source::<ANY>(C), at.source::<ANY>(A));
-    at.install(if object.kind() == Kind::List { set(at.op()) } else { handler(set_in_any) });
+    at.install(match object.kind() {
+        Kind::List if key.is_inline() => set(at.op()),
+        Kind::Other if object.builtin_class().is_some_and(|def| def.store.is_some()) => handler(set_in_declared),
+        _ => handler(set_in_any),
+    });
     at.save(vm);
     let step = match store_entry(object, key, value) {
         Some(stored) => stored.map(Flow::ready),

@@ -2,18 +2,20 @@
 
 use std::mem;
 
+use super::at::MANY;
 use super::generators::{enter_fresh, enter_suspended};
 use super::prelude::*;
 use super::sequences::tuple_items;
 use crate::builtins::dict::iterator::DictIter;
 use crate::builtins::generator::Generator;
+use crate::builtins::iterators::Zip;
 use crate::builtins::list::{ListIter, ReversedList};
 use crate::builtins::range::RangeIter;
 use crate::builtins::set::SetIter;
 use crate::builtins::tuple::TupleIter;
-use crate::interp::views::{Loop, Plain, UnpackPair};
-use crate::ops::quick_iter;
+use crate::interp::views::{Listed, Loop, Plain, UnpackPair};
 use crate::ops::step::{AnyCursor, Cursor, Enumerated, Next, PairCursor, Zipped};
+use crate::ops::{quick_iter, quick_next};
 use crate::text::TextIterator;
 
 pub unsafe fn get_iter(at: At<Plain>, vm: &mut Vm) -> Heavy {
@@ -51,6 +53,8 @@ pub unsafe fn adapt(at: At<Loop>, _: &mut Vm) -> Heavy {
                     handler(over_pairs::<$pairs, $is_light>)
                 })*
                 () if iterator.kind() == Kind::Generator => handler(over_generator),
+                () if at.view().unpacks_row > 0 && iterator.exact::<Zip>().is_some() => handler(over_rows),
+                () if iterator.class_ref().native_next().is_some() => handler(over_builtin),
                 () => handler(over_other),
             }
         };
@@ -139,6 +143,34 @@ unsafe fn over_generator(at: At<Loop>, vm: &mut Vm) -> Light {
         }
         _ => otherwise(at, vm).into(),
     }
+}
+
+/// A `zip` of more than two, whose tuples need never be made.
+///
+/// # Safety
+/// The loop `unpacks_row`.
+unsafe fn over_rows(at: At<Loop>, vm: &mut Vm) -> Heavy {
+    let Some(zip) = at.source::<KEEP>(B).exact::<Zip>() else { return adapt(at, vm) };
+    if zip.iterators().len() != at.view().unpacks_row.into() || !can_skip(vm) || !zip.has_quick_row() {
+        return by_method(at, vm);
+    }
+    // A dump may make its register a target.
+    let (zip, body) = (zip.clone(), at.target().cast::<Listed>());
+    for (target, iterator) in body.operands::<MANY>().iter().zip(zip.iterators()) {
+        *target.place(at.registers()) = quick_next(iterator).unwrap_or_default();
+    }
+    body.next().heavy_jump_here(vm)
+}
+
+unsafe fn over_builtin(at: At<Loop>, vm: &mut Vm) -> Heavy {
+    let class = at.source::<KEEP>(B).class_ref();
+    let Some(next) = class.native_next().filter(|_| class.tag.get() == at.view().class_tag && vm.has_stack()) else {
+        return over_other(at, vm);
+    };
+    at.save(vm);
+    let step = next(vm, at.source::<KEEP>(B));
+    let step = vm.settle_next(step);
+    advance(at, vm, step)
 }
 
 unsafe fn over_other(at: At<Loop>, vm: &mut Vm) -> Heavy {

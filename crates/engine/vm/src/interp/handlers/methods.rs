@@ -1,15 +1,18 @@
 //! Looking up what is about to be called. Operations use their sites as those of `attributes` do.
 
-use std::mem;
+use std::{mem, ptr};
 
-use super::attributes::{expected, find_in_module, is_of_module, moved_attributes, of_module};
+use super::attributes::{
+    expected, find_in_module, is_expected_class, is_of_module, moved_attributes, of_module, remember,
+};
 use super::calls;
 use super::prelude::*;
 use super::targets::Looked;
 use crate::builtins::class::super_::SUPER;
-use crate::interp::cache::{Access, Attr, Found};
+use crate::builtins::descriptor::Wrapper;
+use crate::interp::cache::{Access, Attr, Found, is_inert};
 use crate::interp::views::{Attribute, Inherited};
-use crate::object::IN_DICT;
+use crate::object::{Header, IN_DICT};
 
 /// Fills the pair of registers that the call will empty, and returns what they held.
 ///
@@ -41,13 +44,27 @@ pub unsafe fn load(at: At<Attribute>, vm: &mut Vm) -> Heavy {
             .map_or_else(|| load_any(at, vm), |callable| heavy_store_unbound(at, callable));
     }
     let (class, entry) = vm.attr_entry(object, &site.name);
-    if entry.found != Found::Method || object.is_inline() || site.gives_up() {
-        let has_dict = object.header().is_some_and(|header| header.filled.get() == IN_DICT);
-        at.install(variant!(load_by_class, op.mode(B) => [KEEP ANY], has_dict => [true false]));
+    let (attr, gives_up) = (&*entry.attr, site.gives_up());
+    remember(at, object, class, attr);
+    let binds = entry.found == Found::ClassMethod;
+    let is_wrapped = (binds || entry.found == Found::StaticMethod) && attr.downcast::<Wrapper>().is_some();
+    if object.is(class.as_value())
+        && !gives_up
+        && (binds || is_wrapped || entry.found == Found::Plain && is_inert(attr))
+    {
+        at.install(variant!(load_of_class, binds => [true false], is_wrapped => [true false]));
         return load_any(at, vm);
     }
-    site.remember(&entry.attr);
-    at.view_mut().class_tag = class.tag.get();
+    // Code that runs only a few times is not worth a list of classes.
+    if !gives_up && (entry.found != Found::Method || object.is_inline()) {
+        at.install(handler(load));
+        return load_any(at, vm);
+    }
+    if gives_up {
+        site.expect_many_classes();
+        at.install(variant!(load_listed, op.mode(B) => [KEEP ANY]));
+        return load_any(at, vm);
+    }
     let fused = match op.mode(B) {
         _ if !site.is_called => None,
         KEEP => calls::choose::<Looked<KEEP>>(at, vm, site.value()),
@@ -80,21 +97,47 @@ unsafe fn load_of_module(at: At<Attribute>, vm: &mut Vm) -> Light {
     at.next().light_run_dropping(vm, [module, first, second])
 }
 
-/// With `SEES_DICTS`, it also serves the objects whose attributes have moved to a dict.
-unsafe fn load_by_class<const OBJECT: u8, const SEES_DICTS: bool>(at: At<Attribute>, vm: &mut Vm) -> Light {
-    if let Some(header) = at.source::<OBJECT>(B).header()
-        && let Some(entry) = vm.attr_cache.find(header.class_ref(), Access::Get, &at.site().name)
-        && entry.found == Found::Method
+/// A function that is read through its class. A class method `BINDS` that, and a `Wrapper` holds one that `IS_WRAPPED`.
+///
+/// # Safety
+/// As for [`is_expected_class`], and the site's value is as described.
+unsafe fn load_of_class<const BINDS: bool, const IS_WRAPPED: bool>(at: At<Attribute>, vm: &mut Vm) -> Light {
+    if !is_expected_class(at, at.source::<ANY>(B)) {
+        return load(at, vm).into();
+    }
+    let attr = at.site().value();
+    let function = if IS_WRAPPED { Ref::<Wrapper>::cast(attr).function.peek() } else { attr }.clone();
+    let (receiver, spent) =
+        if BINDS { (at.owned::<ANY>(B), Value::none()) } else { (Value::empty(), at.spend::<ANY>(B)) };
+    let [first, second] = store_pair(at, function, receiver);
+    at.next().light_run_dropping(vm, [spent, first, second])
+}
+
+/// # Safety
+/// The site expects many classes, and lists each with the bits of its method.
+unsafe fn load_listed<const OBJECT: u8>(at: At<Attribute>, vm: &mut Vm) -> Light {
+    if let Some(header) = at.source::<OBJECT>(B).header().filter(|header| header.filled.get() != IN_DICT)
+        && let Some(bits) = at.site().classes().get(header.class_ref().tag.get())
     {
-        if header.filled.get() == IN_DICT {
-            if !SEES_DICTS {
-                at.install(handler(load_by_class::<OBJECT, true>));
-                return load_any(at, vm).into();
-            }
-            if !moved_attributes(header).is_some_and(|table| table.surely_lacks(&at.site().name)) {
-                return load_any(at, vm).into();
-            }
-        }
+        let method = Value::clone(&*ptr::from_ref(&bits).cast());
+        return at.next().light_run_dropping(vm, store_pair(at, method, at.owned::<OBJECT>(B)));
+    }
+    load_by_class::<OBJECT>(at, vm)
+}
+
+/// # Safety
+/// As for [`load_listed`].
+#[inline(never)]
+unsafe fn load_by_class<const OBJECT: u8>(at: At<Attribute>, vm: &mut Vm) -> Light {
+    let (object, site) = (at.source::<OBJECT>(B), at.site());
+    let is_hidden = |header: &Header| {
+        header.filled.get() == IN_DICT && !moved_attributes(header).is_some_and(|table| table.surely_lacks(&site.name))
+    };
+    if let Some(entry) = vm.attr_cache.find(object.class_ref(), Access::Get, &site.name)
+        && entry.found == Found::Method
+        && !object.header().is_some_and(is_hidden)
+    {
+        site.classes().set(object.class_ref().tag.get(), entry.attr.bits());
         let replaced = store_pair(at, Value::clone(&entry.attr), at.owned::<OBJECT>(B));
         return at.next().light_run_dropping(vm, replaced);
     }

@@ -4,7 +4,9 @@ use super::prelude::*;
 use crate::budget::BYTES_PER_STEP;
 use crate::builtins::int;
 use crate::interp::views::{Arithmetic, CountedOperator, Plain};
-use crate::ops::{core_truth, defers, float_binary, inline_binary, int_binary, is_plain_method, quick_binary};
+use crate::ops::{
+    core_truth, defers, float_binary, inline_binary, int_binary, is_plain_method, is_repetition, quick_binary,
+};
 
 const OPERATORS: [BinaryOp; 13] = CountedOperator::ALL;
 
@@ -75,9 +77,11 @@ unsafe fn any_binary(at: At<Arithmetic>, vm: &mut Vm) -> Heavy {
     if let Some(result) = int::quick_operate(operator, left, right) {
         return at.heavy_store_from(result);
     }
-    if !matches!(left.kind(), Kind::Int | Kind::Float | Kind::List | Kind::Tuple)
+    let is_concatenation = operator == BinaryOp::Add && matches!(left.kind(), Kind::List | Kind::Tuple);
+    if !matches!(left.kind(), Kind::Int | Kind::Float)
+        && !is_concatenation
         && !left.is_inline()
-        && defers(left, right)
+        && defers(operator, left, right)
     {
         remember_method(at, vm, left);
     }
@@ -96,19 +100,22 @@ unsafe fn remember_method(at: At<Arithmetic>, vm: &mut Vm, left: &Value) {
     {
         *at.view_mut() =
             Arithmetic { shortcut: method.bits(), class_tag: left.class_ref().tag.get(), operator, ..view };
-        at.install(variant!(by_method, is_in_place => [true false]));
+        let repeats = is_repetition(operator.get(), &method, left);
+        at.install(variant!(by_method, is_in_place => [true false], repeats => [true false]));
     }
 }
 
 /// # Safety
 /// The view's `shortcut` is a method of the class with its tag: the in-place one, if `IS_IN_PLACE`.
-unsafe fn by_method<const IS_IN_PLACE: bool>(at: At<Arithmetic>, vm: &mut Vm) -> Heavy {
+unsafe fn by_method<const IS_IN_PLACE: bool, const REPEATS: bool>(at: At<Arithmetic>, vm: &mut Vm) -> Heavy {
     // Pointers, since the registers are released while the closure below is an argument.
     let (left, right): (*const Value, *const Value) = (at.source::<ANY>(B), at.source::<ANY>(C));
     let (left, right) = (|| &*left, || &*right);
     // A total that starts as a plain zero is no reason to forget the class.
     let Some(header) = left().header() else { return any_binary(at, vm) };
-    if header.class_ref().tag.get() != at.view().class_tag || !defers(left(), right()) {
+    let goes_first =
+        || if REPEATS { right().as_small_int().is_some() } else { defers(at.view().operator.get(), left(), right()) };
+    if header.class_ref().tag.get() != at.view().class_tag || !goes_first() {
         at.view_mut().shortcut = 0;
         at.install(binary(at.op()));
         return at.skip(0).heavy_run();

@@ -9,6 +9,7 @@ use super::calls::{initialise, keywords};
 use super::prelude::*;
 use super::targets::Target;
 use crate::builtins::dict::Entry;
+use crate::builtins::function::Method;
 use crate::builtins::object::Object;
 use crate::interp::bind::index_of;
 use crate::interp::code::Body;
@@ -25,11 +26,13 @@ pub(super) unsafe fn choose<T: Target<View = Call>>(
     callee: &Value,
 ) -> Option<Handler<Call>> {
     let class = callee.downcast::<Type>().filter(|_| !T::IS_BOUND);
-    let function = class.map_or(callee.exact::<Function>(), |class| vm.plain_initializer(class))?.clone();
+    let method = callee.exact::<Method>().filter(|_| !T::IS_BOUND);
+    let direct = method.map_or(callee, |method| &method.function).exact::<Function>();
+    let function = class.map_or(direct, |class| vm.plain_initializer(class))?.clone();
     let code = function.code();
     let body = code.body(vm).ok()?;
     let (params, names) = (body.bytecode.params, &*body.param_names);
-    let (first, keywords) = (usize::from(T::IS_BOUND || class.is_some()), keywords(at));
+    let (first, keywords) = (usize::from(T::IS_BOUND || class.is_some() || method.is_some()), keywords(at));
     let (given, named) =
         at.operands::<MANY>().split_at_checked(usize::from(at.view().count).checked_sub(keywords.len())?)?;
     let is_small = names.len() <= MAX_PARAMETERS && given.len() + named.len() <= MAX_PARAMETERS;
@@ -49,6 +52,8 @@ pub(super) unsafe fn choose<T: Target<View = Call>>(
     let are_distinct = keywords.iter().enumerate().all(|(at, keyword)| index_of(&keywords[..at], keyword).is_none());
     (are_distinct && (params.star_kwargs || named.iter().all(|it| it.parameter.get() != EXTRA))).then_some(())?;
     let chosen = match (class, names.len() == params.count()) {
+        (None, true) if method.is_some() => handler(of_method::<T>),
+        (None, false) if method.is_some() => return None,
         (None, true) => handler(of_function::<T>),
         (None, false) => handler(of_variadic::<T>),
         (Some(_), true) => handler(of_class::<T>),
@@ -111,6 +116,22 @@ unsafe fn of_function<T: Target<View = Call>>(at: At<Call>, vm: &mut Vm) -> Heav
         if let Some(receiver) = T::take_receiver(at) {
             vm.stack.top.write(receiver);
         }
+        pass(at, vm.stack.top);
+        at.save(vm);
+        return vm.push_plain(function, body, Link::Store).heavy_run();
+    }
+    T::miss(at, vm)
+}
+
+/// # Safety
+/// As for [`of_function`].
+unsafe fn of_method<T: Target<View = Call>>(at: At<Call>, vm: &mut Vm) -> Heavy {
+    if let Some(method) = T::callee(at, vm).and_then(Value::exact::<Method>)
+        && let Some(body) = method.function.exact::<Function>().and_then(|function| prepare(at, vm, function))
+    {
+        let function = method.function.clone();
+        vm.stack.top.write(method.receiver.clone());
+        drop(T::take_callee(at));
         pass(at, vm.stack.top);
         at.save(vm);
         return vm.push_plain(function, body, Link::Store).heavy_run();

@@ -15,7 +15,7 @@ use crate::builtins::set::Set;
 use crate::builtins::slice::count;
 use crate::interp::views::CallForm;
 use crate::native::Shortcut;
-use crate::ops::{quick_hash, quick_is_instance, quick_len};
+use crate::ops::{known_len, quick_hash, quick_is_instance, quick_len};
 
 pub(super) fn choose<T: Target>(shortcut: Shortcut, count: usize) -> Option<Handler<T::View>> {
     Some(if const { T::IS_BOUND } {
@@ -63,7 +63,19 @@ unsafe fn len<T: Target>(at: At<T::View>, vm: &mut Vm) -> Light {
             .next()
             .light_run_dropping(vm, [call.spend_operand(sized), call.store(Value::tagged_int(2 * len as i64))]);
     }
-    native::<T, 1>(at, vm).into()
+    other_len::<T>(at, vm).into()
+}
+
+#[inline(never)]
+unsafe fn other_len<T: Target>(at: At<T::View>, vm: &mut Vm) -> Heavy {
+    let call = T::call(at);
+    if is_ready::<T>(at, vm)
+        && let Some(len) = known_len(call.peek(&call.operands::<1>()[0]))
+    {
+        release::<T, 1>(at);
+        return call.heavy_store(len.into());
+    }
+    native::<T, 1>(at, vm)
 }
 
 unsafe fn append<T: Target>(at: At<T::View>, vm: &mut Vm) -> Light {
