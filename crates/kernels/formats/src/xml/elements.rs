@@ -1,7 +1,7 @@
 //! Start tags, end tags and namespaces.
 
 use serde::{Deserialize, Serialize};
-use xmlparser::{ElementEnd, StrSpan, Token, Tokenizer};
+use xmlparser::{ElementEnd, Token, Tokenizer};
 
 use super::doctype::{Attributes, collapsed};
 use super::markup::next_token;
@@ -12,10 +12,19 @@ const XML_NAMESPACE: &str = "http://www.w3.org/XML/1998/namespace";
 const OVERHEAD: usize = 192;
 
 /// A prefix, which may be empty, and a local name.
-type Name<'a> = (StrSpan<'a>, StrSpan<'a>);
+pub(super) type Name<'a> = (&'a str, &'a str);
 
 /// An attribute, its value, and its place in the tag unless it is a default.
-type Given<'a> = (Name<'a>, String, Option<usize>);
+pub(super) type Given<'a> = (Name<'a>, String, Option<usize>);
+
+/// A start tag that has been read.
+pub(super) struct Tag<'a> {
+    pub name: Name<'a>,
+    pub given: Vec<Given<'a>>,
+    /// Its length.
+    pub end: usize,
+    pub is_empty: bool,
+}
 
 #[derive(Serialize, Deserialize)]
 pub struct Open {
@@ -27,17 +36,23 @@ pub struct Open {
 }
 
 fn written((prefix, local): Name<'_>) -> String {
-    if prefix.is_empty() { local.to_string() } else { format!("{prefix}:{local}") }
+    if prefix.is_empty() { local.to_owned() } else { [prefix, ":", local].concat() }
 }
 
 fn unless_empty(text: &str) -> Option<String> {
     (!text.is_empty()).then(|| text.to_owned())
 }
 
-/// The index of an item whose key an earlier one has.
-fn first_repeat<'a>(keys: impl Iterator<Item = (&'a str, &'a str)>) -> Option<usize> {
+/// The index of an attribute whose name an earlier one has.
+fn first_repeat(given: &[Given<'_>]) -> Option<usize> {
+    const FEW: usize = 8;
+    // Comparing an empty string is slow on some processors, so the local name goes first.
+    let key = |at: usize| (given[at].0.1, given[at].0.0);
+    if given.len() <= FEW {
+        return (1..given.len()).find(|&at| (0..at).any(|earlier| key(earlier) == key(at)));
+    }
     let mut seen = std::collections::BTreeSet::new();
-    keys.into_iter().position(|key| !seen.insert(key))
+    (0..given.len()).find(|&at| !seen.insert(key(at)))
 }
 
 /// Applies the declarations of an element's attributes, and tells how many bytes the defaults take.
@@ -54,7 +69,7 @@ fn complete<'a>(given: &mut Vec<Given<'a>>, declared: &'a Attributes) -> usize {
     for (name, value) in declared.defaults.iter().filter(|(name, _)| !names.contains(name)) {
         let (prefix, local) = name.split_once(':').unwrap_or(("", name));
         bytes += name.len() + value.len() + OVERHEAD;
-        given.push(((prefix.into(), local.into()), value.clone(), None));
+        given.push(((prefix, local), value.clone(), None));
     }
     bytes
 }
@@ -76,13 +91,22 @@ impl Parser {
                     held += span.len() + OVERHEAD;
                     let value = self.attribute_value(value, held, budget)?;
                     held += value.len();
-                    given.push(((prefix, local), value, Some(span.start())));
+                    given.push(((prefix.as_str(), local.as_str()), value, Some(span.start())));
                 }
                 token => break (token.span().end(), matches!(token, Token::ElementEnd { end: ElementEnd::Empty, .. })),
             }
         };
-        let names = given.iter().map(|((prefix, local), ..)| (local.as_str(), prefix.as_str()));
-        if let Some(index) = (given.len() > 1).then(|| first_repeat(names)).flatten() {
+        self.open_element(Tag { name, given, end, is_empty }, doctype, budget)
+    }
+
+    pub(super) fn open_element<'a>(
+        &mut self,
+        Tag { name, mut given, end, is_empty }: Tag<'a>,
+        doctype: &'a Doctype,
+        budget: Budget<'_>,
+    ) -> Result<usize, Failure> {
+        let mut held = given.iter().map(|(_, value, _)| value.len() + OVERHEAD).sum::<usize>();
+        if let Some(index) = first_repeat(&given) {
             return Err((Error::DuplicateAttribute, given[index].2.unwrap_or(0)));
         }
         if !doctype.attributes.is_empty()
@@ -99,7 +123,7 @@ impl Parser {
             has_namespaces && (*prefix == "xmlns" || (prefix.is_empty() && *local == "xmlns"))
         };
         for ((prefix, local), uri, _) in given.extract_if(.., declares) {
-            let prefix = if prefix.is_empty() { "" } else { local.as_str() };
+            let prefix = if prefix.is_empty() { "" } else { local };
             if uri.is_empty() && !prefix.is_empty() {
                 return Err((Error::UndeclaringPrefix, 0));
             }
@@ -131,7 +155,7 @@ impl Parser {
 
     /// The default namespace applies to elements, but not to attributes.
     fn reported(&self, name: Name<'_>, is_element: bool) -> Result<String, Failure> {
-        let (prefix, local) = (name.0.as_str(), name.1.as_str());
+        let (prefix, local) = name;
         let Some(separator) = self.separator.as_deref().filter(|_| is_element || !prefix.is_empty()) else {
             return Ok(written(name));
         };
@@ -146,6 +170,14 @@ impl Parser {
             Some(uri) if self.reports_prefixes && !prefix.is_empty() => [uri, local, prefix].join(separator),
             Some(uri) => [uri, local].join(separator),
         })
+    }
+
+    /// If `text` is the rest of the innermost element's end tag, with no space, closes that and gives the length.
+    pub(super) fn close_plainly(&mut self, text: &[u8]) -> Option<usize> {
+        let name = self.open.last().filter(|_| self.expansions.is_empty())?.written.as_bytes();
+        let length = text.strip_prefix(name)?.starts_with(b">").then_some(name.len() + 1)?;
+        self.close_element();
+        Some(length)
     }
 
     /// `tag` is all of an end tag.

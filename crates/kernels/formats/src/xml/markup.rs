@@ -2,10 +2,10 @@
 
 use xmlparser::{Error as TokenError, StreamError, TextPos, Token, Tokenizer, XmlCharExt};
 
-use super::{Budget, Doctype, Error, Event, Failure, Parser, with_plain_newlines};
+use super::{Budget, Doctype, Error, Event, Failure, Parser, plain, with_plain_newlines};
 
 /// Text is reported in pieces of about this many bytes.
-const TEXT_PIECE: usize = 1 << 16;
+pub(super) const TEXT_PIECE: usize = 1 << 16;
 
 impl Parser {
     /// Queues the events of what `text` starts with, and gives its length: 0 if it is incomplete and more may come.
@@ -19,9 +19,20 @@ impl Parser {
         let had_doctype = self.has_doctype;
         let outcome = match text.as_bytes() {
             [b'<', b'!', b'D', ..] if !self.has_root && !self.has_doctype => self.doctype(text, doctype, budget),
+            [b'<', b'/', name @ ..] if let Some(length) = self.close_plainly(name) => Ok(2 + length),
+            [b'<', ..]
+                if !self.open.is_empty()
+                    && let Some(tag) = plain::start_tag(text) =>
+            {
+                self.open_element(tag, doctype, budget)
+            }
             [b'<', ..] => self.markup(text, doctype, budget),
             _ if self.open.is_empty() => self.outside_root(text),
             [b'&', ..] => self.reference_in_content(text),
+            _ if let Some(length) = plain::text_length(text, TEXT_PIECE) => {
+                self.queue.push_back(Event::Text(text[..length].to_owned()));
+                Ok(length)
+            }
             _ => self.characters(text, is_final),
         };
         match outcome {
@@ -83,7 +94,7 @@ impl Parser {
         let token = next_token(&mut tokens, text)?;
         match token {
             Token::ElementStart { prefix, local, .. } => {
-                return self.start_tag((prefix, local), tokens, text, doctype, budget);
+                return self.start_tag((prefix.as_str(), local.as_str()), tokens, text, doctype, budget);
             }
             Token::ElementEnd { .. } => self.end_tag(token.span().as_str())?,
             Token::Cdata { text, .. } => {

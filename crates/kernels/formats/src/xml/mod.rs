@@ -6,6 +6,7 @@ mod declarations;
 mod doctype;
 mod elements;
 mod markup;
+mod plain;
 mod references;
 
 use std::collections::{BTreeMap, VecDeque};
@@ -112,6 +113,10 @@ impl Default for Place {
 impl Place {
     fn pass(&mut self, text: &[u8]) {
         self.byte = self.byte.saturating_add(text.len() as u64);
+        if text.iter().fold(true, |is_plain, &byte| is_plain & (byte as i8 >= 0x20)) {
+            self.column = self.column.saturating_add(text.len() as u64);
+            return;
+        }
         for (index, &byte) in text.iter().enumerate() {
             if byte == b'\n' || (byte == b'\r' && text.get(index + 1) != Some(&b'\n')) {
                 (self.line, self.column) = (self.line.saturating_add(1), 0);

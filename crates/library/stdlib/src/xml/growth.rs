@@ -2,10 +2,9 @@
 //!
 //! The state stays in the builder's attributes, so that its Python methods can take any other event in between.
 
-use std::collections::HashMap;
-
 use montane_formats::xml::Event;
 use montane_vm::prelude::*;
+use rustc_hash::FxHashMap;
 
 use super::element::{Node, XML_TREE, element_class};
 use super::{Described, Events, describe};
@@ -20,7 +19,7 @@ struct Builder {
     root: Value,
     last: Value,
     is_tail: bool,
-    names: HashMap<String, Value>,
+    names: FxHashMap<String, Value>,
 }
 
 fn list_attribute(vm: &mut Vm, object: &Value, name: &Ref<Str>) -> PyResult<Ref<List>> {
@@ -37,7 +36,7 @@ impl Builder {
             root: vm.get_attr(builder, s!("_root"))?,
             last: vm.get_attr(builder, s!("_last"))?,
             is_tail: vm.truth(&is_tail)?,
-            names: HashMap::new(),
+            names: FxHashMap::default(),
         })
     }
 

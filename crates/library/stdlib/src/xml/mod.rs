@@ -32,7 +32,7 @@ impl Events {
             verdict.is_ok()
         });
         verdict?;
-        self.held.replace(Charge::new(parser.held_bytes()));
+        self.held.borrow().resize(parser.held_bytes());
         Ok(event)
     }
 }
