@@ -168,9 +168,9 @@ impl Vm {
         self.find_state().cloned()
     }
 
-    /// It changes no count, so the heap need not be entered.
+    /// As [`Self::existing_state`], borrowed. It changes no count, so the heap need not be entered.
     #[inline]
-    pub(crate) fn find_state<T: Payload>(&self) -> Option<&Ref<T>> {
+    pub fn find_state<T: Payload>(&self) -> Option<&Ref<T>> {
         let scattered = (std::ptr::from_ref(T::layout()).addr() as u32).wrapping_mul(0x9e37_79b9);
         let hint = &self.state_hints[(scattered >> 27) as usize];
         self.roots.states.get(usize::from(hint.get())).and_then(Value::exact).or_else(|| {

@@ -62,7 +62,7 @@ impl Calculator<'_> {
         if let (Some(x), Some(y)) = (scaled(a, exponent), scaled(b, exponent))
             && let Some(size @ 1..) = if a.negative == b_negative { x.checked_add(y) } else { Some(x.abs_diff(y)) }
         {
-            return self.round(Decimal::from_small(if x > y { a.negative } else { b_negative }, size, exponent));
+            return self.round_small(if x > y { a.negative } else { b_negative }, size, exponent);
         }
         self.any_sum(a, b, b_negative)
     }
@@ -122,7 +122,7 @@ impl Calculator<'_> {
     #[inline]
     pub fn multiply(&mut self, a: &Decimal, b: &Decimal) -> Result<Decimal> {
         if let Some(size) = scaled(a, a.exponent).zip(scaled(b, b.exponent)).and_then(|(x, y)| x.checked_mul(y)) {
-            return self.round(Decimal::from_small(a.negative != b.negative, size, a.exponent + b.exponent));
+            return self.round_small(a.negative != b.negative, size, a.exponent + b.exponent);
         }
         let exact = self.exact_product(a, b)?;
         self.round(exact)
@@ -164,7 +164,7 @@ impl Calculator<'_> {
             // Dividing by 2, 100 or 1000 is common, and exact within a few more digits.
             let mut dividends = std::iter::successors(Some(top), |n| n.checked_mul(10)).take(5).zip(0..);
             if let Some((dividend, places)) = dividends.find(|(n, _)| n % bottom == 0) {
-                return self.round(Decimal::from_small(negative, (dividend / bottom).into(), ideal - places));
+                return self.round_small(negative, (dividend / bottom).into(), ideal - places);
             }
         }
         let full = (b.digits - a.digits + self.context.precision + 1).max(0);
@@ -173,7 +173,7 @@ impl Calculator<'_> {
             && quotient * bottom != top
         {
             let marked = quotient + u128::from(quotient.is_multiple_of(5));
-            return self.round(Decimal::from_small(negative, marked, ideal - full));
+            return self.round_small(negative, marked, ideal - full);
         }
         // A quotient that ends does so within as many places as the divisor has bits.
         let short = b.coefficient.bit_len() as i64;

@@ -49,7 +49,7 @@ impl TryFrom<Stored> for Decimal {
 }
 
 #[inline(always)]
-fn count_small_digits(n: u128) -> i64 {
+pub(crate) fn count_small_digits(n: u128) -> i64 {
     let at_least = ((((n | 1).ilog2() + 1) * 1233) >> 12) as usize;
     at_least as i64 + i64::from(n | 1 >= int::POWERS_OF_TEN[at_least])
 }

@@ -1,5 +1,6 @@
 //! Changing a number's exponent: fitting it to the context, quantizing, and dropping zeros.
 
+use crate::decimal::count_small_digits;
 use crate::{Calculator, Context, Decimal, Kind, Rounding, Signals};
 use dashu_int::ops::BitTest;
 use montane_num::{Result, UBig, int};
@@ -39,14 +40,8 @@ impl Calculator<'_> {
     /// The coefficient without its last `places` digits, rounded, and whether those were not all zero.
     #[inline]
     fn drop_digits(&mut self, x: &Decimal, places: i64) -> Result<(UBig, bool)> {
-        if let (Some(small), Some(&unit)) =
-            (x.small(), usize::try_from(places).ok().and_then(|at| int::POWERS_OF_TEN.get(at)))
-        {
-            let kept = small / unit;
-            let dropped = small - kept * unit;
-            let against_half = dropped.cmp(&(unit - dropped));
-            let away = dropped != 0 && self.rounds_away(x, against_half, kept % 2 == 1, || kept.is_multiple_of(5));
-            return Ok(((kept + u128::from(away)).into(), dropped != 0));
+        if let Some((kept, inexact)) = x.small().and_then(|small| self.drop_small_digits(x.negative, small, places)) {
+            return Ok((kept.into(), inexact));
         }
         let (kept, inexact, against_half) = if places > x.digits {
             (UBig::ZERO, !x.coefficient.is_zero(), Ordering::Less)
@@ -55,18 +50,28 @@ impl Calculator<'_> {
             let (kept, dropped) = int::div_rem_unsigned(&x.coefficient, &unit, self.budget)?;
             (kept, !dropped.is_zero(), (dropped << 1usize).cmp(&unit))
         };
-        let away = inexact && self.rounds_away(x, against_half, kept.bit(0), || &kept % 5u8 == 0);
+        let away = inexact && self.rounds_away(x.negative, against_half, kept.bit(0), || &kept % 5u8 == 0);
         Ok((if away { kept + UBig::ONE } else { kept }, inexact))
+    }
+
+    #[inline(always)]
+    fn drop_small_digits(&self, negative: bool, coefficient: u128, places: i64) -> Option<(u128, bool)> {
+        let unit = *int::POWERS_OF_TEN.get(usize::try_from(places).ok()?)?;
+        let kept = coefficient / unit;
+        let dropped = coefficient - kept * unit;
+        let against_half = dropped.cmp(&(unit - dropped));
+        let away = dropped != 0 && self.rounds_away(negative, against_half, kept % 2 == 1, || kept.is_multiple_of(5));
+        Some((kept + u128::from(away), dropped != 0))
     }
 
     /// For a number that loses digits. The last two arguments tell of the digits that it keeps.
     #[inline(always)]
-    fn rounds_away(&self, x: &Decimal, against_half: Ordering, is_odd: bool, is_of_five: impl Fn() -> bool) -> bool {
+    fn rounds_away(&self, negative: bool, against_half: Ordering, is_odd: bool, is_of_five: impl Fn() -> bool) -> bool {
         match self.context.rounding {
             Rounding::Up => true,
             Rounding::Down => false,
-            Rounding::Ceiling => !x.negative,
-            Rounding::Floor => x.negative,
+            Rounding::Ceiling => !negative,
+            Rounding::Floor => negative,
             Rounding::HalfUp => against_half.is_ge(),
             Rounding::HalfDown => against_half.is_gt(),
             Rounding::HalfEven => against_half.is_gt() || (against_half.is_eq() && is_odd),
@@ -107,6 +112,24 @@ impl Calculator<'_> {
             return Ok(x);
         }
         self.round_fully(x)
+    }
+
+    /// As [`Self::round`], for the parts of a finite number.
+    #[inline(always)]
+    pub(crate) fn round_small(&mut self, negative: bool, coefficient: u128, exponent: i64) -> Result<Decimal> {
+        let (Context { precision, emin, emax, clamp, .. }, digits) = (self.context, count_small_digits(coefficient));
+        if (emin..=emax).contains(&(exponent + digits - 1)) && !clamp {
+            if digits <= precision {
+                return Ok(Decimal::from_small(negative, coefficient, exponent));
+            }
+            if let Some((kept, inexact)) = self.drop_small_digits(negative, coefficient, digits - precision)
+                && count_small_digits(kept) == precision
+            {
+                self.signals |= if inexact { LOSSY } else { Signals::ROUNDED };
+                return Ok(Decimal::from_small(negative, kept, exponent + digits - precision));
+            }
+        }
+        self.round_fully(Decimal::from_small(negative, coefficient, exponent))
     }
 
     fn round_fully(&mut self, x: Decimal) -> Result<Decimal> {

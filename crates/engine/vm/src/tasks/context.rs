@@ -55,10 +55,15 @@ impl Context {
         if key.exact::<Variable>().is_none() {
             return Err(type_error!("a ContextVar key was expected, got {}", vm.repr(key)?));
         }
-        // Few programs have more than a few variables, and finding one by identity saves hashing it.
+        self.get_early(key).map_or_else(|| self.values.get().get(vm, key), |value| Ok(Some(value)))
+    }
+
+    /// Few programs have more than a few variables, and finding one by identity saves hashing it.
+    #[inline(always)]
+    fn get_early(&self, key: &Value) -> Option<Value> {
         let values = self.values.get();
-        let early = Some(values.table()).and_then(|table| (0..4).find_map(|at| table.value_if_at(at, key)).cloned());
-        early.map_or_else(|| values.get(vm, key), |value| Ok(Some(value)))
+        let table = values.table();
+        (0..4).find_map(|at| table.value_if_at(at, key)).cloned()
     }
 
     /// Sets or removes a variable, and gives its old value.
@@ -183,6 +188,12 @@ impl Variable {
     #[inline]
     pub fn get(vm: &mut Vm, this: &Ref<Self>) -> PyResult<Option<Value>> {
         vm.state::<Contexts>().current.get().map_or(Ok(None), |context| context.get(vm, this.as_value()))
+    }
+
+    /// As [`Self::get`], but `None` also if the variable is not among the first that were set.
+    #[inline(always)]
+    pub fn get_quickly(vm: &Vm, this: &Ref<Self>) -> Option<Value> {
+        vm.find_state::<Contexts>()?.current.get()?.get_early(this.as_value())
     }
 
     /// `this.set(value)`, in the current context.

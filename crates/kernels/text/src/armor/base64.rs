@@ -1,5 +1,7 @@
 //! Base 64, with the leniency and the messages of `binascii`.
 
+use crate::sink::Sink;
+
 pub const DIGITS: &[u8; 64] = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
 
 const VALUES: [u8; 256] = {
@@ -21,11 +23,15 @@ pub fn digit_value(digit: u8) -> Option<u8> {
 #[inline]
 pub(super) fn sextets(group: &[u8]) -> [u8; 4] {
     let bits = (0..3).fold(0, |bits, at| bits << 8 | u32::from(group.get(at).copied().unwrap_or(0)));
-    [18, 12, 6, 0].map(|shift| (bits >> shift & 63) as u8)
+    let at = |shift: u32| (bits >> shift & 63) as u8;
+    [at(18), at(12), at(6), at(0)]
 }
 
 pub fn encode(out: &mut Vec<u8>, data: &[u8]) {
-    let digits = |group: &[u8]| sextets(group).map(|value| DIGITS[usize::from(value)]);
+    let digits = |group: &[u8]| {
+        let [a, b, c, d] = sextets(group);
+        [DIGITS[usize::from(a)], DIGITS[usize::from(b)], DIGITS[usize::from(c)], DIGITS[usize::from(d)]]
+    };
     let (groups, rest) = data.as_chunks::<3>();
     let start = out.len();
     out.resize(start + 4 * groups.len(), 0);
@@ -35,16 +41,36 @@ pub fn encode(out: &mut Vec<u8>, data: &[u8]) {
     }
 }
 
+/// Decodes the groups of four digits that `text` starts with, and gives their length.
+#[inline]
+fn decode_groups(out: &mut Vec<u8>, text: &[u8]) -> usize {
+    let value = |digit: u8| u32::from(VALUES[usize::from(digit)]);
+    Sink::over(out, |sink| {
+        let mut taken = 0;
+        for &[a, b, c, d] in text.as_chunks().0 {
+            let (a, b, c, d) = (value(a), value(b), value(c), value(d));
+            if a | b | c | d >= 64 {
+                break;
+            }
+            sink.put((a << 26 | b << 20 | c << 14 | d << 8).to_be_bytes(), 3);
+            taken += 4;
+        }
+        taken
+    })
+}
+
 /// Unless `strict`, what is not base 64 is skipped.
 pub fn decode(out: &mut Vec<u8>, text: &[u8], strict: bool) -> Result<(), String> {
     let start = out.len();
     let (mut bits, mut place, mut pads) = (0u32, 0, 0);
     let mut at = 0;
     while let Some(&byte) = text.get(at) {
-        let group = text[at..].first_chunk::<4>().map(|group| group.map(|digit| u32::from(VALUES[usize::from(digit)])));
-        if let Some([a, b, c, d]) = group.filter(|[a, b, c, d]| a | b | c | d < 64 && place == 0 && pads == 0) {
-            out.extend_from_slice(&(a << 18 | b << 12 | c << 6 | d).to_be_bytes()[1..]);
-            at += 4;
+        if place == 0
+            && pads == 0
+            && digit_value(byte).is_some()
+            && let whole @ 1.. = decode_groups(out, &text[at..])
+        {
+            at += whole;
             continue;
         }
         at += 1;

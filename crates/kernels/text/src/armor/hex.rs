@@ -1,13 +1,16 @@
 //! Two hexadecimal digits for each byte.
 
 use crate::Alphabet;
-use crate::number::{HEX_DIGITS, hex_value};
+use crate::number::hex_value;
 
 /// A `separator` stands between groups of `group` bytes, counted from the right, or from the left if it is negative.
 pub fn encode(out: &mut Vec<u8>, data: &[u8], separator: Option<u8>, group: isize) {
-    let digits = |byte: &u8| [HEX_DIGITS[usize::from(byte >> 4)], HEX_DIGITS[usize::from(byte & 15)]];
+    let digit = |value: u8| value + if value < 10 { b'0' } else { b'a' - 10 };
+    let digits = |byte: &u8| [digit(byte >> 4), digit(byte & 15)];
     let Some(separator) = separator.filter(|_| group != 0 && !data.is_empty()) else {
-        return out.extend(data.iter().flat_map(digits));
+        let start = out.len();
+        out.resize(start + 2 * data.len(), 0);
+        return out[start..].as_chunks_mut().0.iter_mut().zip(data).for_each(|(pair, byte)| *pair = digits(byte));
     };
     let size = group.unsigned_abs();
     let (first, rest) = data.split_at(if group > 0 { (data.len() - 1) % size + 1 } else { size.min(data.len()) });
@@ -24,9 +27,12 @@ pub fn byte_value(high: u8, low: u8) -> Option<u8> {
 
 pub fn decode(out: &mut Vec<u8>, text: &[u8]) -> Result<(), String> {
     let (pairs, []) = text.as_chunks() else { return Err("Odd-length string".into()) };
-    for &[high, low] in pairs {
-        out.push(byte_value(high, low).ok_or("Non-hexadecimal digit found")?);
+    // Without a branch, this is done by vector instructions.
+    let value = |digit: u8| (digit & 15) + 9 * (digit >> 6 & 1);
+    if !text.iter().fold(true, |all, digit| all & digit.is_ascii_hexdigit()) {
+        return Err("Non-hexadecimal digit found".into());
     }
+    out.extend(pairs.iter().map(|&[high, low]| value(high) << 4 | value(low)));
     Ok(())
 }
 

@@ -65,6 +65,12 @@ impl Context {
 
     #[inline]
     pub(super) fn current(vm: &mut Vm) -> PyResult<Ref<Self>> {
+        let known = vm.find_state::<Session>().and_then(|session| Variable::get_quickly(vm, &session.variable));
+        known.and_then(|current| current.into_ref().ok()).map_or_else(|| Self::find_current(vm), Ok)
+    }
+
+    #[cold]
+    fn find_current(vm: &mut Vm) -> PyResult<Ref<Self>> {
         let session = vm.state::<Session>();
         if let Some(current) = Variable::get(vm, &session.variable)?.and_then(|current| current.into_ref().ok()) {
             return Ok(current);
