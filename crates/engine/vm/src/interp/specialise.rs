@@ -449,8 +449,8 @@ impl Specialiser<'_> {
             Instr::Unpack { src, ref targets, star } if star.is_none_or(|star| (star as usize) < targets.len()) => {
                 let view =
                     Listed { starred: star.unwrap_or(0) as u16, ..self.list(targets.iter().copied().map(Src::Keep))? };
-                let chosen = if star.is_some() { displays::unpack_starred } else { displays::unpack };
-                self.draft(NO_RESULT, view).with(B, src)?.run_by(chosen)
+                let draft = self.draft(NO_RESULT, view).with(B, src)?;
+                if star.is_some() { draft.run_by(displays::unpack_starred) } else { draft.choosing(displays::unpack) }
             }
             Instr::ListAppend { list, item } => adding(self, item, list)?.choosing(displays::append),
             Instr::ListExtend { list, items } => adding(self, items, list)?.run_by(displays::extend),

@@ -74,8 +74,11 @@ impl Value {
         let (Some(heap_class), Some(header)) = (class.heap(), self.header()) else { return Vec::new() };
         let (keys, ages) = (heap_class.keys.borrow(), Ages::of(header));
         let attr = |at: usize| Some(((&keys[at]).into(), self.field(class.first_inline_field() + at)?));
-        let run = |age: i64| (0..keys.len()).filter(move |&at| ages.get(at) == age);
-        (0..=if ages.0 == 0 { 0 } else { Ages::OLDEST }).rev().flat_map(run).filter_map(attr).collect()
+        let mut attrs = Vec::with_capacity(keys.len());
+        for age in (0..=if ages.0 == 0 { 0 } else { Ages::OLDEST }).rev() {
+            attrs.extend((0..keys.len()).filter(|&at| ages.get(at) == age).filter_map(attr));
+        }
+        attrs
     }
 
     /// The `__dict__`, if the class gives its instances one. Attributes live in it from then on, which is slower.
@@ -85,7 +88,9 @@ impl Value {
         }
         let is_own = self.class().heap().is_some() && !self.class().payload_class().has_dict();
         let mut table = if is_own { Table::for_instance() } else { Table::default() };
-        for (key, value) in self.instance_attrs() {
+        let attrs = self.instance_attrs();
+        table.make_room(attrs.len()).ok()?;
+        for (key, value) in attrs {
             table.set_name(key.downcast()?, value).ok()?;
         }
         let dict = Dict::from_table(table);

@@ -148,8 +148,13 @@ fn order_items<const MAY_NEST: bool>(left: &[Value], right: &[Value]) -> Option<
 fn items_eq(left: &[Value], right: &[Value], spare: &mut usize) -> Option<bool> {
     #[inline(never)]
     fn nested_eq(left: &Value, right: &Value, spare: &mut usize) -> Option<bool> {
-        let [a, b] = [left, right].map(|it| it.downcast::<Tuple>().filter(|_| it.hooks().equality == Provider::Tuple));
-        let (a, b) = a.zip(b)?;
+        #[inline(always)]
+        fn plain(value: &Value) -> Option<&[Value]> {
+            let inherited =
+                || Some(&***value.downcast::<Tuple>().filter(|_| value.hooks().equality == Provider::Tuple)?);
+            Tuple::items_if_counted(value).or_else(inherited)
+        }
+        let (a, b) = (plain(left)?, plain(right)?);
         *spare = spare.checked_sub(1 + a.len())?;
         items_eq(a, b, spare)
     }

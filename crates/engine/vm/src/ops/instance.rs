@@ -48,8 +48,9 @@ impl Vm {
 
     /// `issubclass(derived, class)`
     pub fn is_subclass(&mut self, derived: &Value, class: &Value) -> PyResult<bool> {
-        if class.exact::<Type>().is_some() {
-            return self.is_real_subclass(derived, class);
+        if let Some(base) = class.exact::<Type>() {
+            let known = derived.downcast::<Type>().map(|derived| derived.is_subclass(base));
+            return known.map_or_else(|| self.is_real_subclass(derived, class), Ok);
         }
         self.check_by_hook(derived, class, s!("__subclasscheck__"), Self::is_subclass, Self::is_real_subclass)
     }

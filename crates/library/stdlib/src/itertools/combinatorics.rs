@@ -30,10 +30,10 @@ struct Arrangements {
     progress: Cell<Progress>,
 }
 
-iterator_class!(PRODUCT: Arrangements = "product", ProductItself);
-class!(PERMUTATIONS(OBJECT): Arrangements = ClassDef::new("itertools.permutations").subclassable());
-class!(COMBINATIONS(OBJECT): Arrangements = ClassDef::new("itertools.combinations").subclassable());
-class!(WITH_REPLACEMENT(OBJECT): Arrangements = ClassDef::new("itertools.combinations_with_replacement").subclassable());
+iterator_class!(PRODUCT: Arrangements = "product", ProductItself, Arrangements::bulk);
+class!(PERMUTATIONS(OBJECT): Arrangements = ClassDef::new("itertools.permutations").bulk(Arrangements::bulk).subclassable());
+class!(COMBINATIONS(OBJECT): Arrangements = ClassDef::new("itertools.combinations").bulk(Arrangements::bulk).subclassable());
+class!(WITH_REPLACEMENT(OBJECT): Arrangements = ClassDef::new("itertools.combinations_with_replacement").bulk(Arrangements::bulk).subclassable());
 iterator!(PERMUTATIONS, PermutationsItself);
 iterator!(COMBINATIONS, CombinationsItself);
 iterator!(WITH_REPLACEMENT, WithReplacementItself);
@@ -86,6 +86,16 @@ impl Arrangements {
             indices[later] = if self.scheme == Scheme::Product { 0 } else { indices[later - 1] + gap };
         }
         Some(())
+    }
+
+    fn bulk(vm: &mut Vm, this: &Value, out: &mut HeapVec<Value>, limit: usize) -> PyResult<()> {
+        let Some(this) = this.downcast::<Self>() else { return Ok(()) };
+        for _ in 0..limit {
+            out.grow(1)?;
+            let Some(arrangement) = this.next(vm)? else { break };
+            out.push(arrangement.into());
+        }
+        Ok(())
     }
 
     #[inline(always)]

@@ -233,6 +233,18 @@ impl IsliceMethods {
     }
 
     fn __next__(vm: &mut Vm, this: &Ref<Islice>) -> Step {
-        this.iterator.get().map_or(Ok(Flow::exhausted()), |iterator| vm.run(Skip(this.clone(), iterator)))
+        let Some(iterator) = this.iterator.get() else { return Ok(Flow::exhausted()) };
+        let is_due = || (this.next.get()..this.stop).contains(&this.consumed.get());
+        if !is_due() {
+            return vm.run(Skip(this.clone(), iterator));
+        }
+        match vm.start_next(&iterator) {
+            // The iterator may have advanced this one.
+            Ok(item) if !item.is_paused() && !item.is_exhausted() && is_due() => {
+                this.admit();
+                Ok(item)
+            }
+            step => vm.then(step, Skip(this.clone(), iterator)),
+        }
     }
 }

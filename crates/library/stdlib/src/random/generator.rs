@@ -341,10 +341,10 @@ impl StateMethods {
         {
             return vm.metered(|budget| twister.below(bound as u64, budget)).map(Flow::ready);
         }
-        in_library(vm, "_randbelow_with_getrandbits", this.as_value(), args)
+        in_library(vm, s!("_randbelow_with_getrandbits"), this.as_value(), args)
     }
 
     fn _randbelow_without_getrandbits(vm: &mut Vm, this: &Value, args: Args<'_>) -> Step {
-        in_library(vm, "_randbelow_without_getrandbits", this, args)
+        in_library(vm, s!("_randbelow_without_getrandbits"), this, args)
     }
 }

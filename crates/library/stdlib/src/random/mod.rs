@@ -31,9 +31,9 @@ fn shared_generator(vm: &mut Vm) -> PyResult<Value> {
 }
 
 /// Calls the library's version of a method.
-fn in_library(vm: &mut Vm, name: &str, this: &Value, args: Args<'_>) -> Step {
+fn in_library(vm: &mut Vm, name: &Ref<Str>, this: &Value, args: Args<'_>) -> Step {
     let class = vm.import_attr("_library_random", s!("Random"))?;
-    let function = vm.get_attr(&class, &Str::new(name))?;
+    let function = vm.get_attr(&class, name)?;
     vm.start_call_bound(&function, this, args)
 }
 
@@ -45,7 +45,7 @@ macro_rules! functions {
         impl LibraryMethods {
             $(
                 fn $library(vm: &mut Vm, this: &Value, args: Args<'_>) -> Step {
-                    in_library(vm, stringify!($library), this, args)
+                    in_library(vm, s!(stringify!($library)), this, args)
                 }
             )*
         }

@@ -230,7 +230,7 @@ macro_rules! shortcuts {
                         Some(mut twister) => Draw { vm, twister: &mut twister, generator: this, args }.$name()?,
                         None => None,
                     };
-                    drawn.map_or_else(|| in_library(vm, stringify!($name), this.as_value(), args), |it| Ok(Flow::ready(it)))
+                    drawn.map_or_else(|| in_library(vm, s!(stringify!($name)), this.as_value(), args), |it| Ok(Flow::ready(it)))
                 }
             )*
         }

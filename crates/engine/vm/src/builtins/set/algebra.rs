@@ -212,13 +212,13 @@ impl Set {
     #[inline(always)]
     fn is_each_in(&self, vm: &mut Vm, other: &Self, present: bool) -> PyResult<bool> {
         let (mut seen, others) = (0, other.table());
-        let known = self.table().quick_all(|key, hash| {
+        let (known, passed) = self.table().quick_all(|key, hash| {
             seen += 1;
             Some(others.quick_find(key, hash)?.is_ok() == present)
         });
         drop(others);
         match known {
-            Some(holds) => vm.charge_items(self.table().end() + 4 * seen).map(|()| holds),
+            Some(holds) => vm.charge_items(passed + 4 * seen).map(|()| holds),
             None => self.all(vm, |vm, key, hash| Ok(other.contains_hashed(vm, key, hash)? == present)),
         }
     }
@@ -226,7 +226,7 @@ impl Set {
     /// Fills an empty set with the keys that `other` has, if they are to be `present`, or else with those that it lacks.
     fn select(&self, vm: &mut Vm, other: &Self, present: bool, selected: &Self) -> PyResult<()> {
         let (others, mut table) = (other.table(), selected.table_mut());
-        let is_done = self.table().quick_all(|key, hash| {
+        let (is_done, _) = self.table().quick_all(|key, hash| {
             if others.quick_find(key, hash)?.is_ok() == present {
                 let vacant = table.quick_find(key, hash)?.err()?;
                 table.insert(vacant, key.clone(), hash).ok()?;

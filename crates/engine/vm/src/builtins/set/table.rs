@@ -152,18 +152,22 @@ impl SetTable {
         self.entries().map(|(key, _)| key)
     }
 
-    /// Whether `test` holds for each key and its hash, unless it cannot tell for one or the table is large.
+    /// Whether `test` holds for each key and its hash, unless it cannot tell for one or the table is large. Also gives
+    /// how many slots were passed.
     #[inline(always)]
-    pub(super) fn quick_all(&self, mut test: impl FnMut(&Value, i64) -> Option<bool>) -> Option<bool> {
-        (self.end() <= QUICK_SLOTS).then_some(())?;
-        for group in self.slots.as_chunks::<8>().0 {
+    pub(super) fn quick_all(&self, mut test: impl FnMut(&Value, i64) -> Option<bool>) -> (Option<bool>, usize) {
+        if self.end() > QUICK_SLOTS {
+            return (None, 0);
+        }
+        for (nth, group) in self.slots.as_chunks::<8>().0.iter().enumerate() {
             for slot in Marks::of_keys(group).map(|at| &group[at & 7]) {
-                if !test(slot.key.as_ref()?, slot.hash)? {
-                    return Some(false);
+                match slot.key.as_ref().and_then(|key| test(key, slot.hash)) {
+                    Some(true) => {}
+                    verdict => return (verdict, 8 * nth),
                 }
             }
         }
-        Some(true)
+        (Some(true), self.end())
     }
 
     /// The first key at or after `position`, which is moved past it.

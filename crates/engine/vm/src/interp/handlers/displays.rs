@@ -106,19 +106,24 @@ pub fn unpack_pair(op: Op<UnpackPair>) -> Handler<UnpackPair> {
     variant!(unpack, op.mode(B) => [KEEP TAKE CONSTANT])
 }
 
+pub fn unpack(op: Op<Listed>) -> Handler<Listed> {
+    variant!(unpack_all, usize::from(op.view().count) => [3 4 MANY])
+}
+
 /// Into the operands.
 ///
 /// # Safety
 /// They are registers.
-pub unsafe fn unpack(at: At<Listed>, vm: &mut Vm) -> Heavy {
-    let targets = at.operands::<MANY>();
+unsafe fn unpack_all<const COUNT: usize>(at: At<Listed>, vm: &mut Vm) -> Heavy {
+    let targets = at.operands::<COUNT>();
     let items_of = |sequence| items_of(sequence).or_else(|| plain_items(sequence));
-    if items_of(at.source::<ANY>(B)).is_none_or(|items| items.len() != targets.len()) {
+    let Some(items) = items_of(at.source::<ANY>(B)).filter(|items| items.len() == targets.len()) else {
         return portable(at, vm);
-    }
-    let sequence = at.owned::<ANY>(B);
-    for (target, item) in targets.iter().zip(items_of(&sequence).unwrap_or_default()) {
-        *target.place(at.registers()) = item.clone();
+    };
+    // It keeps the items where they are, since dropping a value runs no Python code.
+    let (_sequence, items) = (at.owned::<ANY>(B), std::slice::from_raw_parts(items.as_ptr(), targets.len()));
+    for (target, item) in targets.iter().zip(items) {
+        *at.registers().byte_add(target.offset) = item.clone();
     }
     at.next().heavy_run()
 }

@@ -62,7 +62,11 @@ pub unsafe fn load(at: At<Attribute>, vm: &mut Vm) -> Heavy {
     }
     if gives_up {
         site.expect_many_classes();
-        at.install(variant!(load_listed, op.mode(B) => [KEEP ANY]));
+        at.install(if op.mode(B) == KEEP {
+            handler(load_listed::<KEEP, false>)
+        } else {
+            handler(load_listed::<ANY, false>)
+        });
         return load_any(at, vm);
     }
     let fused = match op.mode(B) {
@@ -113,11 +117,20 @@ unsafe fn load_of_class<const BINDS: bool, const IS_WRAPPED: bool>(at: At<Attrib
     at.next().light_run_dropping(vm, [spent, first, second])
 }
 
+/// Whether the object has a dict, which may have this name.
+#[inline(always)]
+unsafe fn may_hide(header: &Header, name: &Str) -> bool {
+    header.filled.get() == IN_DICT && !moved_attributes(header).is_some_and(|table| table.surely_lacks(name))
+}
+
+/// With `SEES_DICTS`, it also serves the objects whose attributes have moved to a dict.
+///
 /// # Safety
 /// The site expects many classes, and lists each with the bits of its method.
-unsafe fn load_listed<const OBJECT: u8>(at: At<Attribute>, vm: &mut Vm) -> Light {
-    if let Some(header) = at.source::<OBJECT>(B).header().filter(|header| header.filled.get() != IN_DICT)
+unsafe fn load_listed<const OBJECT: u8, const SEES_DICTS: bool>(at: At<Attribute>, vm: &mut Vm) -> Light {
+    if let Some(header) = at.source::<OBJECT>(B).header()
         && let Some(bits) = at.site().classes().get(header.class_ref().tag.get())
+        && !if SEES_DICTS { may_hide(header, &at.site().name) } else { header.filled.get() == IN_DICT }
     {
         let method = Value::clone(&*ptr::from_ref(&bits).cast());
         return at.next().light_run_dropping(vm, store_pair(at, method, at.owned::<OBJECT>(B)));
@@ -130,13 +143,13 @@ unsafe fn load_listed<const OBJECT: u8>(at: At<Attribute>, vm: &mut Vm) -> Light
 #[inline(never)]
 unsafe fn load_by_class<const OBJECT: u8>(at: At<Attribute>, vm: &mut Vm) -> Light {
     let (object, site) = (at.source::<OBJECT>(B), at.site());
-    let is_hidden = |header: &Header| {
-        header.filled.get() == IN_DICT && !moved_attributes(header).is_some_and(|table| table.surely_lacks(&site.name))
-    };
     if let Some(entry) = vm.attr_cache.find(object.class_ref(), Access::Get, &site.name)
         && entry.found == Found::Method
-        && !object.header().is_some_and(is_hidden)
+        && !object.header().is_some_and(|header| may_hide(header, &site.name))
     {
+        if object.header().is_some_and(|header| header.filled.get() == IN_DICT) {
+            at.install(handler(load_listed::<OBJECT, true>));
+        }
         site.classes().set(object.class_ref().tag.get(), entry.attr.bits());
         let replaced = store_pair(at, Value::clone(&entry.attr), at.owned::<OBJECT>(B));
         return at.next().light_run_dropping(vm, replaced);
