@@ -24,8 +24,12 @@ pub fn build() {
     }
 }
 
-/// The text of a file, the same whichever line ends the checkout has.
+/// The text of a file, the same whichever line ends the checkout has, and whether or not it has symbolic links.
 fn read(path: &Path) -> Result<String> {
     let text = std::fs::read_to_string(path).map_err(|error| format!("{}: {error}", path.display()))?;
+    // On Windows, git by default writes a link as a file that holds its target.
+    if text.starts_with("../") {
+        return read(&path.with_file_name(text));
+    }
     Ok(text.trim_start_matches('\u{feff}').replace("\r\n", "\n"))
 }
