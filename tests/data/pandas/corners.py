@@ -39,6 +39,7 @@ class Marked(np.ndarray):
     pass
 
 
+unmasked = pd.Series(pd.arrays.FloatingArray(np.array([1, np.nan, 3, 9]), np.zeros(4, bool)))
 for source in """
 square.reindex(index=["b", "a"], columns=["z", "x"])
 lists.value_counts(), lists.duplicated().tolist(), lists.isin([[2]]).tolist(), lists.mode().tolist()
@@ -59,6 +60,11 @@ pd.DatetimeIndex(["2020", None]).is_normalized
 pd.date_range("2020", periods=2, freq="C").is_month_start
 pd.date_range("2020", periods=2, freq="1B30min")
 ordered_in_chunks()
+pd.DatetimeIndex(np.array([2**60], "M8[s]")).year
+pd.Timestamp("2020-01-01 19:00:00.000000005") + pd.offsets.BusinessHour(1)
+unmasked.groupby([0] * 4).quantile(0.5).tolist(), unmasked.skew()
+pd.Series(["a", "b"], dtype=object).str.repeat([2, None]).tolist()
+bool(np.void(bytes(2))), np.array([bytes(2), b"a"], "V2").astype(bool), np.count_nonzero(np.zeros(2, "V0"))
 type(np.apply_along_axis(lambda row: row.view(Marked), 0, np.eye(2))), np.repeat([1], np.array([2], "u8"))
 """.strip().splitlines():
     try:
