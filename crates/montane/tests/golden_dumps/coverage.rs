@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use montane::types::RequestKind;
-use montane::{MontyRun, Session};
+use montane::{MontyRun, Packages, Session};
 use montane_bytecode::Instr;
 use montane_vm::prelude::Class;
 
@@ -50,6 +50,10 @@ fn labels<'a>(
 
 pub fn wanted() -> BTreeSet<String> {
     labels(classes().map(payload), variants::<Instr>(), &PAUSES)
+}
+
+pub fn types_of(dump: &[u8], packages: Packages) -> BTreeSet<String> {
+    labels(Session::contents(dump, packages).unwrap().classes.into_iter().map(payload), [].into_iter(), &[])
 }
 
 pub fn of(dump: &[u8]) -> BTreeSet<String> {

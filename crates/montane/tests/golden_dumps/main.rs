@@ -8,11 +8,12 @@ mod schema;
 
 use std::collections::BTreeSet;
 use std::fs;
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use host::Script;
 use montane::types::{OsPolicy, Packed, RandomStart};
-use montane::{MontyRun, PrintWriter, ResourceLimits, Session, Workspace};
+use montane::{MontyRun, Packages, PrintWriter, ResourceLimits, Session, Workspace};
 
 fn directory() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests/dumps")
@@ -34,7 +35,7 @@ fn read_from(directories: impl Iterator<Item = PathBuf>, name: &str) -> String {
     directories.map(|directory| fs::read_to_string(directory.join(name)).unwrap()).collect()
 }
 
-/// The lines that the data libraries add. Their dumps need the standard set, so the Python tests load those.
+/// The lines that the data libraries add. Their dumps need the standard set, so the Python tests run those.
 fn data_directory() -> Option<PathBuf> {
     cfg!(all(feature = "charts", feature = "pandas")).then(|| directory().join("data"))
 }
@@ -54,7 +55,14 @@ fn write_record(name: &str, text: &str) {
 }
 
 fn files(extension: &str) -> Vec<PathBuf> {
-    let paths = directories().flat_map(|directory| fs::read_dir(directory).unwrap()).map(|entry| entry.unwrap().path());
+    files_in(directories(), extension)
+}
+
+fn files_in(directories: impl IntoIterator<Item = PathBuf>, extension: &str) -> Vec<PathBuf> {
+    let paths = directories
+        .into_iter()
+        .flat_map(|directory| fs::read_dir(directory).unwrap())
+        .map(|entry| entry.unwrap().path());
     paths
         .filter(|path| path.extension().is_some_and(|found| found == extension))
         .collect::<BTreeSet<_>>()
@@ -93,9 +101,16 @@ fn each_loads_and_finishes() {
 }
 
 #[test]
-#[cfg_attr(feature = "numpy", ignore = "the dumps of the data libraries are not among these")]
+#[cfg_attr(feature = "numpy", ignore = "needs the standard set, in the file that STANDARD_BUNDLE names")]
 fn they_hold_every_type_opcode_and_pause() {
-    let missing: Vec<_> = coverage::wanted().difference(&covered()).cloned().collect();
+    let mut covered = covered();
+    for path in files_in(data_directory(), "xz") {
+        let mut dump = Vec::new();
+        lzma_rust2::XzReader::new(fs::File::open(path).unwrap(), false).read_to_end(&mut dump).unwrap();
+        let packages = Packages::open(Some(&[std::env::var_os("STANDARD_BUNDLE").unwrap().into()])).unwrap();
+        covered.extend(coverage::types_of(&dump, packages));
+    }
+    let missing: Vec<_> = coverage::wanted().difference(&covered).cloned().collect();
     assert!(missing.is_empty(), "no golden dump holds {missing:#?}\ndocs/dump-format.md says how to add one");
 }
 
