@@ -58,7 +58,7 @@ def test_addresses_are_random_and_shared_only_until_a_crash():
     with montane.Monty() as pool, ExitStack() as stack:
         sessions = open_sessions(pool, stack, 5)
         addresses = [address_of(session) for session in sessions]
-        assert len(set(addresses)) == 4 and addresses[3] == addresses[4]
+        assert addresses[0] != addresses[1] and len(set(addresses[1:])) == 1
         assert len({session.feed_run("import random\nrandom.random()") for session in sessions}) == 5
         os.kill(sessions[4].worker_pid, signal.SIGKILL)
         with pytest.raises(montane.MontyCrashedError, match="SIGKILL"):
