@@ -22,7 +22,7 @@ from typing import NamedTuple
 import montane
 from sessions import Plan, Trial
 
-WORKERS = 3
+POOLS, WORKERS = 2, 3
 CLIENTS = 5
 """More than the workers, so that some always wait for one."""
 ROUNDS, WARM_ROUNDS = 10, 3
@@ -49,14 +49,16 @@ class Usage(NamedTuple):
     resident_bytes: int
     python_blocks: int
     descriptors: int
-    workers: int
+    templates: int
+    """The children beyond the workers of full pools."""
 
     @classmethod
     def now(cls) -> "Usage":
         gc.collect()
         sys._clear_type_cache()
         pages = int(Path("/proc/self/statm").read_text().split()[1])
-        return cls(pages * os.sysconf("SC_PAGE_SIZE"), sys.getallocatedblocks(), descriptors(), len(children()))
+        templates = len(children()) - POOLS * WORKERS
+        return cls(pages * os.sysconf("SC_PAGE_SIZE"), sys.getallocatedblocks(), descriptors(), templates)
 
 
 class Soak:
@@ -116,7 +118,9 @@ class Soak:
                     usages.append(await self._usage_when_full(blocking, pool))
                     print(f"{end:7} sessions, {len(self.faults)} faults, {usages[-1]}", flush=True)
         warm, last = usages[WARM_ROUNDS - 1], usages[-1]
-        if {(usage.descriptors, usage.workers) for usage in usages} != {(warm.descriptors, 2 * WORKERS)}:
+        # A template comes and goes with its pool's crashes, and has one descriptor.
+        steady = len({usage.descriptors - usage.templates for usage in usages}) == 1
+        if not steady or not all(0 <= usage.templates <= POOLS for usage in usages):
             self.faults.append("the descriptors or the workers changed in number")
         if last.resident_bytes - warm.resident_bytes > ALLOWED_BYTES:
             self.faults.append("the host's memory grew")
