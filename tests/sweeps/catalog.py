@@ -14,6 +14,7 @@ SKIPPED = {
     "sys.setrecursionlimit", "sys.set_int_max_str_digits", "sys.set_asyncgen_hooks", "gc.disable", "gc.get_objects",
     "gc.get_referrers", "builtins.help", "builtins.globals", "builtins.locals", "builtins.vars", "decimal.setcontext",
     "_intrinsics.import_star", "_asyncio._use_loop", "sys.setswitchinterval", "_thread.interrupt_main",
+    "_agent.set_hooks",
     # A thread would run on among later calls. `in_a_thread` stands for these.
     "_thread.start_new", "_thread.start_new_thread", "_thread.start_joinable_thread",
 }  # fmt: skip
