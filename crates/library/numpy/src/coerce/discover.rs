@@ -38,7 +38,7 @@ fn python_kind(value: &Value) -> Option<(Kind, usize)> {
         () if value.is_none() => (Kind::Object, 0),
         () if !value.is_int() => return None,
         () if value.as_i64().is_some() => (Kind::Int64, 0),
-        () if u64::try_from(value.to_big_int()?).is_ok() => (Kind::UInt64, 0),
+        () if u64::try_from(&*value.as_big()?).is_ok() => (Kind::UInt64, 0),
         () => (Kind::Object, 0),
     })
 }

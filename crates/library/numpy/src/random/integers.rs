@@ -38,9 +38,10 @@ fn bound(vm: &mut Vm, value: &Value) -> PyResult<i128> {
     if let Some(small) = value.as_i64() {
         return Ok(small.into());
     }
-    let number = truncated(vm, value)?.to_big_int().unwrap_or_default();
-    let far = if number < montane_num::IBig::ZERO { -1 << 100 } else { 1 << 100 };
-    Ok(i128::try_from(number).map_or(far, |number| number.clamp(-1 << 100, 1 << 100)))
+    let whole = truncated(vm, value)?;
+    let number = whole.as_big().unwrap_or_default();
+    let far = if *number < montane_num::IBig::ZERO { -1 << 100 } else { 1 << 100 };
+    Ok(i128::try_from(&*number).map_or(far, |number| number.clamp(-1 << 100, 1 << 100)))
 }
 
 /// The bound for each place of `shape`, or one for all.

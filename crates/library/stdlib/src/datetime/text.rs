@@ -60,6 +60,7 @@ pub(super) fn format_by_spec(vm: &mut Vm, this: &Value, spec: &Value) -> Step {
 pub(crate) fn format_moment(vm: &mut Vm, format: &Str, moment: &strftime::Moment<'_>) -> PyResult<Ref<Str>> {
     let mut format = format.as_bytes();
     if format.len() + moment.zone_name.len() > 64 {
+        vm.charge_items(format.len())?;
         let bound = strftime::length_bound(format, moment.zone_name);
         reserve(bound)?;
         vm.charge_bytes(bound)?;

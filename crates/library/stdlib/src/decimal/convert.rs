@@ -62,6 +62,7 @@ fn sequence(value: &Value) -> Option<Vec<Value>> {
 
 /// The text of the number that `(sign, digits, exponent)` describes.
 fn spell_tuple(vm: &mut Vm, parts: &[Value]) -> PyResult<String> {
+    vm.charge_items(parts.len())?;
     let [sign, digits, exponent] = parts else { return Err(value_error!("argument must be a sequence of length 3")) };
     let sign = match sign.as_i64() {
         Some(0) => "",
