@@ -67,7 +67,7 @@ impl Array {
             .ok_or_else(|| value_error!("{method}() may only be called on unicode type arrays ('u' or 'w')"))
     }
 
-    /// The bytes of the array repeated, or `None` if `count` is no integer.
+    /// The bytes of the array repeated.
     fn repeated(&self, vm: &mut Vm, count: &Value) -> PyResult<Ref<ByteArray>> {
         let repeated = vm.call_method(self.memory.as_value(), s!("__mul__"), std::slice::from_ref(count))?;
         repeated.into_ref().map_err(|_| system_error!("expected a bytearray"))

@@ -28,7 +28,15 @@ struct ArrayIterator {
     index: Cell<usize>,
 }
 
-class!(ARRAY: Array = ClassDef::new("array.array").length(|this| Some(this.exact::<Array>()?.len())).item(|this, index| this.exact::<Array>()?.number(index)).store(|this, index, value| this.exact::<Array>()?.set_number(index, value)).subclassable().weak().sequence());
+class!(
+    ARRAY: Array = ClassDef::new("array.array")
+        .length(|this| Some(this.exact::<Array>()?.len()))
+        .item(|this, index| this.exact::<Array>()?.number(index))
+        .store(|this, index, value| this.exact::<Array>()?.set_number(index, value))
+        .subclassable()
+        .weak()
+        .sequence()
+);
 class!(ARRAY_ITERATOR: ArrayIterator = ClassDef::new("array.arrayiterator").hidden());
 
 /// Declares the direct ways to an item, given the type that each code stands for.

@@ -27,7 +27,12 @@ pub struct ByteArray {
 
 class!(
     /// The class `bytearray`.
-    pub BYTEARRAY: ByteArray = ClassDef::new("bytearray").length(|this| Some(this.exact::<ByteArray>()?.len())).item(ByteArray::item).store(ByteArray::store).subclassable().matches_self()
+    pub BYTEARRAY: ByteArray = ClassDef::new("bytearray")
+        .length(|this| Some(this.exact::<ByteArray>()?.len()))
+        .item(ByteArray::item)
+        .store(ByteArray::store)
+        .subclassable()
+        .matches_self()
 );
 
 /// Shared with each [`Buffer`] that is reading it, and copied if it must change while one is.
